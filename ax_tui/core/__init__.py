@@ -1,0 +1,1 @@
+"""What every layer shares: events, redaction, paths, settings and errors."""

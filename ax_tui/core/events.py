@@ -1,0 +1,92 @@
+"""What the readers make of a transcript, in words that are the same for every client."""
+
+from hashlib import blake2b
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ax_tui.core.paths import Client
+
+# A prompt is a person's words. A brief is a task that a model or a program wrote.
+Kind = Literal["prompt", "brief", "reply", "call", "interrupt", "notice"]
+Tool = Literal["", "shell", "edit", "read", "search", "web", "skill", "agent", "mcp", "other"]
+# A person rejects a call, a rule or a hook denies it, and a failed sibling cancels it.
+Outcome = Literal["", "pending", "ok", "failed", "rejected", "denied", "interrupted", "cancelled"]
+
+
+def key_of(*identity: str) -> int:
+    """A 64-bit key for the client's own id of a row, equal in every copy of that row."""
+    digest = blake2b("\0".join(identity).encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+def id_of(*identity: str) -> str:
+    """Sixteen hex digits, for an id that ax mints."""
+    return f"{key_of(*identity) % (1 << 64):016x}"
+
+
+class Event(Struct, gc=False):
+    """One turn of a session. All of its text is already redacted and bounded.
+
+    For a call, `text` is the command line or whatever else the call is about, `output` is kept
+    only when it shows an error, and `output_at` is the offset of the result in the transcript.
+    """
+
+    key: int
+    session: str
+    at: float
+    kind: Kind
+    text: str = ""
+    tool: Tool = ""
+    name: str = ""
+    arguments: dict[str, Any] | None = None
+    cwd: str = ""
+    branch: str = ""
+    outcome: Outcome = ""
+    exit_code: int | None = None
+    output: str = ""
+    output_size: int = 0
+    output_at: int | None = None
+    call_id: str = ""
+
+    @property
+    def paths(self) -> list[str]:
+        return self.text.splitlines() if self.tool in ("edit", "read") else []
+
+
+class Usage(Struct, gc=False):
+    """The tokens of one model reply. `input` leaves out cached input."""
+
+    key: int
+    session: str
+    model: str
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+
+
+class SessionFacts(Struct):
+    """What a transcript says about a session as a whole."""
+
+    id: str
+    client: Client
+    parent: str | None = None
+    forked_from: str | None = None
+    role: str = ""
+    title: str = ""
+    cwd: str = ""
+    branch: str = ""
+    remote: str = ""
+    interactive: bool | None = None
+    opened_at: float = 0.0
+
+
+class Batch:
+    """What a reader has found since it was last asked. A later event replaces one of its key."""
+
+    def __init__(self) -> None:
+        self.sessions: dict[str, SessionFacts] = {}
+        self.events: dict[int, Event] = {}
+        self.usage: dict[int, Usage] = {}
+        self.retracted: set[int] = set()

@@ -1,0 +1,103 @@
+"""The records that pass from one stage of the loop to the next, and are stored as JSON."""
+
+from collections import Counter
+from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
+
+Origin = Literal["person", "outcome", "agent", "imported"]
+Form = Literal["skill", "guidance"]
+Status = Literal["open", "skipped", "rejected", "accepted"]
+Confidence = Literal["low", "medium", "high"]
+
+
+def confidence_of(sessions: int) -> Confidence:
+    return "high" if sessions >= 3 else "medium" if sessions == 2 else "low"
+
+
+class Friction(Struct, omit_defaults=True):
+    """One costly moment in one session.
+
+    Friction with the same `cause` is the same mistake; with none, it is only told in the retro.
+    Friction with the same `fix` was cured in the same way. `problem`, `remedy` and `advice` are
+    the retro's words, and `detail` is the detector's own.
+    """
+
+    detector: str
+    cause: str
+    event: int
+    at: float
+    problem: str
+    fix: str = ""
+    remedy: str = ""
+    advice: str = ""
+    origin: Origin = "outcome"
+    wasted_calls: int = 1
+    wasted_tokens: int = 0
+    detail: dict[str, Any] = {}
+
+    @property
+    def quote(self) -> str:
+        return f"{self.problem}; {self.remedy}" if self.remedy else self.problem
+
+
+class Witnessed(NamedTuple):
+    """Friction and where it happened. A session in no repository has "" for one."""
+
+    friction: Friction
+    session: str
+    family: str
+    repository: str
+
+
+def witnesses(seen: list[Witnessed]) -> int:
+    return len({each.family for each in seen})
+
+
+def fixes_by_support(seen: list[Witnessed]) -> list[tuple[str, int]]:
+    """Each fix with its number of witnesses, the best supported first and then the newest."""
+    pairs = dict.fromkeys((each.friction.fix, each.family) for each in seen if each.friction.fix)
+    return Counter(fix for fix, _ in pairs).most_common()
+
+
+class Retro(Struct):
+    tried: list[str] = []
+    worked: list[str] = []
+    failed: list[str] = []
+    next: list[str] = []
+
+
+class Draft(Struct, omit_defaults=True):
+    """A lesson in words, with everything needed to deliver it in any form.
+
+    `symptom` is the error signature that tells a real mistake from a call that only looks like
+    one. `name`, `when` and `steps` make the skill.
+    """
+
+    title: str
+    text: str
+    name: str
+    when: str
+    steps: list[str]
+    form: Form = "skill"
+    check: dict[str, Any] | None = None
+    symptom: str = ""
+    about_machine: bool = False
+
+
+class Backtest(Struct):
+    """A check run over history. The first two count independent sessions, the others calls."""
+
+    opportunities: int = 0
+    mistakes: int = 0
+    matched_calls: int = 0
+    false_alarms: int = 0
+    clean_since: int = 0
+
+
+class Outing(Struct):
+    """One independent session in which a check applied."""
+
+    session: str
+    at: float
+    mistake: bool

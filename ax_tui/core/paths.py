@@ -1,0 +1,74 @@
+"""Where ax and the clients keep their files. Nothing here creates a folder unasked."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+from ax_tui.core.errors import AxError
+
+Client = Literal["claude", "codex"]
+CLIENTS: tuple[Client, ...] = ("claude", "codex")
+CLIENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}
+CLIENT_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
+
+
+def _from_variable(name: str) -> Path | None:
+    value = os.environ.get(name)
+    return Path(value).expanduser().absolute() if value else None
+
+
+def data_folder() -> Path:
+    if home := _from_variable("AX_HOME"):
+        return home
+    import platformdirs
+
+    return platformdirs.user_data_path("ax", appauthor=False)
+
+
+def config_file() -> Path:
+    if home := _from_variable("AX_HOME"):
+        return home / "config.toml"
+    import platformdirs
+
+    return platformdirs.user_config_path("ax", appauthor=False) / "config.toml"
+
+
+def client_folder(client: Client) -> Path:
+    return _from_variable(CLIENT_VARIABLES[client]) or Path.home() / f".{client}"
+
+
+def present_clients() -> list[Client]:
+    return [client for client in CLIENTS if client_folder(client).is_dir()]
+
+
+def where_ax_looked() -> str:
+    folders = " or ".join(tilde(client_folder(client)) for client in CLIENTS)
+    return (
+        f"Found no sessions in {folders}. Use Claude Code or Codex once, "
+        "or set CLAUDE_CONFIG_DIR or CODEX_HOME if they keep their files elsewhere."
+    )
+
+
+def shipped(folder: str) -> Path:
+    """`styles/` or `hooks/`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent.parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+def make_private(folder: Path) -> None:
+    """Create a folder that only this user can enter, or make an existing one so."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if folder.stat().st_mode & 0o077:
+            folder.chmod(0o700)
+    except OSError as error:
+        raise AxError(
+            f"Cannot use {folder} for ax's data: {error.strerror}. "
+            "Set AX_HOME to a folder that you own."
+        ) from error
+
+
+def tilde(path: Path | str) -> str:
+    """A path as people write it."""
+    text, home = str(path), str(Path.home())
+    return "~" + text[len(home) :] if (text + os.sep).startswith(home + os.sep) else text

@@ -1,0 +1,59 @@
+"""Make untrusted text safe to show, and short enough to read."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE = re.compile(
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
+    r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)?"
+    r"|\x1b[ -/]*[0-~]"
+)
+_BACKTICKS = re.compile(r"`+")
+_PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
+
+
+def plain(text: str) -> str:
+    """Drop escape sequences, and then every control character but newline and tab."""
+    if text.isascii():  # Several times faster than the pattern, and by far the commonest case.
+        if not text.encode().translate(None, _PRINTABLE_ASCII):
+            return text
+    elif not _CONTROL.search(text):
+        return text
+    text = _ESCAPE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    return _CONTROL.sub("", text)
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return clip(" ".join(plain(text[: limit * 4]).split()), limit)
+
+
+def head_and_tail(text: str, head: int, tail: int) -> str:
+    if len(text) <= head + tail:
+        return text
+    return f"{text[:head]}\n…\n{text[-tail:]}"
+
+
+def code(text: str, limit: int = 120) -> str:
+    """A Markdown code span that `text` cannot break out of."""
+    text = one_line(text, limit).replace("<!--", "<!-").replace("-->", "->")
+    fence = "`" * (max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+
+
+def has_words(text: str, words: str) -> bool:
+    """Whether every word of a filter is somewhere in the text, in any case."""
+    return all(word in text.casefold() for word in words.casefold().split())
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def series(items: list[str], limit: int = 3) -> str:
+    """Up to `limit` items as prose: "a, b and 4 more"."""
+    shown = items if len(items) <= limit else [*items[:limit], f"{len(items) - limit} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,234 @@
+"""Split a shell line into the simple commands that it runs.
+
+Mining and guarding share this parser, so a check means the same in a backtest and in a live
+call. It never raises: text that a shell would refuse yields the commands that can be made out.
+"""
+
+from __future__ import annotations
+
+import posixpath
+import re
+
+MAX_DEPTH = 16
+SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
+
+_TOKEN = re.compile(
+    r"(?:[ \t\r]|\\\r?\n)*(?:"
+    r"(?P<plain>[^\s;&|()<>'\"\\$`#]+(?![^\s;&|()]))"
+    r"|(?P<comment>#[^\n]*)"
+    r"|(?P<process>[<>]\()"
+    r"|(?P<heredoc><<(?!<)-?)"
+    r"|(?P<redirect>&>>?|\d*(?:<<<|>>|>\||<>|[<>]&?))"
+    r"|(?P<operator>&&|\|\||\|&|;;|[;&|\n()])"
+    r"|)"
+)
+_UNQUOTED = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
+_IN_DOUBLE_QUOTES = re.compile(r'[^"\\$`]+')
+_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
+_KEYWORDS = frozenset(("if", "then", "elif", "else", "while", "until", "do", "!", "{"))
+_NOT_COMMANDS = frozenset(("for", "select", "case", "esac", "fi", "done", "}", "function"))
+# Programs that only start the command after them, each with its options that take a value.
+_LAUNCHERS = {
+    "env": ("-u", "-C"),
+    "time": (),
+    "nohup": (),
+    "exec": (),
+    "command": (),
+    "nice": ("-n",),
+    "timeout": ("-s", "-k"),
+}
+
+
+class Command:
+    """One simple command.
+
+    `argv` is unquoted and `typed` holds the same words as written. `folder` is where earlier
+    `cd`s of the line led ("" for none), `then` is the operator that follows it, and `launchers`
+    are the programs, such as `timeout`, that were passed over to reach it.
+    """
+
+    __slots__ = ("argv", "env", "folder", "launchers", "then", "typed")
+
+    def __init__(
+        self, argv: list[str], typed: list[str], env: dict[str, str], folder: str, then: str
+    ) -> None:
+        self.argv, self.typed, self.env, self.folder, self.then = argv, typed, env, folder, then
+        self.launchers: list[str] = []
+
+    def __repr__(self) -> str:
+        return f"Command({self.argv!r})"
+
+
+def parse(line: str) -> list[Command]:
+    """Every command that `line` runs, in order, those inside `sh -c` and `$(...)` included."""
+    found: list[Command] = []
+    _Parser(line, found).sequence("", 0, nested=False)
+    return found
+
+
+class _Parser:
+    def __init__(self, text: str, found: list[Command]) -> None:
+        self.text, self.found, self.at = text, found, 0
+        self.heredocs: list[str] = []
+        self.exported: dict[str, str] = {}
+
+    def sequence(self, folder: str, depth: int, nested: bool) -> None:
+        """Read commands to the end of the text or, when `nested`, to the closing bracket."""
+        if depth > MAX_DEPTH:
+            self.at = len(self.text)
+            return
+        argv: list[str] = []
+        typed: list[str] = []
+        while token := _TOKEN.match(self.text, self.at):
+            kind, self.at = token.lastgroup, token.end()
+            if kind == "plain":
+                argv.append(token[kind])
+                typed.append(token[kind])
+            elif kind == "operator":
+                operator = token[kind]
+                if operator == "(" and argv and argv[-1] not in _KEYWORDS and argv != ["time"]:
+                    self.skip_definition(argv, typed)
+                    continue
+                folder = self.finish(argv, typed, folder, operator, depth)
+                argv, typed = [], []
+                if operator == "\n":
+                    self.skip_heredocs()
+                elif operator == "(":
+                    self.sequence(folder, depth + 1, nested=True)
+                elif operator == ")" and nested:
+                    return
+            elif kind == "process":
+                self.sequence(folder, depth + 1, nested=True)
+            elif kind in ("heredoc", "redirect"):
+                while self.text[self.at : self.at + 1] in (" ", "\t"):
+                    self.at += 1
+                target = self.word(folder, depth)
+                if kind == "heredoc":
+                    self.heredocs.append(target)
+            elif self.at >= len(self.text):
+                break
+            elif kind is None:
+                start = self.at
+                argv.append(self.word(folder, depth))
+                typed.append(self.text[start : self.at])
+        self.finish(argv, typed, folder, "", depth)
+
+    def skip_definition(self, argv: list[str], typed: list[str]) -> None:
+        """Pass over the brackets of `name()` or `array=(...)`, which run nothing."""
+        end = self.text.find(")", self.at)
+        if end == self.at:
+            argv.clear()
+            typed.clear()
+        self.at = len(self.text) if end < 0 else end + 1
+
+    def word(self, folder: str, depth: int) -> str:
+        text, parts, quoted = self.text, [], False
+        while self.at < len(text):
+            if run := (_IN_DOUBLE_QUOTES if quoted else _UNQUOTED).match(text, self.at):
+                parts.append(run[0])
+                self.at = run.end()
+                continue
+            start, char = self.at, text[self.at]
+            following = text[start + 1 : start + 2]
+            if char == '"':
+                quoted = not quoted
+                self.at += 1
+            elif char == "'":
+                parts.append(self.until("'", start + 1))
+            elif char == "\\":
+                if following != "\n":
+                    literal = quoted and following not in '"\\$`'
+                    parts.append(char + following if literal else following)
+                self.at += 2
+            elif char == "`":
+                inner = self.until("`", start + 1)
+                _Parser(inner, self.found).sequence(folder, depth + 1, nested=False)
+                parts.append(text[start : self.at])
+            elif char == "$":
+                parts.append(self.expansion(following, quoted, folder, depth))
+            else:
+                break
+        return "".join(parts)
+
+    def expansion(self, following: str, quoted: bool, folder: str, depth: int) -> str:
+        start = self.at
+        if following == "'" and not quoted:
+            return self.until("'", start + 2)
+        if self.text.startswith("$((", start):
+            self.until("))", start)
+        elif following == "(":
+            self.at += 2
+            self.sequence(folder, depth + 1, nested=True)
+        elif following == "{":
+            self.until("}", start)
+        else:
+            self.at += 1
+        return self.text[start : self.at]
+
+    def until(self, closer: str, start: int) -> str:
+        end = self.text.find(closer, start)
+        end = len(self.text) if end < 0 else end
+        self.at = min(end + len(closer), len(self.text))
+        return self.text[start:end]
+
+    def skip_heredocs(self) -> None:
+        for delimiter in self.heredocs:
+            while self.at < len(self.text) and self.until("\n", self.at).strip() != delimiter:
+                pass
+        self.heredocs.clear()
+
+    def finish(self, argv: list[str], typed: list[str], folder: str, then: str, depth: int) -> str:
+        """Record one command, and return the folder that the next one runs in."""
+        env = dict(self.exported)
+        start = _skip_prefixes(argv, typed, env)
+        prefixes, argv, typed = argv[:start], argv[start:], typed[start:]
+        if not argv or typed[0] in _NOT_COMMANDS:
+            return folder
+        if argv[0] in ("cd", "pushd"):
+            return posixpath.normpath(posixpath.join(folder, argv[-1] if argv[1:] else "~"))
+        if argv[0] == "export":
+            _skip_prefixes(argv[1:], argv[1:], self.exported)
+        elif (script := inline_script(argv)) is not None:
+            inner = _Parser(script, self.found)
+            inner.exported = env
+            before = len(self.found)
+            inner.sequence(folder, depth + 1, nested=False)
+            if len(self.found) > before:
+                self.found[-1].then = then
+        else:
+            command = Command(argv, typed, env, folder, then)
+            command.launchers = [word for word in prefixes if word in _LAUNCHERS]
+            self.found.append(command)
+        return folder
+
+
+def inline_script(argv: list[str]) -> str | None:
+    """The script of `bash -lc SCRIPT` and its like."""
+    if argv and argv[0].rpartition("/")[2] in SHELLS:
+        for index, word in enumerate(argv[1:-1], 1):
+            if word.startswith("-") and not word.startswith("--") and "c" in word:
+                return argv[index + 1]
+            if not word.startswith("-") and not argv[index - 1].endswith("o"):
+                break
+    return None
+
+
+def _skip_prefixes(argv: list[str], typed: list[str], env: dict[str, str]) -> int:
+    """Where the command proper starts, after keywords, variables and launchers."""
+    index = 0
+    while index < len(argv):
+        word = argv[index]
+        if typed[index] in _KEYWORDS:
+            index += 1
+        elif "=" in word and (assignment := _ASSIGNMENT.match(typed[index])):
+            env[assignment[1]] = word[assignment.end() :]
+            index += 1
+        elif word in _LAUNCHERS and argv[index + 1 : index + 2] not in ([], ["-v"], ["-V"]):
+            index += 1
+            while index < len(argv) and argv[index].startswith("-"):
+                index += 2 if argv[index] in _LAUNCHERS[word] else 1
+            if word == "timeout":
+                index += 1
+        else:
+            break
+    return index
