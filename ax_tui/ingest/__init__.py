@@ -1,0 +1,1 @@
+"""Incremental loading of transcripts into the graph."""

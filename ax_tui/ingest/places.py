@@ -1,0 +1,121 @@
+"""Give each session its repository and checkout, even after its folder has gone."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from ax_tui.ingest.checkouts import checkout_at, remote_alias
+from ax_tui.store import queues, repositories
+from ax_tui.store.database import array, graph, ledger
+
+Place = tuple[str | None, str | None]
+
+_WORKTREE = re.compile(r"(?P<main>.+?)/(?:\.claude/worktrees|\.worktrees)/[^/]+")
+_HOME = re.compile(r"/?|/root|(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+)?|[A-Za-z]:")
+
+
+def place_sessions() -> None:
+    locate = cache(_locate)
+    for numbers in queues.batches("places"):
+        sessions = graph.rows(
+            """SELECT number, cwd, branch, remote FROM session
+               WHERE number IN (SELECT value FROM json_each(?)) AND repository IS NULL AND cwd != ''
+               ORDER BY length(cwd)""",
+            array(numbers),
+        ).fetchall()
+        with ledger.writing():
+            places = [
+                (*locate(cwd, branch not in ("", "HEAD"), remote), number)
+                for number, cwd, branch, remote in sessions
+            ]
+        with graph.writing():
+            graph.run_many(
+                "UPDATE session SET repository = ?, checkout = ? WHERE number = ?", places
+            )
+            queues.done("places", numbers)
+            for repository, checkout in {place[:2] for place in places if place[0]}:
+                _adopt_strays(repository, checkout)
+    _follow_merges()
+
+
+def repository_at(folder: Path) -> Place:
+    """The repository and checkout of a folder that the user names."""
+    return _locate(str(folder), False, "")
+
+
+def _locate(cwd: str, had_branch: bool, remote: str) -> Place:
+    cwd = cwd.replace("\\", "/").rstrip("/") or "/"
+    if os.path.isabs(cwd) and os.path.isdir(cwd):
+        return _live(cwd)
+    worktree = _WORKTREE.match(cwd)
+    main, checkout = (worktree["main"], worktree[0]) if worktree else (cwd, cwd)
+    stated = remote_alias(remote)
+    repository, root = _above(main)
+    if repository and root:
+        remotes = [
+            each for each in repositories.aliases_of(repository) if each.startswith("remote:")
+        ]
+        if not (stated and remotes) or stated in remotes:
+            aliases = [f"path:{root}", *filter(None, [stated])]
+            return repositories.record(aliases, root), checkout if worktree else root
+    if _is_home(main) or not (had_branch or stated or worktree):
+        return None, None
+    aliases = [f"path:{main}", *filter(None, [stated]), *_guessed_below(main)]
+    return repositories.record(aliases, main), checkout
+
+
+def _live(folder: str) -> Place:
+    checkout = checkout_at(folder)
+    if checkout is None or (_is_home(checkout.root) and checkout.root != folder):
+        return None, None
+    return repositories.record(checkout.aliases(), checkout.main), checkout.root
+
+
+def _above(folder: str) -> Place:
+    """The nearest checkout at or above a vanished folder, known from before or still on disk."""
+    while not _is_home(folder):
+        if repository := repositories.by_alias(f"path:{folder}"):
+            return repository, folder
+        if os.path.isabs(folder) and os.path.isdir(folder):
+            return _live(folder) if not _is_home(os.path.realpath(folder)) else (None, None)
+        folder = folder.rpartition("/")[0]
+    return None, None
+
+
+def _is_home(folder: str) -> bool:
+    """A home folder may be a repository of dotfiles, but the projects below it are not its own."""
+    return folder == str(Path.home()) or _HOME.fullmatch(folder) is not None
+
+
+def _guessed_below(folder: str) -> list[str]:
+    """Subfolders that were taken for checkouts, because they were seen first."""
+    below = ledger.rows(
+        "SELECT alias, repository FROM repository_alias WHERE alias > ?1 || '/' AND alias < ?1 || '0'",
+        f"path:{folder}",
+    ).fetchall()
+    return [alias for alias, owner in below if not repositories.is_identified(owner)]
+
+
+def _adopt_strays(repository: str | None, checkout: str | None) -> None:
+    """Sessions that were read before anything showed their vanished folder to be a checkout."""
+    if checkout and not _is_home(checkout):
+        strays = graph.column(
+            "SELECT number FROM session WHERE repository IS NULL AND instr(cwd || '/', ?) = 1",
+            checkout + "/",
+        )
+        graph.run_many(
+            "UPDATE session SET repository = ?, checkout = ? WHERE number = ?",
+            ((repository, checkout, number) for number in strays),
+        )
+        queues.session_changed(strays)
+
+
+def _follow_merges() -> None:
+    for retired, current in repositories.merged().items():
+        if moved := graph.column("SELECT number FROM session WHERE repository = ?", retired):
+            with graph.writing():
+                graph.rows(
+                    "UPDATE session SET repository = ? WHERE repository = ?", current, retired
+                )
+                queues.session_changed(moved)

@@ -1,0 +1,38 @@
+"""Decide which transcripts need reading, without opening any."""
+
+import os
+from dataclasses import dataclass
+
+from ax_tui.sources.files import Transcript
+from ax_tui.sources.registry import READERS
+from ax_tui.store.database import graph
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """`file` is the id of the transcript's record, perhaps from under an earlier path."""
+
+    transcript: Transcript
+    file: int | None
+
+
+def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:
+    records = {
+        os.fsdecode(path): (file, tuple(stamp))
+        for path, file, *stamp in graph.rows(
+            "SELECT path, id, size, modified_ns, reader_version FROM source_file"
+        )
+    }
+    present = {each.path for each in transcripts}
+    vanished = {
+        Transcript.name_of(path): file for path, (file, _) in records.items() if path not in present
+    }
+    jobs = []
+    for each in transcripts:
+        if since is not None and each.modified_ns < since * 1e9:
+            continue
+        if each.path not in records:
+            jobs.append(Job(each, vanished.pop(each.name, None)))
+        elif records[each.path][1] != (each.size, each.modified_ns, READERS[each.client].VERSION):
+            jobs.append(Job(each, records[each.path][0]))
+    return jobs

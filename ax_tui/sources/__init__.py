@@ -1,0 +1,1 @@
+"""Readers that turn the bytes of each client's transcripts into events."""

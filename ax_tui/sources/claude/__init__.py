@@ -1,0 +1,1 @@
+"""Claude Code transcripts, from 1.0 on."""

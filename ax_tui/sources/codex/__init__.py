@@ -1,0 +1,1 @@
+"""Codex rollouts, from 0.39 on."""

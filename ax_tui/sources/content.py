@@ -1,0 +1,118 @@
+"""What is kept of prose, call arguments and output: redacted first, then bounded."""
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ax_tui.core.events import Event, Outcome
+from ax_tui.core.redaction import MASK, clean, names_a_secret
+from ax_tui.core.text import clip, head_and_tail
+
+# Far more than is kept, so that no secret is cut in two before it can be recognised.
+_MARGIN = 20_000
+_MAX_ARGUMENTS = 16
+_INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|heartbeat|skill)(?: [^<>\n]*)?>")
+_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+_IDE_REQUEST = "## My request for Codex:"
+# Broad on purpose: output that passes is stored, and the detectors decide what it means.
+_ERROR_HINTS = (
+    "error",
+    "fatal:",
+    "failed",
+    "not found",
+    "no such ",
+    "unknown ",
+    "unrecognized ",
+    "unexpected ",
+    "illegal ",
+    "invalid ",
+    "usage:",
+    "denied",
+    "not permitted",
+    "cannot ",
+    "can't ",
+    "could not ",
+    "no matches found",
+    "no module named",
+    "not recognized",
+    "missing script",
+)
+_WINDOW = 1200
+
+
+def bounded(text: str, head: int, tail: int) -> str:
+    return head_and_tail(clean(head_and_tail(text, head + _MARGIN, tail + _MARGIN)), head, tail)
+
+
+def prose(text: str) -> str:
+    return bounded(text.strip(), 12_000, 4_000)
+
+
+def command_line(text: str) -> str:
+    return bounded(text, 3_000, 1_000)
+
+
+def label(value: object, limit: int = 300) -> str:
+    """A short field, such as a title or a path."""
+    return clip(clean(value[: limit + _MARGIN]), limit) if isinstance(value, str) else ""
+
+
+def own_words(text: str) -> str:
+    """What is left of a user message without the blocks that a client or an editor added."""
+    if "<system-reminder>" in text:
+        text = _REMINDER.sub("", text)
+    text = text.strip()
+    while opening := _INJECTED.match(text):
+        _, closed, rest = text.partition(f"</{opening[1]}>")
+        if not closed:
+            break
+        # Whatever follows a notification is the client's advice to the model.
+        text = "" if "notification" in opening[1] else rest.strip()
+    return text.rpartition(_IDE_REQUEST)[2].strip()
+
+
+def arguments_of(given: Mapping[str, Any], without: frozenset[str]) -> dict[str, Any] | None:
+    kept: dict[str, Any] = {}
+    for name, value in given.items():
+        if name in without or value is None or len(kept) == _MAX_ARGUMENTS:
+            continue
+        if names_a_secret(name):
+            value = MASK
+        elif not isinstance(value, bool | int | float):
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            value = label(text[:2_000], 240)
+        kept[label(name, 60)] = value
+    return kept or None
+
+
+def settle(call: Event, outcome: Outcome, output: str, exit_code: int | None = None) -> None:
+    """Give a call its result, keeping the output only if it shows an error."""
+    call.outcome = outcome
+    call.exit_code = exit_code if exit_code is None or abs(exit_code) < 1 << 32 else 1
+    call.output_size += len(output)
+    if outcome != "ok":
+        call.output = _excerpt(f"{call.output}\n{output}".strip())
+    elif call.tool == "shell" and _may_hide_failure(call) and _shows_error(output):
+        call.output = bounded(f"{call.output}\n{output}".strip(), _WINDOW, _WINDOW)
+
+
+def _may_hide_failure(call: Event) -> bool:
+    """A pipe or a later command replaces the exit code, and some results carry none."""
+    text = call.text
+    return call.exit_code is None or "|" in text or ";" in text or "\n" in text
+
+
+def _shows_error(output: str) -> bool:
+    ends = head_and_tail(output, _WINDOW, _WINDOW).lower()
+    return any(hint in ends for hint in _ERROR_HINTS)
+
+
+def _excerpt(output: str) -> str:
+    """The head and the tail, and the first error lines between them, which are often the cause."""
+    text = bounded(output, 40_000, 40_000)
+    if len(text) <= 3 * _WINDOW:
+        return text
+    middle = text[_WINDOW:-_WINDOW].splitlines()[1:-1]
+    causes = [clip(line, 200) for line in middle if _shows_error(line)][:6]
+    return "\n".join([text[:_WINDOW], "…", *causes, "…", text[-_WINDOW:]])

@@ -1,0 +1,129 @@
+"""Find the clients' transcripts and open them."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ax_tui.core import paths
+from ax_tui.core.paths import Client
+
+BUFFER_BYTES = 1 << 20
+MAX_FOLDER_DEPTH = 8
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_SUBFOLDERS: dict[Client, tuple[str, ...]] = {
+    "claude": ("projects",),
+    "codex": ("sessions", "archived_sessions"),
+}
+_NO_TRANSCRIPTS = frozenset(("tool-results", "model-calls", "memory"))
+
+
+@dataclass(frozen=True, slots=True)
+class Transcript:
+    client: Client
+    path: str
+    size: int
+    modified_ns: int
+
+    @property
+    def name(self) -> str:
+        return self.name_of(self.path)
+
+    @staticmethod
+    def name_of(path: str) -> str:
+        """What stays the same when a client moves or compresses the file."""
+        return os.path.basename(path).removesuffix(".zst").removesuffix(".jsonl")
+
+
+def roots() -> list[tuple[Client, Path]]:
+    return [
+        (client, paths.client_folder(client) / folder)
+        for client, folders in _SUBFOLDERS.items()
+        for folder in folders
+    ]
+
+
+def find_transcripts(on_error: Callable[[str, OSError], None]) -> list[Transcript]:
+    """Every transcript of every client, newest first."""
+    visited: set[tuple[int, int]] = set()
+    found = [
+        Transcript(client, path, status.st_size, status.st_mtime_ns)
+        for client, root in roots()
+        if root.exists()
+        for path, status in _walk(str(root), 0, visited, on_error)
+    ]
+    return sorted(found, key=lambda each: (-each.modified_ns, each.path))
+
+
+def _walk(
+    folder: str,
+    depth: int,
+    visited: set[tuple[int, int]],
+    on_error: Callable[[str, OSError], None],
+) -> Iterator[tuple[str, os.stat_result]]:
+    try:
+        status = os.stat(folder)
+        if (status.st_dev, status.st_ino) in visited:  # Symlinks are followed, but only once.
+            return
+        visited.add((status.st_dev, status.st_ino))
+        with os.scandir(folder) as listing:
+            entries = list(listing)
+    except OSError as error:
+        on_error(folder, error)
+        return
+    for entry in entries:
+        try:
+            if entry.is_dir():
+                if depth < MAX_FOLDER_DEPTH and entry.name not in _NO_TRANSCRIPTS:
+                    yield from _walk(entry.path, depth + 1, visited, on_error)
+            elif entry.name.endswith((".jsonl", ".jsonl.zst")):
+                status = entry.stat()
+                if entry.is_file():
+                    yield entry.path, status
+        except OSError as error:
+            on_error(entry.path, error)
+
+
+def open_transcript(path: str) -> io.BufferedIOBase:
+    """A seekable stream of the transcript's lines. Reading it may raise OSError."""
+    if not path.endswith(".zst"):
+        return io.BufferedReader(io.FileIO(path), BUFFER_BYTES)
+    return io.BufferedReader(_Decompressed(path), BUFFER_BYTES)
+
+
+class _Decompressed(io.RawIOBase):
+    """A zstd file that reports damage as OSError, like any other unreadable file."""
+
+    def __init__(self, path: str) -> None:
+        if sys.version_info >= (3, 14):
+            from compression import zstd
+        else:
+            from backports import zstd
+        self._damage = (zstd.ZstdError, EOFError)
+        self._file = zstd.ZstdFile(path)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "memoryview") -> int:  # type: ignore[override]
+        return self._guarded(lambda: self._file.readinto1(buffer))
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._guarded(lambda: self._file.seek(offset, whence))
+
+    def close(self) -> None:
+        if hasattr(self, "_file"):
+            self._file.close()
+        super().close()
+
+    def _guarded(self, action: Callable[[], int]) -> int:
+        try:
+            return action()
+        except self._damage as error:
+            raise OSError(0, f"the compressed data is damaged ({error})") from error

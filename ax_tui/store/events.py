@@ -1,0 +1,109 @@
+"""Write and read events and token usage in bulk."""
+
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+import msgspec
+
+from ax_tui.core.events import Event, Usage
+from ax_tui.store.database import array, as_json, graph
+
+Table = Literal["event", "usage"]
+
+_decode = msgspec.json.Decoder().decode
+# A file that is read again must not turn a finished call back into a pending one.
+_SAVE_EVENT = """
+    INSERT INTO event (key, session, file, at, kind, tool, outcome, exit_code, name, cwd, branch,
+                       call_id, output_at, output_size, arguments, text, output)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (key) DO UPDATE SET
+        (file, at, kind, tool, outcome, exit_code, name, cwd, branch, call_id, output_at,
+         output_size, arguments, text, output)
+        = (excluded.file, excluded.at, excluded.kind, excluded.tool, excluded.outcome,
+           excluded.exit_code, excluded.name, excluded.cwd, excluded.branch, excluded.call_id,
+           excluded.output_at, excluded.output_size, excluded.arguments, excluded.text,
+           excluded.output)
+    WHERE excluded.outcome != 'pending' OR outcome = 'pending'
+"""
+_SAVE_USAGE = """
+    INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (key) DO UPDATE SET (input, output, cache_read, cache_write)
+        = (excluded.input, excluded.output, excluded.cache_read, excluded.cache_write)
+    WHERE excluded.output >= output
+"""
+_TALLY = """
+    UPDATE session SET
+        (turns, started_at, ended_at, prompts, tool_calls, failed_calls, interrupts, rejections) = (
+            SELECT count(*), coalesce(min(at), opened_at), coalesce(max(at), opened_at),
+                   total(kind = 'prompt' AND role = ''), total(kind = 'call'),
+                   total(outcome = 'failed'), total(kind = 'interrupt'), total(outcome = 'rejected')
+            FROM event WHERE event.session = session.number),
+        (input_tokens, output_tokens, cache_read_tokens, cache_write_tokens) = (
+            SELECT total(input), total(output), total(cache_read), total(cache_write)
+            FROM usage WHERE usage.session = session.number),
+        opening = coalesce((
+            SELECT substr(text, 1, 300) FROM event
+            WHERE event.session = session.number AND (kind = 'brief' OR kind = 'prompt' AND role = '')
+            ORDER BY event.number LIMIT 1), '')
+    WHERE number = ?
+"""
+
+
+def save_events(events: Iterable[Event], numbers: Mapping[str, int], file: int) -> None:
+    graph.run_many(
+        _SAVE_EVENT,
+        (
+            (
+                e.key, numbers[e.session], file, e.at, e.kind, e.tool, e.outcome, e.exit_code,
+                e.name, e.cwd, e.branch, e.call_id, e.output_at, e.output_size,
+                e.arguments and as_json(e.arguments), e.text, e.output,
+            )
+            for e in events
+        ),
+    )  # fmt: skip
+
+
+def save_usage(usage: Iterable[Usage], numbers: Mapping[str, int]) -> None:
+    graph.run_many(
+        _SAVE_USAGE,
+        (
+            (u.key, numbers[u.session], u.model, u.input, u.output, u.cache_read, u.cache_write)
+            for u in usage
+        ),
+    )
+
+
+def owners(table: Table, keys: Iterable[int]) -> list[tuple[int, int]]:
+    """The keys that are already stored, each with its session's number."""
+    sql = f"SELECT t.key, t.session FROM json_each(?) AS j JOIN {table} AS t ON t.key = j.value"
+    return graph.rows(sql, array(keys)).fetchall()
+
+
+def delete(table: Table, keys: Iterable[int]) -> None:
+    graph.run_many(f"DELETE FROM {table} WHERE key = ?", ((key,) for key in keys))
+
+
+def tally(numbers: Iterable[int]) -> None:
+    """Bring the counts on each session's row up to date with its events."""
+    graph.run_many(_TALLY, ((number,) for number in numbers))
+
+
+def events_of(number: int, session_id: str) -> list[Event]:
+    """A session's events, in order."""
+    rows = graph.rows(
+        """SELECT key, at, kind, text, tool, name, arguments, cwd, branch, outcome, exit_code,
+                  output, output_size, output_at, call_id
+           FROM event WHERE session = ? ORDER BY number""",
+        number,
+    )
+    return [
+        Event(key, session_id, at, kind, text, tool, name, arguments and _decode(arguments), *rest)
+        for key, at, kind, text, tool, name, arguments, *rest in rows
+    ]
+
+
+def file_of(event: Event) -> bytes | None:
+    path: bytes | None = graph.value(
+        "SELECT path FROM event JOIN source_file ON file = id WHERE key = ?", event.key
+    )
+    return path

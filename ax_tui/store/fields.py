@@ -1,0 +1,27 @@
+"""A Peewee field that holds a typed value as JSON."""
+
+from typing import Any, TypeVar, cast
+
+import msgspec
+import peewee
+
+from ax_tui.store.database import as_json
+
+Value = TypeVar("Value")
+
+
+class _JsonField(peewee.Field):
+    field_type = "TEXT"
+    decoder: msgspec.json.Decoder[Any]
+
+    def db_value(self, value: object) -> str:
+        return as_json(value)
+
+    def python_value(self, value: str) -> object:
+        return self.decoder.decode(value)
+
+
+def typed(kind: type[Value]) -> "peewee.Field[Value]":
+    field = _JsonField()
+    field.decoder = msgspec.json.Decoder(kind)
+    return cast("peewee.Field[Value]", field)

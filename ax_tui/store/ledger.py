@@ -1,0 +1,105 @@
+"""Models of `ledger.db`. It stands alone: sessions are named by their own ids, quotes copied."""
+
+from typing import cast
+
+import peewee as pw
+
+from ax_tui.core.findings import Backtest, Draft, Form, Origin, Outing, Status
+from ax_tui.core.paths import Client
+from ax_tui.store.database import ledger
+from ax_tui.store.fields import typed
+
+
+class _Model(pw.Model):
+    class Meta:
+        database = ledger
+        legacy_table_names = False
+
+
+class Repository(_Model):
+    """`path` is the main checkout. A merged repository keeps its row, so its id still resolves."""
+
+    id = pw.TextField(primary_key=True)
+    path = pw.TextField()
+    merged_into = pw.TextField(null=True)
+
+
+class Lesson(_Model):
+    """`repositories` are where it was seen, and `repository` its scope: None for the user's.
+
+    It stops being `supported` if its witnesses turn out to be copies of one session.
+    """
+
+    id = pw.TextField(primary_key=True)
+    merged_into = pw.TextField(null=True)
+    supported = pw.BooleanField()
+    draft = typed(Draft)
+    repository = pw.TextField(null=True)
+    repositories = typed(list[str])
+    witnesses = pw.IntegerField()
+    occurrences = pw.IntegerField()
+    wasted_calls = pw.IntegerField()
+    wasted_tokens = pw.IntegerField()
+    first_at = pw.FloatField()
+    last_at = pw.FloatField()
+    created_at = pw.FloatField()
+
+
+class Evidence(_Model):
+    id = pw.AutoField()
+    lesson = pw.TextField()
+    session = pw.TextField()
+    family = pw.TextField()
+    event = pw.IntegerField(null=True)
+    at = pw.FloatField()
+    origin = cast("pw.Field[Origin]", pw.TextField())
+    quote = pw.TextField()
+
+
+class Proposal(_Model):
+    sig = pw.TextField(primary_key=True)
+    lesson = pw.TextField()
+    purpose = pw.TextField()
+    form = cast("pw.Field[Form]", pw.TextField())
+    status = cast("pw.Field[Status]", pw.TextField())
+    merged_into = pw.TextField(null=True)
+    backtest = typed(Backtest)
+    created_at = pw.FloatField()
+
+
+class Decision(_Model):
+    """It ends when it is undone or replaced, or when a skip runs out. The row stays."""
+
+    id = pw.AutoField()
+    sig = pw.TextField()
+    status = cast("pw.Field[Status]", pw.TextField())
+    reason = pw.TextField()
+    witnesses = pw.IntegerField()
+    at = pw.FloatField()
+    ended_at = pw.FloatField(null=True)
+
+
+class Journal(_Model):
+    """File edits, recorded before they are made. An unfinished entry is rolled back."""
+
+    id = pw.AutoField()
+    finished = pw.BooleanField()
+    splices = pw.TextField()
+    at = pw.FloatField()
+
+
+class Experiment(_Model):
+    """An accepted proposal, frozen as it was accepted. No `repositories` means user scope."""
+
+    id = pw.AutoField()
+    sig = pw.TextField()
+    lesson = pw.TextField()
+    draft = typed(Draft)
+    form = cast("pw.Field[Form]", pw.TextField())
+    repositories = typed(list[str])
+    checkout = pw.TextField(null=True)
+    clients = typed(list[Client])
+    journal = pw.IntegerField()
+    baseline = typed(list[Outing])
+    accepted_at = pw.FloatField()
+    closed_at = pw.FloatField(null=True)

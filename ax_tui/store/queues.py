@@ -1,0 +1,55 @@
+"""The work that each stage still has to do. An item leaves its queue once its work is saved."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Literal
+
+from ax_tui.store.database import array, graph
+
+# `lessons` holds causes of friction, `backtests` keys of checks, and the others session numbers.
+Stage = Literal["places", "friction", "lessons", "sightings", "backtests"]
+BATCH = 200
+
+
+def add(stage: Stage, items: Iterable[int | str]) -> None:
+    graph.run_many("INSERT OR IGNORE INTO pending VALUES (?, ?)", ((stage, each) for each in items))
+
+
+def session_changed(numbers: Iterable[int]) -> None:
+    numbers = list(numbers)
+    add("friction", numbers)
+    add("sightings", numbers)
+
+
+def waiting(stage: Stage) -> list[Any]:
+    return graph.column("SELECT item FROM pending WHERE stage = ?", stage)
+
+
+def batches(stage: Stage) -> Iterator[list[Any]]:
+    """Yield the queue a batch at a time. The caller marks each one `done`."""
+    while items := graph.column("SELECT item FROM pending WHERE stage = ? LIMIT ?", stage, BATCH):
+        yield items
+
+
+def done(stage: Stage, items: Iterable[int | str]) -> None:
+    graph.rows(
+        "DELETE FROM pending WHERE stage = ? AND item IN (SELECT value FROM json_each(?))",
+        stage,
+        array(items),
+    )
+
+
+def mark(name: str) -> str | None:
+    value: str | None = graph.value("SELECT value FROM mark WHERE name = ?", name)
+    return value
+
+
+def set_mark(name: str, value: str) -> None:
+    graph.rows("INSERT OR REPLACE INTO mark VALUES (?, ?)", name, value)
+
+
+def requeue_on_new_version(stage: Stage, version: int) -> None:
+    """Have a stage derive every session again, once, after its code has changed."""
+    if mark(f"{stage} version") != str(version):
+        with graph.writing():
+            graph.rows("INSERT OR IGNORE INTO pending SELECT ?, number FROM session", stage)
+            set_mark(f"{stage} version", str(version))
