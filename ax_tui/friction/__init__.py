@@ -1,0 +1,1 @@
+"""Find the costly moments in a session, and say what would prevent them."""

@@ -1,0 +1,138 @@
+"""Name the difference between a command that failed and a later one that may be its fix."""
+
+from difflib import SequenceMatcher
+from typing import Literal
+
+from msgspec import Struct
+
+from ax_tui.friction import commands as cmd
+from ax_tui.friction.diagnosis import Diagnosis, option_named
+from ax_tui.rules.checks import leading_operands
+from ax_tui.rules.shell import Command
+
+Kind = Literal["start", "options", "variable", "folder", "quoting", "fewer", "instead", "first"]
+MAX_WRAPPER_WORDS = 5
+
+
+class Change(Struct, frozen=True):
+    """`old` and `new` are the words that differ, free of paths and numbers.
+
+    start: a wrapper, program or subcommand. fewer: fewer arguments. instead: another command
+    for the same job. first: the same command, after another one.
+    """
+
+    kind: Kind
+    old: tuple[str, ...] = ()
+    new: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """Equal for the same cure, whatever it was applied to."""
+        words = self.new
+        if self.kind == "start":
+            words = tuple(word for word in self.new if word not in self.old)
+        return f"{self.kind}:{' '.join(words)}"
+
+
+def compare(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | None:
+    """The small change that turns one command into the other, if there is one."""
+    subject, symptom = diagnosis.subject, diagnosis.symptom
+    if symptom == "missing_program" and subject in wrong.launchers:
+        same = cmd.head(wrong) == cmd.head(right) and subject not in right.launchers
+        return Change("start", (subject,), ()) if same else None
+    if cmd.head(wrong) == cmd.head(right):
+        return _same_start(wrong, right, diagnosis)
+    if symptom == "bad_subcommand" or symptom == "missing_program":
+        return _new_start(wrong, right, wrong.argv.index(subject) + 1, subject)
+    if cmd.is_text_tool(right) and cmd.is_text_tool(wrong):
+        return None
+    change = _new_start(wrong, right, len(cmd.head(wrong)), "")
+    return change if change and _does_the_same_job(wrong, right, change) else None
+
+
+def _new_start(wrong: Command, right: Command, length: int, subject: str) -> Change | None:
+    old, argv = wrong.argv[:length], right.argv
+    if argv[:length] == old:
+        return _same_command_elsewhere(wrong, right)
+    if cmd.is_look_around(right) and not cmd.is_look_around(wrong):
+        return None
+    # A wrapper added or dropped: the last word of the old start is still there.
+    for index in reversed(range(min(len(argv), MAX_WRAPPER_WORDS + length))):
+        if argv[index] == old[-1] or (subject and _stands_in(old[-1], argv[index])):
+            new = argv[: index + 1]
+            if "install" in new or "add" in new[:-1]:
+                return None
+            return Change("start", tuple(old), tuple(new))
+    # Another program or subcommand: what follows the old start is still there.
+    rest = [word for word in wrong.argv[length:] if not word.startswith("-")]
+    new = cmd.head(right)
+    if rest and rest[0] in argv[1 : MAX_WRAPPER_WORDS + 1]:
+        at = argv.index(rest[0], 1)
+        if wrong.argv[length] == "-m":
+            return Change("start", tuple(wrong.argv[: length + 2]), tuple(argv[: at + 1]))
+        return Change("start", tuple(old), tuple(new[:at]))
+    if subject and new[:-1] == old[:-1] and len(new) > 1 and _shares_a_part(subject, new[-1]):
+        return Change("start", tuple(old), tuple(new))
+    return None
+
+
+def _stands_in(old: str, new: str) -> bool:
+    """`python3` or `.venv/bin/python` for `python`, `db_migrate` for `db:migrate`."""
+    old, new = (word.rpartition("/")[2].lower() for word in (old, new))
+    letters = ["".join(filter(str.isalpha, word)) for word in (old, new)]
+    return letters[0] == letters[1] or (len(old) > 2 and new in (f"g{old}", f"{old}w"))
+
+
+def _shares_a_part(old: str, new: str) -> bool:
+    return SequenceMatcher(None, old, new).find_longest_match().size >= 4
+
+
+def _does_the_same_job(wrong: Command, right: Command, change: Change) -> bool:
+    """With no error to say what was wrong, only an otherwise equal command is convincing."""
+    before, after = wrong.argv[len(change.old) :], right.argv[len(change.new) :]
+    wrapped = change.old[-1] == change.new[-1] or _stands_in(change.old[0], change.new[0])
+    return (wrapped or bool(before)) and _similar(before, after)
+
+
+def _similar(one: list[str], other: list[str]) -> bool:
+    return SequenceMatcher(None, one, other).ratio() >= 0.5
+
+
+def _same_start(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | None:
+    symptom, subject = diagnosis.symptom, diagnosis.subject
+    if elsewhere := _same_command_elsewhere(wrong, right):
+        return elsewhere
+    if wrong.argv == right.argv:
+        return Change("quoting") if wrong.typed != right.typed else None
+    old, new = cmd.options(wrong), cmd.options(right)
+    dropped = tuple(dict.fromkeys(each for each in old if each not in new))
+    added = tuple(dict.fromkeys(each for each in new if each not in old))
+    start = len(cmd.head(wrong))
+    before, after = (leading_operands(each.argv[start:]) for each in (wrong, right))
+    if symptom == "bad_option":
+        option = option_named(subject, wrong)
+        if option not in dropped or not _similar(wrong.argv, right.argv):
+            return None
+        return Change("options", (option or subject,), added if len(added) == 1 else ())
+    if symptom == "bad_argument" and subject in before[1:]:
+        return (
+            Change("fewer", (str(before.index(subject) + 1),)) if len(after) < len(before) else None
+        )
+    if symptom in ("unmatched_glob", "missing_program", "bad_subcommand"):
+        return None
+    if (dropped or added) and len(dropped) + len(added) <= 3 and _keeps_target(wrong, right):
+        return Change("options", dropped, added)
+    return None
+
+
+def _keeps_target(wrong: Command, right: Command) -> bool:
+    before, after = ([w for w in each.argv if not w.startswith("-")] for each in (wrong, right))
+    return SequenceMatcher(None, before, after).ratio() >= 0.7
+
+
+def _same_command_elsewhere(wrong: Command, right: Command) -> Change | None:
+    if not _similar(wrong.argv, right.argv):
+        return None
+    if names := sorted(name for name in right.env if name.isupper() and name not in wrong.env):
+        return Change("variable", (), tuple(names))
+    return None

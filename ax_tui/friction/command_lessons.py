@@ -1,0 +1,198 @@
+"""Put a recurring command failure and its fix into words, and into a check."""
+
+from collections import Counter
+
+from msgspec import Struct
+
+from ax_tui.core.findings import Draft
+from ax_tui.core.text import code
+from ax_tui.friction import commands as cmd
+from ax_tui.friction.changes import Change
+from ax_tui.friction.diagnosis import Diagnosis, option_named
+from ax_tui.friction.symptoms import Symptom
+from ax_tui.friction.wording import Predicate, any_of, check_of, commonest, literal, slug
+from ax_tui.rules.shell import Command
+
+
+class Failure(Struct, omit_defaults=True):
+    """`start` is the words that began the failed command, and `marks` what else was wrong."""
+
+    symptom: Symptom
+    subject: str
+    line: str
+    signature: str
+    start: tuple[str, ...]
+    marks: tuple[str, ...]
+    options: tuple[str, ...]
+    wrong: str
+    is_launcher: bool = False
+    is_system_tool: bool = False
+    change: Change | None = None
+    right: str = ""
+
+    @classmethod
+    def of(cls, command: Command, diagnosis: Diagnosis, shown: str) -> "Failure":
+        symptom, subject = diagnosis.symptom, diagnosis.subject
+        start, marks = cmd.head(command), []
+        is_launcher = symptom == "missing_program" and subject in command.launchers
+        if is_launcher:
+            start = [subject]
+        elif symptom in ("missing_program", "bad_subcommand"):
+            start = command.argv[: command.argv.index(subject) + 1]
+        elif symptom == "bad_option":
+            marks = [option_named(subject, command) or subject]
+        elif symptom == "bad_argument" and "field" in diagnosis.line.lower():
+            marks = [subject]
+        return cls(
+            *(symptom, subject, diagnosis.line, diagnosis.signature, tuple(start), tuple(marks)),
+            *(tuple(cmd.options(command)), shown, is_launcher, cmd.is_text_tool(command)),
+        )
+
+    @property
+    def cause(self) -> str:
+        tool = " ".join(self.start).rpartition("/")[2]
+        if self.symptom == "missing_program":
+            return f"missing_program:{tool}"
+        if self.symptom == "bad_subcommand":  # The same, even after the script is renamed.
+            return f"bad_subcommand:{self.subject}:{self.signature[-40:]}"
+        if self.marks:
+            return f"{self.symptom}:{tool}:{self.marks[0]}"
+        if self.symptom == "missing_module":
+            return f"missing_module:{self.start[0]}"
+        return f"{self.symptom}:{tool}:{self.signature}"
+
+
+def remedy(failure: Failure) -> str:
+    change, right = failure.change, code(failure.right)
+    if change and change.kind == "start" and change.new:
+        return f"{code(' '.join(change.new))} worked"
+    if change and change.kind == "first":
+        return f"it worked after {right}"
+    if change and change.kind == "folder":
+        return f"it worked from {_place(change)}"
+    return f"{right} worked"
+
+
+def advice(failure: Failure) -> str:
+    """The instruction, in one sentence with no full stop."""
+    change = failure.change or Change("quoting")
+    start, new = code(" ".join(failure.start)), code(" ".join(change.new))
+    match change.kind:
+        case "start" if not change.new:
+            return f"Do not start commands with {start}"
+        case "start":
+            return f"Run {new}, not {code(' '.join(change.old))}"
+        case "options" if change.old and change.new:
+            return f"Pass {new} to {start}, not {code(' '.join(change.old))}"
+        case "options" if change.old:
+            return f"Do not pass {code(' '.join(change.old))} to {start}"
+        case "options":
+            return f"Pass {new} to {start}"
+        case "variable":
+            return f"Set {new} when you run {start}"
+        case "folder":
+            return f"Run {start} from {_place(change)}"
+        case "fewer":
+            most = int(change.old[0]) - 1
+            return (
+                f"Give {start} at most {'one argument' if most == 1 else f'{most} arguments'} a run"
+            )
+        case "instead":
+            return f"Use {new} instead of {code(_mistake_words(failure))}"
+        case "first":
+            return f"Run {new} before {start}"
+        case "quoting":
+            return f"Quote the patterns and URLs that you pass to {start}"
+
+
+def _place(change: Change) -> str:
+    return "the repository's root" if change.new == (".",) else code(change.new[0] + "/")
+
+
+def _mistake_words(failure: Failure) -> str:
+    marks = [m if m.startswith("-") else f"… {m}" for m in failure.marks]
+    return " ".join([*failure.start, *marks])
+
+
+def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) -> Draft:
+    """The best fix cleared the `cured` failures, and a runner-up the `others`. Newest first."""
+    change = commonest(each.change for each in cured if each.change)
+    alike = [each for each in cured if each.change == change]
+    typical = Counter(each.right for each in alike)
+    example = min(alike, key=lambda e: ("…" in e.right, -min(typical[e.right], 5), len(e.right)))
+    instruction, start = advice(example), " ".join(example.start)
+    mistake = _mistake_words(example)
+    sample = "" if f"`{example.right}`" in instruction else f" For example: {code(example.right)}."
+    if change.kind == "folder":
+        sample = ""
+    sample += "".join(
+        f" {code(' '.join(o.change.new))} also works."
+        for o in others
+        if o.change and o.change.new and o.change.kind in ("start", "instead")
+    )
+    subject = {"start": code(mistake), "options": "it", "instead": "that"}.get(change.kind, "it")
+    otherwise = "" if change.kind in ("start", "instead") else "Otherwise "
+    reason = f"{otherwise}{subject} fails here with {code(example.line, 110)}."
+    return Draft(
+        title=instruction.replace("`", ""),
+        text=f"{instruction}. {reason[0].upper()}{reason[1:]}{sample}",
+        name=slug("before running", mistake),
+        when=f"before running {code(mistake)}, or when it has just failed",
+        steps=[
+            f"{instruction}.",
+            f"Follow a call that worked, with your own arguments: {code(example.right)}.",
+            f"If {code(start)} fails with {code(example.line, 110)}, do not retry it unchanged. "
+            "Go back to step 1.",
+        ],
+        check=_check(failures, example, change),
+        symptom=example.signature,
+        about_machine=example.is_system_tool or example.is_launcher,
+    )
+
+
+def _check(failures: list[Failure], example: Failure, change: Change) -> Predicate:
+    if example.is_launcher:
+        launched: Predicate = {"command": {"launcher": example.subject}}
+        return check_of({"tool": ["shell"]}, launched)
+    known = [example.start, *(each.start for each in failures)]
+    if change.kind == "start" and example.symptom not in ("missing_program", "bad_subcommand"):
+        known = [change.old]
+    starts = [[literal(word) for word in start] for start in list(dict.fromkeys(known))[:4]]
+    extra = _telltale(example, change)
+    mistake = any_of({"command": {"starts": start, **(extra or {})}} for start in starts)
+    if extra is None:
+        mistake = {**mistake, "error": example.signature}
+    # Of a tool that does many jobs, only the use in question is an opportunity.
+    narrow = extra if change.kind == "instead" or example.is_system_tool else None
+    when = [{"command": {"starts": start, **(narrow or {})}} for start in starts]
+    if change.kind in ("start", "instead"):
+        words = [literal(word) for word in change.new]
+        options = [word for word in words[1:] if word.startswith("-") and change.kind == "instead"]
+        right = {
+            "starts": words[: len(words) - len(options)],
+            **({"has": options} if options else {}),
+        }
+        when.append({"command": right})
+    return check_of(any_of(when), mistake)
+
+
+def _telltale(example: Failure, change: Change) -> Predicate | None:
+    """What gives the mistake away before it runs, or None when only the error does."""
+    if example.marks:
+        mark = literal(example.marks[0])
+        return {"has": [mark if mark.startswith("-") else f"*{mark}*"]}
+    match change.kind:
+        case "start":
+            return {}
+        case "options" if change.old:
+            return {"has": [literal(word) for word in change.old]}
+        case "options":
+            return {"lacks": [literal(word) for word in change.new]}
+        case "variable":
+            return {"lacks_env": list(change.new)}
+        case "fewer":
+            return {"operands": int(change.old[0])}
+        case "quoting" if example.symptom == "unmatched_glob":
+            return {"unquoted": "*[*?]*"}
+        case _:
+            return {} if example.symptom in ("missing_program", "bad_subcommand") else None

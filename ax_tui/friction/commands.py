@@ -1,0 +1,178 @@
+"""What a command is for, and how to name it briefly."""
+
+import re
+
+from ax_tui.rules.shell import Command
+
+_LOOKS = frozenset(
+    [
+        "ls",
+        "cat",
+        "head",
+        "tail",
+        "grep",
+        "egrep",
+        "rg",
+        "ag",
+        "find",
+        "fd",
+        "which",
+        "type",
+        "whereis",
+        "pwd",
+        "echo",
+        "printf",
+        "wc",
+        "nl",
+        "tree",
+        "stat",
+        "file",
+        "du",
+        "df",
+        "sort",
+        "uniq",
+        "cut",
+        "tr",
+        "awk",
+        "sed",
+        "jq",
+        "tee",
+        "less",
+        "more",
+        "diff",
+        "cmp",
+        "test",
+        "[",
+        "[[",
+        "true",
+        "false",
+        ":",
+        "sleep",
+        "date",
+        "command",
+        "basename",
+        "dirname",
+        "realpath",
+        "readlink",
+        "env",
+        "printenv",
+        "ps",
+        "pgrep",
+        "lsof",
+        "set",
+        "source",
+        ".",
+        "read",
+        "xargs",
+        "column",
+        "od",
+        "xxd",
+        "hexdump",
+        "uname",
+        "whoami",
+        "wait",
+        "exit",
+        "break",
+        "continue",
+    ]
+)
+_LOOKING_VERBS = frozenset(
+    [
+        "status",
+        "log",
+        "diff",
+        "show",
+        "blame",
+        "grep",
+        "rev-parse",
+        "rev-list",
+        "ls-files",
+        "ls-tree",
+        "ls-remote",
+        "merge-base",
+        "describe",
+        "view",
+        "list",
+        "checks",
+        "remote",
+        "help",
+        "version",
+        "which",
+        "where",
+        "info",
+        "search",
+    ]
+)
+# Words after which the name of what really runs is still to come.
+_RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
+_NOUN_THEN_VERB = frozenset(("gh", "glab", "docker", "aws", "gcloud", "az"))
+_TAKES_NO_SUBCOMMAND = _LOOKS | {"rm", "cp", "mv", "mkdir", "touch", "curl", "chmod", "kill", "ln"}
+_VERIFIES = re.compile(
+    r"test|spec\b|lint|check|build|compile|clippy|\bvet\b|\btsc\b|mypy|pyright|ruff|rubocop|jest"
+    r"|\bverify\b|^make$|^tox$"
+)
+
+
+def program(command: Command) -> str:
+    return command.argv[0].rpartition("/")[2]
+
+
+def head(command: Command) -> list[str]:
+    """The words that say what is being run, such as `git commit` or `npm run lint`."""
+    argv, name = command.argv, program(command)
+    if name in _TAKES_NO_SUBCOMMAND:
+        return argv[:1]
+    length, room = 1, 2 if name in _NOUN_THEN_VERB else 1
+    while room and length < len(argv):
+        word = argv[length]
+        if word not in _RUNS_ANOTHER:
+            if not _SUBCOMMAND.fullmatch(word) or len(word) > 30:
+                break
+            room -= 1
+        length += 1
+    return argv[:length]
+
+
+def options(command: Command) -> list[str]:
+    """Option names, without their values."""
+    words = (word.partition("=")[0] for word in command.argv[1:] if word.startswith("-"))
+    return [word for word in words if word.strip("-") and " " not in word and len(word) < 40]
+
+
+def is_look_around(command: Command) -> bool:
+    """It shows something and changes nothing, so it is neither the work nor a fix."""
+    if program(command) in _LOOKS:
+        return not (program(command) == "sed" and any(o.startswith("-i") for o in options(command)))
+    return asks_for_help(command) or not _LOOKING_VERBS.isdisjoint(head(command)[1:])
+
+
+def is_text_tool(command: Command) -> bool:
+    return program(command) in _LOOKS
+
+
+def asks_for_help(command: Command) -> bool:
+    return not {"--help", "-h", "--version"}.isdisjoint(command.argv) or command.argv[1:2] == [
+        "help"
+    ]
+
+
+def is_verification(command: Command) -> bool:
+    """A test run, a build or a linter."""
+    if is_look_around(command) or program(command) in ("git", "gh"):
+        return False
+    return _VERIFIES.search(" ".join([program(command), *head(command)[1:]])) is not None
+
+
+def shown(command: Command, cwd: str = "", limit: int = 90) -> str:
+    """The command as it was typed, with its long arguments left out."""
+    words = [f"{name}={value}" for name, value in command.env.items() if len(value) < 40]
+    for word in command.typed:
+        word = word.replace(cwd + "/", "") if len(cwd) > 1 else word
+        if len(word) > 48 or "\n" in word:
+            is_path = "/" in word and not any(c.isspace() or c in "'\"" for c in word)
+            word = "…/" + word.rpartition("/")[2][-40:] if is_path else "…"
+        if words and sum(map(len, words)) + len(words) + len(word) > limit:
+            return " ".join([*words, "…"]).replace("… …", "…")
+        words.append(word)
+    return " ".join(words)

@@ -1,0 +1,1 @@
+"""One kind of friction a file. Each has `NAME`, `detect` and, if it can teach, `draft`."""

@@ -1,0 +1,161 @@
+"""Look ahead from a failure for the change that fixed it: not a retry, a look or a bypass."""
+
+import posixpath
+from dataclasses import dataclass
+
+from ax_tui.core.events import Event
+from ax_tui.friction import commands as cmd
+from ax_tui.friction.bypass import bypasses
+from ax_tui.friction.changes import Change, compare
+from ax_tui.friction.diagnosis import MISUSE, Diagnosis
+from ax_tui.friction.timeline import Timeline
+from ax_tui.rules.shell import Command
+
+SHELL_CALLS_AHEAD = 10
+# A different command counts as a substitute only if it comes this soon.
+SUBSTITUTE_WITHIN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """`position` is the index in `Timeline.calls` of the call that worked."""
+
+    change: Change
+    wrong: Command
+    right: Command
+    position: int
+
+
+def find_repair(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Repair | None:
+    failed = timeline.calls[position]
+    misuse = diagnosis.symptom in MISUSE
+    between: list[Command] = []
+    substitute: Repair | None = None
+    distance = 0
+    for index in range(position + 1, min(position + 60, len(timeline.calls))):
+        call = timeline.calls[index]
+        if call.tool == "edit" and call.outcome == "ok" and not misuse:
+            break  # After an edit, success says nothing about how the command was put.
+        if call.tool != "shell" or call.outcome not in ("ok", "failed"):
+            continue
+        distance += 1
+        if distance > SHELL_CALLS_AHEAD:
+            break
+        for right in timeline.commands(call):
+            if cmd.asks_for_help(right) or not _got_past(timeline, call, right, diagnosis):
+                continue
+            for wrong in diagnosis.suspects[:3]:
+                if bypasses(right) - bypasses(wrong):
+                    if cmd.head(wrong) == cmd.head(right):
+                        return None
+                elif change := compare(wrong, right, diagnosis) or _moved(
+                    timeline, failed, wrong, call, right
+                ):
+                    return Repair(change, wrong, right, index)
+                elif wrong is diagnosis.suspects[0] and _is_retry(wrong, right):
+                    return _prepared(wrong, between, index, failed, call)
+            if substitute is None and distance <= SUBSTITUTE_WITHIN:
+                substitute = _substitute(timeline, failed, diagnosis, call, right, index)
+            if not cmd.is_look_around(right) and timeline.succeeded(call):
+                between.append(right)
+    return substitute
+
+
+def _got_past(timeline: Timeline, call: Event, command: Command, before: Diagnosis) -> bool:
+    """Whether the command escaped the earlier error. It may still fail for another reason."""
+    after = timeline.diagnosis(call)
+    if after is None:
+        return call.outcome == "ok" or before.symptom in MISUSE
+    if after.signature == before.signature:
+        return False
+    commands = timeline.commands(call)
+    if len(after.suspects) == 1 and after.suspects[0] in commands[commands.index(command) + 1 :]:
+        return True
+    return after.symptom == "work" and command in after.suspects
+
+
+def _is_retry(wrong: Command, right: Command) -> bool:
+    return wrong.argv == right.argv
+
+
+def _folder(timeline: Timeline, call: Event, command: Command) -> str:
+    return posixpath.normpath(posixpath.join(call.cwd or timeline.cwd, command.folder))
+
+
+def _moved(
+    timeline: Timeline, failed: Event, wrong: Command, call: Event, right: Command
+) -> Change | None:
+    before, after = _folder(timeline, failed, wrong), _folder(timeline, call, right)
+    if before == after or wrong.argv[:3] != right.argv[:3] or "$" in after or "~" in after:
+        return None
+    if after == timeline.cwd or before.startswith(after + "/"):
+        return Change("folder", (), (".",))
+    inside = timeline.relative(after)
+    return Change("folder", (), (inside,)) if inside != after else None
+
+
+def _prepared(
+    wrong: Command, between: list[Command], position: int, failed: Event, call: Event
+) -> Repair | None:
+    """The same command worked later. One step in between is the cure; none makes it a retry."""
+    steps = [each for each in between if cmd.head(each) != cmd.head(wrong)]
+    if (
+        not 1 <= len(steps) <= 2
+        or any(map(bypasses, steps))
+        or _escalation(call) != _escalation(failed)
+    ):
+        return None
+    step = steps[-1]
+    if cmd.program(step) in ("rm", "mv", "cp", "kill", "pkill", "sed", "perl") or not {
+        "-c",
+        "stash",
+    }.isdisjoint(step.argv[:2]):
+        return None
+    return Repair(Change("first", (), tuple(cmd.head(step))), wrong, step, position)
+
+
+def _escalation(call: Event) -> bool:
+    arguments = call.arguments or {}
+    return any(
+        value for name, value in arguments.items() if "sandbox" in name.lower() or "escalat" in name
+    )
+
+
+def _substitute(
+    timeline: Timeline, failed: Event, diagnosis: Diagnosis, call: Event, right: Command, index: int
+) -> Repair | None:
+    """Another command that took the failed one's place, on the same input."""
+    wrong = diagnosis.suspects[0]
+    if cmd.head(wrong) == cmd.head(right) or bypasses(right) or not timeline.succeeded(call):
+        return None
+    if diagnosis.symptom in ("missing_path", "unmatched_glob", "shell_syntax"):
+        return None
+    old, new = timeline.commands(failed), timeline.commands(call)
+    fed, feeds = _feeder(old, wrong), _feeder(new, right)
+    if cmd.is_text_tool(wrong):
+        same_input = fed and feeds and cmd.program(fed) == cmd.program(feeds)
+        related = bool(same_input) and cmd.program(right) not in ("head", "tail", "wc")
+    else:
+        same_tool = cmd.program(wrong) == cmd.program(right)
+        is_like = cmd.is_look_around(wrong) or not cmd.is_look_around(right)
+        related = same_tool and is_like and (_shares_a_name(wrong, right, diagnosis))
+    if not related:
+        return None
+    new_words = [*cmd.head(right), *(cmd.options(right)[:1] if cmd.is_text_tool(right) else ())]
+    return Repair(Change("instead", tuple(cmd.head(wrong)), tuple(new_words)), wrong, right, index)
+
+
+def _feeder(commands: list[Command], command: Command) -> Command | None:
+    """The first command of the pipeline that this one reads from."""
+    index = first = commands.index(command) if command in commands else 0
+    while first and commands[first - 1].then == "|":
+        first -= 1
+    return commands[first] if first < index else None
+
+
+def _shares_a_name(wrong: Command, right: Command, diagnosis: Diagnosis) -> bool:
+    """The later command mentions the id, name or option that the failed one was about."""
+    own = wrong.argv[len(cmd.head(wrong)) :]
+    names = [word.lstrip("-") for word in own if any(c.isdigit() for c in word) and len(word) > 3]
+    text = " ".join(right.argv)
+    return any(name in text for name in [*names, *filter(None, [diagnosis.subject])])

@@ -1,0 +1,169 @@
+"""How shells, runtimes and common tools word their errors, sorted by what each one means."""
+
+import re
+from functools import cache
+from typing import Literal
+
+Symptom = Literal[
+    "missing_program",
+    "bad_subcommand",
+    "bad_option",
+    "bad_argument",
+    "missing_module",
+    "wrong_folder",
+    "unmatched_glob",
+    "shell_syntax",
+    "blocked",
+    "missing_path",
+    "work",
+    "other",
+    "unclear",
+]
+
+_Q = "[`'\"‘“]?"
+_NAME = rf"{_Q}(?P<subject>[\w./@:+~-]*[\w+])"
+_OPTION = rf"{_Q}(?P<subject>-{{0,2}}\w[\w-]*)"
+
+# A symptom, lower-case hints of which a line must hold one, and the pattern. First match wins.
+_PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
+    ("missing_program", ("command not found",), rf"command not found: {_NAME}"),
+    ("missing_program", ("not found",), rf"(?:^|: ){_NAME}: (?:command )?not found$"),
+    ("missing_program", ("not recognized",), rf"{_NAME}{_Q} is not recognized as"),
+    (
+        "missing_program",
+        ("to spawn", "is set for"),
+        rf"(?:Failed to spawn:|is set for (?:shim:|command)) {_NAME}",
+    ),
+    ("missing_program", ("env: ",), rf"^env: {_NAME}[’']?: No such file"),
+    (
+        "bad_subcommand",
+        ("command", "script", "task", "target", "recipe", "choice", "phase"),
+        r"(?i:(?:unrecognized|unknown|invalid|no such|could not find|missing) (?:sub)?(?:command|script|task)"
+        r"|script not found|no rule to make target|how to build task|does not contain recipe"
+        r"|invalid choice|unknown lifecycle phase)" + rf":? {_NAME}",
+    ),
+    ("bad_subcommand", ("is not a ",), rf"{_NAME}{_Q} is not a \w+ command"),
+    (
+        "bad_subcommand",
+        ("found",),
+        rf"(?i:command|task|script) ['\"`]{_NAME}{_Q} (?:was )?not found|no task (?P<bare>\S+) found",
+    ),
+    (
+        "bad_option",
+        ("option", "flag", "switch"),
+        r"(?i:(?:illegal|invalid|unknown|unrecognized|no such|bad|unsupported) (?:command.line |shorthand )?"
+        rf"(?:option|flag|switch)|flag provided but not defined):? (?:-- )?{_OPTION}",
+    ),
+    (
+        "bad_option",
+        ("argument",),
+        rf"(?i:unexpected|unrecognized|unknown|found) arguments?:? {_Q}(?P<subject>--?\w[\w-]*)",
+    ),
+    ("bad_option", ("primary",), r"(?P<subject>-\w+): unknown primary"),
+    (
+        "bad_argument",
+        ("arg", "field", "invalid value"),
+        r"(?i:unexpected (?:extra )?argument|unrecognized arguments|unknown (?:\w+ )?field|invalid value):? "
+        r"[('\"`](?P<subject>[^'\"`)]+)|accepts (?:at most )?\d+ arg|too many arguments$",
+    ),
+    (
+        "missing_module",
+        ("module", "load such file", "find package"),
+        rf"(?:No module named|Cannot find (?:module|package)|cannot load such file --) {_NAME}",
+    ),
+    (
+        "wrong_folder",
+        (
+            "not find",
+            "not found",
+            "not a git",
+            "not locate",
+            "package.json",
+            "no pom",
+            "main module",
+        ),
+        r"could not find `Cargo\.toml`|go\.mod file not found|cannot find main module|no POM in this"
+        r"|not a git repository|Could not locate Gemfile|no makefile found"
+        r"|(?i:ENOENT|could not (?:read|find)|couldn't find|no) [^\n]{0,120}package\.json",
+    ),
+    ("unmatched_glob", ("no matches found",), r"no matches found: (?P<subject>\S+)"),
+    (
+        "shell_syntax",
+        ("sh:", "(eval)"),
+        r"^(?:\S*sh|\(eval\)):.*(?:parse error|syntax error|unexpected EOF|unmatched|bad substitution"
+        r"|bad pattern|event not found|read-only variable|= not found)",
+    ),
+    (
+        "blocked",
+        (
+            "not permitted",
+            "resolve",
+            "no such host",
+            "error connecting",
+            "read-only",
+            "unreachable",
+            "eperm",
+            "enotfound",
+            "eai_again",
+        ),
+        r"(?i:operation not permitted|could not resolve host|no such host|error connecting to "
+        r"|read-only file system|network is unreachable|failure in name resolution)"
+        r"|\b(?:EPERM|ENOTFOUND|EAI_AGAIN)\b",
+    ),
+    (
+        "work",
+        (
+            "fail",
+            "error",
+            "panic",
+            "assert",
+            "warning",
+            "diff in",
+            "would reformat",
+            ".go:",
+            "offens",
+            "problem",
+        ),
+        r"^(?:--- )?FAIL|^FAILED|\b[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?|problems?|offenses?)\b"
+        r"|Assertion(?:Failed)?Error|panicked at|^panic:|error\[E\d+\]|\berror [A-Z]{2,4}\d+"
+        r"|could not compile|(?:BUILD|TEST) FAIL|\.\w+:\d+(?::\d+)?: (?:error|warning)"
+        r"|\.go:\d+:\d+: |^Diff in |^Would reformat|test result: FAILED|[Ff]ail(?:ures|ed): +[1-9]",
+    ),
+    (
+        "missing_path",
+        ("no such file", "does not exist", "is a directory", "did not match"),
+        r"no such file or directory: (?P<subject>\S+)|(?P<bare>[^\s:'\"]+)['\"]?: (?:\[Errno 2\] )?No such file"
+        r"|(?i:no such file or directory|is a directory)|pathspec .* did not match",
+    ),
+)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern)
+
+
+def find(output: str) -> list[tuple[Symptom, str, str]]:
+    """Each recognised line as (symptom, subject, line), the most telling symptoms first."""
+    lower = output.replace("İ", "I").lower()
+    found = []
+    for symptom, hints, pattern in _PATTERNS:
+        for start in sorted(
+            {start for hint in hints if hint in lower for start in _lines_with(lower, hint)}
+        ):
+            end = output.find("\n", start)
+            line = output[start : len(output) if end < 0 else end].strip()[:400]
+            if match := _compiled(pattern).search(line):
+                groups = match.groupdict()
+                found.append((symptom, groups.get("subject") or groups.get("bare") or "", line))
+    return found
+
+
+def _lines_with(text: str, hint: str, limit: int = 12) -> list[int]:
+    starts: list[int] = []
+    at = text.find(hint)
+    while at >= 0 and len(starts) < limit:
+        starts.append(text.rfind("\n", 0, at) + 1)
+        end = text.find("\n", at)
+        at = text.find(hint, end) if end >= 0 else -1
+    return starts

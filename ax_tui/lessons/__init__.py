@@ -1,0 +1,1 @@
+"""Gather friction across sessions into lessons with permanent ids."""

@@ -1,0 +1,96 @@
+"""Rebuild a lesson's words, counts and evidence from the friction that feeds it."""
+
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Draft, Witnessed, fixes_by_support, witnesses
+from ax_tui.friction.catalogue import draft_lesson
+from ax_tui.lessons.grouping import scope_of
+from ax_tui.rules import clock, schema
+from ax_tui.store import frictions, repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Experiment, Lesson
+
+MAX_QUOTED_WITNESSES = 100
+MAX_REPEAT_QUOTES = 20
+
+
+def new_id(cause: str, repository: str) -> str:
+    minted = id_of(cause, repository)
+    while ledger.value("SELECT 1 FROM lesson WHERE id = ?", minted):
+        minted = id_of(minted)
+    return minted
+
+
+def rebuild(lesson_id: str) -> None:
+    sources = ledger.rows("SELECT cause, repository FROM lesson_source WHERE lesson = ?", lesson_id)
+    places: dict[str, list[str]] = {}
+    for cause, repository in sources.fetchall():
+        places.setdefault(cause, []).append(repository)
+    parts = []
+    for cause, ids in places.items():
+        wanted = set(repositories.current(ids))
+        if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
+            parts.append(part)
+    parts.sort(key=witnesses, reverse=True)
+    draft = next(filter(None, map(draft_lesson, parts)), None)
+    if draft is None:
+        ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
+        return
+    _save(
+        lesson_id,
+        draft,
+        sorted((each for part in parts for each in part), key=lambda e: -e.friction.at),
+    )
+
+
+def _save(lesson_id: str, draft: Draft, seen: list[Witnessed]) -> None:
+    if draft.check:
+        schema.validate(draft.check)
+    known = Lesson.get_or_none(Lesson.id == lesson_id)
+    lesson = known or Lesson(id=lesson_id, created_at=clock.now())
+    if (
+        not Experiment.select()
+        .where(Experiment.lesson == lesson_id, Experiment.closed_at.is_null())
+        .exists()
+    ):
+        lesson.draft, lesson.repository = draft, scope_of(draft, seen)
+    lesson.supported = True
+    lesson.repositories = sorted({each.repository for each in seen} - {""})
+    lesson.witnesses, lesson.occurrences = witnesses(seen), len(seen)
+    lesson.wasted_calls = sum(each.friction.wasted_calls for each in seen)
+    lesson.wasted_tokens = sum(each.friction.wasted_tokens for each in seen)
+    lesson.first_at, lesson.last_at = seen[-1].friction.at, seen[0].friction.at
+    lesson.save(force_insert=known is None)
+    ledger.rows("DELETE FROM evidence WHERE lesson = ?", lesson_id)
+    ledger.run_many(
+        "INSERT INTO evidence (lesson, session, family, event, at, origin, quote) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            (
+                lesson_id,
+                session,
+                family,
+                friction.event,
+                friction.at,
+                friction.origin,
+                friction.quote,
+            )
+            for friction, session, family, _ in _evidence(seen)
+        ),
+    )
+
+
+def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
+    """One entry for each witness, those that show the fix first, and then some repeats."""
+    best = next((fix for fix, _ in fixes_by_support(seen)), "")
+    leading: dict[str, Witnessed] = {}
+    repeats = []
+    for each in sorted(seen, key=lambda e: (e.friction.fix != best, not e.friction.fix)):
+        if leading.setdefault(each.family, each) is not each:
+            repeats.append(each)
+    return [*list(leading.values())[:MAX_QUOTED_WITNESSES], *repeats[:MAX_REPEAT_QUOTES]]
+
+
+def merge(loser: str, keeper: str) -> None:
+    """The loser's id, and its proposals' sigs, stay as aliases of the keeper's."""
+    ledger.rows("UPDATE lesson_source SET lesson = ? WHERE lesson = ?", keeper, loser)
+    ledger.rows("UPDATE lesson SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", keeper, loser)
+    ledger.rows("DELETE FROM evidence WHERE lesson = ?", loser)

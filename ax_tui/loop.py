@@ -1,0 +1,63 @@
+"""`catch_up()`: every stage of the loop, in order, on whatever has changed."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from ax_tui.core import paths
+from ax_tui.core.locks import lock
+from ax_tui.edits import journal
+from ax_tui.ingest.loader import Progress, load
+from ax_tui.ingest.places import place_sessions
+from ax_tui.lessons.stage import learn_lessons
+from ax_tui.proposals.sightings import record_sightings
+from ax_tui.proposals.stage import propose
+from ax_tui.retros.stage import review_sessions
+
+FIRST_ANALYSIS_SECONDS = 0.5
+
+
+def catch_up(
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    *,
+    since: float | None = None,
+    wait: bool = True,
+    analyse_early: bool = False,
+) -> Progress | None:
+    """Only one runs at a time. Without `wait`, this leaves a mark for that one and returns None.
+
+    `on_progress` is called between transactions, and may raise to stop the run. `analyse_early`
+    shows results during a long first load, at some cost in total time.
+    """
+    mark = paths.data_folder() / "wake"
+    mark.touch(mode=0o600)
+    progress = None
+    # The mark is tested after the lock is let go, so that one left at the last moment is seen.
+    while progress is None or mark.exists():
+        with lock("catch-up", wait=wait and progress is None) as held:
+            if not held:
+                break
+            mark.unlink(missing_ok=True)
+            progress = progress or Progress()
+            for _ in _stages(progress, since, analyse_early):
+                on_progress(progress)
+    return progress
+
+
+def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Iterator[None]:
+    journal.recover()
+    interval, last = FIRST_ANALYSIS_SECONDS, time.monotonic()
+    for _ in load(progress, since):
+        yield
+        if analyse_early and time.monotonic() - last > interval:
+            yield from _analyse()
+            interval, last = interval * 2, time.monotonic()
+    yield from _analyse()
+
+
+def _analyse() -> Iterator[None]:
+    place_sessions()
+    yield from review_sessions()
+    learn_lessons()
+    yield from record_sightings()
+    propose()
+    yield

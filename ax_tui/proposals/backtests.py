@@ -1,0 +1,25 @@
+"""What a check would have caught in the history, counted in independent sessions."""
+
+from ax_tui.core.findings import Backtest
+from ax_tui.proposals.tracking import Tracked
+from ax_tui.store.database import graph
+
+
+def backtest(tracked: Tracked) -> Backtest:
+    rows = graph.rows(
+        """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
+           WHERE tracked = ? ORDER BY at""",
+        tracked.key,
+    ).fetchall()
+    mistakes = [(family, at) for family, at, result in rows if result == "mistake"]
+    mistaken = {family for family, _ in mistakes}
+    # Before its onset the command really did work, so those calls say nothing about today.
+    onset, last = (mistakes[0][1], mistakes[-1][1]) if mistakes else (0, 0)
+    false_alarms = sum(result == "harmless" and at >= onset for _, at, result in rows)
+    return Backtest(
+        opportunities=len({family for family, _, _ in rows}),
+        mistakes=len(mistaken),
+        matched_calls=len(mistakes) + false_alarms,
+        false_alarms=false_alarms,
+        clean_since=len({family for family, at, _ in rows if at > last} - mistaken),
+    )

@@ -1,0 +1,124 @@
+"""Proposals as the front ends show them."""
+
+from dataclasses import dataclass
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status, confidence_of
+from ax_tui.core.text import has_words
+from ax_tui.proposals.ranking import score
+from ax_tui.rules import clock
+from ax_tui.store import repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
+
+
+@dataclass(frozen=True, slots=True)
+class ProposalView:
+    """`repository` is the main checkout, or None for a lesson that belongs to the user."""
+
+    sig: str
+    lesson: str
+    form: Form
+    status: Status
+    draft: Draft
+    sessions: int
+    frequency: int
+    wasted_calls: int
+    wasted_tokens: int
+    first_at: float
+    last_at: float
+    repository: str | None
+    repository_ids: list[str]
+    backtest: Backtest
+
+    @property
+    def confidence(self) -> Confidence:
+        return confidence_of(self.sessions)
+
+    @property
+    def forms(self) -> list[Form]:
+        """The forms that this lesson can take."""
+        return ["skill", "guidance"]
+
+    @property
+    def project(self) -> str:
+        return self.repository.rpartition("/")[2] if self.repository else "all projects"
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    session: str
+    at: float
+    quote: str
+
+
+def list_proposals(
+    status: Status | None = "open", form: Form | None = None, matching: str = ""
+) -> list[ProposalView]:
+    lessons = {each.id: each for each in Lesson.select().where(Lesson.merged_into.is_null())}
+    query = Proposal.select().where(Proposal.merged_into.is_null())
+    found = [
+        (each, lessons[each.lesson])
+        for each in (query.where(Proposal.status == status) if status else query)
+        if each.lesson in lessons and (each.status != "open" or lessons[each.lesson].supported)
+    ]
+    now, checkouts = clock.now(), repositories.main_checkouts()
+    found.sort(key=lambda pair: (-score(pair[1], pair[0].backtest, now), pair[0].sig))
+    views = [_view(proposal, lesson, checkouts) for proposal, lesson in found]
+    return [
+        view
+        for view in views
+        if form in (None, view.form)
+        and has_words(
+            f"{view.draft.title} {view.draft.text} {view.form} {view.project} {view.sig}", matching
+        )
+    ]
+
+
+def find_proposal(given: str) -> ProposalView:
+    """By its sig, or by a unique prefix of the sig or of the part after the form."""
+    sigs = ledger.column(
+        """SELECT DISTINCT coalesce(merged_into, sig) FROM proposal
+           WHERE ?1 != '' AND (instr(sig, ?1) = 1 OR instr(sig, '__' || ?1))""",
+        given,
+    )
+    if not sigs:
+        raise AxError(
+            f"No proposal matches {given!r}. `ax improve list --status all` shows them all."
+        )
+    if len(sigs) > 1:
+        raise AxError(
+            f"{given!r} matches {len(sigs)} proposals, such as {sigs[0]}. Type more of it."
+        )
+    proposal = Proposal.get_by_id(sigs[0])
+    return _view(proposal, Lesson.get_by_id(proposal.lesson), repositories.main_checkouts())
+
+
+def evidence_for(proposal: ProposalView) -> list[Quote]:
+    """It leads with one entry for each witness."""
+    rows = Evidence.select().where(Evidence.lesson == proposal.lesson).order_by(Evidence.id)
+    return [Quote(each.session, each.at, each.quote) for each in rows]
+
+
+def running_experiment(sig: str) -> Experiment | None:
+    return Experiment.get_or_none(Experiment.sig == sig, Experiment.closed_at.is_null())
+
+
+def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> ProposalView:
+    accepted = running_experiment(proposal.sig) if proposal.status == "accepted" else None
+    return ProposalView(
+        sig=proposal.sig,
+        lesson=lesson.id,
+        form=accepted.form if accepted else proposal.form,
+        status=proposal.status,
+        draft=accepted.draft if accepted else lesson.draft,
+        sessions=lesson.witnesses,
+        frequency=proposal.backtest.matched_calls or lesson.occurrences,
+        wasted_calls=lesson.wasted_calls,
+        wasted_tokens=lesson.wasted_tokens,
+        first_at=lesson.first_at,
+        last_at=lesson.last_at,
+        repository=checkouts.get(lesson.repository or ""),
+        repository_ids=lesson.repositories,
+        backtest=proposal.backtest,
+    )

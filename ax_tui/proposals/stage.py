@@ -1,0 +1,67 @@
+"""The stage that keeps one proposal, with a current backtest, for each lesson."""
+
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Backtest
+from ax_tui.proposals.backtests import backtest
+from ax_tui.proposals.tracking import Tracked
+from ax_tui.rules import clock
+from ax_tui.store import queues
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Lesson, Proposal
+
+SKIP_DAYS = 7
+
+
+def propose() -> None:
+    stale = set(queues.waiting("backtests"))
+    with ledger.writing():
+        proposals = {
+            each.lesson: each for each in Proposal.select().where(Proposal.purpose == "fix")
+        }
+        for lesson in list(Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)):
+            tracked = Tracked.for_lesson(lesson)
+            proposal = proposals.get(lesson.id)
+            if proposal is None:
+                _mint(lesson, backtest(tracked) if tracked else Backtest())
+            elif tracked and tracked.key in stale:
+                proposal.backtest = backtest(tracked)
+                proposal.save()
+        _follow_merged_lessons()
+        _end_expired_skips()
+    queues.done("backtests", stale)
+
+
+def _mint(lesson: Lesson, tested: Backtest) -> None:
+    Proposal.create(
+        sig=f"{lesson.draft.form}__{id_of(lesson.id, 'fix')}",
+        lesson=lesson.id,
+        purpose="fix",
+        form=lesson.draft.form,
+        status="open",
+        backtest=tested,
+        created_at=clock.now(),
+    )
+
+
+def _follow_merged_lessons() -> None:
+    ledger.rows(
+        """UPDATE proposal SET merged_into = kept.sig
+           FROM lesson JOIN proposal AS kept ON kept.lesson = lesson.merged_into
+           WHERE lesson.id = proposal.lesson AND kept.purpose = 'fix'
+             AND proposal.merged_into IS NOT kept.sig"""
+    )
+
+
+def _end_expired_skips() -> None:
+    """A skipped proposal returns after a week, and only if there is a new witness."""
+    now = clock.now()
+    expired = ledger.rows(
+        """SELECT decision.id, sig FROM decision JOIN proposal USING (sig)
+           JOIN lesson ON lesson.id = proposal.lesson
+           WHERE decision.status = 'skipped' AND ended_at IS NULL AND decision.at <= ?
+             AND lesson.witnesses > decision.witnesses""",
+        now - SKIP_DAYS * clock.DAY,
+    ).fetchall()
+    for decision, sig in expired:
+        ledger.rows("UPDATE decision SET ended_at = ? WHERE id = ?", now, decision)
+        ledger.rows("UPDATE proposal SET status = 'open' WHERE sig = ?", sig)

@@ -1,0 +1,28 @@
+"""The stage that finds friction in each changed session and derives its retro."""
+
+from collections.abc import Iterator
+
+from ax_tui.friction import catalogue
+from ax_tui.friction.timeline import timeline_of
+from ax_tui.retros.derived import derive
+from ax_tui.store import frictions, queues
+from ax_tui.store.database import as_json, graph
+
+
+def review_sessions() -> Iterator[None]:
+    """Pauses after each batch."""
+    queues.requeue_on_new_version("friction", catalogue.VERSION)
+    for numbers in queues.batches("friction"):
+        with graph.writing():
+            for number in numbers:
+                _review(number)
+            queues.done("friction", numbers)
+        yield
+
+
+def _review(number: int) -> None:
+    timeline = timeline_of(number)
+    found = catalogue.find_friction(timeline)
+    frictions.replace(number, found)
+    retro = as_json(derive(timeline, found))
+    graph.rows("INSERT OR REPLACE INTO derived_retro VALUES (?, ?)", number, retro)
