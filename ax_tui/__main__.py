@@ -1,0 +1,3 @@
+from ax_tui.cli import main
+
+main()

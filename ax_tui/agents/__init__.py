@@ -1,0 +1,1 @@
+"""What ax knows about each client's own set-up."""

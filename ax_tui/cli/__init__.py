@@ -1,0 +1,77 @@
+"""The `ax` command. Each subcommand's module is imported only when it is run."""
+
+import importlib
+import io
+import os
+import sys
+
+import click
+
+from ax_tui.core.errors import AxError, UsageError
+
+# Each command's module, and the line that `ax --help` shows without importing it.
+COMMANDS = {
+    "tui": "Browse sessions and retros, and triage proposals.",
+    "ingest": "Read new transcripts and run every stage of the loop.",
+    "improve": "List, show, accept, reject, skip and undo proposals.",
+    "retro": "Show what sessions tried, and what worked or failed.",
+    "sessions": "List sessions and read their transcripts.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"ax_tui.cli.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="ax-tui", message="ax %(version)s")
+@click.pass_context
+def ax(context: click.Context) -> None:
+    """Find the mistakes that your coding agent keeps repeating, and fix them.
+
+    On a terminal, `ax` alone opens the app.
+    """
+    if context.invoked_subcommand:
+        return
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        context.invoke(importlib.import_module("ax_tui.cli.tui").command)
+    else:
+        click.echo(context.get_help())
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        ax(prog_name="ax")
+    except AxError as error:
+        from ax_tui.core.text import plain
+
+        click.echo(f"ax: {plain(str(error))}", err=True)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    finally:
+        _flush_quietly()
+
+
+def _flush_quietly() -> None:
+    """A reader such as `head` may have closed the pipe, which is no fault."""
+    try:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

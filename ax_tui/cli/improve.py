@@ -1,0 +1,190 @@
+"""`ax improve`."""
+
+from pathlib import Path
+from typing import Literal, get_args
+
+import click
+
+from ax_tui.cli import output, shapes
+from ax_tui.cli.options import dry_run_option, json_option, limit_option, with_store, yes_option
+from ax_tui.core import times
+from ax_tui.core.findings import Form, Status
+from ax_tui.core.text import count
+from ax_tui.proposals.queue import evidence_for, find_proposal, list_proposals
+
+_sig = click.argument("sig")
+_forms = click.Choice(get_args(Form))
+
+
+@click.group("improve")
+def command() -> None:
+    """Triage proposals. SIG may be any unique prefix, with or without its form."""
+
+
+@command.command("list")
+@click.option(
+    "--status",
+    type=click.Choice([*get_args(Status), "all"]),
+    default="open",
+    show_default=True,
+    help="Which proposals.",
+)
+@click.option("--form", type=_forms, help="Only this form.")
+@limit_option
+@json_option
+@with_store
+def list_(status: Status | Literal["all"], form: Form | None, limit: int, as_json: bool) -> None:
+    """List proposals, best first.
+
+    Example: ax improve list --status skipped
+    """
+    found = list_proposals(None if status == "all" else status, form)[: limit or None]
+    if as_json:
+        output.print_json({"proposals": list(map(shapes.proposal, found))})
+        return
+    rows = [
+        (p.sig.partition("__")[2][:8], p.status, p.form, p.sessions, p.project, p.draft.title)
+        for p in found
+    ]
+    empty = (
+        f"No {status} proposals. ".replace("all ", "")
+        + "`ax ingest` looks for mistakes that recur."
+    )
+    output.print_table(("Sig", "Status", "Form", "Sessions", "Scope", "Lesson"), rows, empty)
+
+
+@command.command("show")
+@_sig
+@json_option
+@with_store
+def show(sig: str, as_json: bool) -> None:
+    """Show a proposal with its evidence, its backtest and the edits that it would make.
+
+    Example: ax improve show 292666ce
+    """
+    from ax_tui.actions.accept import outlook
+
+    proposal = find_proposal(sig)
+    evidence, (edits, notes) = evidence_for(proposal), outlook(proposal)
+    if not as_json:
+        from ax_tui.display.proposals import proposal_lines
+
+        output.print_lines(proposal_lines(proposal, evidence, edits, notes))
+        return
+    tested = proposal.backtest
+    output.print_json(
+        shapes.proposal(proposal)
+        | {
+            "evidence": [
+                {"session": q.session, "at": times.iso(q.at), "quote": q.quote} for q in evidence
+            ],
+            "backtest": {
+                "opportunities": tested.opportunities,
+                "mistakes": tested.mistakes,
+                "false_alarms": tested.false_alarms,
+            },
+            "check": proposal.draft.check,
+            "edits": shapes.edits(edits),
+            "notes": notes,
+        }
+    )
+
+
+@command.command("accept")
+@_sig
+@click.option("--form", type=_forms, help="Instead of the proposal's own form.")
+@click.option(
+    "--scope", type=click.Choice(["project", "user"]), help="Instead of the lesson's own scope."
+)
+@click.option(
+    "--repo", type=click.Path(path_type=Path), metavar="DIR", help="Write to this checkout."
+)
+@yes_option
+@dry_run_option
+@json_option
+@with_store
+def accept(
+    sig: str,
+    form: Form | None,
+    scope: Literal["project", "user"] | None,
+    repo: Path | None,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Show the diff, write it, and start an experiment.
+
+    Example: ax improve accept 292666ce --form guidance --scope project
+    """
+    from ax_tui.actions import accept as action
+
+    plan = action.plan_accept(find_proposal(sig), form, scope, repo)
+    go = output.confirm(plan.edits, plan.notes, yes=yes, dry_run=dry_run, as_json=as_json)
+    sig, written = plan.proposal.sig, action.accept(plan) if go else []
+    if as_json:
+        output.print_json(
+            {"sig": sig, "written": list(map(str, written)), "edits": shapes.edits(plan.edits)}
+        )
+    elif go:
+        output.say(
+            f"Accepted, and wrote {count(len(written), 'file')}. To take it back: ax improve undo {sig}"
+        )
+
+
+@command.command("reject")
+@_sig
+@click.option("--reason", default="", help="Why, for the record.")
+@json_option
+@with_store
+def reject(sig: str, reason: str, as_json: bool) -> None:
+    """Reject a proposal. It never comes back by itself.
+
+    Example: ax improve reject 292666ce --reason "we are moving off uv"
+    """
+    from ax_tui.actions import decide
+
+    decide.reject(find_proposal(sig), reason)
+    _report(sig, as_json, "Rejected. It will not come back unless you undo this.")
+
+
+@command.command("skip")
+@_sig
+@json_option
+@with_store
+def skip(sig: str, as_json: bool) -> None:
+    """Put a proposal aside until seven days have passed and it has happened again.
+
+    Example: ax improve skip 292666ce
+    """
+    from ax_tui.actions import decide
+
+    decide.skip(find_proposal(sig))
+    _report(sig, as_json, "Skipped. It comes back after seven days, if it happens again.")
+
+
+@command.command("undo")
+@_sig
+@yes_option
+@dry_run_option
+@json_option
+@with_store
+def undo(sig: str, yes: bool, dry_run: bool, as_json: bool) -> None:
+    """Take back an accept, a reject or a skip, and reopen the proposal.
+
+    Example: ax improve undo 292666ce
+    """
+    from ax_tui.actions import undo as action
+
+    plan = action.plan_undo(find_proposal(sig))
+    yes = yes or not plan.edits
+    if go := output.confirm(plan.edits, plan.notes, yes=yes, dry_run=dry_run, as_json=as_json):
+        action.undo(plan)
+    _report(sig, as_json, "Undone. The proposal is open again." if go else "Nothing was changed.")
+
+
+def _report(sig: str, as_json: bool, message: str) -> None:
+    if as_json:
+        proposal = find_proposal(sig)
+        output.print_json({"sig": proposal.sig, "status": proposal.status})
+    else:
+        output.say(message)

@@ -1,0 +1,101 @@
+"""`ax ingest`."""
+
+import contextlib
+import gc
+import sys
+import threading
+from collections.abc import Callable, Iterator
+
+import click
+
+from ax_tui.cli import output
+from ax_tui.cli.options import json_option, with_store
+from ax_tui.core import paths, times
+from ax_tui.core.text import count
+from ax_tui.history.sessions import session_ids
+from ax_tui.ingest.loader import Progress
+from ax_tui.loop import catch_up
+from ax_tui.proposals.queue import list_proposals
+
+
+@click.command("ingest")
+@click.option(
+    "--since", metavar="DAYS|DATE", help="Only files changed since then: 7, 7d or 2026-03-01."
+)
+@click.option("--watch", is_flag=True, help="Keep reading as transcripts change, until Ctrl+C.")
+@json_option
+@with_store
+def command(since: str | None, watch: bool, as_json: bool) -> None:
+    """Read new transcripts, derive retros, and bring proposals up to date.
+
+    Example: ax ingest --since 7d
+    """
+    start = times.parse_since(since) if since else None
+    gc.freeze()  # Collections would otherwise keep walking every imported module.
+    with _progress_bar() as on_progress:
+        progress = catch_up(on_progress, since=start) or Progress()
+    _report(progress, as_json)
+    if watch:
+        _keep_watching(start, as_json)
+
+
+def _keep_watching(since: float | None, as_json: bool) -> None:
+    from ax_tui.worker.watching import watch
+
+    def report(progress: Progress | None) -> None:
+        if progress and progress.files:
+            _report(progress, as_json)
+
+    output.warn("Watching for new turns. Press Ctrl+C to stop.")
+    with contextlib.suppress(KeyboardInterrupt):
+        watch(threading.Event(), lambda progress: None, report, since)
+
+
+@contextlib.contextmanager
+def _progress_bar() -> Iterator[Callable[[Progress], None]]:
+    if not sys.stderr.isatty():
+        yield lambda progress: None
+        return
+    from rich import progress as bars
+
+    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.DownloadColumn())
+    with bars.Progress(*columns, console=output.console(stderr=True), transient=True) as bar:
+        task = bar.add_task("Looking for transcripts", total=None)
+
+        def update(progress: Progress) -> None:
+            bar.update(
+                task,
+                description=progress.activity,
+                completed=progress.bytes,
+                total=progress.total_bytes or None,
+            )
+
+        yield update
+
+
+def _report(progress: Progress, as_json: bool) -> None:
+    for path, reason in progress.unreadable.items():
+        output.warn(
+            f"Could not read {paths.tilde(path)}: {reason}. It will be tried again next time."
+        )
+    if as_json:
+        output.print_json(
+            {
+                "files": progress.files,
+                "sessions": len(progress.sessions),
+                "skipped_lines": progress.skipped_lines,
+                "unreadable": [{"path": p, "reason": r} for p, r in progress.unreadable.items()],
+            }
+        )
+    elif not session_ids(subagents=True, limit=1):
+        output.say(paths.where_ax_looked())
+    else:
+        read = f"Read {count(progress.files, 'file')} and updated {count(len(progress.sessions), 'session')}."
+        skipped = (
+            f" Skipped {count(progress.skipped_lines, 'bad line')}."
+            if progress.skipped_lines
+            else ""
+        )
+        output.say(read + skipped if progress.files else "Nothing new to read.")
+        if waiting := len(list_proposals()):
+            output.say(f"{count(waiting, 'open proposal')}: see `ax tui` or `ax improve list`.")

@@ -1,0 +1,102 @@
+"""Data goes to stdout, and everything else to stderr. Rich loads only when something is drawn."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.text import plain
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ax_tui.display.text import Paragraph
+    from ax_tui.edits.edit import Edit
+
+PIPE_WIDTH = 120
+
+
+def console(stderr: bool = False) -> Console:
+    from rich.console import Console
+
+    made = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    if not made.is_terminal:
+        made.width = max(made.width, PIPE_WIDTH)
+    return made
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, ensure_ascii=False))
+
+
+def say(text: str) -> None:
+    click.echo(plain(text))
+
+
+def warn(text: str) -> None:
+    click.echo(plain(text), err=True)
+
+
+def print_lines(paragraphs: Iterable[Paragraph], stderr: bool = False) -> None:
+    target = console(stderr)
+    for paragraph in paragraphs:
+        for text in paragraph.wrapped(target, target.width):
+            text.rstrip()
+            target.print(text, soft_wrap=True)
+
+
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], empty: str) -> None:
+    """The last column takes whatever width is left. `empty` says what to do when there are no rows."""
+    if not rows:
+        warn(empty)
+        return
+    from rich.cells import cell_len
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False, header_style="bold dim")
+    cells = [[plain(str(value)) for value in row] for row in rows]
+    target, used = console(), 0
+    for index, heading in enumerate(headings[:-1]):
+        width = max(cell_len(text) for text in [heading, *(row[index] for row in cells)])
+        is_number = isinstance(rows[0][index], int)
+        table.add_column(
+            heading, justify="right" if is_number else "left", min_width=width, no_wrap=True
+        )
+        used += width + 2
+    table.add_column(headings[-1], max_width=max(20, target.width - used), overflow="fold")
+    target.width = max(target.width, used + 20)
+    for row in cells:
+        table.add_row(*map(Text, row))
+    target.print(table)
+
+
+def confirm(
+    edits: list[Edit], notes: list[str], *, yes: bool, dry_run: bool, as_json: bool
+) -> bool:
+    """Show the diff and get a yes. False for a dry run; anything else short of a yes is an error."""
+    from ax_tui.display.diffs import edit_lines
+
+    print_lines(edit_lines(edits, notes), stderr=as_json)
+    if dry_run or yes:
+        return not dry_run
+    if not sys.stdin.isatty():
+        raise UsageError(
+            "Nothing was written: there is no terminal to ask on. Add --yes to go ahead."
+        )
+    if not click.confirm("Go ahead?", err=True):
+        raise AxError("Nothing was written.")
+    return True
+
+
+def short_ids(ids: Sequence[str], least: int = 8) -> list[str]:
+    """Prefixes just long enough to tell these ids apart."""
+    for length in (least, 13, 18):
+        if len({each[:length] for each in ids}) == len(ids):
+            return [each[:length] for each in ids]
+    return list(ids)

@@ -1,0 +1,67 @@
+"""The JSON that scripts rely on. A key may be added, but never renamed or removed."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ax_tui.core.times import iso
+
+if TYPE_CHECKING:
+    from ax_tui.core.events import Event
+    from ax_tui.edits.edit import Edit
+    from ax_tui.history.retros import RetroView
+    from ax_tui.history.sessions import SessionView
+    from ax_tui.proposals.queue import ProposalView
+
+Json = dict[str, object]
+
+
+def session(view: SessionView) -> Json:
+    return {
+        "id": view.id,
+        "client": view.client,
+        "parent": view.parent,
+        "title": view.title,
+        "repository": view.repository,
+        "cwd": view.cwd,
+        "started_at": iso(view.started_at),
+        "ended_at": iso(view.ended_at),
+        "prompts": view.prompts,
+        "tool_calls": view.tool_calls,
+        "failed_calls": view.failed_calls,
+        "interrupts": view.interrupts,
+        "rejections": view.rejections,
+        "tokens": asdict(view.tokens),
+    }
+
+
+def turn(number: int, event: Event) -> Json:
+    shape: Json = {"turn": number, "at": iso(event.at), "kind": event.kind, "text": event.text}
+    if event.kind == "call":
+        shape |= {"tool": event.name, "outcome": event.outcome, "exit_code": event.exit_code}
+    return shape
+
+
+def retro(view: RetroView) -> Json:
+    return {"session": view.session.id, **msgspec.structs.asdict(view.retro), "author": view.author}
+
+
+def proposal(view: ProposalView) -> Json:
+    return {
+        "sig": view.sig,
+        "form": view.form,
+        "title": view.draft.title,
+        "text": view.draft.text,
+        "confidence": view.confidence,
+        "frequency": view.frequency,
+        "sessions": view.sessions,
+        "status": view.status,
+        "repository": view.repository,
+    }
+
+
+def edits(planned: list[Edit]) -> list[Json]:
+    return [{"path": str(edit.path), "diff": edit.diff} for edit in planned]

@@ -1,0 +1,1 @@
+"""Records as lines of Rich text, for both front ends. Nothing here is ever parsed as markup."""

@@ -1,0 +1,1 @@
+"""File edits that are previewed, journalled and reversible."""

@@ -1,0 +1,77 @@
+"""One planned change to one file."""
+
+import difflib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.paths import tilde
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """`path` has its symlinks resolved. None stands for a file that does not exist.
+
+    `adds_entry` marks a line added to a file that others also write to.
+    """
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+    adds_entry: bool = False
+
+    @property
+    def diff(self) -> str:
+        old, new = (_lines(content) for content in (self.before, self.after))
+        source, target = (
+            "/dev/null" if c is None else str(self.path) for c in (self.before, self.after)
+        )
+        return "".join(
+            f"{line}\n" for line in difflib.unified_diff(old, new, source, target, lineterm="")
+        )
+
+
+def _lines(content: bytes | None) -> list[str]:
+    return [line.decode("utf-8-sig", "replace") for line in (content or b"").splitlines()]
+
+
+def resolved(path: Path) -> Path:
+    """Writing goes through a symlink, so that the link itself survives."""
+    return Path(os.path.realpath(path))
+
+
+def content_of(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise AxError(
+            f"Cannot read {tilde(path)}: {error.strerror}. Fix that and try again."
+        ) from error
+
+
+def write_file(path: Path, text: str) -> Edit:
+    path = resolved(path)
+    return Edit(path, content_of(path), text.encode())
+
+
+def append_entry(path: Path, line: str) -> Edit:
+    """Add a line as a paragraph of its own, keeping the file's bytes and its style of line end."""
+    path = resolved(path)
+    before = content_of(path)
+    old = before or b""
+    if old.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise AxError(
+            f"{tilde(path)} is UTF-16, which the agents cannot read. Save it as UTF-8 and try again."
+        )
+    end = b"\r\n" if old.count(b"\r\n") * 2 > old.count(b"\n") else b"\n"
+    entry = line.encode()
+    if not old:
+        added = entry + end
+    elif old.endswith((b"\n", b"\r")):
+        added = end + entry + end
+    else:
+        added = end + end + entry
+    return Edit(path, before, old + added, adds_entry=True)

@@ -1,0 +1,114 @@
+"""Write several files as one change. A failure or a crash part-way is rolled back."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import msgspec
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.locks import lock
+from ax_tui.core.paths import tilde
+from ax_tui.edits.edit import Edit, content_of
+from ax_tui.edits.splices import Splice
+from ax_tui.rules import clock
+from ax_tui.store.database import as_json, ledger
+from ax_tui.store.ledger import Journal
+
+
+@contextlib.contextmanager
+def applying(edits: list[Edit]) -> Iterator[int]:
+    """Make the edits, and yield their journal id inside the ledger transaction that confirms them."""
+    with lock("edits"):
+        _roll_back_unfinished()
+        for edit in edits:
+            _ensure_unchanged(edit)
+        splices = as_json([Splice.of(edit) for edit in edits])
+        entry = Journal.create(finished=False, splices=splices, at=clock.now())
+        try:
+            for edit in edits:
+                _write(edit)
+            with ledger.writing():
+                yield entry.id
+                entry.finished = True
+                entry.save()
+        except BaseException:
+            _roll_back_unfinished()
+            raise
+        if any(edit.after is None for edit in edits):
+            emptied = {str(folder) for edit in edits for folder in edit.path.parents}
+            _remove_empty(
+                emptied & {folder for each in all_splices() for folder in each.new_folders}
+            )
+
+
+def recover() -> None:
+    """Roll back an edit whose process died."""
+    if ledger.value("SELECT 1 FROM journal WHERE NOT finished"):
+        with lock("edits"):
+            _roll_back_unfinished()
+
+
+def splices_of(entry: Journal) -> list[Splice]:
+    return msgspec.json.decode(entry.splices, type=list[Splice])
+
+
+def all_splices() -> list[Splice]:
+    return [splice for entry in Journal.select() for splice in splices_of(entry)]
+
+
+def _ensure_unchanged(edit: Edit) -> None:
+    if content_of(edit.path) != edit.before:
+        raise AxError(
+            f"{tilde(edit.path)} has changed since the preview, so nothing was written. "
+            "Try again to see a fresh diff."
+        )
+    if edit.before is not None and not edit.path.stat().st_mode & 0o222:
+        raise AxError(
+            f"{tilde(edit.path)} is read-only, so nothing was written. Make it writable and try again."
+        )
+
+
+def _roll_back_unfinished() -> None:
+    for entry in list(Journal.select().where(~Journal.finished)):
+        for splice in reversed(splices_of(entry)):
+            path = Path(splice.path)
+            with contextlib.suppress(OSError):
+                _scratch_for(path).unlink()
+            if inverse := splice.exact_inverse(content_of(path) if os.path.isfile(path) else None):
+                _write(inverse)
+            _remove_empty(splice.new_folders)
+        entry.delete_instance()
+
+
+def _scratch_for(path: Path) -> Path:
+    return path.with_name(f".{path.name}.ax-tmp")
+
+
+def _write(edit: Edit) -> None:
+    path, scratch = edit.path, _scratch_for(edit.path)
+    try:
+        if edit.after is None:
+            path.unlink(missing_ok=True)
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.unlink(missing_ok=True)
+        with scratch.open("xb") as file:
+            if edit.before is not None:
+                shutil.copymode(path, scratch)
+            file.write(edit.after)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise AxError(
+            f"Cannot write {tilde(path)}: {error.strerror}. Nothing was changed; fix that and try again."
+        ) from error
+
+
+def _remove_empty(folders: Iterable[str]) -> None:
+    for folder in sorted(folders, key=len, reverse=True):
+        with contextlib.suppress(OSError):
+            os.rmdir(folder)

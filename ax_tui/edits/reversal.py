@@ -1,0 +1,61 @@
+"""Work out how to take an edit back without losing what the user has written since."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ax_tui.edits import journal
+from ax_tui.edits.edit import Edit, content_of, resolved
+from ax_tui.edits.splices import Splice
+from ax_tui.store.ledger import Journal
+
+_MARK = re.compile(rb"<!-- ax:\w+ -->")
+
+
+@dataclass(frozen=True, slots=True)
+class Reversal:
+    """`kept` are files in which the user has reworded what ax wrote, so that it is now theirs."""
+
+    edits: list[Edit]
+    kept: list[Path]
+
+
+def reversal_of(journal_id: int) -> Reversal:
+    edits, kept = [], []
+    for splice in journal.splices_of(Journal.get_by_id(journal_id)):
+        path = resolved(Path(splice.path))
+        current = content_of(path)
+        if current is None:
+            continue
+        edit = splice.exact_inverse(current)
+        if edit is None and splice.adds_entry:
+            edit = _without_entry(path, current, splice)
+        if edit is None:
+            mark = _MARK.search(splice.inserted)
+            if not splice.adds_entry or (mark and mark[0] in current):
+                kept.append(path)
+            continue
+        is_spent = edit.after is not None and not edit.after.strip() and _made_by_ax(splice.path)
+        edits.append(replace(edit, path=path, after=None if is_spent else edit.after))
+    return Reversal(edits, kept)
+
+
+def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:
+    """Remove the entry's line, wherever it has moved, and the blank line that came with it."""
+    lines = current.splitlines(keepends=True)
+    entry = splice.inserted.strip()
+    index = next((n for n, line in enumerate(lines) if line.strip() == entry), None)
+    if index is None:
+        return None
+    before, after = lines[:index], lines[index + 1 :]
+    if splice.offset and before and not before[-1].strip():
+        before.pop()
+    elif not before and after and not after[0].strip():
+        after.pop(0)
+    if before and not after and not lines[index].endswith(b"\n"):
+        before[-1] = before[-1].removesuffix(b"\n").removesuffix(b"\r")
+    return Edit(path, current, b"".join(before + after))
+
+
+def _made_by_ax(path: str) -> bool:
+    return any(each.path == path and each.digest_before is None for each in journal.all_splices())

@@ -1,0 +1,54 @@
+"""The journal's record of an edit: only the bytes that changed, never a copy of the file."""
+
+from hashlib import sha256
+from pathlib import Path
+
+from msgspec import Struct
+
+from ax_tui.edits.edit import Edit
+
+
+class Splice(Struct):
+    """A digest is None where there was no file. `new_folders` are deepest first."""
+
+    path: str
+    offset: int
+    removed: bytes
+    inserted: bytes
+    digest_before: str | None
+    digest_after: str | None
+    adds_entry: bool
+    new_folders: list[str]
+
+    @classmethod
+    def of(cls, edit: Edit) -> "Splice":
+        before, after = edit.before or b"", edit.after or b""
+        start = _shared_start(before, after)
+        tail = _shared_start(before[start:][::-1], after[start:][::-1])
+        return cls(
+            str(edit.path),
+            start,
+            before[start : len(before) - tail],
+            after[start : len(after) - tail],
+            digest(edit.before),
+            digest(edit.after),
+            edit.adds_entry,
+            [str(folder) for folder in edit.path.parents if not folder.exists()],
+        )
+
+    def exact_inverse(self, current: bytes | None) -> Edit | None:
+        """The edit that takes this one back, if the file is just as this one left it."""
+        if digest(current) != self.digest_after:
+            return None
+        content, end = current or b"", self.offset + len(self.inserted)
+        before = content[: self.offset] + self.removed + content[end:]
+        return Edit(Path(self.path), current, None if self.digest_before is None else before)
+
+
+def _shared_start(one: bytes, other: bytes) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def digest(content: bytes | None) -> str | None:
+    return None if content is None else sha256(content).hexdigest()

@@ -1,0 +1,1 @@
+"""Accepted proposals under observation."""

@@ -1,0 +1,1 @@
+"""The Textual app. It draws and wires, and leaves every decision to the layers below."""

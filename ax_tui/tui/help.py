@@ -1,0 +1,39 @@
+"""The help screen and the command palette, both made from the key bindings that apply now."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from rich.text import Text
+from textual.app import App, SystemCommand
+from textual.binding import ActiveBinding
+from textual.screen import Screen
+
+from ax_tui.display.text import CODE, Paragraph
+
+
+def _by_action(screen: Screen[Any]) -> list[list[ActiveBinding]]:
+    """Only ax's own bindings have an id."""
+    grouped: dict[str, list[ActiveBinding]] = {}
+    for active in screen.active_bindings.values():
+        if active.binding.id and active.binding.tooltip:
+            grouped.setdefault(active.binding.id, []).append(active)
+    return list(grouped.values())
+
+
+def help_lines(app: App[None]) -> list[Paragraph]:
+    rows = [
+        (" ".join(app.get_key_display(each.binding) for each in keys), keys[0].binding.tooltip)
+        for keys in _by_action(app.screen)
+    ]
+    rows.append(("^p", "Open the command palette"))
+    width = max(len(keys) for keys, _ in rows) + 2
+    return [Paragraph(Text(meaning), Text(keys.ljust(width), CODE)) for keys, meaning in rows]
+
+
+def palette_commands(app: App[None], screen: Screen[Any]) -> Iterator[SystemCommand]:
+    for first, *_ in _by_action(screen):
+        binding = first.binding
+        if not (binding.id or "").startswith(("list.", "reader.")):
+            run = partial(app.run_action, binding.action, first.node)
+            yield SystemCommand(binding.description, binding.tooltip, run)

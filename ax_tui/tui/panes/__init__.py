@@ -1,0 +1,1 @@
+"""One pane a file. Each is a list beside a preview."""

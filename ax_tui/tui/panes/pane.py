@@ -1,0 +1,163 @@
+"""What every pane shares: a filter, a list, a preview that follows the cursor, and an empty state."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import ClassVar
+
+from textual import getters, work
+from textual.app import ComposeResult
+from textual.binding import Binding
+from textual.containers import Horizontal, Vertical
+from textual.widgets import Input, Static
+
+from ax_tui.display.text import Paragraph, with_code
+from ax_tui.tui.background import in_thread
+from ax_tui.tui.widgets.reader import Reader
+from ax_tui.tui.widgets.row_list import Row, RowList
+
+PARAGRAPHS_AHEAD = 120
+
+
+class Pane(Vertical):
+    """A subclass says what the rows are. `find` and `describe` run in a thread."""
+
+    TITLE: ClassVar[str]
+    BINDINGS = [
+        Binding("slash", "filter", "Filter", id="pane.filter", tooltip="Filter this list"),
+        Binding(
+            "enter,l,right",
+            "read",
+            "Read",
+            show=False,
+            id="pane.read",
+            tooltip="Move into the preview",
+        ),
+        Binding(
+            "escape,h,left",
+            "back",
+            "Back",
+            id="pane.back",
+            tooltip="Back to the list, or clear the filter",
+        ),
+        Binding(
+            "ctrl+d,J",
+            "page(1)",
+            "Preview down",
+            show=False,
+            id="pane.page_down",
+            tooltip="Scroll the preview down",
+        ),
+        Binding(
+            "ctrl+u,K",
+            "page(-1)",
+            "Preview up",
+            show=False,
+            id="pane.page_up",
+            tooltip="Scroll the preview up",
+        ),
+    ]
+
+    rows = getters.query_one(RowList)
+    reader = getters.query_one(Reader)
+    filter_box = getters.query_one(Input)
+    empty = getters.query_one(".empty", Static)
+
+    def __init__(self) -> None:
+        super().__init__(id=self.TITLE.lower())
+        self.is_filling = True
+        self._previewed: str | None = None
+
+    def find(self, matching: str) -> list[str]:
+        raise NotImplementedError
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        raise NotImplementedError
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        raise NotImplementedError
+
+    def when_empty(self) -> str:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        yield Input(placeholder=f"Filter {self.TITLE.lower()}", compact=True, select_on_focus=False)
+        with Horizontal():
+            yield RowList(self.fetch)
+            yield Reader()
+        yield Static(classes="empty")
+
+    @work(exclusive=True, group="rows", exit_on_error=False)
+    async def reload(self, *, from_top: bool = False) -> None:
+        matching = self.filter_box.value
+        keys = await in_thread(lambda: self.find(matching))
+        self._show(keys, next(iter(keys), None) if from_top else self.rows.current)
+
+    def reload_now(self, select: str | None = None) -> None:
+        """After a decision, so that the next key press cannot act on a row that has gone."""
+        self.workers.cancel_group(self, "rows")
+        self._show(self.find(self.filter_box.value), select or self.rows.current)
+
+    def _show(self, keys: list[str], select: str | None) -> None:
+        self.rows.show(keys, select)
+        self.set_class(not keys, "-empty")
+        if self.filter_box.value:
+            message = (
+                f"Nothing matches “{self.filter_box.value}”. Press escape to clear the filter."
+            )
+        else:
+            message = "Reading your transcripts…" if self.is_filling else self.when_empty()
+        self.empty.update(with_code(message))
+        self.rows.border_title = self.list_title()
+        self.refresh_bindings()
+        self.show_preview()
+
+    def list_title(self) -> str:
+        return self.TITLE
+
+    @work(exclusive=True, group="preview", exit_on_error=False)
+    async def show_preview(self) -> None:
+        key, total = self.rows.current, len(self.rows.keys)
+        self.rows.border_subtitle = f"{self.rows.cursor + 1:,} of {total:,}" if total else ""
+        paragraphs = await in_thread(lambda: self._start_describing(key)) if key else iter(())
+        self.reader.show(paragraphs, keep_position=key == self._previewed)
+        self._previewed = key
+
+    def _start_describing(self, key: str) -> Iterator[Paragraph]:
+        paragraphs = iter(self.describe(key))
+        return chain(list(islice(paragraphs, PARAGRAPHS_AHEAD)), paragraphs)
+
+    def on_row_list_cursor_moved(self) -> None:
+        self.refresh_bindings()
+        self.show_preview()
+
+    def on_input_changed(self) -> None:
+        self.reload(from_top=True)
+
+    def on_input_submitted(self) -> None:
+        self.set_class(bool(self.filter_box.value), "-filtering")
+        self.rows.focus()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "back":
+            return self.has_class("-filtering") or self.reader.has_focus
+        return True
+
+    def action_filter(self) -> None:
+        self.add_class("-filtering")
+        self.screen.set_focus(self.filter_box)
+
+    def action_read(self) -> None:
+        if self.rows.keys:
+            self.screen.set_focus(self.reader)
+
+    def action_back(self) -> None:
+        if not self.reader.has_focus:
+            self.remove_class("-filtering")
+            with self.prevent(Input.Changed):
+                self.filter_box.value = ""
+            self.reload()
+        self.screen.set_focus(self.rows)
+        self.refresh_bindings()
+
+    def action_page(self, direction: int) -> None:
+        self.reader.page(direction)

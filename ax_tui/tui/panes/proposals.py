@@ -1,0 +1,98 @@
+"""Proposals, best first, with one key for each decision."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.binding import Binding
+
+from ax_tui.actions.accept import outlook
+from ax_tui.core.findings import Status
+from ax_tui.core.text import count
+from ax_tui.display.proposals import proposal_lines
+from ax_tui.display.text import Paragraph, literal
+from ax_tui.proposals.queue import ProposalView, evidence_for, find_proposal, list_proposals
+from ax_tui.tui.panes.pane import Pane
+from ax_tui.tui.triage import Triage
+from ax_tui.tui.widgets.row_list import Row
+
+_VIEWS: tuple[Status, ...] = ("open", "skipped", "rejected", "accepted")
+
+
+class ProposalsPane(Pane):
+    TITLE = "Proposals"
+    BINDINGS = [
+        Binding(
+            "a", "accept", "Accept", id="proposals.accept", tooltip="See the diff, then write it"
+        ),
+        Binding("r", "reject", "Reject", id="proposals.reject", tooltip="Never propose this again"),
+        Binding(
+            "s", "skip", "Skip", id="proposals.skip", tooltip="Put it aside for at least a week"
+        ),
+        Binding(
+            "U", "reopen", "Reopen", id="proposals.reopen", tooltip="Undo the decision on this row"
+        ),
+        Binding(
+            "v",
+            "next_view",
+            "View",
+            id="proposals.view",
+            tooltip="Show open, skipped, rejected or accepted",
+        ),
+    ]
+
+    status: Status = "open"
+
+    def find(self, matching: str) -> list[str]:
+        return [each.sig for each in list_proposals(self.status, matching=matching)]
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        return {key: self._row(find_proposal(key)) for key in keys}
+
+    @staticmethod
+    def _row(proposal: ProposalView) -> Row:
+        witnesses = Text(
+            count(proposal.sessions, "session"),
+            "yellow" if proposal.confidence == "high" else "dim",
+        )
+        rest = literal(f" · {proposal.form} · {proposal.project}", "dim")
+        return Row(literal(proposal.draft.title), Text.assemble(witnesses, rest))
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        proposal = find_proposal(key)
+        return proposal_lines(proposal, evidence_for(proposal), *outlook(proposal))
+
+    def list_title(self) -> str:
+        return f"{self.status.capitalize()} proposals"
+
+    def when_empty(self) -> str:
+        if self.status != "open":
+            return f"No {self.status} proposals. Press `v` for the next view."
+        return (
+            "Nothing to triage. A proposal appears when the same mistake shows up in two independent sessions. "
+            "Press `v` to see what you have already decided, or `2` to read the retros."
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        has_row = self.rows.current is not None
+        if action in ("accept", "reject", "skip"):
+            return has_row and self.status != "accepted"
+        if action == "reopen":
+            return has_row and self.status != "open"
+        return super().check_action(action, parameters)
+
+    def action_accept(self) -> None:
+        Triage(self).accept(self.rows.current)
+
+    def action_reject(self) -> None:
+        Triage(self).reject(self.rows.current)
+
+    def action_skip(self) -> None:
+        Triage(self).skip(self.rows.current)
+
+    def action_reopen(self) -> None:
+        Triage(self).undo(self.rows.current)
+
+    def action_next_view(self) -> None:
+        self.status = _VIEWS[(_VIEWS.index(self.status) + 1) % len(_VIEWS)]
+        self.rows.cursor = 0
+        self.reload_now()

@@ -1,0 +1,62 @@
+"""Sessions, newest first, with their sub-agents under them."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.binding import Binding
+
+from ax_tui.core import paths, times
+from ax_tui.core.text import count
+from ax_tui.display.sessions import session_lines, title_of
+from ax_tui.display.text import Paragraph, literal
+from ax_tui.history import sessions
+from ax_tui.history.sessions import SessionView
+from ax_tui.tui.panes.pane import Pane
+from ax_tui.tui.widgets.row_list import Row
+
+
+def session_row(session: SessionView, *notes: Text) -> Row:
+    first, second = ("  ↳ ", "    ") if session.role else ("", "")
+    detail = [literal(second + times.brief(session.started_at), "dim"), *notes]
+    detail += [literal(each, "dim") for each in (session.project, session.client) if each]
+    return Row(literal(first + title_of(session)), Text(" · ", "dim").join(detail))
+
+
+class SessionsPane(Pane):
+    TITLE = "Sessions"
+    BINDINGS = [
+        Binding(
+            "o",
+            "toggle_output",
+            "Output",
+            id="sessions.output",
+            tooltip="Show or hide each call's output",
+        ),
+    ]
+
+    with_output = False
+
+    def find(self, matching: str) -> list[str]:
+        return sessions.top_session_ids(matching)
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        return {
+            each.id: session_row(each, *self._notes(each)) for each in sessions.sessions_by_id(keys)
+        }
+
+    @staticmethod
+    def _notes(session: SessionView) -> list[Text]:
+        calls = Text(count(session.tool_calls, "call"), "dim")
+        return (
+            [calls, Text(f"✗ {session.failed_calls}", "red")] if session.failed_calls else [calls]
+        )
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        return session_lines(sessions.find_session(key), self.with_output)
+
+    def when_empty(self) -> str:
+        return f"{paths.where_ax_looked()} New sessions appear here as they happen."
+
+    def action_toggle_output(self) -> None:
+        self.with_output = not self.with_output
+        self.show_preview()

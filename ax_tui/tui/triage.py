@@ -1,0 +1,82 @@
+"""The flows behind the decision keys: ask if files would change, act, and say what happened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from textual.message import Message
+
+from ax_tui.actions import accept, decide, undo
+from ax_tui.actions.accept import AcceptPlan
+from ax_tui.actions.undo import UndoPlan
+from ax_tui.core.errors import AxError
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import series
+from ax_tui.proposals.queue import find_proposal
+from ax_tui.store import database
+from ax_tui.tui.dialogs import AcceptDialog, ErrorDialog, UndoDialog
+from ax_tui.tui.panes.pane import Pane
+
+
+class Decided(Message):
+    def __init__(self, summary: str) -> None:
+        super().__init__()
+        self.summary = summary
+
+
+class Triage:
+    def __init__(self, pane: Pane) -> None:
+        self._pane = pane
+
+    def accept(self, sig: str | None) -> None:
+        if sig:
+            with self._errors_shown():
+                plan = accept.preview_accept(find_proposal(sig))
+                self._pane.app.push_screen(AcceptDialog(plan), self._write)
+
+    def _write(self, plan: AcceptPlan | None) -> None:
+        if plan:
+            with self._errors_shown():
+                written = series([tilde(path) for path in accept.accept(plan)], limit=1)
+                self._done(f"Accepted. Wrote {written}.")
+
+    def reject(self, sig: str | None) -> None:
+        if sig:
+            with self._errors_shown():
+                decide.reject(proposal := find_proposal(sig))
+                self._done(f"Rejected “{proposal.draft.title}”. Press u to undo.")
+
+    def skip(self, sig: str | None) -> None:
+        if sig:
+            with self._errors_shown():
+                decide.skip(proposal := find_proposal(sig))
+                self._done(f"Skipped “{proposal.draft.title}”. Press u to undo.")
+
+    def undo(self, sig: str | None) -> None:
+        if sig is None:
+            self._pane.post_message(Decided("There is no decision to undo."))
+            return
+        with self._errors_shown():
+            plan = undo.plan_undo(find_proposal(sig))
+            if plan.edits or plan.notes:
+                self._pane.app.push_screen(UndoDialog(plan), self._take_back)
+            else:
+                self._take_back(plan)
+
+    def _take_back(self, plan: UndoPlan | None) -> None:
+        if plan:
+            with self._errors_shown():
+                undo.undo(plan)
+                self._done(f"Reopened “{plan.proposal.draft.title}”.", select=plan.proposal.sig)
+
+    def _done(self, summary: str, select: str | None = None) -> None:
+        self._pane.reload_now(select)
+        self._pane.post_message(Decided(summary))
+
+    @contextmanager
+    def _errors_shown(self) -> Iterator[None]:
+        try:
+            yield
+        except AxError as error:
+            self._pane.app.push_screen(ErrorDialog(error))
+        except database.FAULTS as error:
+            self._pane.app.push_screen(ErrorDialog(database.explain(error)))

@@ -1,0 +1,1 @@
+"""Work that happens in the background."""
