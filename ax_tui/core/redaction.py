@@ -4,100 +4,123 @@ Each pattern runs only when one of its hints is in the text, which keeps clean t
 """
 
 import re
+import string
 from functools import cache
 
 from ax_tui.core.text import plain
 
 MASK = "[redacted]"
 
-_NAMES = (
-    r"secret|token|passw(?:or)?d|passphrase|pwd|credentials?|(?:api|access|private|account)[_-]?key"
+Patterns = tuple[tuple[tuple[str, ...], str], ...]
+
+# Keys that their own shape gives away. Each has a run of at least 16 letters, digits, - and _.
+_SHAPED: Patterns = (
+    (("gh",), r"gh[pousr]_[A-Za-z0-9]{20,}"),
+    (("github_pat_",), r"github_pat_\w{20,}"),
+    (("glpat-",), r"glpat-[\w-]{16,}"),
+    (("AKIA", "ASIA"), r"A[KS]IA[0-9A-Z]{16}"),
+    (("sk-",), r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,80}[A-Z0-9])[\w-]{20,}"),
+    (("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    (("xox", "xapp-"), r"x(?:ox[a-z]|app)-[A-Za-z0-9-]{10,}"),
+    (("AIza", "ya29."), r"AIza[\w-]{30,}|ya29\.[\w-]{20,}"),
+    (("npm_", "hf_", "gsk_", "dop_v1_"), r"\b(?:npm|hf|gsk|dop_v1)_[A-Za-z0-9]{30,}"),
+    (("pypi-Ag",), r"pypi-Ag[\w-]{30,}"),
+    (("SG.",), r"SG\.[\w-]{16,}\.[\w-]{16,}"),
+    (("eyJ",), r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
 )
-# A quoted value, or a bare one that is not a variable, a placeholder, a call or a path.
-_VALUE = (
-    r"""(?:(?<=")[^"\n$<{\[][^"\n]{3,}(?=")|(?<=')[^'\n$<{\[][^'\n]{3,}(?=')"""
-    r"""|(?<!["'])(?![$<{\[(/~=:*-]|\./)[^\s"'`,;&(){}\[\]\\]{6,}+(?![(\[]))"""
-)
-# Hints, in lower case, and a pattern whose group `secret` (or whole match) is masked.
-_PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
+# Secrets that their surroundings give away. Hints are in lower case, and `secret` is masked.
+_PLACED: Patterns = (
     (
         ("private key",),
         r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*-----|\Z)"
         r"|(?m:^)(?:[A-Za-z0-9+/=]{16,}\n){1,200}+[A-Za-z0-9+/=]*\n?-----END [A-Z ]*KEY-----",
     ),
-    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
-    (("github_pat_",), r"github_pat_\w{20,}"),
-    (("glpat-",), r"glpat-[\w-]{16,}"),
-    (("akia", "asia"), r"A[KS]IA[0-9A-Z]{16}"),
-    (("sk-",), r"sk-(?<![A-Za-z0-9]sk-)(?=[\w-]{0,80}[A-Z0-9])[\w-]{20,}"),
-    (("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
-    (("xox", "xapp-"), r"x(?:ox[a-z]|app)-[A-Za-z0-9-]{10,}"),
-    (("aiza", "ya29."), r"AIza[\w-]{30,}|ya29\.[\w-]{20,}"),
-    (("npm_", "hf_", "gsk_", "dop_v1_"), r"\b(?:npm|hf|gsk|dop_v1)_[A-Za-z0-9]{30,}"),
-    (("pypi-ag",), r"pypi-Ag[\w-]{30,}"),
-    (("sg.",), r"SG\.[\w-]{16,}\.[\w-]{16,}"),
-    (("eyj",), r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
     (("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
     (("://",), r"://[^\s:/@]*+:(?!\$)(?P<secret>[^\s/]+)@"),
     (
         ("bearer ", "authorization"),
         r"(?i:bearer |authorization[\"']?\s*[:=]\s*[\"']?(?:basic |token )?)"
-        r"(?P<secret>(?=[\w.~+/=-]{0,80}[0-9A-Z=])[\w.~+/=-]{12,})",
+        r"(?P<secret>(?=[\w.~+/=-]{0,80}[0-9=])[\w.~+/=-]{12,}|[\w.~+/=-]{24,})",
     ),
     (("cookie:",), r"(?i:cookie:) *(?P<secret>[\w.-]+=[^\n\"']{8,})"),
     (("curl ",), r" (?:-u|--user)[ =][\"']?[^\s:\"']+:(?P<secret>[^\s\"'$]+)"),
     (("mysql", "sshpass"), r"(?:mysql\w*\b[^\n|;&]{0,200}? -p|sshpass -p ?)(?P<secret>[^\s$]{4,})"),
 )
-_NAME_HINTS = ("secret", "token", "passw", "passph", "pwd", "key", "credential", "_pass")
-# Runs on lower-cased text, because ignoring case makes a search several times slower.
+_NAME_HINTS = ("secret", "token", "pass", "pwd", "key", "credential")
+# Matched on lower-cased text at each hint: a name, then a quoted value or a bare one that is not
+# a variable, a placeholder, a call or a path.
 _NAMED = (
-    rf"(?:{_NAMES}|_key|_pass)(?:[_-]?(?:key|value|base|access_key))?"
-    rf"""(?P<joint>\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*| is | )\\?["']?(?P<secret>{_VALUE})"""
+    r"(?:secret|token|pass(?:w(?:or)?d|phrase)|(?<=_)pass|pwd|credentials?"
+    r"|(?:(?<=[_-])|(?<=api)|(?<=access)|(?<=private)|(?<=account)|(?<=api ))key)"
+    r"(?:[_-]?(?:key|value|base|access_key))?"
+    r"""(?P<joint>\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*| is | )\\?["']?(?P<secret>"""
+    r"""(?<=")[^"\n$<{\[][^"\n]{3,}(?=")|(?<=')[^'\n$<{\[][^'\n]{3,}(?=')"""
+    r"""|(?<!["'])(?![$<{\[(/~=:*-]|\./)[^\s"'`,;&(){}\[\]\\]{6,}+(?![(\[]))"""
 )
-_SECRET_NAME = re.compile(rf"(?:{_NAMES}|authorization|cookie)$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|private)[_-]?key|authorization|cookie)$",
+    re.IGNORECASE,
+)
+_KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
+_RUNS = bytes(byte in _KEY_CHARACTERS for byte in range(256))
+_LONG_RUN = b"\1" * 16
 _compiled = cache(re.compile)
 
 
 def clean(text: str) -> str:
     """Text fit to store: no control characters and no secrets."""
-    return redact(plain(text))
-
-
-def redact(text: str) -> str:
+    text = plain(text)
     if len(text) < 10:
         return text
-    lower = text.lower()
-    for hints, pattern in _PATTERNS:
-        for hint in hints:
-            if hint in lower:
-                text = _compiled(pattern).sub(_mask, text)
-                break
-    if any(hint in lower for hint in _NAME_HINTS):
-        text = _mask_named_values(text)
-    return text
+    if _LONG_RUN in text.encode().translate(_RUNS):
+        text = _mask_all(text, text, _SHAPED)
+    lower = _lower(text)
+    masked = _mask_all(text, lower, _PLACED)
+    return _mask_named_values(masked, lower if masked is text else _lower(masked))
 
 
 def names_a_secret(name: str) -> bool:
     return _SECRET_NAME.search(name) is not None
 
 
+def _lower(text: str) -> str:
+    return text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
+
+
+def _mask_all(text: str, searched: str, patterns: Patterns) -> str:
+    for hints, pattern in patterns:
+        for hint in hints:
+            if hint in searched:
+                text = _compiled(pattern).sub(_mask, text)
+                break
+    return text
+
+
 def _mask(match: re.Match[str]) -> str:
     if "secret" not in match.re.groupindex:
         return MASK
-    return match.string[match.start() : match.start("secret")] + (
-        MASK + match.string[match.end("secret") : match.end()]
-    )
+    text, (start, end) = match.string, match.span("secret")
+    return text[match.start() : start] + MASK + text[end : match.end()]
 
 
-def _mask_named_values(text: str) -> str:
-    lower = text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
+def _mask_named_values(text: str, lower: str) -> str:
+    spans = []
+    for hint in _NAME_HINTS:
+        at = lower.find(hint)
+        while at >= 0:
+            match = _compiled(_NAMED).match(lower, at)
+            if match and _is_secret(text, match):
+                spans.append(match.span("secret"))
+                at = match.end() - 1
+            at = lower.find(hint, at + 1)
+    if not spans:
+        return text
     parts, done = [], 0
-    for match in _compiled(_NAMED).finditer(lower):
-        start, end = match.span("secret")
-        if _is_secret(text, match):
+    for start, end in sorted(spans):
+        if start >= done:
             parts += [text[done:start], MASK]
-            done = end
-    return "".join([*parts, text[done:]]) if parts else text
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
 
 
 def _is_secret(text: str, match: re.Match[str]) -> bool:
@@ -108,7 +131,7 @@ def _is_secret(text: str, match: re.Match[str]) -> bool:
         before = text[max(0, match.start() - 30) : match.start()].rpartition(" ")[2]
         is_option = before.startswith("--") and joint == " "
         return is_option or (mixed and " " not in value and (joint != " " or len(value) >= 20))
-    is_password = match[0].startswith(("pass", "_pass", "secret"))
+    is_password = match[0].startswith(("pass", "secret"))
     quoted = text[match.start("secret") - 1] in "\"'"
     is_variable = joint == "=" and text[match.start() : match.start("joint")].isupper()
     return mixed or is_variable or (is_password and (quoted or joint == "=" or "." not in value))

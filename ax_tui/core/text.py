@@ -8,6 +8,7 @@ _ESCAPE = re.compile(
     r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)?"
     r"|\x1b[ -/]*[0-~]"
 )
+_PLAN = re.compile(r"Implement the following plan:\s*#*\s*(.+)")
 _BACKTICKS = re.compile(r"`+")
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
 
@@ -29,6 +30,12 @@ def clip(text: str, limit: int) -> str:
 
 def one_line(text: str, limit: int = 200) -> str:
     return clip(" ".join(plain(text[: limit * 4]).split()), limit)
+
+
+def gist(request: str, limit: int) -> str:
+    """A request on one line. A plan that was handed over is known by its heading."""
+    plan = _PLAN.match(request)
+    return one_line(plan[1] if plan else request, limit)
 
 
 def head_and_tail(text: str, head: int, tail: int) -> str:

@@ -12,9 +12,11 @@ _STYLES = {"+": "green", "-": "red", "@": "dim"}
 
 
 def edit_lines(edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
+    for note in notes:
+        yield line(note, "yellow")
     for index, edit in enumerate(edits):
         verb = "Create" if edit.before is None else "Delete" if edit.after is None else "Change"
-        if index:
+        if index or notes:
             yield line()
         yield Paragraph(literal(f"{verb} {tilde(edit.path)}", "bold"))
         if any((other.before, other.after) == (edit.before, edit.after) for other in edits[:index]):
@@ -24,6 +26,3 @@ def edit_lines(edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
             style = _STYLES.get(text[:1], "")
             if not text.startswith("@") or None not in (edit.before, edit.after):
                 yield Paragraph(literal(text[1:], style), Text(text[:1], style))
-    for note in notes:
-        yield line()
-        yield line(note, "yellow")

@@ -64,7 +64,7 @@ class Failure(Struct, omit_defaults=True):
 
 def remedy(failure: Failure) -> str:
     change, right = failure.change, code(failure.right)
-    if change and change.kind == "start" and change.new:
+    if change and change.kind == "start" and change.new and failure.symptom == "missing_program":
         return f"{code(' '.join(change.new))} worked"
     if change and change.kind == "first":
         return f"it worked after {right}"
@@ -134,7 +134,7 @@ def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) 
     otherwise = "" if change.kind in ("start", "instead") else "Otherwise "
     reason = f"{otherwise}{subject} fails here with {code(example.line, 110)}."
     return Draft(
-        title=instruction.replace("`", ""),
+        title=instruction,
         text=f"{instruction}. {reason[0].upper()}{reason[1:]}{sample}",
         name=slug("before running", mistake),
         when=f"before running {code(mistake)}, or when it has just failed",

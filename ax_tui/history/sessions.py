@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import CLIENTS, Client
-from ax_tui.core.text import has_words, one_line
+from ax_tui.core.text import gist, has_words
 from ax_tui.store import repositories
 from ax_tui.store.database import array, graph
 from ax_tui.store.graph import Session, sessions_where
 
 _NEWEST = "ORDER BY started_at DESC, id DESC"
 _START_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)[-:](\d\d)(?:[-:](\d\d))?")
-_PLAN_OPENING = re.compile(r"Implement the following plan:\s*#*\s*(.+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,15 +134,10 @@ def _views(sessions: list[Session]) -> list[SessionView]:
     checkouts = repositories.main_checkouts()
     return [
         SessionView(
-            *(s.number, s.id, s.client, s.parent, s.role, _title(s)),
+            *(s.number, s.id, s.client, s.parent, s.role, gist(s.title or s.opening, 120)),
             *(checkouts.get(s.repository or ""), s.cwd, s.branch, s.started_at, s.ended_at),
             *(s.turns, s.prompts, s.tool_calls, s.failed_calls, s.interrupts, s.rejections),
             Tokens(s.input_tokens, s.output_tokens, s.cache_read_tokens, s.cache_write_tokens),
         )
         for s in sessions
     ]
-
-
-def _title(session: Session) -> str:
-    plan = _PLAN_OPENING.match(session.opening)
-    return one_line(session.title or (plan[1] if plan else session.opening), 120)

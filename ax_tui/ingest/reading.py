@@ -36,7 +36,10 @@ class Reading:
     def chunks(self) -> Iterator[Chunk]:
         """Save the transcript a chunk at a time. Raises OSError when it cannot be read."""
         transcript = self._job.transcript
-        with open_transcript(transcript.path) as stream, open_transcript(transcript.path) as probe:
+        with (
+            open_transcript(transcript.path) as stream,
+            open_transcript(transcript.path, _WINDOW) as probe,
+        ):
             head = probe.read(_WINDOW)
             reader = self._reader_type(transcript, self._resume(head, probe))
             more = True

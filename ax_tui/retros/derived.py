@@ -6,7 +6,7 @@ from itertools import islice
 
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Friction, Retro
-from ax_tui.core.text import code, count, one_line, series
+from ax_tui.core.text import code, count, gist, one_line, series
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.timeline import Timeline
 
@@ -39,7 +39,7 @@ def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
 def _asks(timeline: Timeline) -> list[str]:
     asks = [each.text for each in timeline.events if each.kind in ("prompt", "brief")]
     substantial = asks[:1] + [text for text in asks[1:] if len(text) > 15]
-    shown = [one_line(text, 160) for text in islice(dict.fromkeys(substantial), MAX_ASKS)]
+    shown = [gist(text, 160) for text in islice(dict.fromkeys(substantial), MAX_ASKS)]
     return [f"Asked: “{text}”" for text in shown]
 
 

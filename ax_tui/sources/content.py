@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from ax_tui.core.events import Event, Outcome
@@ -55,7 +56,12 @@ def command_line(text: str) -> str:
 
 def label(value: object, limit: int = 300) -> str:
     """A short field, such as a title or a path."""
-    return clip(clean(value[: limit + _MARGIN]), limit) if isinstance(value, str) else ""
+    return _label(value[: limit + 2_000], limit) if isinstance(value, str) else ""
+
+
+@lru_cache(maxsize=2048)  # Names, folders and paths come round again and again.
+def _label(text: str, limit: int) -> str:
+    return clip(clean(text), limit)
 
 
 def own_words(text: str) -> str:
@@ -81,7 +87,7 @@ def arguments_of(given: Mapping[str, Any], without: frozenset[str]) -> dict[str,
             value = MASK
         elif not isinstance(value, bool | int | float):
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            value = label(text[:2_000], 240)
+            value = label(text, 240)
         kept[label(name, 60)] = value
     return kept or None
 

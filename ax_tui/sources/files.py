@@ -11,7 +11,7 @@ from pathlib import Path
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
 
-BUFFER_BYTES = 1 << 20
+BUFFER_BYTES = 1 << 18
 MAX_FOLDER_DEPTH = 8
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SUBFOLDERS: dict[Client, tuple[str, ...]] = {
@@ -87,11 +87,11 @@ def _walk(
             on_error(entry.path, error)
 
 
-def open_transcript(path: str) -> io.BufferedIOBase:
+def open_transcript(path: str, buffer: int = BUFFER_BYTES) -> io.BufferedIOBase:
     """A seekable stream of the transcript's lines. Reading it may raise OSError."""
     if not path.endswith(".zst"):
-        return io.BufferedReader(io.FileIO(path), BUFFER_BYTES)
-    return io.BufferedReader(_Decompressed(path), BUFFER_BYTES)
+        return io.BufferedReader(io.FileIO(path), buffer)
+    return io.BufferedReader(_Decompressed(path), buffer)
 
 
 class _Decompressed(io.RawIOBase):

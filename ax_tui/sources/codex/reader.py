@@ -13,6 +13,7 @@ from ax_tui.sources.reader import Reader
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_REPEATED_ELSEWHERE = frozenset(("message", "reasoning", "agent_reasoning", "patch_apply_end"))
 _UUID7_TIME = 13  # Ids that are equal up to here were made in the same millisecond.
 
 
@@ -59,6 +60,8 @@ class CodexReader(Reader[CodexState]):
         if row is None or row.payload is None:
             return
         state, payload, self._offset = self.state, row.payload, offset
+        if state.main and payload.type in _REPEATED_ELSEWHERE:
+            return
         state.last_at = seconds(row.timestamp, state.last_at)
         if not state.main:
             self._open(payload if row.type == "session_meta" else Payload())

@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from ax_tui.core import times
 from ax_tui.display.proposals import experiment_lines, experiment_state
-from ax_tui.display.text import Paragraph, literal
+from ax_tui.display.text import Paragraph, with_code
 from ax_tui.experiments.listing import ExperimentView, find_experiment, list_experiments
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.triage import Triage
@@ -38,7 +38,7 @@ class ExperimentsPane(Pane):
         rest = Text(
             f" · {experiment.form} · accepted {times.local_date(experiment.accepted_at)}", "dim"
         )
-        return Row(literal(experiment.draft.title), Text.assemble(state, rest))
+        return Row(with_code(experiment.draft.title), Text.assemble(state, rest))
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         return experiment_lines(find_experiment(int(key)))

@@ -9,7 +9,7 @@ from ax_tui.actions.accept import outlook
 from ax_tui.core.findings import Status
 from ax_tui.core.text import count
 from ax_tui.display.proposals import proposal_lines
-from ax_tui.display.text import Paragraph, literal
+from ax_tui.display.text import Paragraph, literal, with_code
 from ax_tui.proposals.queue import ProposalView, evidence_for, find_proposal, list_proposals
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.triage import Triage
@@ -55,7 +55,7 @@ class ProposalsPane(Pane):
             "yellow" if proposal.confidence == "high" else "dim",
         )
         rest = literal(f" · {proposal.form} · {proposal.project}", "dim")
-        return Row(literal(proposal.draft.title), Text.assemble(witnesses, rest))
+        return Row(with_code(proposal.draft.title), Text.assemble(witnesses, rest))
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         proposal = find_proposal(key)

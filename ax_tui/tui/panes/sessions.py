@@ -19,7 +19,7 @@ def session_row(session: SessionView, *notes: Text) -> Row:
     first, second = ("  ↳ ", "    ") if session.role else ("", "")
     detail = [literal(second + times.brief(session.started_at), "dim"), *notes]
     detail += [literal(each, "dim") for each in (session.project, session.client) if each]
-    return Row(literal(first + title_of(session)), Text(" · ", "dim").join(detail))
+    return Row(literal(first + title_of(session)), Text.assemble((" · ", "dim")).join(detail))
 
 
 class SessionsPane(Pane):
