@@ -1,6 +1,6 @@
 """Accept a proposal: preview the exact edits, write them, and open an experiment."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def plan_accept(
     form, target = form or proposal.form, target_for(proposal, scope, folder)
     make_edits = _skill_edits if form == "skill" else _guidance_edits
     edits = make_edits(proposal, target.checkout, clients)
-    return AcceptPlan(proposal, form, target, clients, edits, _notes(target, edits))
+    return AcceptPlan(proposal, form, target, clients, edits, _notes(proposal, target, edits))
 
 
 def preview_accept(proposal: ProposalView, form: Form | None = None) -> AcceptPlan:
@@ -58,10 +58,7 @@ def preview_accept(proposal: ProposalView, form: Form | None = None) -> AcceptPl
     try:
         return plan_accept(proposal, form)
     except NoCheckout:
-        plan = plan_accept(proposal, form, "user")
-        gone = paths.tilde(proposal.repository or "")
-        note = f"{gone} is not on this machine, so this is user scope: it applies in every project."
-        return replace(plan, notes=[note])
+        return plan_accept(proposal, form, "user")
 
 
 def outlook(proposal: ProposalView) -> tuple[list[Edit], list[str]]:
@@ -111,10 +108,21 @@ def _guidance_edits(
     proposal: ProposalView, checkout: Path | None, clients: list[Client]
 ) -> list[Edit]:
     entry = artifacts.guidance_entry(proposal.draft, proposal.lesson)
-    return [append_entry(file, entry) for file in placement.guidance_files(checkout, clients)]
+    edits = [append_entry(file, entry) for file in placement.guidance_files(checkout, clients)]
+    for edit in edits:
+        if artifacts.guidance_mark(proposal.lesson).encode() in (edit.before or b""):
+            raise AxError(
+                f"{paths.tilde(edit.path)} already has an entry for this lesson. Delete that line first."
+            )
+    return edits
 
 
-def _notes(target: Target, edits: list[Edit]) -> list[str]:
+def _notes(proposal: ProposalView, target: Target, edits: list[Edit]) -> list[str]:
+    if target.checkout is None and proposal.repository:
+        gone = "" if Path(proposal.repository).is_dir() else ", which is not on this machine"
+        return [
+            f"This was learned in {paths.tilde(proposal.repository)}{gone}. User scope applies it in EVERY project."
+        ]
     if target.checkout is None:
         return ["User scope: it applies in every project."]
     outside = [edit.path for edit in edits if not edit.path.is_relative_to(target.checkout)]

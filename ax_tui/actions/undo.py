@@ -32,6 +32,10 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
         f"You have edited what ax wrote in {tilde(path)}, so it stays. Remove it by hand if you wish."
         for path in reversal.kept
     ]
+    notes += [
+        f"{tilde(path)} is no longer there. If you moved it, remove ax's entry from it by hand."
+        for path in reversal.missing
+    ]
     return UndoPlan(proposal, reversal.edits, notes)
 
 

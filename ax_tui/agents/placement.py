@@ -11,6 +11,7 @@ from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.edits.edit import content_of, resolved
 
+_NOT_IMPORTS = re.compile(rb"(```|~~~).*?(?:\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL)
 _IMPORT = re.compile(rb"(?:^|\s)@(\S+)")
 
 
@@ -53,7 +54,7 @@ def _claude_file(checkout: Path | None, planned: list[Path]) -> Path:
 
 
 def _imports_of(file: Path) -> list[Path]:
-    content = (content_of(file) or b"").removeprefix(b"\xef\xbb\xbf")
+    content = _NOT_IMPORTS.sub(b" ", (content_of(file) or b"").removeprefix(b"\xef\xbb\xbf"))
     names = (
         os.path.expanduser(name.decode(errors="replace"))
         for name in _IMPORT.findall(content)

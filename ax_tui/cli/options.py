@@ -42,6 +42,8 @@ def with_store(function: Callable[Arguments, None]) -> Callable[Arguments, None]
             function(*args, **kwargs)
         except database.FAULTS as error:
             raise database.explain(error) from error
+        except UnicodeEncodeError as error:
+            raise UsageError("An argument is not valid UTF-8. Type it again.") from error
         finally:
             database.close_store()
 

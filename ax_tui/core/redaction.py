@@ -38,6 +38,14 @@ _PLACED: Patterns = (
     (("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
     (("://",), r"://[^\s:/@]*+:(?!\$)(?P<secret>[^\s/]+)@"),
     (
+        ("://",),
+        r"(?:://(?=[\w-]{20,}+@)|[?&](?i:sig|[\w-]*signature|key|auth)=)(?P<secret>[\w%+/=-]{16,})",
+    ),
+    (
+        (" login ", "redis-cli"),
+        r"(?: login |redis-cli)[^\n|;&]{0,200}?(?<= )-[pa] +[\"']?(?P<secret>[^\s\"'$]{4,})",
+    ),
+    (
         ("bearer ", "authorization"),
         r"(?i:bearer |authorization[\"']?\s*[:=]\s*[\"']?(?:basic |token )?)"
         r"(?P<secret>(?=[\w.~+/=-]{0,80}[0-9=])[\w.~+/=-]{12,}|[\w.~+/=-]{24,})",
@@ -46,16 +54,17 @@ _PLACED: Patterns = (
     (("curl ",), r" (?:-u|--user)[ =][\"']?[^\s:\"']+:(?P<secret>[^\s\"'$]+)"),
     (("mysql", "sshpass"), r"(?:mysql\w*\b[^\n|;&]{0,200}? -p|sshpass -p ?)(?P<secret>[^\s$]{4,})"),
 )
-_NAME_HINTS = ("secret", "token", "pass", "pwd", "key", "credential")
+_NAME_HINTS = ("secret", "token", "pass", "pwd", "key", "credential", "_auth")
 # Matched on lower-cased text at each hint: a name, then a quoted value or a bare one that is not
 # a variable, a placeholder, a call or a path.
 _NAMED = (
-    r"(?:secret|token|pass(?:w(?:or)?d|phrase)|(?<=_)pass|pwd|credentials?"
+    r"(?:secret|token|pass(?:w(?:or)?d|phrase)|(?<=_)pass|pwd|credentials?|_auth\b"
     r"|(?:(?<=[_-])|(?<=api)|(?<=access)|(?<=private)|(?<=account)|(?<=api ))key)"
-    r"(?:[_-]?(?:key|value|base|access_key))?"
+    r"(?:key|(?:[_-](?!file|path|name|type|url|id\b|count|limit|usage|len|size|budget)[a-z0-9]+){0,3})"
     r"""(?P<joint>\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*| is | )\\?["']?(?P<secret>"""
     r"""(?<=")[^"\n$<{\[][^"\n]{3,}(?=")|(?<=')[^'\n$<{\[][^'\n]{3,}(?=')"""
-    r"""|(?<!["'])(?![$<{\[(/~=:*-]|\./)[^\s"'`,;&(){}\[\]\\]{6,}+(?![(\[]))"""
+    r"""|(?<==)/[\w+/]{39}(?![\w/.])"""
+    r"""|(?<!["'])(?![$<{\[(/~=:*-]|\./)(?:[^\s"'`,;&(){}\[\]\\]|&(?![&\s]|\w+=)){6,}+(?![(\[]))"""
 )
 _SECRET_NAME = re.compile(
     r"(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|private)[_-]?key|authorization|cookie)$",

@@ -14,18 +14,23 @@ _MARK = re.compile(rb"<!-- ax:\w+ -->")
 
 @dataclass(frozen=True, slots=True)
 class Reversal:
-    """`kept` are files in which the user has reworded what ax wrote, so that it is now theirs."""
+    """`kept` are files in which the user has reworded what ax wrote, so that it is now theirs.
+
+    `missing` are files that have been deleted or moved.
+    """
 
     edits: list[Edit]
     kept: list[Path]
+    missing: list[Path]
 
 
 def reversal_of(journal_id: int) -> Reversal:
-    edits, kept = [], []
+    edits, kept, missing = [], [], []
     for splice in journal.splices_of(Journal.get_by_id(journal_id)):
         path = resolved(Path(splice.path))
         current = content_of(path)
         if current is None:
+            missing.append(path)
             continue
         edit = splice.exact_inverse(current)
         if edit is None and splice.adds_entry:
@@ -37,7 +42,7 @@ def reversal_of(journal_id: int) -> Reversal:
             continue
         is_spent = edit.after is not None and not edit.after.strip() and _made_by_ax(splice.path)
         edits.append(replace(edit, path=path, after=None if is_spent else edit.after))
-    return Reversal(edits, kept)
+    return Reversal(edits, kept, missing)
 
 
 def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:
@@ -58,4 +63,7 @@ def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:
 
 
 def _made_by_ax(path: str) -> bool:
-    return any(each.path == path and each.digest_before is None for each in journal.all_splices())
+    """Whether ax created the file, and has not deleted it since."""
+    own = [each for each in journal.all_splices() if each.path == path]
+    births_and_deaths = [each for each in own if None in (each.digest_before, each.digest_after)]
+    return bool(births_and_deaths) and births_and_deaths[-1].digest_before is None

@@ -1,4 +1,4 @@
-"""Ways round a safeguard. They often make an error go away, and are never taught."""
+"""Ways round a safeguard, and steps that destroy something. Both are never taught."""
 
 import re
 
@@ -6,17 +6,24 @@ from ax_tui.friction import commands as cmd
 from ax_tui.rules.shell import Command
 
 _WORDS = re.compile(
-    r"sudo|doas|--force(?:-[\w-]+)?|--no-(?:verify|gpg-sign|sandbox|check-certificate|hooks|strict[\w-]*)"
-    r"|--insecure|--break-system-packages|--admin|--hard|--(?:dangerously|unsafe|skip|allow|ignore)[\w-]*"
-    r"|--legacy-peer-deps|--trusted-host|-D(?:skip\w*|maven\.test\.skip)|777"
+    r"sudo|doas|(?:--)?force(?:-[\w-]+)?|[\w-]*unlock|--?lock|--insecure|--admin|--hard"
+    r"|--no-(?:verify|gpg-sign|sandbox|check-certificate|hooks|strict[\w-]*)"
+    r"|--(?:dangerously|unsafe|skip|allow|ignore)[\w-]*|--break-system-packages"
+    r"|--legacy-peer-deps|--trusted-host|-D(?:skip\w*|maven\.test\.skip)|0?777|[augo]*\+r?wx?"
     r"|core\.hookspath|commit\.gpgsign|http\.sslverify|stricthostkeychecking",
     re.IGNORECASE,
 )
 _VARIABLES = re.compile(
-    r"SKIP\w*|\w+_SKIP\w*|HUSKY|LEFTHOOK\w*|\w*(?:NO_VERIFY|INSECURE|REJECT_UNAUTHORIZED|_ALLOW_)\w*"
-    r"|GOSUMDB|GONOSUM\w+|PIP_BREAK_SYSTEM_PACKAGES"
+    r"SKIP\w*|\w+_SKIP\w*|HUSKY|LEFTHOOK\w*|GOSUMDB|GONOSUM\w+|PIP_BREAK_SYSTEM_PACKAGES"
+    r"|\w*(?:NO_VERIFY|INSECURE|REJECT_UNAUTHORIZED|_ALLOW_)\w*"
 )
-_SHORT_OPTIONS = {"git": "fD", "curl": "k", "rm": "f"}
+# Elsewhere, `-f` means force.
+_F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".split())
+_SHORT_OPTIONS = {"git": "D", "curl": "k"}
+_DESTROYS = re.compile(
+    r"\b(?:rm|drop|reset|clean|prune|purge|delete|remove|destroy|kill|pkill|truncate|wipe|stash"
+    r"|uninstall|abandon|revert|down)\b|^git (?:restore|checkout$)"
+)
 
 
 def bypasses(command: Command) -> set[str]:
@@ -25,10 +32,16 @@ def bypasses(command: Command) -> set[str]:
     found |= {name for name in command.env if _VARIABLES.fullmatch(name)}
     name = cmd.program(command)
     letters = _SHORT_OPTIONS.get(name, "") + ("n" if "commit" in command.argv[:3] else "")
-    short = (each for each in cmd.options(command) if not each.startswith("--"))
+    letters += "" if name in _F_MEANS_FILE or cmd.is_text_tool(command) else "f"
+    short = (each for each in cmd.options(command) if len(each) <= 4 and each[1] != "-")
     found |= {option for option in short if any(letter in option for letter in letters)}
     if name in ("rm", "unlink", "mv"):
         found |= {word for word in command.argv if "lock" in word.lower()}
     if name in ("sh", "bash", "zsh") and all(word.startswith("-") for word in command.argv[1:2]):
         found.add("a download piped into a shell")
     return found
+
+
+def destroys(command: Command) -> bool:
+    words = " ".join(cmd.head(command)).replace("_", " ")
+    return _DESTROYS.search(words) is not None and not cmd.starts_a_branch(command)

@@ -60,18 +60,35 @@ def _new_start(wrong: Command, right: Command, length: int, subject: str) -> Cha
     for index in reversed(range(min(len(argv), MAX_WRAPPER_WORDS + length))):
         if argv[index] == old[-1] or (subject and _stands_in(old[-1], argv[index])):
             new = argv[: index + 1]
-            if "install" in new or "add" in new[:-1]:
-                return None
-            return Change("start", tuple(old), tuple(new))
-    # Another program or subcommand: what follows the old start is still there.
-    rest = [word for word in wrong.argv[length:] if not word.startswith("-")]
-    new = cmd.head(right)
-    if rest and rest[0] in argv[1 : MAX_WRAPPER_WORDS + 1]:
-        at = argv.index(rest[0], 1)
-        if wrong.argv[length] == "-m":
-            return Change("start", tuple(wrong.argv[: length + 2]), tuple(argv[: at + 1]))
-        return Change("start", tuple(old), tuple(new[:at]))
-    if subject and new[:-1] == old[:-1] and len(new) > 1 and _shares_a_part(subject, new[-1]):
+            return Change("start", tuple(old), tuple(new)) if _can_run(old, new) else None
+    if subject and length > 1 and argv[: length - 1] == old[:-1] and len(argv) >= length:
+        renamed = _shares_a_part(subject, argv[length - 1])
+        return Change("start", tuple(old), tuple(argv[:length])) if renamed else None
+    return _other_program(wrong, right, length)
+
+
+def _can_run(old: list[str], new: list[str]) -> bool:
+    """Whether the words put in front can be a wrapper, and do not merely mention the old start."""
+    added = [word for word in new[:-1] if word not in old]
+    mentions = {"install", "add", "remove", "uninstall", "git", "gh", "man", "chmod", "rm"}
+    has_option = any(
+        word.startswith("--") and word not in ("--", "--with", "--from") for word in added
+    )
+    is_sibling = len(old) == len(new) > 2 and old[0] == new[0] and old[-1] == new[-1]
+    return mentions.isdisjoint(added) and not has_option and not is_sibling
+
+
+def _other_program(wrong: Command, right: Command, length: int) -> Change | None:
+    """Another program, given the same subcommand or module, or doing the same kind of check."""
+    old, new, rest = wrong.argv[:length], cmd.head(right), wrong.argv[length:]
+    if cmd.program(right) in (cmd.program(wrong), "git", "gh") or not rest:
+        return None
+    if rest[0] == "-m" and rest[1:2] == new[-1:]:
+        return Change("start", tuple(wrong.argv[: length + 2]), tuple(new))
+    if rest[0] in new[1:]:
+        return Change("start", tuple(old), tuple(new[: new.index(rest[0], 1)]))
+    is_alike = cmd.is_verification(wrong) and cmd.is_verification(right)
+    if rest == right.argv[len(new) :] and (is_alike or new[-1] in cmd.RUNS_ANOTHER):
         return Change("start", tuple(old), tuple(new))
     return None
 
@@ -91,7 +108,7 @@ def _does_the_same_job(wrong: Command, right: Command, change: Change) -> bool:
     """With no error to say what was wrong, only an otherwise equal command is convincing."""
     before, after = wrong.argv[len(change.old) :], right.argv[len(change.new) :]
     wrapped = change.old[-1] == change.new[-1] or _stands_in(change.old[0], change.new[0])
-    return (wrapped or bool(before)) and _similar(before, after)
+    return wrapped and _similar(before, after)
 
 
 def _similar(one: list[str], other: list[str]) -> bool:
@@ -111,7 +128,9 @@ def _same_start(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change 
     before, after = (leading_operands(each.argv[start:]) for each in (wrong, right))
     if symptom == "bad_option":
         option = option_named(subject, wrong)
-        if option not in dropped or not _similar(wrong.argv, right.argv):
+        # A viewer without its option shows something else, so only a replacement is a fix.
+        gives_up = cmd.is_text_tool(wrong) and len(added) != 1
+        if option not in dropped or gives_up or not _similar(wrong.argv, right.argv):
             return None
         return Change("options", (option or subject,), added if len(added) == 1 else ())
     if symptom == "bad_argument" and subject in before[1:]:

@@ -116,38 +116,69 @@ def _mistake_words(failure: Failure) -> str:
 
 def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) -> Draft:
     """The best fix cleared the `cured` failures, and a runner-up the `others`. Newest first."""
-    change = commonest(each.change for each in cured if each.change)
+    # A script may have been renamed, so the latest sessions choose the words.
+    latest = cured[: 1 if cured[0].symptom == "bad_subcommand" else 5]
+    change = commonest(each.change for each in latest if each.change)
     alike = [each for each in cured if each.change == change]
     typical = Counter(each.right for each in alike)
     example = min(alike, key=lambda e: ("…" in e.right, -min(typical[e.right], 5), len(e.right)))
-    instruction, start = advice(example), " ".join(example.start)
-    mistake = _mistake_words(example)
-    sample = "" if f"`{example.right}`" in instruction else f" For example: {code(example.right)}."
-    if change.kind == "folder":
-        sample = ""
-    sample += "".join(
-        f" {code(' '.join(o.change.new))} also works."
-        for o in others
-        if o.change and o.change.new and o.change.kind in ("start", "instead")
-    )
-    subject = {"start": code(mistake), "options": "it", "instead": "that"}.get(change.kind, "it")
-    otherwise = "" if change.kind in ("start", "instead") else "Otherwise "
-    reason = f"{otherwise}{subject} fails here with {code(example.line, 110)}."
+    start, error = " ".join(example.start), code(example.line, 110)
+    instruction, mistake = advice(example), _the_mistake(example, change)
+    text = f"{instruction}. {mistake[0].upper()}{mistake[1:]} fails here with {error}."
+    if change.kind == "instead" and _telltale(example, change) is None:
+        instruction = f"Use {code(' '.join(change.new))} when {code(start)} fails"
+        text = f"{instruction} with {error}. Do not retry it."
+    if change.kind != "folder" and code(example.right) not in instruction:
+        text += f" For example: {code(example.right)}."
+    for other in others:
+        if other.change and other.change.new and other.change.kind in ("start", "instead"):
+            text += f" {code(' '.join(other.change.new))} also works."
     return Draft(
         title=instruction,
-        text=f"{instruction}. {reason[0].upper()}{reason[1:]}{sample}",
-        name=slug("before running", mistake),
-        when=f"before running {code(mistake)}, or when it has just failed",
+        text=text,
+        name=slug("when running", start.rpartition("/")[2], _in_brief(change)),
+        when=f"before running {code(_mistake_words(example))}, or when it has just failed",
         steps=[
-            f"{instruction}.",
-            f"Follow a call that worked, with your own arguments: {code(example.right)}.",
-            f"If {code(start)} fails with {code(example.line, 110)}, do not retry it unchanged. "
-            "Go back to step 1.",
+            f"Check the command that you are about to run for {mistake}, as in {code(example.wrong)}.",
+            f"{instruction}. This worked: {code(example.right)}.",
+            f"Read the output even if the exit code is 0, as a pipe hides it. It must not say {error}.",
         ],
         check=_check(failures, example, change),
         symptom=example.signature,
         about_machine=example.is_system_tool or example.is_launcher,
     )
+
+
+def _the_mistake(failure: Failure, change: Change) -> str:
+    start, new = code(" ".join(failure.start)), code(" ".join(change.new))
+    match change.kind:
+        case "options" if change.old:
+            return code(" ".join([*failure.start, *change.old]))
+        case "options" | "variable":
+            return f"{start} without {new}"
+        case "folder":
+            return f"{start} in another folder"
+        case "fewer":
+            return f"{start} with {change.old[0]} or more arguments"
+        case "first":
+            return f"{start} with no {new} before it"
+        case "quoting":
+            return f"{start} with an unquoted argument"
+        case _:
+            return code(_mistake_words(failure))
+
+
+def _in_brief(change: Change) -> str:
+    """The fix in a few words, for the skill's name."""
+    added = " ".join(word for word in change.new if word not in change.old)
+    dropped = " ".join(word for word in change.old if word not in change.new)
+    fixed = {
+        "folder": "check the folder",
+        "fewer": "pass fewer arguments",
+        "quoting": "quote arguments",
+    }
+    verb = {"first": "first run", "variable": "set"}.get(change.kind, "use")
+    return fixed.get(change.kind) or (f"{verb} {added}" if added else f"omit {dropped}")
 
 
 def _check(failures: list[Failure], example: Failure, change: Change) -> Predicate:
@@ -178,7 +209,7 @@ def _check(failures: list[Failure], example: Failure, change: Change) -> Predica
 
 def _telltale(example: Failure, change: Change) -> Predicate | None:
     """What gives the mistake away before it runs, or None when only the error does."""
-    if example.marks:
+    if example.marks and change.kind != "start":
         mark = literal(example.marks[0])
         return {"has": [mark if mark.startswith("-") else f"*{mark}*"]}
     match change.kind:
@@ -195,4 +226,5 @@ def _telltale(example: Failure, change: Change) -> Predicate | None:
         case "quoting" if example.symptom == "unmatched_glob":
             return {"unquoted": "*[*?]*"}
         case _:
-            return {} if example.symptom in ("missing_program", "bad_subcommand") else None
+            is_missing = example.symptom in ("missing_program", "bad_subcommand")
+            return {} if is_missing and change.kind == "instead" else None

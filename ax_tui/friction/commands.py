@@ -104,7 +104,7 @@ _LOOKING_VERBS = frozenset(
     ]
 )
 # Words after which the name of what really runs is still to come.
-_RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
+RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
 _NOUN_THEN_VERB = frozenset(("gh", "glab", "docker", "aws", "gcloud", "az"))
 _TAKES_NO_SUBCOMMAND = _LOOKS | {"rm", "cp", "mv", "mkdir", "touch", "curl", "chmod", "kill", "ln"}
@@ -126,7 +126,7 @@ def head(command: Command) -> list[str]:
     length, room = 1, 2 if name in _NOUN_THEN_VERB else 1
     while room and length < len(argv):
         word = argv[length]
-        if word not in _RUNS_ANOTHER:
+        if word not in RUNS_ANOTHER:
             if not _SUBCOMMAND.fullmatch(word) or len(word) > 30:
                 break
             room -= 1
@@ -164,14 +164,20 @@ def is_verification(command: Command) -> bool:
     return _VERIFIES.search(" ".join([program(command), *head(command)[1:]])) is not None
 
 
+def starts_a_branch(command: Command) -> bool:
+    return command.argv[:3] in (["git", "checkout", "-b"], ["git", "switch", "-c"])
+
+
 def shown(command: Command, cwd: str = "", limit: int = 90) -> str:
     """The command as it was typed, with its long arguments left out."""
     words = [f"{name}={value}" for name, value in command.env.items() if len(value) < 40]
     for word in command.typed:
         word = word.replace(cwd + "/", "") if len(cwd) > 1 else word
         if len(word) > 48 or "\n" in word:
-            is_path = "/" in word and not any(c.isspace() or c in "'\"" for c in word)
-            word = "…/" + word.rpartition("/")[2][-40:] if is_path else "…"
+            quote = word[0] if word[0] in "'\"" and word[-1] == word[0] else ""
+            bare = word.strip(quote) if quote else word
+            is_path = "/" in bare and not any(c.isspace() or c in "'\"" for c in bare)
+            word = quote + ("…/" + bare.rpartition("/")[2][-40:] if is_path else "…") + quote
         if words and sum(map(len, words)) + len(words) + len(word) > limit:
             return " ".join([*words, "…"]).replace("… …", "…")
         words.append(word)

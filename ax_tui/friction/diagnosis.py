@@ -66,7 +66,8 @@ def diagnose(call: Event, commands: list[Command]) -> Diagnosis | None:
         return None
     reported = call.outcome == "failed"
     doers = [each for each in commands if not cmd.is_look_around(each)]
-    found = symptoms.find(call.output)
+    checks = [each for each in doers if cmd.is_verification(each)]
+    found = symptoms.find(call.output, with_work=reported or bool(checks))
     is_work = any(symptom == "work" for symptom, _, _ in found)
     for symptom, subject, line in found:
         line = _SHELL_PREFIX.sub("", line)
@@ -74,7 +75,6 @@ def diagnose(call: Event, commands: list[Command]) -> Diagnosis | None:
             if not (is_work and symptom == "missing_path"):
                 return Diagnosis(symptom, subject, line, blamed)
         elif symptom == "work":
-            checks = [each for each in doers if cmd.is_verification(each)]
             if suspects := checks or (doers if reported else []):
                 return Diagnosis(symptom, "", line, suspects[::-1])
         elif _stands_alone(symptom, call, is_work) and (doers or reported):
@@ -100,6 +100,8 @@ def _named_in(line: str, symptom: Symptom, subject: str, commands: list[Command]
             filter(None, (_unwrapped(each, line.partition(": ")[0]) for each in commands))
         )
     if symptom == "missing_program":
+        if "::" in subject:  # A name in backticks, which the shell ran by accident.
+            return []
         direct = [each for each in commands if subject in (each.argv[0], *each.launchers)]
         return direct or [c for c in commands if subject in c.argv[1:4] and not cmd.is_text_tool(c)]
     if not subject or symptom == "missing_module":
@@ -108,7 +110,9 @@ def _named_in(line: str, symptom: Symptom, subject: str, commands: list[Command]
         each for each in commands if symptom == "unmatched_glob" or not cmd.is_text_tool(each)
     ]
     if symptom == "bad_option":
-        return [each for each in candidates if option_named(subject, each)]
+        return [each for each in candidates if option_named(subject, each)] or [
+            each for each in commands if subject.startswith("-") and subject in each.argv
+        ]
     if symptom == "bad_subcommand":
         return [each for each in candidates if subject in each.argv[1:]]
     return [each for each in candidates if any(subject in word for word in each.argv)]

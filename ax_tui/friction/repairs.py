@@ -1,11 +1,12 @@
 """Look ahead from a failure for the change that fixed it: not a retry, a look or a bypass."""
 
 import posixpath
+import re
 from dataclasses import dataclass
 
 from ax_tui.core.events import Event
 from ax_tui.friction import commands as cmd
-from ax_tui.friction.bypass import bypasses
+from ax_tui.friction.bypass import bypasses, destroys
 from ax_tui.friction.changes import Change, compare
 from ax_tui.friction.diagnosis import MISUSE, Diagnosis
 from ax_tui.friction.timeline import Timeline
@@ -14,6 +15,11 @@ from ax_tui.rules.shell import Command
 SHELL_CALLS_AHEAD = 10
 # A different command counts as a substitute only if it comes this soon.
 SUBSTITUTE_WITHIN = 3
+_PREPARES = re.compile(
+    r"install|sync|\bci\b|build|compile|gen|proto|migrate|prepare|setup|bootstrap|init|fetch|pull"
+    r"|tidy|download|restore|vendor|trust|\bup\b|start|login|^make \w"
+)
+_PLAIN_VIEWERS = frozenset("cat head tail wc sed grep rg ls echo awk nl sort cut tr".split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +51,7 @@ def find_repair(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Repa
             if cmd.asks_for_help(right) or not _got_past(timeline, call, right, diagnosis):
                 continue
             for wrong in diagnosis.suspects[:3]:
-                if bypasses(right) - bypasses(wrong):
+                if bypasses(right) - bypasses(wrong) or (destroys(right) and not destroys(wrong)):
                     if cmd.head(wrong) == cmd.head(right):
                         return None
                 elif change := compare(wrong, right, diagnosis) or _moved(
@@ -101,15 +107,14 @@ def _prepared(
     steps = [each for each in between if cmd.head(each) != cmd.head(wrong)]
     if (
         not 1 <= len(steps) <= 2
-        or any(map(bypasses, steps))
+        or any(bypasses(each) or destroys(each) for each in steps)
         or _escalation(call) != _escalation(failed)
     ):
         return None
     step = steps[-1]
-    if cmd.program(step) in ("rm", "mv", "cp", "kill", "pkill", "sed", "perl") or not {
-        "-c",
-        "stash",
-    }.isdisjoint(step.argv[:2]):
+    if cmd.starts_a_branch(step):
+        return Repair(Change("first", (), tuple(step.argv[:3])), wrong, step, position)
+    if not _PREPARES.search(" ".join(cmd.head(step))):
         return None
     return Repair(Change("first", (), tuple(cmd.head(step))), wrong, step, position)
 
@@ -126,18 +131,30 @@ def _substitute(
 ) -> Repair | None:
     """Another command that took the failed one's place, on the same input."""
     wrong = diagnosis.suspects[0]
-    if cmd.head(wrong) == cmd.head(right) or bypasses(right) or not timeline.succeeded(call):
+    if (
+        cmd.head(wrong) == cmd.head(right)
+        or bypasses(right)
+        or destroys(right)
+        or not timeline.succeeded(call)
+    ):
         return None
     if diagnosis.symptom in ("missing_path", "unmatched_glob", "shell_syntax"):
         return None
-    old, new = timeline.commands(failed), timeline.commands(call)
-    fed, feeds = _feeder(old, wrong), _feeder(new, right)
     if cmd.is_text_tool(wrong):
-        same_input = fed and feeds and cmd.program(fed) == cmd.program(feeds)
-        related = bool(same_input) and cmd.program(right) not in ("head", "tail", "wc")
+        same_input = _inputs(timeline.commands(failed), wrong) & _inputs(
+            timeline.commands(call), right
+        )
+        related = (
+            bool(same_input)
+            and cmd.is_text_tool(right)
+            and cmd.program(right) not in _PLAIN_VIEWERS
+        )
     else:
         same_tool = cmd.program(wrong) == cmd.program(right)
-        is_like = cmd.is_look_around(wrong) or not cmd.is_look_around(right)
+        is_like = diagnosis.symptom in MISUSE or (
+            cmd.is_look_around(wrong) and diagnosis.symptom == "other"
+        )
+        is_like &= cmd.is_look_around(wrong) or not cmd.is_look_around(right)
         related = same_tool and is_like and (_shares_a_name(wrong, right, diagnosis))
     if not related:
         return None
@@ -145,12 +162,13 @@ def _substitute(
     return Repair(Change("instead", tuple(cmd.head(wrong)), tuple(new_words)), wrong, right, index)
 
 
-def _feeder(commands: list[Command], command: Command) -> Command | None:
-    """The first command of the pipeline that this one reads from."""
-    index = first = commands.index(command) if command in commands else 0
+def _inputs(commands: list[Command], command: Command) -> set[str]:
+    """The files that a command reads, itself or through the pipeline before it."""
+    first = last = commands.index(command) if command in commands else 0
     while first and commands[first - 1].then == "|":
         first -= 1
-    return commands[first] if first < index else None
+    words = (word for each in (*commands[first:last], command) for word in each.argv[1:])
+    return {word.rpartition("/")[2] for word in words if "." in word}
 
 
 def _shares_a_name(wrong: Command, right: Command, diagnosis: Diagnosis) -> bool:

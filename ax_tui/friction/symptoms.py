@@ -112,22 +112,17 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
     ),
     (
         "work",
-        (
-            "fail",
-            "error",
-            "panic",
-            "assert",
-            "warning",
-            "diff in",
-            "would reformat",
-            ".go:",
-            "offens",
-            "problem",
-        ),
-        r"^(?:--- )?FAIL|^FAILED|\b[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?|problems?|offenses?)\b"
-        r"|Assertion(?:Failed)?Error|panicked at|^panic:|error\[E\d+\]|\berror [A-Z]{2,4}\d+"
-        r"|could not compile|(?:BUILD|TEST) FAIL|\.\w+:\d+(?::\d+)?: (?:error|warning)"
-        r"|\.go:\d+:\d+: |^Diff in |^Would reformat|test result: FAILED|[Ff]ail(?:ures|ed): +[1-9]",
+        ("fail", "error", "panic", "warning:", "diff in", "would reformat", ".go:", "━━", "✕", "●"),
+        r"^(?:--- |\()?(?:FAIL|FAILED|fail)\b\W+\w|^[✕●] |Assertion(?:Failed)?Error|panicked at|^panic:"
+        r"|error\[E\d+\]|\berror [A-Z]{2,4}\d+|\.\w+:\d+(?::\d+)?: (?:error|warning)|\.go:\d+:\d+: "
+        r"|^Diff in |^Would reformat|\.\w+(?::\d+:\d+)? (?:lint/|assist/|format )",
+    ),
+    # Summaries come second, so that a line that names the test or the file is preferred.
+    (
+        "work",
+        ("fail", "error", "offens", "problem"),
+        r"\b[1-9]\d* (?:\w+ )?(?:fail(?:ed|ing|ures?)?|errors?|problems?|offenses?)\b|^FAIL"
+        r"|could not compile|(?:BUILD|TEST) FAIL|test result: FAILED|[Ff]ail(?:ures|ed): +[1-9]",
     ),
     (
         "missing_path",
@@ -143,11 +138,13 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
-def find(output: str) -> list[tuple[Symptom, str, str]]:
+def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
     """Each recognised line as (symptom, subject, line), the most telling symptoms first."""
     lower = output.replace("İ", "I").lower()
-    found = []
+    found: list[tuple[Symptom, str, str]] = []
     for symptom, hints, pattern in _PATTERNS:
+        if symptom == "work" and (not with_work or any(each[0] == "work" for each in found)):
+            continue
         for start in sorted(
             {start for hint in hints if hint in lower for start in _lines_with(lower, hint)}
         ):
@@ -155,7 +152,11 @@ def find(output: str) -> list[tuple[Symptom, str, str]]:
             line = output[start : len(output) if end < 0 else end].strip()[:400]
             if match := _compiled(pattern).search(line):
                 groups = match.groupdict()
-                found.append((symptom, groups.get("subject") or groups.get("bare") or "", line))
+                found.append(
+                    (symptom, groups.get("subject") or groups.get("bare") or "", line.rstrip("━ "))
+                )
+                if symptom == "work":
+                    break
     return found
 
 

@@ -31,6 +31,14 @@ def remote_alias(url: str) -> str | None:
     return remote and f"remote:{remote['host']}/{remote['path'].removesuffix('.git')}".lower()
 
 
+def has_branch(checkout: Checkout, branch: str) -> bool:
+    """Logs are tried too, because they are not packed away as refs are."""
+    return any(
+        os.path.isfile(f"{checkout.common_folder}/{refs}/heads/{branch}")
+        for refs in ("refs", "logs/refs")
+    )
+
+
 def checkout_at(folder: str) -> Checkout | None:
     """The checkout that holds an existing folder."""
     os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # Reading needs no git executable.
@@ -40,7 +48,9 @@ def checkout_at(folder: str) -> Checkout | None:
         with git.Repo(folder, search_parent_directories=True, expand_vars=False) as repository:
             config = repository.config_reader("repository")
             sections = [name for name in config.sections() if name.startswith("remote ")]
-            remotes = [str(config.get_value(name, "url", "")) for name in sections]
+            # Only its own remote: unrelated projects share a template's or a mirror's.
+            own = [name for name in sections if name == 'remote "origin"' or len(sections) == 1]
+            remotes = [str(config.get_value(name, "url", "")) for name in own]
             common = os.path.realpath(repository.common_dir)
     except (git.GitError, OSError, ValueError, ConfigError):
         return None

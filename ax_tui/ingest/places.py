@@ -5,7 +5,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from ax_tui.ingest.checkouts import checkout_at, remote_alias
+from ax_tui.ingest.checkouts import Checkout, checkout_at, has_branch, remote_alias
 from ax_tui.store import queues, repositories
 from ax_tui.store.database import array, graph, ledger
 
@@ -16,6 +16,7 @@ _HOME = re.compile(r"/?|/root|(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+)?|[A-Za-z]:
 
 
 def place_sessions() -> None:
+    _start_again_with_a_new_ledger()
     locate = cache(_locate)
     for numbers in queues.batches("places"):
         sessions = graph.rows(
@@ -26,7 +27,7 @@ def place_sessions() -> None:
         ).fetchall()
         with ledger.writing():
             places = [
-                (*locate(cwd, branch not in ("", "HEAD"), remote), number)
+                (*locate(cwd, "" if branch == "HEAD" else branch, remote), number)
                 for number, cwd, branch, remote in sessions
             ]
         with graph.writing():
@@ -39,12 +40,24 @@ def place_sessions() -> None:
     _follow_merges()
 
 
+def _start_again_with_a_new_ledger() -> None:
+    """The graph names repositories by the ledger's ids, which are gone if the ledger is."""
+    born = str(ledger.value("SELECT min(applied) FROM schema_migration"))
+    if queues.mark("ledger") != born:
+        with graph.writing():
+            graph.rows("UPDATE session SET repository = NULL WHERE repository NOT NULL")
+            numbers = graph.column("SELECT number FROM session")
+            queues.add("places", numbers)
+            queues.session_changed(numbers)
+            queues.set_mark("ledger", born)
+
+
 def repository_at(folder: Path) -> Place:
     """The repository and checkout of a folder that the user names."""
-    return _locate(str(folder), False, "")
+    return _locate(str(folder), "", "")
 
 
-def _locate(cwd: str, had_branch: bool, remote: str) -> Place:
+def _locate(cwd: str, branch: str, remote: str) -> Place:
     cwd = cwd.replace("\\", "/").rstrip("/") or "/"
     if os.path.isabs(cwd) and os.path.isdir(cwd):
         return _live(cwd)
@@ -59,7 +72,9 @@ def _locate(cwd: str, had_branch: bool, remote: str) -> Place:
         if not (stated and remotes) or stated in remotes:
             aliases = [f"path:{root}", *filter(None, [stated])]
             return repositories.record(aliases, root), checkout if worktree else root
-    if _is_home(main) or not (had_branch or stated or worktree):
+    if sibling := _sibling_with_branch(main, branch):
+        return repositories.record([*sibling.aliases(), f"path:{main}"], sibling.main), checkout
+    if _is_home(main) or not (branch or stated or worktree):
         return None, None
     aliases = [f"path:{main}", *filter(None, [stated]), *_guessed_below(main)]
     return repositories.record(aliases, main), checkout
@@ -81,6 +96,19 @@ def _above(folder: str) -> Place:
             return _live(folder) if not _is_home(os.path.realpath(folder)) else (None, None)
         folder = folder.rpartition("/")[0]
     return None, None
+
+
+def _sibling_with_branch(folder: str, branch: str) -> Checkout | None:
+    """`../shop-fix` was a worktree of `shop` if `shop` has the branch that it was on."""
+    if branch in ("", "main", "master", "develop", "dev", "trunk"):
+        return None
+    parent, _, name = folder.rpartition("/")
+    for separator in re.finditer(r"[-_.]", name):
+        sibling = f"{parent}/{name[: separator.start()]}"
+        checkout = checkout_at(sibling) if os.path.exists(f"{sibling}/.git") else None
+        if checkout and has_branch(checkout, branch):
+            return checkout
+    return None
 
 
 def _is_home(folder: str) -> bool:

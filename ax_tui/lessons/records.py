@@ -6,8 +6,8 @@ from ax_tui.friction.catalogue import draft_lesson
 from ax_tui.lessons.grouping import scope_of
 from ax_tui.rules import clock, schema
 from ax_tui.store import frictions, repositories
-from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Experiment, Lesson
+from ax_tui.store.database import array, graph, ledger
+from ax_tui.store.ledger import Lesson
 
 MAX_QUOTED_WITNESSES = 100
 MAX_REPEAT_QUOTES = 20
@@ -32,35 +32,44 @@ def rebuild(lesson_id: str) -> None:
             parts.append(part)
     parts.sort(key=witnesses, reverse=True)
     draft = next(filter(None, map(draft_lesson, parts)), None)
-    if draft is None:
+    seen = sorted((each for part in parts for each in part), key=lambda e: -e.friction.at)
+    lost = _witnesses_lost_from_the_graph(lesson_id)
+    if draft:
+        _save(lesson_id, draft, seen, lost)
+    elif not lost:
         ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
-        return
-    _save(
-        lesson_id,
-        draft,
-        sorted((each for part in parts for each in part), key=lambda e: -e.friction.at),
-    )
 
 
-def _save(lesson_id: str, draft: Draft, seen: list[Witnessed]) -> None:
+def _witnesses_lost_from_the_graph(lesson_id: str) -> dict[str, str]:
+    """Session to family. After a graph is rebuilt, the ledger's quotes may be all that is left."""
+    quoted = dict(ledger.rows("SELECT session, family FROM evidence WHERE lesson = ?", lesson_id))
+    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
+    known = set(graph.column(sql, array(quoted)))
+    return {session: family for session, family in quoted.items() if session not in known}
+
+
+def _save(lesson_id: str, draft: Draft, seen: list[Witnessed], lost: dict[str, str]) -> None:
     if draft.check:
         schema.validate(draft.check)
     known = Lesson.get_or_none(Lesson.id == lesson_id)
     lesson = known or Lesson(id=lesson_id, created_at=clock.now())
-    if (
-        not Experiment.select()
-        .where(Experiment.lesson == lesson_id, Experiment.closed_at.is_null())
-        .exists()
+    if not ledger.value(
+        "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id
     ):
         lesson.draft, lesson.repository = draft, scope_of(draft, seen)
     lesson.supported = True
     lesson.repositories = sorted({each.repository for each in seen} - {""})
-    lesson.witnesses, lesson.occurrences = witnesses(seen), len(seen)
+    lesson.witnesses = len({*lost.values(), *(each.family for each in seen)})
+    lesson.occurrences = len(seen) + len(lost)
     lesson.wasted_calls = sum(each.friction.wasted_calls for each in seen)
     lesson.wasted_tokens = sum(each.friction.wasted_tokens for each in seen)
     lesson.first_at, lesson.last_at = seen[-1].friction.at, seen[0].friction.at
     lesson.save(force_insert=known is None)
-    ledger.rows("DELETE FROM evidence WHERE lesson = ?", lesson_id)
+    ledger.rows(
+        "DELETE FROM evidence WHERE lesson = ? AND session NOT IN (SELECT value FROM json_each(?))",
+        lesson_id,
+        array(lost),
+    )
     ledger.run_many(
         "INSERT INTO evidence (lesson, session, family, event, at, origin, quote) VALUES (?, ?, ?, ?, ?, ?, ?)",
         (

@@ -3,7 +3,7 @@
 import json
 
 from ax_tui.core.findings import Draft
-from ax_tui.core.text import clip
+from ax_tui.core.text import clip, plain
 
 MAX_DESCRIPTION = 1024  # Both clients refuse a skill with a longer one.
 
@@ -13,12 +13,19 @@ def skill_file(draft: Draft, name: str) -> str:
         f"Use {draft.when}. {draft.title}.".replace("`", "").replace("<", "‹").replace(">", "›")
     )
     # A JSON string is a valid YAML scalar, whatever the words hold.
-    quoted = json.dumps(clip(" ".join(description.split()), MAX_DESCRIPTION), ensure_ascii=False)
+    quoted = json.dumps(
+        clip(" ".join(filter(str.isprintable, plain(description).split())), MAX_DESCRIPTION),
+        ensure_ascii=False,
+    )
     steps = "".join(f"{number}. {step}\n" for number, step in enumerate(draft.steps, 1))
     heading = name.replace("-", " ").capitalize()
     return f"---\nname: {name}\ndescription: {quoted}\n---\n\n# {heading}\n\n{draft.text}\n\n## Steps\n\n{steps}"
 
 
 def guidance_entry(draft: Draft, lesson_id: str) -> str:
-    """One line. The mark is short because Codex sends comments to the model."""
-    return f"- {' '.join(draft.text.split())} <!-- ax:{lesson_id[:8]} -->"
+    return f"- {' '.join(draft.text.split())} {guidance_mark(lesson_id)}"
+
+
+def guidance_mark(lesson_id: str) -> str:
+    """Short, because Codex sends comments to the model."""
+    return f"<!-- ax:{lesson_id[:8]} -->"

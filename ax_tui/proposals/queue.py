@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status, confidence_of
 from ax_tui.core.text import has_words
-from ax_tui.proposals.ranking import score
+from ax_tui.proposals.ranking import is_refuted, score
 from ax_tui.rules import clock
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger
@@ -60,7 +60,8 @@ def list_proposals(
     found = [
         (each, lessons[each.lesson])
         for each in (query.where(Proposal.status == status) if status else query)
-        if each.lesson in lessons and (each.status != "open" or lessons[each.lesson].supported)
+        if each.lesson in lessons
+        and (each.status != "open" or _holds_up(each, lessons[each.lesson]))
     ]
     now, checkouts = clock.now(), repositories.main_checkouts()
     found.sort(key=lambda pair: (-score(pair[1], pair[0].backtest, now), pair[0].sig))
@@ -73,6 +74,10 @@ def list_proposals(
             f"{view.draft.title} {view.draft.text} {view.form} {view.project} {view.sig}", matching
         )
     ]
+
+
+def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
+    return lesson.supported and not is_refuted(proposal.backtest)
 
 
 def find_proposal(given: str) -> ProposalView:

@@ -74,12 +74,11 @@ class Tracked:
         for event in self._worth_a_look(timeline):
             step = _step(timeline, event)
             applies, mistake = watch.see(step)
-            if mistake and self._did_harm(timeline, event, step):
-                found.append(Sighting(event.key, event.at, "mistake"))
-            elif mistake:
-                found.append(Sighting(event.key, event.at, "harmless"))
+            result = self._result(timeline, event, step) if mistake else "right"
+            if result != "right":
+                found.append(Sighting(event.key, event.at, result))
             elif applies:
-                right = [Sighting(event.key, event.at, "right")]
+                right = [Sighting(event.key, event.at, result)]
         return found + right
 
     def _worth_a_look(self, timeline: Timeline) -> Iterator[Event]:
@@ -92,14 +91,20 @@ class Tracked:
                     yield event
                     break
 
-    def _did_harm(self, timeline: Timeline, event: Event, step: Step) -> bool:
+    def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
+        """A call that matched, and failed for some other reason, is neither a catch nor an alarm."""
         if not self.symptom or matches({"error": self.symptom}, step):
-            return True
-        # The same mistake in other words, as from another shell or a newer version.
+            return "mistake"
         diagnosis = timeline.diagnosis(event)
-        if diagnosis is None or diagnosis.symptom not in MISUSE:
-            return False
-        return matches(self.check["mistake"], Step("shell", commands=diagnosis.suspects))
+        if diagnosis is None or diagnosis.symptom == "work":
+            return "harmless" if event.outcome == "ok" or diagnosis else "right"
+        # The same mistake in other words, as from another shell or a newer version.
+        blamed = Step("shell", commands=diagnosis.suspects)
+        return (
+            "mistake"
+            if diagnosis.symptom in MISUSE and matches(self.check["mistake"], blamed)
+            else "right"
+        )
 
 
 def _step(timeline: Timeline, event: Event) -> Step:

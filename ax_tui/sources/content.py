@@ -20,7 +20,7 @@ _IDE_REQUEST = "## My request for Codex:"
 _ERROR_HINTS = (
     "error",
     "fatal:",
-    "failed",
+    "fail",
     "not found",
     "no such ",
     "unknown ",

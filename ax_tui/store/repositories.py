@@ -43,8 +43,11 @@ def main_checkouts() -> dict[str, str]:
 
 
 def is_identified(repository: str) -> bool:
-    """Known by more than a path, so that it is certainly not another one's worktree."""
-    return any(not alias.startswith("path:") for alias in aliases_of(repository))
+    """It has a remote or is still on disk, so it is not another one's worktree or old name."""
+    return any(
+        alias.startswith("remote:") or (alias.startswith("git:") and os.path.isdir(alias[4:]))
+        for alias in aliases_of(repository)
+    )
 
 
 def record(aliases: list[str], path: str) -> str:

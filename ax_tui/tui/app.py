@@ -43,6 +43,7 @@ class AxApp(App[None]):
                 f"open('{pane.TITLE.lower()}')",
                 pane.TITLE,
                 show=False,
+                priority=True,  # So that the keys typed straight after it reach the new pane.
                 id=f"app.{pane.TITLE.lower()}",
                 tooltip=f"Go to {pane.TITLE}",
             )
@@ -75,7 +76,7 @@ class AxApp(App[None]):
         yield tabs
         yield ContentSwitcher(*(pane() for pane in PANES), initial="sessions")
         yield StatusLine()
-        yield Footer()
+        yield Footer(show_command_palette=False)
 
     def on_mount(self) -> None:
         self._refresh_data()
@@ -132,6 +133,9 @@ class AxApp(App[None]):
     def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
         if event.tab.id == self.tabs.active:
             self.action_open(self.tabs.active.removeprefix("tab-"))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "open" or len(self.screen_stack) == 1
 
     def action_open(self, name: str) -> None:
         if self.switcher.current != name:

@@ -54,6 +54,8 @@ def _friction(
 def _problem(call: Event, shown: str, diagnosis: Diagnosis) -> str:
     if diagnosis.symptom == "missing_program":
         return f"{code(diagnosis.subject)} was not found"
+    if diagnosis.symptom == "unclear":
+        return f"{code(shown)} exited with code {call.exit_code or 1}"
     if diagnosis.line:
         return f"{code(shown)} failed with {code(diagnosis.line)}"
     return f"{code(shown)} failed with no message"

@@ -23,7 +23,9 @@ class Pane(Vertical):
 
     TITLE: ClassVar[str]
     BINDINGS = [
-        Binding("slash", "filter", "Filter", id="pane.filter", tooltip="Filter this list"),
+        Binding(
+            "slash", "filter", "Filter", id="pane.filter", priority=True, tooltip="Filter this list"
+        ),
         Binding(
             "enter,l,right",
             "read",
@@ -55,6 +57,8 @@ class Pane(Vertical):
             id="pane.page_up",
             tooltip="Scroll the preview up",
         ),
+        Binding("down", "move(1)", show=False),
+        Binding("up", "move(-1)", show=False),
     ]
 
     rows = getters.query_one(RowList)
@@ -158,6 +162,11 @@ class Pane(Vertical):
             self.reload()
         self.screen.set_focus(self.rows)
         self.refresh_bindings()
+
+    def action_move(self, rows: int) -> None:
+        """The arrows reach here from the filter box."""
+        if self.filter_box.has_focus:
+            self.rows.action_move(rows)
 
     def action_page(self, direction: int) -> None:
         self.reader.page(direction)

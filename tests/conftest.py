@@ -1,0 +1,53 @@
+import os
+import time
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import HealthCheck, settings
+from pytest_textual_snapshot import SVGImageExtension
+
+from ax_tui.store import database
+from tests.support import transcripts
+from tests.support.world import World
+
+ROOT = Path(__file__).parent.parent
+SVGImageExtension.dirname = classmethod(
+    lambda cls, *, test_location: str(ROOT / "snapshots" / test_location.basename)
+)
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def world(tmp_path, monkeypatch):
+    """Every test gets an empty home and environment, so that none can touch the real ones."""
+    made = World(tmp_path.resolve())
+    for client in (".claude", ".codex"):
+        (made.home / client).mkdir(parents=True)
+    (made.home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name == "PATH" or name.startswith(("PYTEST_", "TEXTUAL_SNAPSHOT_"))
+    }
+    fresh = {"HOME": str(made.home), "AX_HOME": str(made.data), "TZ": "UTC", "LANG": "C.UTF-8"}
+    monkeypatch.chdir(made.home)
+    transcripts.restart_ids()
+    with mock.patch.dict(os.environ, kept | fresh, clear=True):
+        time.tzset()
+        made.set_day(10)
+        yield made
+        database.close_store()
+
+
+@pytest.fixture
+def repo(world):
+    return world.repo()

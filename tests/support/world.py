@@ -1,0 +1,107 @@
+"""A temporary home, and ways to drive ax in it."""
+
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from unittest import mock
+
+from ax_tui import cli
+from tests.support.transcripts import day, suite_run
+
+
+@dataclass
+class Result:
+    code: int
+    out: str
+    err: str
+
+
+class World:
+    def __init__(self, root):
+        self.root, self.home, self.data = root, root / "home", root / "ax"
+
+    def set_day(self, number):
+        os.environ["AX_NOW"] = day(number).isoformat()
+
+    def run(self, *args, stdin=""):
+        """Run the command in this process, which is much quicker than starting another."""
+        out, err, code = io.StringIO(), io.StringIO(), 0
+        with (
+            mock.patch.multiple(
+                sys,
+                argv=["ax", *map(str, args)],
+                stdin=io.TextIOWrapper(
+                    io.BytesIO(stdin if isinstance(stdin, bytes) else stdin.encode())
+                ),
+            ),
+            contextlib.redirect_stdout(out),
+            contextlib.redirect_stderr(err),
+        ):
+            try:
+                cli.main()
+            except SystemExit as stop:
+                code = stop.code or 0
+        return Result(code, out.getvalue(), err.getvalue())
+
+    def json(self, *args, stdin=""):
+        result = self.run(*args, "--json", stdin=stdin)
+        assert result.code == 0, result.err
+        return json.loads(result.out)
+
+    def spawn(self, *args, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "stdin": subprocess.DEVNULL}
+        return subprocess.Popen([sys.executable, "-m", "ax_tui", *args], **(pipes | options))
+
+    def ingest(self):
+        return self.json("ingest")
+
+    def sessions(self):
+        self.ingest()
+        return {
+            s["id"]: s
+            for s in self.json("sessions", "list", "--subagents", "--limit", 0)["sessions"]
+        }
+
+    def turns(self, session):
+        self.ingest()
+        return self.json("sessions", "show", session.id)["turns"]
+
+    def retro(self, session):
+        self.ingest()
+        return self.json("retro", "show", session.id)
+
+    def proposals(self, status="open"):
+        self.ingest()
+        return self.json("improve", "list", "--status", status, "--limit", 0)["proposals"]
+
+    def proposed(self, cwd, sessions=3):
+        """The sig of the proposal that a repeated mistake leads to."""
+        for number in range(sessions):
+            suite_run(cwd, day(number))
+        (proposal,) = self.proposals()
+        return proposal["sig"]
+
+    def git(self, folder, *args):
+        return subprocess.run(
+            ["git", *map(str, args)], cwd=folder, check=True, capture_output=True, text=True
+        ).stdout
+
+    def repo(self, name="shop", remote=None):
+        folder = self.home / "code" / name
+        folder.mkdir(parents=True)
+        self.git(folder, "init", "-qb", "main")
+        self.git(folder, "commit", "-qm", "Start", "--allow-empty")
+        if remote:
+            self.git(folder, "remote", "add", "origin", remote)
+        return folder
+
+
+def tree(folder):
+    """Every file's bytes and every folder, outside `.git`."""
+    found = (path for path in Path(folder).rglob("*") if ".git" not in path.parts)
+    return {str(p.relative_to(folder)): p.read_bytes() if p.is_file() else None for p in found}

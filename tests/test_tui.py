@@ -1,0 +1,175 @@
+import shutil
+
+import pytest
+
+from ax_tui.core.locks import lock
+from ax_tui.tui import feed
+from ax_tui.worker import watching
+from tests.support.screens import new_app, running, screen_text, settle, until
+from tests.support.transcripts import Claude, Codex, day, suite_run
+from tests.support.world import tree
+
+
+@pytest.fixture
+def two_proposals(repo):
+    for number in range(3):
+        suite_run(repo, day(number))
+    for number in range(2):
+        Claude(repo, day(number)).run("jest", "sh: jest: not found", 127).run("npx jest")
+
+
+async def test_from_transcripts_to_a_skill_on_disk_and_back(repo, two_proposals):
+    async with running() as pilot:
+        await until(pilot, "2 proposals to triage")
+        await pilot.press("3", "a")
+        while pilot.app.screen.plan.form != "skill":
+            await pilot.press("f")
+        await until(pilot, "+name: when-running-pytest-use-uv-run")
+        assert tree(repo) == {}
+        await pilot.press("enter")
+        await until(pilot, "Accepted.")
+        assert (repo / ".claude/skills/when-running-pytest-use-uv-run/SKILL.md").is_file()
+        await pilot.press("4")
+        await until(pilot, "made in 3 of the last 3 sessions")
+        await pilot.press("u")
+        await until(pilot, "Delete ")
+        await pilot.press("enter")
+        await until(pilot, "Undone on")
+        assert tree(repo) == {}
+
+
+async def test_the_scope_can_be_switched_and_escape_writes_nothing(world, repo, two_proposals):
+    async with running() as pilot:
+        await pilot.press("3", "a", "s")
+        await until(pilot, "Create ~/.claude/")
+        await pilot.press("r", "1", "escape")
+        assert pilot.app.pane.id == "proposals"
+    assert (tree(repo), len(world.proposals())) == ({}, 2)
+
+
+async def test_each_key_decides_one_row_and_undo_walks_back(world, two_proposals):
+    async with running() as pilot:
+        await pilot.press("3", "s", "r")
+        await until(pilot, "Nothing to triage")
+        await pilot.press("v")
+        await until(pilot, "Skipped proposals")
+        assert "uv run pytest" in screen_text(pilot.app)
+        await pilot.press("u", "u", "u")
+        await until(pilot, "no decision to undo")
+    assert len(world.proposals()) == 2
+
+
+async def test_an_error_stays_until_it_is_read(repo, two_proposals):
+    async with running() as pilot:
+        await pilot.press("3", "a")
+        target = pilot.app.screen.plan.edits[0].path
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text("Mine")
+        await pilot.press("enter")
+        await until(pilot, "That did not work")
+        assert target.read_text() == "Mine"
+
+
+async def test_a_new_session_appears_and_the_cursor_keeps_its_place(repo):
+    middle = [Claude(repo, day(number)).prompt(f"Session {number}") for number in range(3)][1]
+    async with running() as pilot:
+        await pilot.press("j")
+        Codex(repo, day(9)).prompt("Fix [/b] list[int] \x1b]2;x\x07now")
+        await until(pilot, "Fix [/b] list[int] now")
+        assert pilot.app.pane.rows.current == middle.id
+
+
+async def test_a_folder_that_is_deleted_and_made_again_is_still_watched(world, repo):
+    Claude(repo).prompt("First")
+    async with running() as pilot:
+        shutil.rmtree(world.home / ".claude")
+        Claude(repo, day(1)).prompt("Second life")
+        await until(pilot, "Second life")
+
+
+async def test_the_screen_works_while_another_ax_is_reading(world, repo):
+    Claude(repo).prompt("Already known")
+    world.ingest()
+    with lock("catch-up"):
+        async with running() as pilot:
+            await until(pilot, "Already known")
+            await until(pilot, "Another ax is reading")
+
+
+async def test_a_failed_worker_is_shown_and_started_again(repo, monkeypatch):
+    Claude(repo).prompt("Read at last")
+    monkeypatch.setattr(feed, "RETRY_SECONDS", 0.1)
+    async with new_app().run_test(size=(120, 40)) as pilot:
+        with monkeypatch.context() as broken:
+            broken.setattr(watching, "catch_up", lambda *args, **options: 1 / 0)
+            Claude(repo).prompt("Wake up")
+            await until(pilot, "ZeroDivisionError")
+        await until(pilot, "Read at last")
+
+
+async def test_sessions_show_the_transcript_sub_agents_and_output(repo):
+    parent = Claude(repo).prompt("Delegate").run("ls", "cart.py")
+    parent.subagent().prompt("Audit the cart").say("No bugs found")
+    async with running() as pilot:
+        await until(pilot, "↳ Audit the cart")
+        assert "cart.py" not in screen_text(pilot.app)
+        await pilot.press("o")
+        await until(pilot, "│ cart.py")
+        await pilot.press("j")
+        await until(pilot, "No bugs found")
+
+
+async def test_retros_can_be_stepped_through_and_filtered(repo):
+    suite_run(repo, day(0))
+    Claude(repo, day(1)).prompt("Newer one")
+    async with running() as pilot:
+        await pilot.press("2", "n")
+        await until(pilot, "`pytest` was not found")
+        await pilot.press("slash", *"NEWER", "enter")
+        await until(pilot, "1 of 1")
+        await pilot.press("slash", *" q3")
+        await until(pilot, "Nothing matches")
+        await pilot.press("escape")
+        await until(pilot, "of 2")
+
+
+async def test_only_the_visible_part_of_a_long_list_or_transcript_is_drawn(repo):
+    for number in range(300):
+        session = Claude(repo, day(number / 100)).prompt(f"Session {number}")
+    for number in range(600):
+        session.say(f"Reply {number}")
+    async with running() as pilot:
+        await until(pilot, "1 of 300")
+        await settle(pilot)
+        pane = pilot.app.pane
+        assert len(pane.rows._rows) < 100
+        assert "Reply 200" not in pane.reader.text
+        await pilot.press("enter", "G")
+        await until(pilot, "Reply 599")
+        await pilot.press("escape", "G")
+        await until(pilot, "❯ Session 0")
+
+
+@pytest.mark.parametrize(
+    ("key", "advice"),
+    [
+        ("1", "Found no sessions"),
+        ("2", "No retros yet"),
+        ("3", "Nothing to triage"),
+        ("4", "Press `3`"),
+    ],
+)
+async def test_an_empty_pane_says_what_to_do(key, advice):
+    async with running((80, 24)) as pilot:
+        await pilot.press(key, "j", "G", "enter", "a", "s")
+        await until(pilot, advice)
+
+
+async def test_help_and_the_palette_come_from_the_bindings(world, two_proposals):
+    async with running() as pilot:
+        await pilot.press("3", "question_mark")
+        await until(pilot, "Never propose this again")
+        await pilot.press("escape", "ctrl+p", *"Skip")
+        await until(pilot, "Put it aside")
+        await pilot.press("enter")
+        await until(pilot, "Skipped “")
