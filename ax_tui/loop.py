@@ -3,14 +3,17 @@
 import time
 from collections.abc import Callable, Iterator
 
+from ax_tui.agents.compiling import compile_rules
 from ax_tui.core import paths
 from ax_tui.core.locks import lock
 from ax_tui.edits import journal
+from ax_tui.ingest import spool
 from ax_tui.ingest.loader import Progress, load
 from ax_tui.ingest.places import place_sessions
 from ax_tui.lessons.stage import learn_lessons
 from ax_tui.proposals.sightings import record_sightings
 from ax_tui.proposals.stage import propose
+from ax_tui.retros.inline import collect_inline_answers
 from ax_tui.retros.stage import review_sessions
 
 FIRST_ANALYSIS_SECONDS = 0.5
@@ -45,6 +48,7 @@ def catch_up(
 
 def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Iterator[None]:
     journal.recover()
+    spool.drain()
     interval, last = FIRST_ANALYSIS_SECONDS, time.monotonic()
     for _ in load(progress, since):
         yield
@@ -57,7 +61,9 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
 def _analyse() -> Iterator[None]:
     place_sessions()
     yield from review_sessions()
+    collect_inline_answers()
     learn_lessons()
     yield from record_sightings()
     propose()
+    compile_rules()
     yield

@@ -9,6 +9,7 @@ from pytest_textual_snapshot import SVGImageExtension
 
 from ax_tui.store import database
 from tests.support import transcripts
+from tests.support.models import ChatServer
 from tests.support.world import World
 
 ROOT = Path(__file__).parent.parent
@@ -46,8 +47,23 @@ def world(tmp_path, monkeypatch):
         made.set_day(10)
         yield made
         database.close_store()
+    log = made.data / "faults.log"
+    assert not log.exists() or "\tdetectors\t" not in log.read_text()
 
 
 @pytest.fixture
 def repo(world):
     return world.repo()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-clients", action="store_true", help="Fail tests/e2e instead of skipping it."
+    )
+
+
+@pytest.fixture
+def server():
+    with ChatServer() as made:
+        yield made
+        made.shutdown()

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ax_tui.actions import decide
 from ax_tui.actions.scopes import NoCheckout, Scope, Target, target_for
-from ax_tui.agents import placement
+from ax_tui.agents import hooks, placement
+from ax_tui.agents.compiling import compile_rules, guards_file
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Form
@@ -41,13 +42,14 @@ def plan_accept(
 ) -> AcceptPlan:
     decide.ensure_not_accepted(proposal.sig)
     journal.recover()
-    clients = paths.present_clients()
-    if not clients:
-        raise AxError(
-            "Found no Claude Code or Codex folder to write for. "
-            "Run one of them once, or set CLAUDE_CONFIG_DIR or CODEX_HOME."
-        )
+    clients = paths.clients_or_error()
     form, target = form or proposal.form, target_for(proposal, scope, folder)
+    if form == "hook":
+        if proposal.why_no_guard:
+            raise AxError(
+                f"This cannot be a hook: {proposal.why_no_guard}. Use --form guidance or skill."
+            )
+        return AcceptPlan(proposal, form, target, clients, [], _guard_notes(proposal, target))
     make_edits = _skill_edits if form == "skill" else _guidance_edits
     edits = make_edits(proposal, target.checkout, clients)
     return AcceptPlan(proposal, form, target, clients, edits, _notes(proposal, target, edits))
@@ -91,7 +93,8 @@ def accept(plan: AcceptPlan) -> list[Path]:
             baseline=baseline,
             accepted_at=now,
         )
-    return [edit.path for edit in plan.edits]
+    compile_rules()
+    return [guards_file()] if plan.form == "hook" else [edit.path for edit in plan.edits]
 
 
 def _skill_edits(
@@ -115,6 +118,21 @@ def _guidance_edits(
                 f"{paths.tilde(edit.path)} already has an entry for this lesson. Delete that line first."
             )
     return edits
+
+
+def _guard_notes(proposal: ProposalView, target: Target) -> list[str]:
+    where = (
+        f"in {paths.tilde(target.checkout)} and its worktrees"
+        if target.checkout
+        else "in EVERY project"
+    )
+    reason = artifacts.guard_reason(proposal.draft, proposal.lesson)
+    notes = [
+        f"No file of yours changes. A guard will stop the mistaken call {where}, and tell the agent: {reason}"
+    ]
+    return (
+        notes if hooks.are_installed() else [*notes, "It does nothing until you run `ax install`."]
+    )
 
 
 def _notes(proposal: ProposalView, target: Target, edits: list[Edit]) -> list[str]:

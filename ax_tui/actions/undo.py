@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ax_tui.actions import decide
+from ax_tui.agents.compiling import compile_rules
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.edits import journal
@@ -49,3 +50,4 @@ def undo(plan: UndoPlan) -> None:
             clock.now(),
             sig,
         )
+    compile_rules()

@@ -4,15 +4,12 @@
 """
 
 import os
-import re
 from pathlib import Path
 
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.edits.edit import content_of, resolved
-
-_NOT_IMPORTS = re.compile(rb"(```|~~~).*?(?:\1|\Z)|`[^`\n]*`|<!--.*?-->", re.DOTALL)
-_IMPORT = re.compile(rb"(?:^|\s)@(\S+)")
+from ax_tui.rules.priming import imports_in
 
 
 def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
@@ -54,10 +51,5 @@ def _claude_file(checkout: Path | None, planned: list[Path]) -> Path:
 
 
 def _imports_of(file: Path) -> list[Path]:
-    content = _NOT_IMPORTS.sub(b" ", (content_of(file) or b"").removeprefix(b"\xef\xbb\xbf"))
-    names = (
-        os.path.expanduser(name.decode(errors="replace"))
-        for name in _IMPORT.findall(content)
-        if b"\0" not in name
-    )
-    return [resolved(file.parent / name) for name in names]
+    names = (os.fsdecode(name) for name in imports_in(content_of(file) or b"") if b"\0" not in name)
+    return [resolved(file.parent / os.path.expanduser(name)) for name in names]

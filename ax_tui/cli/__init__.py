@@ -14,8 +14,13 @@ COMMANDS = {
     "tui": "Browse sessions and retros, and triage proposals.",
     "ingest": "Read new transcripts and run every stage of the loop.",
     "improve": "List, show, accept, reject, skip and undo proposals.",
-    "retro": "Show what sessions tried, and what worked or failed.",
+    "retro": "Save a retro, or show what sessions tried and learned.",
     "sessions": "List sessions and read their transcripts.",
+    "prime": "Print what a session that starts here is told.",
+    "install": "Add ax's hooks to Claude Code and Codex.",
+    "uninstall": "Remove ax's hooks.",
+    "doctor": "Check the set-up, and say how to fix each fault.",
+    "config": "Show or change settings.",
 }
 
 

@@ -2,12 +2,14 @@
 
 import functools
 import os
+import sys
 from collections.abc import Callable
 from typing import ParamSpec
 
 import click
 
 from ax_tui.core.errors import UsageError
+from ax_tui.core.paths import CLIENTS
 from ax_tui.rules import clock
 from ax_tui.store import database
 
@@ -26,8 +28,23 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Write without askin
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the diff.")
 
 
+client_option = click.option("--client", type=click.Choice(CLIENTS), help="Only this client.")
+
+MAX_STDIN_BYTES = 1 << 20
+
+
 def with_store(function: Callable[Arguments, None]) -> Callable[Arguments, None]:
-    """Open the databases around a command, and explain their faults."""
+    @with_explained_faults
+    @functools.wraps(function)
+    def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
+        database.open_store()
+        function(*args, **kwargs)
+
+    return run
+
+
+def with_explained_faults(function: Callable[Arguments, None]) -> Callable[Arguments, None]:
+    """Turn what the machine or the databases may raise into errors that name the next step."""
 
     @functools.wraps(function)
     def run(*args: Arguments.args, **kwargs: Arguments.kwargs) -> None:
@@ -38,9 +55,10 @@ def with_store(function: Callable[Arguments, None]) -> Callable[Arguments, None]
                 f"AX_NOW is {os.environ['AX_NOW']!r}. Unset it, or give a time like 2026-03-01T09:00:00+00:00."
             ) from None
         try:
-            database.open_store()
             function(*args, **kwargs)
-        except database.FAULTS as error:
+        except BrokenPipeError:
+            raise
+        except (*database.FAULTS, OSError) as error:
             raise database.explain(error) from error
         except UnicodeEncodeError as error:
             raise UsageError("An argument is not valid UTF-8. Type it again.") from error
@@ -48,3 +66,16 @@ def with_store(function: Callable[Arguments, None]) -> Callable[Arguments, None]
             database.close_store()
 
     return run
+
+
+def read_stdin() -> str:
+    data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
+    if len(data) > MAX_STDIN_BYTES:
+        raise UsageError("The input is over 1 MiB. Shorten it and try again.")
+    try:
+        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise UsageError(
+            f"Line {line} of the input is not UTF-8. Convert it and try again."
+        ) from None

@@ -1,19 +1,66 @@
 """`ax retro`."""
 
+import sys
+from typing import get_args
+
 import click
+from msgspec.structs import asdict
 
 from ax_tui.cli import output, shapes
-from ax_tui.cli.options import json_option, limit_option, with_store
+from ax_tui.cli.options import (
+    json_option,
+    limit_option,
+    read_stdin,
+    with_explained_faults,
+    with_store,
+)
 from ax_tui.cli.sessions import NO_SESSIONS
 from ax_tui.core import times
+from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
 from ax_tui.history import sessions
-from ax_tui.history.retros import retro_of
+from ax_tui.history.retros import RetroView, retro_of
+from ax_tui.store import database
 
 
-@click.group("retro")
-def command() -> None:
-    """Show what sessions tried, what worked, what failed, and what to do next."""
+@click.group("retro", invoke_without_command=True)
+@click.option(
+    "--session", "session_id", metavar="ID", help="The default is the session that runs this."
+)
+@click.option("--free-form", is_flag=True, help="Take prose instead of JSON.")
+@click.option(
+    "--author",
+    type=click.Choice(get_args(Writer)),
+    help="The default is agent, unless it is typed.",
+)
+@json_option
+@with_explained_faults
+def command(session_id: str | None, free_form: bool, author: Writer | None, as_json: bool) -> None:
+    """Save the retro on stdin: JSON with tried, worked, failed and next.
+
+    Example: ax retro --session 7f2abd2d < retro.json
+    """
+    if click.get_current_context().invoked_subcommand:
+        return
+    from ax_tui.actions import retro as action
+    from ax_tui.retros.receipts import receipt_for
+
+    given, is_typed = action.calling_session(session_id), sys.stdin.isatty()
+    if is_typed:
+        output.warn("Type the retro, then press Ctrl+D.")
+    retro = action.parse(read_stdin(), free_form)
+    if database.prepare_folder():
+        database.open_store()
+        view = retro_of(action.save(given, retro, author or action.likely_author(is_typed)))
+        shape, message = shapes.retro(view), f"Saved the retro of {view.session.id}."
+    else:
+        receipt = receipt_for(given, retro)
+        shape = {"session": given, **asdict(retro), "author": "agent", "receipt": receipt}
+        message = f"ax's folder is read-only here, so ax will take the retro from the transcript:\n{receipt}"
+    if as_json:
+        output.print_json(shape)
+    else:
+        output.say(message)
 
 
 @command.command("list")
@@ -55,7 +102,25 @@ def show(session_id: str, as_json: bool) -> None:
 
     Example: ax retro show 7f2abd2d
     """
-    view = retro_of(sessions.find_session(session_id))
+    _print(retro_of(sessions.find_session(session_id)), as_json)
+
+
+@command.command("write")
+@click.argument("session_id", metavar="ID")
+@click.option("--model", default="", help="Instead of the `models.retro` setting.")
+@json_option
+@with_store
+def write(session_id: str, model: str, as_json: bool) -> None:
+    """Have a model write one session's retro now. It counts against the daily cap.
+
+    Example: ax retro write 7f2abd2d --model 'http://localhost:11434/v1#qwen3'
+    """
+    from ax_tui.actions.retro import write_now
+
+    _print(retro_of(write_now(session_id, model)), as_json)
+
+
+def _print(view: RetroView, as_json: bool) -> None:
     if as_json:
         output.print_json(shapes.retro(view))
     else:

@@ -6,7 +6,8 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 
 Origin = Literal["person", "outcome", "agent", "imported"]
-Form = Literal["skill", "guidance"]
+Form = Literal["skill", "guidance", "hook"]
+Writer = Literal["agent", "user"]
 Status = Literal["open", "skipped", "rejected", "accepted"]
 Confidence = Literal["low", "medium", "high"]
 

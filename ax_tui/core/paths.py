@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ax_tui.core.errors import AxError
+from ax_tui.rules.places import profile_of
 
 Client = Literal["claude", "codex"]
 CLIENTS: tuple[Client, ...] = ("claude", "codex")
@@ -18,14 +19,17 @@ def _from_variable(name: str) -> Path | None:
 
 
 def data_folder() -> Path:
-    if home := _from_variable("AX_HOME"):
-        return home
+    # The launcher pins both places, because an agent's environment may differ from the shell's.
+    if folder := _from_variable("AX_DATA_DIR") or _from_variable("AX_HOME"):
+        return folder
     import platformdirs
 
     return platformdirs.user_data_path("ax", appauthor=False)
 
 
 def config_file() -> Path:
+    if file := _from_variable("AX_CONFIG_FILE"):
+        return file
     if home := _from_variable("AX_HOME"):
         return home / "config.toml"
     import platformdirs
@@ -34,11 +38,20 @@ def config_file() -> Path:
 
 
 def client_folder(client: Client) -> Path:
-    return _from_variable(CLIENT_VARIABLES[client]) or Path.home() / f".{client}"
+    return Path(profile_of(client))
 
 
 def present_clients() -> list[Client]:
     return [client for client in CLIENTS if client_folder(client).is_dir()]
+
+
+def clients_or_error() -> list[Client]:
+    if clients := present_clients():
+        return clients
+    raise AxError(
+        "Found no Claude Code or Codex folder to write for. "
+        "Run one of them once, or set CLAUDE_CONFIG_DIR or CODEX_HOME."
+    )
 
 
 def where_ax_looked() -> str:
@@ -66,6 +79,14 @@ def make_private(folder: Path) -> None:
             f"Cannot use {folder} for ax's data: {error.strerror}. "
             "Set AX_HOME to a folder that you own."
         ) from error
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Replace one of ax's own files in a single step."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}")
+    with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
+        file.write(content)
+    scratch.replace(path)
 
 
 def tilde(path: Path | str) -> str:

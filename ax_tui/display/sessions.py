@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ax_tui.core import times
+from ax_tui.core import config, times
 from ax_tui.core.events import Event
 from ax_tui.core.paths import CLIENT_NAMES, tilde
 from ax_tui.core.text import clip, count, one_line
@@ -105,4 +105,13 @@ def retro_lines(view: RetroView) -> Iterator[Paragraph]:
     yield from section("Failed", bullets(retro.failed), "bold red")
     yield from section("Next", bullets(retro.next), "bold yellow")
     yield line()
-    yield line("Derived from the transcript, with no model.", "dim")
+    yield line(_authorship(view), "dim")
+
+
+def _authorship(view: RetroView) -> str:
+    if view.author != "derived":
+        return f"Written by {'you' if view.author == 'user' else 'the agent'}."
+    derived = "Derived from the transcript, with no model."
+    if config.load_or_default().retros.mode != "derived":
+        return derived
+    return f"{derived} To have your agent write retros, run `ax install --retro agent`."

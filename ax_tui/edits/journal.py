@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
@@ -19,20 +20,27 @@ from ax_tui.store.ledger import Journal
 
 
 @contextlib.contextmanager
-def applying(edits: list[Edit]) -> Iterator[int]:
-    """Make the edits, and yield their journal id inside the ledger transaction that confirms them."""
+def applying(edits: list[Edit], keep: bool = True) -> Iterator[int]:
+    """Make the edits, and yield their journal id inside the ledger transaction that confirms them.
+
+    Without `keep` the changed bytes are forgotten once it is done, so it cannot be undone.
+    """
     with lock("edits"):
         _roll_back_unfinished()
         for edit in edits:
             _ensure_unchanged(edit)
-        splices = as_json([Splice.of(edit) for edit in edits])
-        entry = Journal.create(finished=False, splices=splices, at=clock.now())
+        splices = [Splice.of(edit) for edit in edits]
+        entry = Journal.create(finished=False, splices=as_json(splices), at=clock.now())
         try:
             for edit in edits:
                 _write(edit)
             with ledger.writing():
                 yield entry.id
                 entry.finished = True
+                if not keep:  # A client's settings may hold keys. Only the folders made are kept.
+                    entry.splices = as_json(
+                        [replace(each, removed=b"", inserted=b"") for each in splices]
+                    )
                 entry.save()
         except BaseException:
             _roll_back_unfinished()

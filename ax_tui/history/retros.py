@@ -1,40 +1,51 @@
-"""A session's retro, with those of its sub-agents rolled up into it."""
+"""A session's retro: the written one if it has one, with its sub-agents' rolled up into it."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from ax_tui.core.findings import Retro
+from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.sessions import SessionView, children_of
+from ax_tui.retros import written
+from ax_tui.store import frictions
 from ax_tui.store.graph import DerivedRetro
 
 MAX_DEPTH = 5
-MAX_ROLLED_UP = 8
+MAX_ADDED = 8
 
 
 @dataclass(frozen=True, slots=True)
 class RetroView:
     session: SessionView
     retro: Retro
-    author: Literal["derived", "agent", "user"]
+    author: Literal["derived"] | Writer
 
 
 def retro_of(session: SessionView, depth: int = 0) -> RetroView:
-    stored = DerivedRetro.get_or_none(DerivedRetro.session == session.number)
-    retro = stored.retro if stored else Retro()
+    view = _own_retro(session)
     children = children_of(session) if depth < MAX_DEPTH else []
     below = [retro_of(child, depth + 1) for child in children]
-    if below:
-        retro.tried += [
-            f"Sub-agent: {each.session.title or each.session.role}"
-            for each in below[:MAX_ROLLED_UP]
-        ]
+    _add(view.retro.tried, "Sub-agent", [each.session.title or each.session.role for each in below])
     for section in ("worked", "failed", "next"):
-        own: list[str] = getattr(retro, section)
-        theirs = (
+        theirs = [
             item.removeprefix("Sub-agent: ")
             for each in below
             for item in getattr(each.retro, section)
-        )
-        new = [item for item in dict.fromkeys(theirs) if item not in own]
-        own += [f"Sub-agent: {item}" for item in new[:MAX_ROLLED_UP]]
-    return RetroView(session, retro, "derived")
+        ]
+        _add(getattr(view.retro, section), "Sub-agent", theirs)
+    return view
+
+
+def _own_retro(session: SessionView) -> RetroView:
+    own = written.latest(session.id)
+    if own is None:
+        stored = DerivedRetro.get_or_none(DerivedRetro.session == session.number)
+        return RetroView(session, stored.retro if stored else Retro(), "derived")
+    # A session that went on after its retro was written keeps those words, and gains the news.
+    later = [each for each in frictions.of_session(session.number) if each.at > own.at]
+    _add(own.retro.failed, "Later", [each.problem for each in later])
+    _add(own.retro.next, "Later", [each.advice for each in later if each.advice])
+    return RetroView(session, own.retro, own.author)
+
+
+def _add(items: list[str], label: str, more: list[str]) -> None:
+    items += [f"{label}: {item}" for item in dict.fromkeys(more) if item not in items][:MAX_ADDED]

@@ -14,6 +14,10 @@ _NEWEST = "ORDER BY started_at DESC, id DESC"
 _START_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)[-:](\d\d)(?:[-:](\d\d))?")
 
 
+class NoSuchSession(AxError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Tokens:
     input: int
@@ -123,7 +127,9 @@ def find_session(given: str) -> SessionView:
         )
         found = [each for each in found if each.id == rest] or found
     if not found:
-        raise AxError(f"No session matches {given!r}. Run `ax ingest`, then `ax sessions list`.")
+        raise NoSuchSession(
+            f"No session matches {given!r}. Run `ax ingest`, then `ax sessions list`."
+        )
     if len(found) > 1:
         examples = ", ".join(each.id for each in found[:3])
         raise AxError(f"{given!r} matches several sessions ({examples}). Type more of the id.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ax_tui.core.text import plain
+from ax_tui.ingest import spool
 from ax_tui.ingest.plan import Job, jobs_for
 from ax_tui.ingest.reading import Reading
 from ax_tui.sources.codex import titles
@@ -39,7 +40,7 @@ class Progress:
 
 def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
-    jobs = jobs_for(find_transcripts(progress.cannot_read), since)
+    jobs = jobs_for(find_transcripts(spool.profiles(), progress.cannot_read), since)
     progress.total_files += len(jobs)
     progress.total_bytes += sum(job.transcript.size for job in jobs)
     steps = (True for job in jobs for _ in _read(job, progress))

@@ -26,6 +26,16 @@ def guidance_entry(draft: Draft, lesson_id: str) -> str:
     return f"- {' '.join(draft.text.split())} {guidance_mark(lesson_id)}"
 
 
+def guard_reason(draft: Draft, lesson_id: str) -> str:
+    """What the model is told when a guard stops its call."""
+    way_out = "If this call really is needed as it is, repeat it unchanged and it will be allowed."
+    return f"{guard_mark(lesson_id)} {' '.join(draft.text.split())} {way_out}"
+
+
+def guard_mark(lesson_id: str) -> str:
+    return f"[ax guard {lesson_id[:8]}]"
+
+
 def guidance_mark(lesson_id: str) -> str:
     """Short, because Codex sends comments to the model."""
     return f"<!-- ax:{lesson_id[:8]} -->"

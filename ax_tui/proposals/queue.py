@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status, confidence_of
-from ax_tui.core.text import has_words
+from ax_tui.core.text import count, has_words
 from ax_tui.proposals.ranking import is_refuted, score
 from ax_tui.rules import clock
+from ax_tui.rules.checks import can_guard
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
+
+MAX_FALSE_ALARM_RATE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +41,19 @@ class ProposalView:
     @property
     def forms(self) -> list[Form]:
         """The forms that this lesson can take."""
-        return ["skill", "guidance"]
+        return ["skill", "guidance"] if self.why_no_guard else ["skill", "guidance", "hook"]
+
+    @property
+    def why_no_guard(self) -> str | None:
+        tested = self.backtest
+        if not (self.draft.check and can_guard(self.draft.check)):
+            return "this mistake cannot be seen before the call runs"
+        if (
+            tested.false_alarms
+            and tested.false_alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls
+        ):
+            return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
+        return None
 
     @property
     def project(self) -> str:

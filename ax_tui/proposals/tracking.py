@@ -49,7 +49,7 @@ class Tracked:
     @cached_property
     def needles(self) -> list[list[str]]:
         """A step can match only if it holds every word of one of these. Far cheaper than parsing."""
-        return _needles(self.check["when"])
+        return needles_of(self.check["when"])
 
     def covers(self, repository: str | None) -> bool:
         return not self.repositories or repository in self.repositories
@@ -121,10 +121,10 @@ def _step(timeline: Timeline, event: Event) -> Step:
     )
 
 
-def _needles(predicate: dict[str, Any]) -> list[list[str]]:
+def needles_of(predicate: dict[str, Any]) -> list[list[str]]:
     if "command" in predicate:
         words = predicate["command"].get("starts", ())
         return [[word for word in reversed(words) if not set(word) & set("*?[ \\")]]
     if "any" in predicate:
-        return [words for option in predicate["any"] for words in _needles(option)]
+        return [words for option in predicate["any"] for words in needles_of(option)]
     return [[]]

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from ax_tui.core import paths
 from ax_tui.friction import catalogue
 from ax_tui.friction.timeline import timeline_of
+from ax_tui.retros import receipts
 from ax_tui.retros.derived import derive
+from ax_tui.rules import faults
 from ax_tui.store import frictions, queues
 from ax_tui.store.database import as_json, graph
 
@@ -15,13 +18,18 @@ def review_sessions() -> Iterator[None]:
     for numbers in queues.batches("friction"):
         with graph.writing():
             for number in numbers:
-                _review(number)
+                try:
+                    _review(number)
+                except (ValueError, LookupError, TypeError, AttributeError) as error:
+                    # A detector's bug on one odd session must not hold up all the others.
+                    faults.log(str(paths.data_folder()), "detectors", faults.locate(error))
             queues.done("friction", numbers)
         yield
 
 
 def _review(number: int) -> None:
     timeline = timeline_of(number)
+    receipts.redeem(timeline)
     found = catalogue.find_friction(timeline)
     frictions.replace(number, found)
     retro = as_json(derive(timeline, found))

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
+from ax_tui.core import receipts
 from ax_tui.core.events import Event, Outcome
 from ax_tui.core.redaction import MASK, clean, names_a_secret
 from ax_tui.core.text import clip, head_and_tail
@@ -99,6 +100,8 @@ def settle(call: Event, outcome: Outcome, output: str, exit_code: int | None = N
     call.output_size += len(output)
     if outcome != "ok":
         call.output = _excerpt(f"{call.output}\n{output}".strip())
+    elif receipts.MARK in output and (receipt := receipts.printed_by(call.text, output)):
+        call.output = receipt
     elif call.tool == "shell" and _may_hide_failure(call) and _shows_error(output):
         call.output = bounded(f"{call.output}\n{output}".strip(), _WINDOW, _WINDOW)
 

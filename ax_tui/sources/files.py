@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ax_tui.core import paths
 from ax_tui.core.paths import Client
 
 BUFFER_BYTES = 1 << 18
@@ -38,20 +37,18 @@ class Transcript:
         return os.path.basename(path).removesuffix(".zst").removesuffix(".jsonl")
 
 
-def roots() -> list[tuple[Client, Path]]:
-    return [
-        (client, paths.client_folder(client) / folder)
-        for client, folders in _SUBFOLDERS.items()
-        for folder in folders
-    ]
+def roots(profiles: list[tuple[Client, Path]]) -> list[tuple[Client, Path]]:
+    return [(client, folder / name) for client, folder in profiles for name in _SUBFOLDERS[client]]
 
 
-def find_transcripts(on_error: Callable[[str, OSError], None]) -> list[Transcript]:
-    """Every transcript of every client, newest first."""
+def find_transcripts(
+    profiles: list[tuple[Client, Path]], on_error: Callable[[str, OSError], None]
+) -> list[Transcript]:
+    """Every transcript in these clients' folders, newest first."""
     visited: set[tuple[int, int]] = set()
     found = [
         Transcript(client, path, status.st_size, status.st_mtime_ns)
-        for client, root in roots()
+        for client, root in roots(profiles)
         if root.exists()
         for path, status in _walk(str(root), 0, visited, on_error)
     ]

@@ -1,5 +1,6 @@
 """Open both databases, privately, and bring their schemas up to date."""
 
+import errno
 import os
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -54,28 +55,29 @@ class Database(peewee.SqliteDatabase):
         transaction: AbstractContextManager[object] = self.atomic()
         return transaction
 
-    def attach_file(self) -> None:
-        # Never open an existing file here: closing it would drop this process's SQLite locks.
-        if not self.path.exists():
+    def attach_file(self, writable: bool) -> None:
+        address = self.path.as_uri()
+        if not writable:
+            # With no log beside it, SQLite would try to make one unless told that nothing changes.
+            has_log = all(Path(f"{self.path}-{each}").exists() for each in ("wal", "shm"))
+            address += "?mode=ro" if has_log else "?mode=ro&immutable=1"
+        elif not self.path.exists():  # Closing an existing file would drop this process's locks.
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
-        self.init(
-            str(self.path),
-            timeout=15,
-            pragmas={
-                "synchronous": self._synchronous,
-                "cache_size": -32_000,
-                "secure_delete": "fast",
-            },
-        )
+        pragmas = {"synchronous": self._synchronous, "cache_size": -32_000, "secure_delete": "fast"}
+        self.init(address, uri=True, timeout=15, pragmas=pragmas)
         latest = len(list((_MIGRATIONS / self.name).glob("[0-9]*.py")))
         try:
             version = self.value("PRAGMA user_version")
-            if version < latest:
+            if version < latest and writable:
                 self._migrate(latest)
         except FAULTS as error:
             raise explain(error, self.path) from error
         if version > latest:
             raise AxError(f"{self.path} was written by a newer ax. Upgrade ax to use it.")
+        if version < latest and not writable:
+            raise AxError(
+                f"{self.path} needs an upgrade, but is read-only here. Run `ax ingest` outside the sandbox."
+            )
 
     def _migrate(self, latest: int) -> None:
         from playhouse import migrations
@@ -93,9 +95,22 @@ ledger = Database("ledger", synchronous="full")
 
 def open_store() -> None:
     """Call once before anything reads or writes. Each thread then connects on its own."""
-    paths.make_private(paths.data_folder())
+    writable = prepare_folder()
     for database in (graph, ledger):
-        database.attach_file()
+        database.attach_file(writable)
+
+
+def prepare_folder() -> bool:
+    """False where ax's folder is read-only, as it is for a command inside Codex's sandbox."""
+    try:
+        paths.make_private(paths.data_folder())
+        with lock("probe", wait=False):
+            return True
+    except (AxError, OSError) as error:
+        cause = error.__cause__ or error
+        if getattr(cause, "errno", None) not in (errno.EROFS, errno.EACCES, errno.EPERM):
+            raise
+        return False
 
 
 def close_store() -> None:
@@ -109,6 +124,8 @@ def explain(error: Exception, where: Path | None = None) -> AxError:
     cause = str(error)
     if "locked" in cause:
         step = "Another ax is writing to it; try again in a moment."
+    elif "readonly" in cause or "Read-only" in cause or "unable to open" in cause:
+        step = "Run this outside the sandbox, or set AX_HOME to a folder that you can write to."
     elif "malformed" in cause or "not a database" in cause:
         step = (
             "Move the damaged file aside and run `ax ingest`. "

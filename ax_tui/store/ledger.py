@@ -4,7 +4,7 @@ from typing import cast
 
 import peewee as pw
 
-from ax_tui.core.findings import Backtest, Draft, Form, Origin, Outing, Status
+from ax_tui.core.findings import Backtest, Draft, Form, Origin, Outing, Status, Writer
 from ax_tui.core.paths import Client
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import typed
@@ -103,3 +103,54 @@ class Experiment(_Model):
     baseline = typed(list[Outing])
     accepted_at = pw.FloatField()
     closed_at = pw.FloatField(null=True)
+
+
+class Installation(_Model):
+    """A settings file with ax's hooks. While it has `digest`, the backup is what to go back to."""
+
+    path = pw.TextField(primary_key=True)
+    client = cast("pw.Field[Client]", pw.TextField())
+    backup = pw.TextField(null=True)
+    digest = pw.TextField()
+
+
+class HookedSession(_Model):
+    """A session that hooks have reported. `awaits` is the mode in which it is owed a retro."""
+
+    session = pw.TextField(primary_key=True)
+    client = cast("pw.Field[Client]", pw.TextField())
+    profile = pw.TextField()
+    started_at = pw.FloatField(null=True)
+    heard_at = pw.FloatField()
+    has_ended = pw.BooleanField()
+    awaits = pw.TextField(null=True)
+    asked_at = pw.FloatField(null=True)
+
+    def stop_waiting(self) -> None:
+        """Unless a hook has spoken since this row was read, which means that the session went on."""
+        sql = "UPDATE hooked_session SET awaits = NULL WHERE session = ? AND heard_at = ?"
+        ledger.rows(sql, self.session, self.heard_at)
+
+
+class Entry(_Model):
+    """Something that a person or an agent wrote. Entries are only ever added."""
+
+    number = pw.AutoField()
+    id = pw.TextField()
+    kind = pw.TextField()
+    session = pw.TextField(null=True)
+    author = cast("pw.Field[Writer]", pw.TextField())
+    at = pw.FloatField()
+    body = pw.TextField()
+
+
+class ModelCall(_Model):
+    """Recorded with an estimate before the call is made. `problem` is None once it has worked."""
+
+    id = pw.AutoField()
+    at = pw.FloatField()
+    purpose = pw.TextField()
+    model = pw.TextField()
+    input_tokens = pw.IntegerField()
+    output_tokens = pw.IntegerField()
+    problem = pw.TextField(null=True)

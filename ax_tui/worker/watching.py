@@ -7,6 +7,7 @@ from pathlib import Path
 import watchfiles
 
 from ax_tui.ingest.loader import Progress
+from ax_tui.ingest.spool import profiles
 from ax_tui.loop import catch_up
 from ax_tui.sources.files import roots
 
@@ -63,7 +64,7 @@ def _changes(stop: threading.Event) -> Iterator[None]:
 def _existing_roots() -> dict[Path, int]:
     """With its inode, because a watch stays on the old folder when a new one takes its name."""
     found = {}
-    for _, root in roots():
+    for _, root in roots(profiles()):
         try:
             found[root.resolve()] = root.stat().st_ino
         except OSError:

@@ -36,6 +36,9 @@ class Transcript:
         self.at += timedelta(seconds=3)
         return self.at.isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
+    def payload(self, **fields):
+        return {"session_id": self.id, "transcript_path": str(self.path), "cwd": self.cwd, **fields}
+
     def rows(self):
         return [json.loads(line) for line in self.path.read_text().splitlines()]
 

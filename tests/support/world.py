@@ -1,11 +1,13 @@
 """A temporary home, and ways to drive ax in it."""
 
 import contextlib
+import fcntl
 import io
 import json
 import os
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
@@ -85,6 +87,47 @@ class World:
             suite_run(cwd, day(number))
         (proposal,) = self.proposals()
         return proposal["sig"]
+
+    def accept(self, sig, form, *more):
+        return self.json("improve", "accept", sig, "--form", form, "--yes", *more)["written"]
+
+    def settings_file(self, client):
+        return self.home / (".claude/settings.json" if client == "claude" else ".codex/hooks.json")
+
+    def start_hook(self, event, client="claude", **env):
+        """Start the installed command as a client would."""
+        command = json.loads(self.settings_file(client).read_text("utf-8-sig"))["hooks"][event][-1][
+            "hooks"
+        ][-1]["command"]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(["sh", "-c", command], env=os.environ | env, text=True, **pipes)
+
+    def hook(self, event, payload, client="claude", **env):
+        """What the hook answered, if anything. It must always exit 0 and keep quiet on stderr."""
+        process = self.start_hook(event, client, **env)
+        out, err = process.communicate(
+            payload if isinstance(payload, str) else json.dumps(payload), timeout=30
+        )
+        assert (process.returncode, err) == (0, "")
+        answer = json.loads(out or "{}")
+        return answer.get("hookSpecificOutput", answer)
+
+    def wait_for_worker(self):
+        deadline = time.monotonic() + 120
+        while (self.data / "worker.lock").exists():
+            with open(self.data / "worker.lock") as file:
+                fcntl.flock(file, fcntl.LOCK_EX)
+            if not list(self.data.glob("spool/*.json")):
+                return
+            assert time.monotonic() < deadline, "the spool was never drained"
+            time.sleep(0.05)
+
+    @contextlib.contextmanager
+    def no_worker(self):
+        """Hooks find the worker's lock taken, so they start none."""
+        with open(self.data / "worker.lock", "w") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
 
     def git(self, folder, *args):
         return subprocess.run(

@@ -1,0 +1,18 @@
+"""What a session that starts in a folder is told."""
+
+import os
+from pathlib import Path
+
+from ax_tui.agents.compiling import primer
+from ax_tui.core import config, paths
+from ax_tui.core.paths import Client
+from ax_tui.rules.places import Place
+from ax_tui.rules.priming import Priming, prime
+
+
+def priming_for(folder: Path, client: Client | None) -> Priming:
+    """With no client named, the one that is running this, or else the first that the user has."""
+    config.load()
+    running: Client | None = "codex" if os.environ.get("CODEX_THREAD_ID") else None
+    client = client or running or next(iter(paths.present_clients()), "claude")
+    return prime(primer(), Place(str(folder)), client, str(paths.client_folder(client)))

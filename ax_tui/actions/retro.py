@@ -1,0 +1,64 @@
+"""Save a retro that somebody wrote, or have a model write one now."""
+
+import os
+
+from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.findings import Retro, Writer
+from ax_tui.history.sessions import NoSuchSession, SessionView, find_session
+from ax_tui.loop import catch_up
+from ax_tui.retros import parsing, written
+from ax_tui.rules import clock
+from ax_tui.store.graph import Session
+
+_SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
+
+
+def calling_session(given: str | None) -> str:
+    """The session that was named or, failing that, the one whose agent ran this command."""
+    if given and given.strip():
+        return given.strip()
+    found = {os.environ[name] for name in _SESSION_VARIABLES if os.environ.get(name)}
+    if len(found) != 1:
+        problem = "Two clients are running this" if found else "No agent is running this"
+        raise UsageError(f"{problem}, so ax cannot tell which session is meant. Add --session ID.")
+    return found.pop()
+
+
+def likely_author(on_a_terminal: bool) -> Writer:
+    """A person's words count for more, so doubt goes the other way."""
+    return "user" if on_a_terminal and not any(map(os.environ.get, _SESSION_VARIABLES)) else "agent"
+
+
+def parse(text: str, free_form: bool) -> Retro:
+    if not text.strip():
+        raise UsageError(
+            'Nothing came on stdin. Send JSON such as {"tried": [], "worked": [], "failed": [], "next": []}.'
+        )
+    try:
+        return parsing.from_prose(text) if free_form else parsing.from_json(text)
+    except ValueError as error:
+        advice = "Shorten it." if free_form else "Fix it, or send prose with --free-form."
+        raise AxError(f"The retro was not saved: {error}. {advice}") from None
+
+
+def save(given: str, retro: Retro, author: Writer) -> SessionView:
+    session = _ingested(given)
+    written.save(session.id, retro, author, max(clock.now(), session.ended_at))
+    return session
+
+
+def write_now(given: str, model: str) -> SessionView:
+    from ax_tui.retros.writing import write_retro
+
+    catch_up()
+    session = find_session(given)
+    write_retro(Session.get_by_id(session.number), model=model, unattended=False)
+    return session
+
+
+def _ingested(given: str) -> SessionView:
+    try:
+        return find_session(given)
+    except NoSuchSession:
+        catch_up()
+        return find_session(given)

@@ -1,0 +1,107 @@
+"""Compile accepted lessons into the two small files that hooks read."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ax_tui.core import config, paths
+from ax_tui.core.locks import lock
+from ax_tui.edits.journal import splices_of
+from ax_tui.proposals import artifacts
+from ax_tui.proposals.tracking import needles_of
+from ax_tui.rules import clock
+from ax_tui.store import repositories
+from ax_tui.store.ledger import Experiment, Journal, Lesson
+
+HALF_LIFE_DAYS = 90
+
+
+def guards_file() -> Path:
+    return paths.data_folder() / "guards.json"
+
+
+def compile_rules() -> None:
+    """With no guard there is no file, and the launcher then starts no Python for a tool call."""
+    with lock("rules"):
+        running = _best_first()
+        guards = [_guard(each) for each in running if each.form == "hook"]
+        _keep(paths.data_folder() / "primer.json", _primer(running))
+        _keep(guards_file(), {"guards": guards} if guards else None)
+
+
+def primer() -> dict[str, Any]:
+    return _primer(_best_first())
+
+
+def _best_first() -> list[Experiment]:
+    """By confidence, then by recurrence weighed with recency."""
+    running = list(Experiment.select().where(Experiment.closed_at.is_null()))
+    lessons = {
+        each.id: each for each in Lesson.select().where(Lesson.id << [e.lesson for e in running])
+    }
+
+    def rank(experiment: Experiment) -> tuple[int, float, int]:
+        lesson = lessons[experiment.lesson]
+        idle_days = max(0.0, clock.now() - lesson.last_at) / clock.DAY
+        return (
+            -min(lesson.witnesses, 3),
+            -lesson.witnesses * 0.5 ** (idle_days / HALF_LIFE_DAYS),
+            experiment.id,
+        )
+
+    return sorted(running, key=rank)
+
+
+def _primer(running: list[Experiment]) -> dict[str, Any]:
+    settings = config.load_or_default()
+    lessons = [
+        {
+            "experiment": each.id,
+            "id": each.lesson,
+            "text": " ".join(each.draft.text.split()),
+            "scope": _scope(each),
+            "mark": artifacts.guidance_mark(each.lesson),
+            "skill": _skill_name(each),
+            "guard": each.form == "hook",
+        }
+        for each in running
+    ]
+    return {
+        "budget": settings.prime.budget,
+        "inline": settings.retros.mode == "inline",
+        "lessons": lessons,
+    }
+
+
+def _guard(experiment: Experiment) -> dict[str, Any]:
+    check = experiment.draft.check or {}
+    return {
+        "id": str(experiment.id),
+        "check": check,
+        "needles": [[]] if "without" in check["mistake"] else needles_of(check["mistake"]),
+        "scope": _scope(experiment),
+        "reason": artifacts.guard_reason(experiment.draft, experiment.lesson),
+    }
+
+
+def _scope(experiment: Experiment) -> list[str] | None:
+    ids = repositories.current(experiment.repositories)
+    aliases = (alias for each in ids for alias in repositories.aliases_of(each))
+    return sorted(alias for alias in aliases if not alias.startswith("remote:")) if ids else None
+
+
+def _skill_name(experiment: Experiment) -> str:
+    if experiment.form != "skill":
+        return ""
+    return next(
+        (Path(each.path).parent.name for each in splices_of(Journal.get_by_id(experiment.journal))),
+        "",
+    )
+
+
+def _keep(path: Path, content: object) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    elif (data := msgspec.json.encode(content)) != (path.read_bytes() if path.exists() else None):
+        paths.write_private(path, data)

@@ -1,0 +1,53 @@
+"""`ax config`."""
+
+import click
+import msgspec
+
+from ax_tui.cli import output
+from ax_tui.cli.options import json_option, with_store
+from ax_tui.core import config, paths
+from ax_tui.core.errors import UsageError
+
+
+@click.command("config", context_settings={"ignore_unknown_options": True})
+@click.argument("words", nargs=-1, metavar="[KEY [VALUE]]")
+@json_option
+@with_store
+def command(words: tuple[str, ...], as_json: bool) -> None:
+    """Show every setting, show one, or set one.
+
+    Example: ax config retros.mode agent
+    """
+    if words[:1] in (("get",), ("set",), ("show",), ("list",)):
+        words = words[1:]
+    if len(words) == 1 and "=" in words[0]:
+        words = tuple(words[0].split("=", 1))
+    if len(words) > 2:
+        raise UsageError("Give a key and at most one value, as in `ax config prime.budget 1500`.")
+    if words:
+        _one(words, as_json)
+    elif as_json:
+        output.print_json(
+            {"path": str(paths.config_file()), "settings": config.flattened(config.load())}
+        )
+    else:
+        import tomli_w
+
+        settings = tomli_w.dumps(msgspec.to_builtins(config.load()))
+        output.say(f"# {paths.tilde(paths.config_file())}\n{settings.rstrip()}")
+
+
+def _one(words: tuple[str, ...], as_json: bool) -> None:
+    key = words[0]
+    config.ensure_known(key)
+    if len(words) == 2:
+        from ax_tui.agents.compiling import compile_rules
+
+        value = config.set_value(key, words[1])
+        compile_rules()
+    else:
+        value = config.flattened(config.load())[key]
+    if as_json:
+        output.print_json({"key": key, "value": value})
+    else:
+        output.say(f"{key} = {value}" if len(words) == 2 else str(value))

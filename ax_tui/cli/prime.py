@@ -1,0 +1,30 @@
+"""`ax prime`."""
+
+from pathlib import Path
+
+import click
+
+from ax_tui.actions.prime import priming_for
+from ax_tui.cli import output
+from ax_tui.cli.options import client_option, json_option, with_store
+from ax_tui.core.paths import Client
+
+
+@click.command("prime")
+@client_option
+@json_option
+@with_store
+def command(client: Client | None, as_json: bool) -> None:
+    """Print the accepted lessons that no file in this checkout already gives a session.
+
+    Example: ax prime --client codex
+    """
+    priming = priming_for(Path.cwd(), client)
+    if as_json:
+        output.print_json({"text": priming.text, "lessons": priming.lessons})
+    elif priming.text:
+        output.say(priming.text)
+    else:
+        output.warn(
+            "Nothing to add: no lesson is accepted here, or this checkout's files give them all."
+        )

@@ -1,0 +1,39 @@
+"""`ax uninstall`."""
+
+from pathlib import Path
+
+import click
+
+from ax_tui.actions import install as action
+from ax_tui.cli import output, shapes
+from ax_tui.cli.install import checkout_for, target_options
+from ax_tui.cli.options import with_store
+from ax_tui.core.paths import Client
+
+
+@click.command("uninstall")
+@target_options
+@with_store
+def command(
+    scope: str | None,
+    repo: Path | None,
+    client: Client | None,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """Remove ax's hooks. What it has learned, and the files that you accepted, stay.
+
+    Example: ax uninstall --scope project
+    """
+    plan = action.plan_uninstall(checkout_for(scope, repo), client)
+    go = output.confirm(
+        plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
+    )
+    if go:
+        action.uninstall(plan)
+    if as_json:
+        written = [str(edit.path) for edit in plan.edits] if go else []
+        output.print_json({"written": written, "edits": shapes.edits(plan.edits)})
+    elif go:
+        output.say("Removed the hooks." if plan.edits else "ax has no hooks there.")

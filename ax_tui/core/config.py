@@ -1,0 +1,143 @@
+"""Settings: what they mean, and reading and writing `config.toml`."""
+
+import codecs
+import tomllib
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ax_tui.core import paths
+from ax_tui.core.errors import AxError, UsageError
+from ax_tui.rules import faults
+
+RetroMode = Literal["derived", "agent", "inline"]
+ModelName = Annotated[
+    str, Meta(pattern=r"^(|(claude|codex)(:[^\s-]\S*)?|https?://[^\s#@]+(#\S+)?)$")
+]
+MODEL_NAMES = (
+    "claude, codex, claude:MODEL, codex:MODEL, or a URL such as http://localhost:11434/v1#MODEL"
+)
+
+
+class _Section(Struct, forbid_unknown_fields=True, frozen=True):
+    pass
+
+
+class Retros(_Section, frozen=True):
+    mode: RetroMode = "derived"
+    idle_minutes: Annotated[int, Meta(ge=1, le=100_000)] = 30
+    max_fork_tokens: Annotated[int, Meta(ge=0, le=10**7)] = 100_000
+
+
+class Prime(_Section, frozen=True):
+    # Both clients cut injected text at about 10,000 characters.
+    budget: Annotated[int, Meta(ge=0, le=9_500)] = 2_000
+
+
+class Models(_Section, frozen=True):
+    retro: ModelName = ""
+    timeout_seconds: Annotated[int, Meta(ge=1, le=3_600)] = 180
+    daily_calls: Annotated[int, Meta(ge=0, le=10**6)] = 20
+    daily_input_tokens: Annotated[int, Meta(ge=0, le=10**10)] = 500_000
+
+
+class Config(_Section, frozen=True):
+    retros: Retros = Retros()
+    prime: Prime = Prime()
+    models: Models = Models()
+
+
+_CHOICES = {"retros.mode": "derived, agent or inline", "models": MODEL_NAMES}
+
+
+def load() -> Config:
+    return _validated(stored(), AxError, f"{paths.tilde(paths.config_file())}: ")
+
+
+def load_or_default() -> Config:
+    """For work in the background, which a typing slip must not stop. The defaults spend nothing."""
+    try:
+        return load()
+    except AxError as error:
+        faults.log(str(paths.data_folder()), "config", str(error))
+        return Config()
+
+
+def flattened(config: Config) -> dict[str, Any]:
+    sections = msgspec.to_builtins(config)
+    return {f"{name}.{key}": value for name, own in sections.items() for key, value in own.items()}
+
+
+def stored() -> dict[str, Any]:
+    """Only what the file says."""
+    try:
+        return tomllib.loads(_text())
+    except tomllib.TOMLDecodeError as error:
+        raise AxError(
+            f"{paths.tilde(paths.config_file())} is not valid TOML: {error}. Fix that line."
+        ) from None
+
+
+def _text() -> str:
+    path = paths.config_file()
+    try:
+        data = path.read_bytes()
+        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        return data.decode("utf-16" if is_wide else "utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise AxError(
+            f"Cannot read {paths.tilde(path)}: {error.strerror}. Fix that and try again."
+        ) from error
+    except UnicodeDecodeError:
+        raise AxError(
+            f"{paths.tilde(path)} is not UTF-8. Save it as UTF-8 and try again."
+        ) from None
+
+
+def _validated(values: dict[str, Any], error_type: type[AxError], where: str = "") -> Config:
+    try:
+        return msgspec.convert(values, Config, strict=False)
+    except msgspec.ValidationError as error:
+        problem, _, key = str(error).removesuffix("`").partition(" - at `$.")
+        choices = _CHOICES.get(key.partition(".")[0] if "regex" in problem else key)
+        advice = f"Use {choices}." if choices else "docs/settings.md lists the settings."
+        problem = "that value is not allowed" if choices else problem[0].lower() + problem[1:]
+        raise error_type(f"{where}{key or 'settings'}: {problem}. {advice}") from None
+
+
+def ensure_known(key: str) -> None:
+    if key not in (known := flattened(Config())):
+        raise UsageError(f"There is no setting {key!r}. Choose from: {', '.join(known)}.")
+
+
+def set_value(key: str, typed: str) -> object:
+    """Validate and save one setting, keeping the file's comments. Returns the saved value."""
+    ensure_known(key)
+    section, name = key.split(".")
+    value = flattened(_validated({section: {name: typed}}, UsageError))[key]
+    if not isinstance(stored().get(section, {}), dict):
+        load()  # Says what is wrong with the file.
+    if text := _text():
+        import tomlkit
+
+        document = tomlkit.parse(text)
+        document.setdefault(section, {})[name] = value
+        _save(tomlkit.dumps(document))
+    else:
+        import tomli_w
+
+        _save(tomli_w.dumps({section: {name: value}}))
+    return value
+
+
+def _save(text: str) -> None:
+    try:
+        paths.config_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        paths.write_private(paths.config_file().resolve(), text.encode())
+    except OSError as error:
+        raise AxError(
+            f"Cannot write {paths.tilde(paths.config_file())}: {error.strerror}."
+        ) from error

@@ -1,0 +1,17 @@
+"""The result of one check."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One with a `fix` is not ok. It `is_broken` when ax cannot work, not merely not set up."""
+
+    name: str
+    detail: str
+    fix: str = ""
+    is_broken: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return not self.fix

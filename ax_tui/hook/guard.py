@@ -1,0 +1,101 @@
+"""Stop a mistaken call before it runs, and give way if the agent insists."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from ax_tui.hook import files
+from ax_tui.rules.checks import Step, Watch
+from ax_tui.rules.places import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ax_tui.hook.files import Json
+
+MAX_DENIALS = 3
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
+
+
+def judge(folder: str, payload: Json) -> str | None:
+    """The reason to deny this call, if there is one."""
+    guards = (files.read_json(f"{folder}/guards.json") or {}).get("guards", ())
+    step, cwd = _step(payload), files.cwd_of(payload)
+    relevant = [
+        g for g in guards if any(all(w in step.text for w in words) for words in g["needles"])
+    ]
+    if not relevant:
+        return None
+    parts = _by_place(step, cwd)
+    applicable = [(g, part) for g in relevant for place, part in parts if place.is_in(g["scope"])]
+    if not applicable:
+        return None
+    # Sub-agents share their root's state: one may edit, and another commit.
+    with files.SessionState(folder, payload["session_id"]) as state:
+        owed = dict(state.get("owed", {}))
+        for guard, part in applicable:
+            watch = Watch(guard["check"], owed.get(guard["id"], False))
+            if watch.see(part)[1] and not _insists(state, guard["id"], step, payload):
+                return str(guard["reason"])
+            owed[guard["id"]] = watch.owed
+        state["owed"] = {key: True for key, value in owed.items() if value}
+    return None
+
+
+def _insists(state: Json, guard: str, step: Step, payload: Json) -> bool:
+    """The same call again, or one denial too many. Otherwise this denial is noted."""
+    denied = state.setdefault("denied", {}).setdefault(guard, {})
+    checksum, call = (
+        str(crc32(step.text.strip().encode(errors="replace"))),
+        payload.get("tool_use_id"),
+    )
+    if checksum in denied:
+        # Hooks that are installed for both the user and the project see each call twice.
+        return call is None or denied[checksum] != call
+    if len(denied) >= MAX_DENIALS:
+        return True
+    denied[checksum] = call
+    return False
+
+
+def _step(payload: Json) -> Step:
+    name, given = str(payload.get("tool_name")), payload.get("tool_input")
+    given = given if isinstance(given, dict) else {}
+    command = str(given.get("command", ""))
+    if name == "Bash":
+        return Step("shell", command, name=name, arguments=given)
+    if name == "apply_patch":
+        paths = [
+            line.partition(": ")[2]
+            for line in command.splitlines()
+            if line.startswith(_PATCH_HEADERS)
+        ]
+    else:
+        paths = [str(given[key]) for key in ("file_path", "notebook_path") if key in given]
+    return Step(
+        "edit" if paths else "other", "\n".join(paths), name=name, arguments=given, paths=paths
+    )
+
+
+def _by_place(step: Step, cwd: str) -> list[tuple[Place, Step]]:
+    """A line may `cd` into another repository, and an edit may name a file in one."""
+    folders = (
+        [each.folder for each in step.commands]
+        or [os.path.dirname(p) for p in step.paths[:1]]
+        or [""]
+    )
+    places = {each: Place(os.path.join(cwd, os.path.expanduser(each))) for each in set(folders)}
+    parts = []
+    for place in {place.root: place for place in places.values()}.values():
+        commands = [each for each in step.commands if places[each.folder].root == place.root]
+        part = Step(
+            step.tool,
+            step.text,
+            name=step.name,
+            arguments=step.arguments,
+            paths=step.paths,
+            branch=place.branch,
+            commands=commands,
+        )
+        parts.append((place, part))
+    return parts

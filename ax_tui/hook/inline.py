@@ -1,0 +1,89 @@
+"""In `inline` mode, ask for a retro in the conversation: once, and only with a person there.
+
+A blocked stop replaces the answer that a script or a parent agent would receive.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ax_tui.hook import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ax_tui.hook.files import Json
+
+TAIL_BYTES = 1 << 19
+REQUEST = (
+    "ax asks for a short retro of this session. Use no tools. Reply with only a fenced JSON object with "
+    'the keys "tried", "worked", "failed" and "next", each a list of specific one-line items. '
+    '"next" is for instructions that would help a later session in this repository.'
+)
+# The readers are too heavy for a hook, so these marks in the raw rows stand in for them.
+_CALL = re.compile(rb'"type": ?"(?:tool_use|function_call|custom_tool_call)"')
+_FAILED = re.compile(rb'"content": ?"Exit code [1-9]|"exit_code": ?[1-9]|exited with code [1-9]')
+_FOUND_NOTHING = re.compile(rb'output\\?": ?\\?"\\?"|Output:\\n"')
+_WORKED = re.compile(rb'"is_error": ?false|"exit_code": ?0|exited with code 0')
+
+
+def request_for_a_retro(folder: str, client: str, payload: Json) -> str | None:
+    path = payload.get("transcript_path")
+    if payload.get("stop_hook_active") or payload.get("agent_id") or not os.path.isfile(str(path)):
+        return None
+    with files.SessionState(folder, payload["session_id"]) as state:
+        if state.get("asked"):
+            return None
+        with open(str(path), "rb") as file:
+            head = file.read(4096)
+            file.seek(max(state.get("scanned", 0), os.fstat(file.fileno()).st_size - TAIL_BYTES))
+            rows = file.read()
+            state["scanned"] = file.tell()
+        if not (_reached_a_milestone(rows, state) and _is_interactive(client, head, rows)):
+            return None
+        state["asked"] = True
+    return REQUEST
+
+
+def _reached_a_milestone(rows: bytes, state: Json) -> bool:
+    """A commit that went through, or a command that worked after one had failed."""
+    committing = False
+    for row in rows.split(b"\n"):
+        if b"git commit" in row and _CALL.search(row):
+            committing = True
+        elif b"xit" not in row and b"is_error" not in row:
+            continue
+        elif _FAILED.search(row):
+            committing = False
+            state["failed"] = state.get("failed") or not _FOUND_NOTHING.search(row)
+        elif (committing or state.get("failed")) and _WORKED.search(row):
+            return True
+    return False
+
+
+def _is_interactive(client: str, head: bytes, rows: bytes) -> bool:
+    if client == "claude":
+        recorded = re.findall(rb'"entrypoint": ?"([\w-]+)"', rows)
+        entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT") or (
+            recorded and recorded[-1].decode()
+        )
+        return entrypoint == "cli"
+    return bool(re.search(rb'"source": ?"(?:cli|vscode)"', head)) and not _runs_under_codex_exec()
+
+
+def _runs_under_codex_exec() -> bool:
+    """`codex exec resume` continues an interactive session, and its rollout does not say so."""
+    import subprocess
+
+    process = str(os.getppid())
+    for _ in range(6):
+        try:
+            shown = subprocess.run(
+                ["ps", "-o", "ppid=,args=", "-p", process], capture_output=True, timeout=1
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return True  # With no way to tell, it is not known to be interactive.
+        process, *argv = os.fsdecode(shown.stdout).split() or ["0"]
+        if argv and os.path.basename(argv[0]).startswith("codex"):
+            return not {"exec", "e"}.isdisjoint(argv)
+    return False

@@ -1,0 +1,86 @@
+"""Handle one hook event: answer at once, and leave the rest to the worker."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+
+from ax_tui.hook import files
+from ax_tui.rules import faults
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ax_tui.hook.files import Json
+
+_SPOOLED = ("SessionStart", "SubagentStart", "Stop", "SubagentStop", "SessionEnd")
+
+
+def main() -> None:
+    folder = os.environ["AX_DATA_DIR"]
+    try:
+        client, event = sys.argv[2:4]
+        if payload := _payload():
+            _handle(folder, client, event, payload)
+    except Exception as error:  # noqa: BLE001  # Nothing may reach the agent.
+        faults.log(folder, "hook", faults.locate(error))
+    os._exit(0)  # Tidying up the interpreter would cost more than the hook did.
+
+
+def _payload() -> Json | None:
+    try:
+        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+    except (ValueError, RecursionError):
+        return None
+    return (
+        payload
+        if isinstance(payload, dict) and isinstance(payload.get("session_id"), str)
+        else None
+    )
+
+
+def _handle(folder: str, client: str, event: str, payload: Json) -> None:
+    if event == "PreToolUse":
+        from ax_tui.hook.guard import judge
+
+        if reason := judge(folder, payload):
+            _reply_to(event, permissionDecision="deny", permissionDecisionReason=reason)
+        return
+    # Claude Code also reports a compaction as a sub-agent, of no type.
+    if event not in _SPOOLED or (event == "SubagentStop" and payload.get("agent_type") == ""):
+        return
+    from ax_tui.hook import spool
+
+    record = spool.record_of(client, event, payload)
+    try:
+        _converse(folder, payload, record)
+    finally:
+        spool.append(folder, record)
+        if event != "SubagentStart":
+            spool.wake_worker(folder)
+
+
+def _converse(folder: str, payload: Json, record: Json) -> None:
+    """Say whatever this event calls for, and note it in the record."""
+    event = record["event"]
+    if event == "SessionEnd" or not (primer := files.read_json(f"{folder}/primer.json")):
+        return
+    if event in ("SessionStart", "SubagentStart"):
+        from ax_tui.hook.start import greet
+
+        if text := greet(folder, primer, payload, record):
+            _reply_to(event, additionalContext=text)
+    elif event == "Stop" and primer["inline"]:
+        from ax_tui.hook.inline import request_for_a_retro
+
+        if request := request_for_a_retro(folder, record["client"], payload):
+            record["asked"] = True
+            _print({"decision": "block", "reason": request})
+
+
+def _reply_to(event: str, **fields: str) -> None:
+    _print({"hookSpecificOutput": {"hookEventName": event, **fields}})
+
+
+def _print(answer: Json) -> None:
+    print(json.dumps(answer), flush=True)

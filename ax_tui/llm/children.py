@@ -1,0 +1,103 @@
+"""Run a client so that it fires no hooks, uses the right profile, and leaves no process behind."""
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+
+from ax_tui.core import paths
+from ax_tui.core.paths import Client
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import one_line
+from ax_tui.llm.backend import ModelError
+
+MAX_OUTPUT_BYTES = 4 << 20
+# These tie a process to the session whose hook started it.
+_OF_THE_SESSION = (
+    "CLAUDECODE",
+    "CLAUDE_CODE_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_PROJECT_DIR",
+    "CLAUDE_ENV_FILE",
+    "CODEX_THREAD_ID",
+    "CODEX_SESSION_ID",
+)
+_OF_THE_ACCOUNT = {
+    "claude": ("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH"),
+    "codex": ("OPENAI_", "CODEX_API_KEY"),
+}
+
+
+def find_program(client: Client) -> str | None:
+    usual = os.pathsep.join([str(Path.home() / ".local/bin"), str(Path.home() / ".claude/local")])
+    return shutil.which(client) or shutil.which(client, path=usual)
+
+
+def missing_program(client: Client) -> str | None:
+    return None if find_program(client) else f"`{client}` is not on the PATH"
+
+
+def environment(client: Client, profile: Path | None) -> dict[str, str]:
+    dropped: tuple[str, ...] = _OF_THE_SESSION
+    is_foreign = profile is not None and profile != paths.client_folder(client)
+    if is_foreign:  # Keys that came with one profile must not be used for another's session.
+        dropped += (*_OF_THE_ACCOUNT[client], paths.CLIENT_VARIABLES[client])
+    env = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
+    # Claude Code looks for its login elsewhere when the variable is set, even to the default.
+    if is_foreign and profile != Path.home() / f".{client}":
+        env[paths.CLIENT_VARIABLES[client]] = str(profile)
+    return env | {"AX_DISABLE": "1"}
+
+
+def run(
+    client: Client,
+    arguments: list[str],
+    stdin: str,
+    *,
+    cwd: str,
+    profile: Path | None,
+    timeout: float,
+) -> tuple[int, str, str]:
+    """The exit code, stdout and stderr. Files stand in for pipes, which a grandchild could hold open."""
+    program = find_program(client)
+    if program is None:
+        raise ModelError(f"`{client}` is not on the PATH.")
+    with contextlib.ExitStack() as stack:
+        given, out, err = (stack.enter_context(tempfile.TemporaryFile()) for _ in range(3))
+        given.write(stdin.encode(errors="replace"))
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                [program, *arguments],
+                stdin=given,
+                stdout=out,
+                stderr=err,
+                cwd=cwd,
+                env=environment(client, profile),
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise ModelError(f"`{client}` could not be started: {error.strerror}.") from error
+        try:
+            code = child.wait(timeout)
+        except subprocess.TimeoutExpired:
+            raise ModelError(f"`{client}` gave no answer within {timeout:.0f} seconds.") from None
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+        out.seek(0)
+        err.seek(0)
+        return (
+            code,
+            out.read(MAX_OUTPUT_BYTES).decode(errors="replace"),
+            err.read(4096).decode(errors="replace"),
+        )
+
+
+def failure(who: str, said: object) -> ModelError:
+    return ModelError(f"{who} failed: {one_line(clean(str(said)), 200) or 'it gave no reason'}")

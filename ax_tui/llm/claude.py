@@ -1,0 +1,85 @@
+"""`claude -p` as a back end, with no tools at all."""
+
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from ax_tui.llm import children
+from ax_tui.llm.backend import Completion, Request
+
+_LOCKED_DOWN = (
+    *("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
+    *("--settings", '{"disableAllHooks":true}', "--output-format", "json"),
+)
+_SYSTEM_PROMPT = "Answer the request with the structured output that it asks for."
+
+
+class _Usage(msgspec.Struct):
+    input_tokens: int = 0
+    cache_creation_input_tokens: int = 0
+    cache_read_input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class _Result(msgspec.Struct):
+    is_error: bool = False
+    subtype: str = ""
+    result: str | None = None
+    structured_output: object = None
+    usage: _Usage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Claude:
+    """With `fork_of`, the model answers with that session's history in view."""
+
+    model: str = ""
+    profile: Path | None = None
+    fork_of: str = ""
+    overhead_tokens: int = 1_000
+
+    @property
+    def name(self) -> str:
+        return (
+            "claude"
+            + (f":{self.model}" if self.model else "")
+            + (" (fork)" if self.fork_of else "")
+        )
+
+    def fault(self) -> str | None:
+        return children.missing_program("claude")
+
+    def complete(self, request: Request) -> Completion:
+        arguments = ["-p", *_LOCKED_DOWN, "--json-schema", json.dumps(request.schema)]
+        arguments += ["--model", self.model] if self.model else []
+        fork = [f"--resume={self.fork_of}", "--fork-session"]
+        arguments += fork if self.fork_of else ["--system-prompt", _SYSTEM_PROMPT]
+        with tempfile.TemporaryDirectory(prefix="ax-") as empty:
+            code, out, err = children.run(
+                "claude",
+                arguments,
+                request.prompt,
+                cwd=empty,
+                profile=self.profile,
+                timeout=request.timeout,
+            )
+        try:
+            result = msgspec.json.decode(out, type=_Result)
+        except ValueError:
+            raise children.failure("`claude`", err or out) from None
+        if code or result.is_error:
+            raise children.failure("`claude`", result.result or result.subtype)
+        text = (
+            result.result
+            if result.structured_output is None
+            else json.dumps(result.structured_output)
+        )
+        if (usage := result.usage) is None:
+            return Completion(text or "")
+        read = (
+            usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
+        )
+        return Completion(text or "", read, usage.output_tokens)

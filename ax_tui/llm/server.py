@@ -1,0 +1,104 @@
+"""Any OpenAI-compatible server as a back end, such as Ollama or llama.cpp."""
+
+import contextlib
+import http.client
+import json
+import os
+import socket
+import threading
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+import msgspec
+
+from ax_tui.llm.backend import Completion, ModelError, Request
+from ax_tui.llm.children import MAX_OUTPUT_BYTES, failure
+
+KEY_VARIABLE = "AX_MODEL_API_KEY"
+MAX_ANSWER_TOKENS = 1_200
+
+
+class _Message(msgspec.Struct):
+    content: str | None = None
+
+
+class _Choice(msgspec.Struct):
+    message: _Message
+
+
+class _Usage(msgspec.Struct):
+    prompt_tokens: int | None = None
+    completion_tokens: int = 0
+
+
+class _Answer(msgspec.Struct):
+    choices: list[_Choice]
+    usage: _Usage | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Server:
+    url: str
+    model: str = ""
+    overhead_tokens: int = 100
+
+    @property
+    def name(self) -> str:
+        return self.url + (f"#{self.model}" if self.model else "")
+
+    def fault(self) -> str | None:
+        try:
+            self._send("GET", "/models", None, timeout=3)
+        except ModelError as error:
+            return str(error)
+        return None
+
+    def complete(self, request: Request) -> Completion:
+        shape = {"name": "answer", "strict": True, "schema": request.schema}
+        body = {
+            "model": self.model or "default",
+            "messages": [{"role": "user", "content": request.prompt}],
+            "response_format": {"type": "json_schema", "json_schema": shape},
+            "max_tokens": MAX_ANSWER_TOKENS,
+        }
+        data = self._send("POST", "/chat/completions", json.dumps(body).encode(), request.timeout)
+        try:
+            answer = msgspec.json.decode(data, type=_Answer)
+            text, usage = answer.choices[0].message.content or "", answer.usage or _Usage()
+        except (ValueError, IndexError):
+            raise ModelError(f"{self.url} did not answer as a chat completions server.") from None
+        return Completion(text, usage.prompt_tokens, usage.completion_tokens)
+
+    def _send(self, method: str, path: str, body: bytes | None, timeout: float) -> bytes:
+        """Only the named server is spoken to: no proxy, and no redirect."""
+        url, key = urlsplit(self.url), os.environ.get(KEY_VARIABLE)
+        headers = {"Content-Type": "application/json"} | (
+            {"Authorization": f"Bearer {key}"} if key else {}
+        )
+        connect = (
+            http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
+        )
+        try:
+            with contextlib.closing(connect(url.netloc, timeout=timeout)) as connection:
+                connection.connect()
+                # A socket's timeout is for each read, so an answer that trickles would outlast it.
+                deadline = threading.Timer(timeout, _hang_up, [connection.sock])
+                deadline.start()
+                try:
+                    connection.request(
+                        method, (url.path.rstrip("/") or "/v1") + path, body, headers
+                    )
+                    with connection.getresponse() as response:
+                        data = response.read(MAX_OUTPUT_BYTES)
+                finally:
+                    deadline.cancel()
+        except (OSError, ValueError, http.client.HTTPException) as error:
+            raise failure(self.url, error) from error
+        if response.status != 200:
+            raise failure(self.url, f"HTTP {response.status} {data[:300].decode(errors='replace')}")
+        return data
+
+
+def _hang_up(connection: socket.socket) -> None:
+    with contextlib.suppress(OSError):
+        connection.shutdown(socket.SHUT_RDWR)

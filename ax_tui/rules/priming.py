@@ -1,0 +1,101 @@
+"""What a session is told when it starts: the accepted lessons that no file already gives it."""
+
+from __future__ import annotations
+
+import os
+
+from ax_tui.rules.places import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Container
+    from typing import Any
+
+HEADING = "Lessons from earlier sessions, accepted by the user in ax:"
+
+
+class Priming:
+    """`reached` maps each experiment to how its lesson got there: `file`, `hook` or `guard`."""
+
+    __slots__ = ("lessons", "reached", "text")
+
+    def __init__(self) -> None:
+        self.text = ""
+        self.lessons: list[str] = []
+        self.reached: dict[int, str] = {}
+
+
+def prime(
+    primer: dict[str, Any],
+    place: Place,
+    client: str,
+    profile: str,
+    *,
+    already_sent: Container[int] = (),
+    reads_guidance: bool = True,
+) -> Priming:
+    """The primer lists lessons best first. One that does not fit the budget is left out whole."""
+    priming, lines = Priming(), [HEADING]
+    in_scope = [each for each in primer["lessons"] if place.is_in(each["scope"])]
+    guidance = _guidance(place.root, client, profile) if in_scope and reads_guidance else b""
+    room = primer["budget"] - len(HEADING)
+    for lesson in in_scope:
+        experiment, line = lesson["experiment"], f"- {lesson['text']}"
+        if lesson["mark"].encode() in guidance or _has_skill(
+            lesson["skill"], place.root, client, profile
+        ):
+            priming.reached[experiment] = "file"
+        elif experiment not in already_sent and len(line) < room:
+            room -= len(line) + 1
+            lines.append(line)
+            priming.lessons.append(lesson["id"])
+            priming.reached[experiment] = "hook"
+        elif lesson["guard"]:
+            priming.reached[experiment] = "guard"
+    priming.text = "\n".join(lines) if priming.lessons else ""
+    return priming
+
+
+def loaded_guidance(root: str, client: str, profile: str) -> list[str]:
+    """The guidance files that a client loads in a checkout. Some may not exist."""
+    if client == "codex":
+        overrides = {folder: f"{folder}/AGENTS.override.md" for folder in (profile, root)}
+        return [
+            path if os.path.isfile(path) else f"{folder}/AGENTS.md"
+            for folder, path in overrides.items()
+        ]
+    own = [f"{root}/{name}" for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")]
+    files = [f"{profile}/CLAUDE.md", *own, f"{root}/.claude/rules/ax.md"]
+    # Claude Code reads AGENTS.md when it has no file of its own there, or when that imports it.
+    if not any(map(os.path.isfile, own)) or any(
+        b"AGENTS.md" in imports_in(_read(path)) for path in own
+    ):
+        files.append(f"{root}/AGENTS.md")
+    return files
+
+
+def imports_in(content: bytes) -> list[bytes]:
+    """The files that a CLAUDE.md pulls in with `@`. Those named in code do not count."""
+    prose = b" ".join(content.removeprefix(b"\xef\xbb\xbf").split(b"`")[::2])
+    return [word[1:].removeprefix(b"./") for word in prose.split() if word.startswith(b"@")]
+
+
+def _guidance(root: str, client: str, profile: str) -> bytes:
+    return b"\n".join(map(_read, loaded_guidance(root, client, profile)))
+
+
+def _has_skill(name: str, root: str, client: str, profile: str) -> bool:
+    folders = (profile, f"{root}/{'.claude' if client == 'claude' else '.agents'}")
+    return bool(name) and any(
+        os.path.isfile(f"{folder}/skills/{name}/SKILL.md") for folder in folders
+    )
+
+
+def _read(path: str) -> bytes:
+    if not os.path.isfile(path):
+        return b""
+    try:
+        with open(path, "rb") as file:
+            return file.read(1 << 20)
+    except OSError:
+        return b""

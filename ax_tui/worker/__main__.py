@@ -1,0 +1,3 @@
+from ax_tui.worker.woken import main
+
+main()

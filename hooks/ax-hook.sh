@@ -1,0 +1,25 @@
+#!/bin/sh
+# ax's hook launcher, written by `ax install`. Usage: ax-hook.sh CLIENT EVENT < PAYLOAD
+# The clients' settings name only this file, so an upgrade changes nothing that Codex has trusted.
+# It exits 0 whatever happens.
+
+AX_DATA_DIR=@DATA@
+AX_CONFIG_FILE=@CONFIG@
+python=@PYTHON@
+library=@LIBRARY@
+export AX_DATA_DIR AX_CONFIG_FILE
+umask 077
+
+nothing_to_do() {
+    cat >/dev/null
+    exit 0
+}
+
+[ "${AX_DISABLE:-}" = 1 ] && nothing_to_do
+echo >"$AX_DATA_DIR/fired/$1-$2"
+[ "$2" = PreToolUse ] && [ ! -s "$AX_DATA_DIR/guards.json" ] && nothing_to_do
+
+start='import sys; sys.path.append(sys.argv[1]); from ax_tui.hook.main import main; main()'
+{ fault=$("$python" -I -S -c "$start" "$library" "$1" "$2" 2>&1 >&3 3>&-); } 3>&1 ||
+    printf '%s\n' "$fault" >"$AX_DATA_DIR/launcher-fault"
+exit 0

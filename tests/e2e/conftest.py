@@ -1,0 +1,35 @@
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.e2e.rig.runner import CLIENTS, Rig, is_isolated
+
+
+@pytest.fixture
+def tmp_path():
+    """Outside /tmp, which Codex's sandbox leaves writable."""
+    with tempfile.TemporaryDirectory(
+        prefix="ax-", dir="/var/tmp", ignore_cleanup_errors=True
+    ) as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def rig(world, request):
+    if not (sys.platform == "linux" and (CLIENTS / "codex").exists() and is_isolated()):
+        give_up = pytest.fail if request.config.getoption("--require-clients") else pytest.skip
+        give_up("needs the real clients and a loopback-only network: run .ci/e2e")
+    del os.environ["AX_NOW"]
+    made = Rig(world.root, {})
+    made.env["AX_HOME"] = os.environ["AX_HOME"]
+    made.write(
+        "home/.claude/settings.json",
+        '{"permissions": {"allow": ["Bash", "Agent", "Write", "mcp__db"]}}',
+    )
+    yield made
+    world.wait_for_worker()
+    made.mock.shutdown()
+    made.mock.server_close()

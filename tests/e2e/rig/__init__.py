@@ -1,0 +1,1 @@
+"""Drives the real `claude` and `codex` against a scripted model, with no account or network."""

@@ -1,0 +1,177 @@
+import json
+import os
+import pty
+
+import pytest
+
+from ax_tui.agents import hooks, trust
+from ax_tui.agents.settings_file import SettingsFile
+from tests.support.world import tree
+
+THEIRS = {
+    "env": {"KEY": "sesame-7"},
+    "permissions": {"deny": ["Bash(rm:*)"]},
+    "hooks": {"Stop": [{"hooks": [{"command": "say é"}]}]},
+}
+
+
+@pytest.fixture
+def settings(world):
+    world.settings_file("claude").write_text(json.dumps(THEIRS))
+    return world.settings_file("claude")
+
+
+def doctor(world):
+    return {each["name"]: each for each in json.loads(world.run("doctor", "--json").out)["checks"]}
+
+
+def test_install_appends_backs_up_and_is_repeatable(world, settings):
+    before = tree(world.home)
+    result = world.json("install", "--yes")
+    merged = json.loads(settings.read_text())
+    assert merged["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
+    assert (len(merged["hooks"]), len(merged["hooks"]["Stop"]), merged["permissions"]) == (
+        6,
+        2,
+        THEIRS["permissions"],
+    )
+    assert (result["retro"], "trust" in result["notes"][-1]) == ("derived", True)
+    assert [path.read_text() for path in world.data.glob("backups/*")] == [json.dumps(THEIRS)]
+    assert world.json("install", "--yes")["written"] == []
+    world.json("uninstall", "--yes")
+    assert tree(world.home) == before
+
+
+def test_uninstall_keeps_what_was_added_since(world, settings):
+    world.json("install", "--yes")
+    later = json.loads(settings.read_text())
+    later["hooks"]["SessionEnd"][0]["hooks"].append({"command": "theirs"})
+    settings.write_text(json.dumps(later | {"model": "opus"}))
+    world.json("uninstall", "--yes")
+    left = THEIRS["hooks"] | {"SessionEnd": [{"hooks": [{"command": "theirs"}]}]}
+    assert json.loads(settings.read_text()) == THEIRS | {"model": "opus", "hooks": left}
+
+
+def test_a_bom_crlf_tabs_and_a_symlink_survive(world, settings):
+    real = world.root / "dotfiles.json"
+    real.write_bytes(
+        b"\xef\xbb\xbf" + json.dumps(THEIRS, indent="\t").replace("\n", "\r\n").encode()
+    )
+    settings.unlink()
+    settings.symlink_to(real)
+    world.json("install", "--yes")
+    assert settings.is_symlink()
+    assert real.read_bytes().startswith(b'\xef\xbb\xbf{\r\n\t"env"')
+    assert b"SessionEnd" in real.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{\n"a": 1,\n}', "line 3"),
+        ("// mine\n{}", "line 1"),
+        ("[]", "not a JSON object"),
+        ('{"a": 1, "a": 2}', "twice"),
+        ('{"hooks": {"Stop": 1}}', "hooks.Stop"),
+    ],
+)
+def test_settings_that_cannot_be_understood_are_refused(world, content, cause):
+    world.settings_file("codex").write_text(content)
+    before = tree(world.home)
+    result = world.run("install", "--yes")
+    assert (result.code, cause in result.err, tree(world.home)) == (1, True, before)
+
+
+def test_only_the_named_profiles_are_touched(world):
+    for name, variable in (("a", "CLAUDE_CONFIG_DIR"), ("b", "CODEX_HOME")):
+        (world.root / name).mkdir()
+        os.environ[variable] = str(world.root / name)
+    before = tree(world.home)
+    assert world.json("install", "--yes")["written"] == [
+        str(world.root / "a/settings.json"),
+        str(world.root / "b/hooks.json"),
+    ]
+    assert tree(world.home) == before
+
+
+def test_a_project_install_uses_the_local_settings(world, repo):
+    (world.home / ".codex").rmdir()
+    assert world.json("install", "--repo", repo, "--yes")["written"] == [
+        str(repo / ".claude/settings.local.json")
+    ]
+    world.json("uninstall", "--repo", repo, "--yes")
+    assert tree(repo) == {}
+    assert "not in a git checkout" in world.run("install", "--scope", "project").err
+
+
+def test_nothing_is_installed_without_a_yes(world):
+    result = world.run("install", "--retro", "agent")
+    assert (result.code, "SessionEnd" in result.out) == (2, True)
+    assert not world.settings_file("claude").exists()
+    assert world.json("config", "retros.mode")["value"] == "derived"
+
+
+def test_a_person_is_asked_once_who_writes_retros(world):
+    def answer(keys):
+        ours, theirs = pty.openpty()
+        process = world.spawn("install", stdin=theirs, text=True)
+        os.write(ours, keys)
+        shown = "".join(process.communicate(timeout=30))
+        os.close(ours)
+        os.close(theirs)
+        return shown
+
+    assert "20 calls and 500,000 input tokens" in " ".join(answer(b"y\n\n").split())
+    assert world.json("config", "retros.mode")["value"] == "agent"
+    assert "Who should" not in answer(b"")
+
+
+def test_doctor_gives_the_fix_for_each_step_of_the_set_up(world):
+    found = doctor(world)
+    assert all(
+        "ax install" in found[name]["detail"] for name in ("claude hooks", "claude clean-up")
+    )
+    world.json("install", "--yes")
+    assert [name for name, each in doctor(world).items() if not each["ok"]] == ["codex trust"]
+    file = world.settings_file("codex")
+    states = [
+        f'"{file}:{trust.position_of(h)}".trusted_hash = "{trust.hash_of(h)}"'
+        for h in hooks.registered(SettingsFile.read(file))
+    ]
+    (world.home / ".codex/config.toml").write_text("\n".join(["[hooks.state]", *states]))
+    world.hook("PreToolUse", "{}")
+    assert all(each["ok"] for each in doctor(world).values())
+    assert doctor(world)["claude last fired"]["detail"].count("never") == 5
+    file.write_text(file.read_text().replace('"timeout": 3', '"timeout": 9', 1))
+    assert "SessionStart" in doctor(world)["codex trust"]["detail"]
+
+
+def test_config_validates_and_keeps_comments(world):
+    world.json("config", "prime.budget", "1500")
+    file = world.data / "config.toml"
+    file.write_bytes(b"\xef\xbb\xbf# Mine\r\n" + file.read_bytes())
+    world.json("config", "set", "retros.mode", "agent")
+    assert file.read_text().startswith("# Mine")
+    assert (
+        world.json("config")["settings"].items()
+        >= {"prime.budget": 1500, "retros.mode": "agent"}.items()
+    )
+    for words, cause in (
+        (["prime.budget", "-1"], ">= 0"),
+        (["retros.mode", "x"], "inline"),
+        (["models.retro", "gpt"], "URL"),
+        (["nope"], "prime.budget"),
+    ):
+        result = world.run("config", *words)
+        assert (result.code, cause in result.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"), [("[prime\n", "line 1"), ("[prime]\nbudgett = 1\n", "budgett")]
+)
+def test_a_broken_config_is_named_but_does_not_stop_ingest(world, text, cause):
+    world.ingest()
+    (world.data / "config.toml").write_text(text)
+    assert cause in world.run("config").err
+    assert world.run("ingest").code == 0
+    assert world.run("doctor").code == 1
