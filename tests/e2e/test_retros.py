@@ -138,8 +138,7 @@ def test_a_person_s_session_is_asked_once_in_the_conversation(world, rig, client
         ):
             terminal.submit(prompt)
             terminal.wait_for(reply, 60)
-    assert max(each.count("ax asks for") for each in requests(rig, "Once more")) == 1
-    assert max(json.dumps(each["body"]).count("ax asks for") for each in rig.mock.requests) == 1
+    assert max(json.dumps(each["body"]).count("Use ls") for each in rig.mock.requests) == 1
     assert "The real report." in requests(rig, "Build it")[-1]
     assert [(each["author"], each["tried"][0][:5]) for each in retros(world)] == [
         ("agent", "Built"),
