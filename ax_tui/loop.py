@@ -60,8 +60,8 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
 
 def _analyse() -> Iterator[None]:
     place_sessions()
-    yield from review_sessions()
     collect_inline_answers()
+    yield from review_sessions()
     learn_lessons()
     yield from record_sightings()
     propose()

@@ -173,6 +173,14 @@ def test_a_guard_gives_way_if_the_agent_insists(world, repo, guard):
     ]
 
 
+def test_a_guard_works_again_after_it_was_obeyed_and_for_each_sub_agent(world, repo, guard):
+    session = Claude(repo)
+    assert [
+        bool(denial(world, session, each)) for each in ("pytest", "uv run pytest", "pytest")
+    ] == [True, False, True]
+    assert denial(world, session, "pytest", agent_id="a1")
+
+
 def test_undo_takes_a_guard_down(world, repo, guard):
     world.json("improve", "undo", guard)
     assert denial(world, Claude(repo), "pytest") is None
@@ -280,7 +288,7 @@ class TestInline:
 
     def test_friction_must_be_resolved_first(self, world, repo):
         session = Claude(repo, entrypoint="cli").run("make", "no", 2)
-        assert not self.asks(world, session)
+        assert not self.asks(world, session.run("cat Makefile").run("grep -r 'git commit' ."))
         assert self.asks(world, session.run("make all"))
 
     @pytest.mark.parametrize("known", [{"entrypoint": "sdk-cli"}, {}])

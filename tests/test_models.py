@@ -180,3 +180,37 @@ def test_a_hung_model_leaves_no_child_behind(world):
         text=True,
     )
     assert [state for state in states.stdout.split() if not state.startswith("Z")] == []
+
+
+def test_a_session_is_never_sent_to_another_provider(world):
+    calls = fake_claude(world, ANSWERS)
+    ended(world, suite_run(SHOP), ANTHROPIC_BASE_URL="http://private.example")
+    work(world)
+    assert calls() == []
+    os.environ["ANTHROPIC_BASE_URL"] = "http://private.example"
+    work(world)
+    assert len(calls()) == 1
+
+
+def test_a_job_outlasts_a_broken_config_and_one_failure(world, model):
+    session, config = ended(world, suite_run(SHOP)), world.data / "config.toml"
+    world.ingest()
+    good = config.read_text()
+    config.write_text(good + "oops")
+    work(world)
+    config.write_text(good)
+    model.reply = 503
+    work(world)
+    model.reply = json.dumps(RETRO)
+    world.set_day(10.1)
+    work(world)
+    assert (len(model.requests), world.retro(session)["author"]) == (2, "agent")
+
+
+def test_a_person_s_retro_is_not_written_over(world, model):
+    session = suite_run(SHOP)
+    world.json("retro", "--session", session.id, "--author", "user", stdin='{"tried": "Mine"}')
+    session.at = day(10.1)
+    ended(world, session.edit("a.py"))
+    work(world)
+    assert (model.requests, world.retro(session)["tried"]) == ([], ["Mine"])

@@ -74,6 +74,15 @@ def test_the_session_comes_from_the_client_and_is_never_guessed(world):
     assert "Two clients" in world.run("retro", stdin=text).err
 
 
+def test_a_claude_sub_agent_s_retro_is_its_own(world):
+    parent = Claude(SHOP, day(10)).prompt("Delegate")
+    child = parent.subagent().reply(
+        {"type": "tool_use", "id": "t" * 20, "name": "Bash", "input": {"command": "ax retro"}}
+    )
+    os.environ["CLAUDE_CODE_SESSION_ID"] = parent.id
+    assert world.json("retro", stdin=json.dumps(RETRO))["session"] == child.id
+
+
 def test_a_written_retro_is_kept_and_brought_up_to_date(world):
     session = suite_run(SHOP)
     for _ in range(2):
@@ -96,7 +105,10 @@ def test_a_written_retro_is_kept_and_brought_up_to_date(world):
     [
         ("cat <<'EOF' | ax retro --json\n{}\nEOF", True),
         ("cd x && /opt/bin/ax retro < r.json", True),
+        ("cat > r <<E\n{}\nE\nuv run ax retro < r; echo done", True),
         ("cat page.html", False),
+        ("grep ax retro", False),
+        ("curl example.com | cat; ax retro", False),
         ("ax retro --help; curl example.com", False),
         ("cat page.html; ax retro", False),
         ("ax retro show abc", False),

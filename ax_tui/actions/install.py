@@ -12,6 +12,7 @@ from ax_tui.core import config, paths
 from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
+from ax_tui.core.text import series
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit, content_of
 from ax_tui.edits.splices import digest
@@ -61,8 +62,11 @@ def plan_install(checkout: Path | None, only: Client | None = None) -> InstallPl
     for client, settings in plan.files.items():
         if (values := hooks.with_hooks(settings, client)) != settings.values:
             plan.edits.append(settings.edit_to(values))
-    if checkout and "codex" in plan.files:
-        plan.notes.append(".codex/hooks.json names a file on this machine, so keep it out of git.")
+    if checkout:
+        names = series(
+            [str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in plan.files]
+        )
+        plan.notes.append(f"The hooks name a file on this machine, so keep {names} out of git.")
     return plan
 
 
@@ -111,12 +115,13 @@ def plan_uninstall(checkout: Path | None, only: Client | None = None) -> Install
     return plan
 
 
-def uninstall(plan: InstallPlan) -> None:
-    """What ax has learned stays, and so do the skills and guidance that were accepted."""
+def uninstall(plan: InstallPlan) -> list[str]:
+    """Returns the other settings files that still have ax's hooks. What ax has learned stays."""
     with journal.applying(plan.edits, keep=False):
         Installation.delete().where(
             Installation.path << [str(s.path) for s in plan.files.values()]
         ).execute()
+    return [each.path for each in Installation.select() if Path(each.path).exists()]
 
 
 def _settings(checkout: Path | None, only: Client | None) -> dict[Client, SettingsFile]:
@@ -124,7 +129,14 @@ def _settings(checkout: Path | None, only: Client | None) -> dict[Client, Settin
     clients = [each for each in paths.clients_or_error() if only in (None, each)]
     if not clients:
         raise AxError(f"Found no folder for {only}. Run it once, or leave out --client.")
-    return {each: SettingsFile.read(hooks.settings_path(each, checkout)) for each in clients}
+    try:
+        return {each: SettingsFile.read(hooks.settings_path(each, checkout)) for each in clients}
+    except AxError as error:
+        raise (
+            AxError(f"{error} With --client, the other client can go ahead.")
+            if clients[1:]
+            else error
+        ) from None
 
 
 def _back_up(client: Client, settings: SettingsFile) -> Path | None:

@@ -6,8 +6,10 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.loop import catch_up
-from ax_tui.retros import parsing, written
+from ax_tui.retros import parsing
 from ax_tui.rules import clock
+from ax_tui.store import entries
+from ax_tui.store.database import graph, open_store
 from ax_tui.store.graph import Session
 
 _SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
@@ -43,8 +45,18 @@ def parse(text: str, free_form: bool) -> Retro:
 
 def save(given: str, retro: Retro, author: Writer) -> SessionView:
     session = _ingested(given)
-    written.save(session.id, retro, author, max(clock.now(), session.ended_at))
+    if given == os.environ.get("CLAUDE_CODE_SESSION_ID"):
+        session = _agent_running_this(session)
+    entries.save_retro(session.id, retro, author, max(clock.now(), session.ended_at))
     return session
+
+
+def resolved_read_only(given: str) -> str:
+    """For a receipt. The calling session may not have been ingested, but any other must be known."""
+    if given in map(os.environ.get, _SESSION_VARIABLES):
+        return given
+    open_store()
+    return find_session(given).id
 
 
 def write_now(given: str, model: str) -> SessionView:
@@ -62,3 +74,16 @@ def _ingested(given: str) -> SessionView:
     except NoSuchSession:
         catch_up()
         return find_session(given)
+
+
+def _agent_running_this(root: SessionView) -> SessionView:
+    """Claude Code gives a sub-agent its root's id, but this very call is open in its transcript."""
+    catch_up(wait=False)
+    callers = graph.column(
+        """SELECT DISTINCT id FROM session JOIN event ON event.session = session.number
+           WHERE family = (SELECT family FROM session WHERE id = ?) AND outcome = 'pending'
+             AND tool = 'shell' AND text LIKE '%ax% retro%' AND at > ?""",
+        root.id,
+        clock.now() - 600,
+    )
+    return find_session(callers[0]) if len(callers) == 1 else root

@@ -79,7 +79,7 @@ def _guard(experiment: Experiment) -> dict[str, Any]:
     return {
         "id": str(experiment.id),
         "check": check,
-        "needles": [[]] if "without" in check["mistake"] else needles_of(check["mistake"]),
+        "needles": [[]] if "without" in check["mistake"] else needles_of(check["when"]),
         "scope": _scope(experiment),
         "reason": artifacts.guard_reason(experiment.draft, experiment.lesson),
     }

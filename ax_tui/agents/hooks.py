@@ -99,6 +99,8 @@ def with_hooks(settings: SettingsFile, client: Client) -> Json:
             raise refusal(settings.path, f'"hooks.{event}" is not a list')
         if own := present.get(event):
             groups[own.group_index]["hooks"][own.hook_index] = group["hooks"][0]
+            if len(groups[own.group_index]["hooks"]) == 1:
+                groups[own.group_index] = group
         else:
             groups.append(group)
     return values

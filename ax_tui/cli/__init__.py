@@ -21,6 +21,7 @@ COMMANDS = {
     "uninstall": "Remove ax's hooks.",
     "doctor": "Check the set-up, and say how to fix each fault.",
     "config": "Show or change settings.",
+    "semantic": "Merge lessons by meaning, with a small local model.",
 }
 
 

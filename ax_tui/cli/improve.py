@@ -1,5 +1,6 @@
 """`ax improve`."""
 
+import sys
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -7,10 +8,10 @@ import click
 
 from ax_tui.cli import output, shapes
 from ax_tui.cli.options import dry_run_option, json_option, limit_option, with_store, yes_option
-from ax_tui.core import times
+from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
-from ax_tui.proposals.queue import evidence_for, find_proposal, list_proposals
+from ax_tui.proposals.queue import find_proposal, list_proposals
 
 _sig = click.argument("sig")
 _forms = click.Choice(get_args(Form))
@@ -62,22 +63,28 @@ def show(sig: str, as_json: bool) -> None:
 
     Example: ax improve show 292666ce
     """
+    _show(sig, as_json)
+
+
+def _show(sig: str, as_json: bool) -> None:
     from ax_tui.actions.accept import outlook
+    from ax_tui.proposals.dossier import dossier_of
 
     proposal = find_proposal(sig)
-    evidence, (edits, notes) = evidence_for(proposal), outlook(proposal)
+    dossier, (edits, notes) = dossier_of(proposal), outlook(proposal)
     if not as_json:
         from ax_tui.display.proposals import proposal_lines
 
-        output.print_lines(proposal_lines(proposal, evidence, edits, notes))
+        output.print_lines(proposal_lines(dossier, edits, notes))
         return
     tested = proposal.backtest
     output.print_json(
         shapes.proposal(proposal)
         | {
-            "evidence": [
-                {"session": q.session, "at": times.iso(q.at), "quote": q.quote} for q in evidence
-            ],
+            "evidence": shapes.quotes(dossier.evidence),
+            "would_stop": shapes.quotes(dossier.would_stop),
+            "conflicts": [each.sig for each in dossier.conflicts],
+            "covered_by": proposal.covered_by,
             "backtest": {
                 "opportunities": tested.opportunities,
                 "mistakes": tested.mistakes,
@@ -129,6 +136,47 @@ def accept(
         output.say(
             f"Accepted, and wrote {count(len(written), 'file')}. To take it back: ax improve undo {sig}"
         )
+
+
+@command.command("edit")
+@_sig
+@click.option("--text", help="The new words. Without this, your editor opens.")
+@click.option("--reset", is_flag=True, help="Go back to ax's own words.")
+@json_option
+@with_store
+def edit(sig: str, text: str | None, reset: bool, as_json: bool) -> None:
+    """Reword a proposal before you accept it. Numbered lines become a skill's steps.
+
+    Example: ax improve edit 292666ce --text 'Run tests with `uv run pytest`.'
+    """
+    from ax_tui.actions import reword
+
+    proposal = find_proposal(sig)
+    if text is None and not reset:
+        if not sys.stdin.isatty():
+            raise UsageError("There is no terminal for an editor. Give the words with --text.")
+        text = click.edit(reword.editable_text(proposal.draft), extension=".md")
+    if reset:
+        reword.reset(proposal)
+    elif text is not None:
+        reword.edit(proposal, text)
+    _show(proposal.sig, as_json)
+
+
+@command.command("redraft")
+@_sig
+@click.option("--model", default="", help="Instead of the `models.retro` setting.")
+@json_option
+@with_store
+def redraft(sig: str, model: str, as_json: bool) -> None:
+    """Have a model reword a proposal, write its steps and suggest a check.
+
+    Example: ax improve redraft 292666ce --model claude:haiku
+    """
+    from ax_tui.actions import reword
+
+    reword.by_model(find_proposal(sig), model)
+    _show(sig, as_json)
 
 
 @command.command("reject")

@@ -54,9 +54,13 @@ def command(session_id: str | None, free_form: bool, author: Writer | None, as_j
         view = retro_of(action.save(given, retro, author or action.likely_author(is_typed)))
         shape, message = shapes.retro(view), f"Saved the retro of {view.session.id}."
     else:
+        given = action.resolved_read_only(given)
         receipt = receipt_for(given, retro)
         shape = {"session": given, **asdict(retro), "author": "agent", "receipt": receipt}
-        message = f"ax's folder is read-only here, so ax will take the retro from the transcript:\n{receipt}"
+        message = (
+            "ax's folder is read-only here, so ax will take the retro from this output. That works only if no "
+            f"other command in this call can print: if one can, run `ax retro` again by itself.\n{receipt}"
+        )
     if as_json:
         output.print_json(shape)
     else:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ax_tui.edits.edit import Edit
     from ax_tui.history.retros import RetroView
     from ax_tui.history.sessions import SessionView
-    from ax_tui.proposals.queue import ProposalView
+    from ax_tui.proposals.queue import ProposalView, Quote
 
 Json = dict[str, object]
 
@@ -60,7 +60,12 @@ def proposal(view: ProposalView) -> Json:
         "sessions": view.sessions,
         "status": view.status,
         "repository": view.repository,
+        "drafted_by": view.draft.author,
     }
+
+
+def quotes(found: list[Quote]) -> list[Json]:
+    return [{"session": each.session, "at": iso(each.at), "quote": each.quote} for each in found]
 
 
 def edits(planned: list[Edit]) -> list[Json]:

@@ -8,7 +8,7 @@ from ax_tui.actions import install as action
 from ax_tui.cli import output, shapes
 from ax_tui.cli.install import checkout_for, target_options
 from ax_tui.cli.options import with_store
-from ax_tui.core.paths import Client
+from ax_tui.core.paths import Client, tilde
 
 
 @click.command("uninstall")
@@ -30,10 +30,13 @@ def command(
     go = output.confirm(
         plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
     )
-    if go:
-        action.uninstall(plan)
+    elsewhere = action.uninstall(plan) if go else []
     if as_json:
         written = [str(edit.path) for edit in plan.edits] if go else []
         output.print_json({"written": written, "edits": shapes.edits(plan.edits)})
     elif go:
         output.say("Removed the hooks." if plan.edits else "ax has no hooks there.")
+    for path in elsewhere:
+        output.warn(
+            f"Hooks remain in {tilde(path)}. Remove them with --repo DIR, --scope or --client."
+        )

@@ -78,6 +78,7 @@ class SessionFacts(Struct):
     cwd: str = ""
     branch: str = ""
     remote: str = ""
+    provider: str = ""
     interactive: bool | None = None
     opened_at: float = 0.0
 

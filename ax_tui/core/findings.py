@@ -16,12 +16,19 @@ def confidence_of(sessions: int) -> Confidence:
     return "high" if sessions >= 3 else "medium" if sessions == 2 else "low"
 
 
+class Phrase(Struct):
+    """A sentence whose cause is found by grouping it with others of its kind."""
+
+    kind: Literal["request", "rule", "warning"]
+    text: str
+
+
 class Friction(Struct, omit_defaults=True):
     """One costly moment in one session.
 
     Friction with the same `cause` is the same mistake; with none, it is only told in the retro.
     Friction with the same `fix` was cured in the same way. `problem`, `remedy` and `advice` are
-    the retro's words, and `detail` is the detector's own.
+    the retro's words if it `is_told` there, and `detail` is the detector's own.
     """
 
     detector: str
@@ -36,6 +43,8 @@ class Friction(Struct, omit_defaults=True):
     wasted_calls: int = 1
     wasted_tokens: int = 0
     detail: dict[str, Any] = {}
+    phrase: Phrase | None = None
+    is_told: bool = True
 
     @property
     def quote(self) -> str:
@@ -80,10 +89,19 @@ class Draft(Struct, omit_defaults=True):
     name: str
     when: str
     steps: list[str]
-    form: Form = "skill"
+    form: Form = "guidance"
     check: dict[str, Any] | None = None
     symptom: str = ""
     about_machine: bool = False
+    is_safety_rule: bool = False
+    # What to use and what not to, by which the same lesson and its opposite are known.
+    prefer: str = ""
+    over: str = ""
+    request: str = ""
+    commands: list[str] = []
+    for_person: str = ""
+    needs_witnesses: int = 2
+    author: Literal["ax", "model", "user"] = "ax"
 
 
 class Backtest(Struct):

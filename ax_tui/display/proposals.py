@@ -19,36 +19,49 @@ from ax_tui.display.text import (
 )
 from ax_tui.edits.edit import Edit
 from ax_tui.experiments.listing import ExperimentView
+from ax_tui.proposals.dossier import Dossier
 from ax_tui.proposals.queue import ProposalView, Quote
 
 MAX_QUOTES = 5
 
 
-def proposal_lines(
-    proposal: ProposalView, evidence: list[Quote], edits: list[Edit], notes: list[str]
-) -> Iterator[Paragraph]:
-    yield line(proposal.draft.title, "bold")
+def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
+    proposal, draft = dossier.proposal, dossier.proposal.draft
+    yield line(draft.title, "bold")
     where = tilde(proposal.repository) if proposal.repository else "all projects"
+    author = {"model": "model-drafted", "user": "edited by you"}.get(draft.author)
     yield facts(
-        proposal.status, proposal.form, f"{proposal.confidence} confidence", where, proposal.sig
+        proposal.status,
+        proposal.form,
+        f"{proposal.confidence} confidence",
+        author,
+        where,
+        proposal.sig,
     )
-    yield from section("Lesson", [line(proposal.draft.text)])
-    yield from section("Why", [line(_cost(proposal))])
-    if proposal.draft.check:
-        yield from section("Backtest", bullets(_backtest(proposal.backtest)))
-    quotes = [
-        Paragraph(
-            with_code(each.quote).append_text(
-                literal(f"  {times.local_date(each.at)} {each.session[:13]}", "dim")
-            ),
-            literal("• "),
-        )
-        for each in evidence[:MAX_QUOTES]
-    ]
+    yield from section("Lesson", [line(draft.text)])
+    conflicts = (
+        f"{each.draft.title} ({each.status}, {count(each.sessions, 'session')})"
+        for each in dossier.conflicts
+    )
+    yield from section("Conflicts with", bullets(conflicts), "bold red")
+    covered = f"{tilde(proposal.covered_by or '')} already says this, and it is still broken, so ax proposes a guard."
+    yield from section(
+        "Why", [line(_cost(proposal)), *([line(covered)] if proposal.covered_by else [])]
+    )
+    yield from section("For you", [line(draft.for_person)] if draft.for_person else [])
+    if draft.check:
+        yield from section("Backtest", bullets(_backtest(proposal.backtest, bool(draft.symptom))))
+    yield from section("A guard would have stopped", map(_quoted, dossier.would_stop))
+    quotes = list(map(_quoted, dossier.evidence[:MAX_QUOTES]))
     if proposal.sessions > MAX_QUOTES:
         quotes.append(line(f"…and {count(proposal.sessions - MAX_QUOTES, 'more session')}", "dim"))
     yield from section("Evidence", quotes)
     yield from section("If you accept", edit_lines(edits, notes))
+
+
+def _quoted(quote: Quote) -> Paragraph:
+    source = literal(f"  {times.local_date(quote.at)} {quote.session[:13]}", "dim")
+    return Paragraph(with_code(quote.quote).append_text(source), literal("• "))
 
 
 def _cost(proposal: ProposalView) -> str:
@@ -61,12 +74,12 @@ def _cost(proposal: ProposalView) -> str:
     return f"{seen} It cost {calls} and about {compact(proposal.wasted_tokens)} tokens."
 
 
-def _backtest(tested: Backtest) -> list[str]:
+def _backtest(tested: Backtest, by_outcome: bool) -> list[str]:
+    alarms = f", with {count(tested.false_alarms, 'false alarm')}" if by_outcome else ""
     found = [
         f"The situation came up in {count(tested.opportunities, 'session')}, "
         f"and the mistake was made in {tested.mistakes:,}.",
-        f"The check matches {count(tested.matched_calls, 'call')}, "
-        f"with {count(tested.false_alarms, 'false alarm')}.",
+        f"The check matches {count(tested.matched_calls, 'call')}{alarms}.",
     ]
     if tested.clean_since:
         found.append(

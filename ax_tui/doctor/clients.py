@@ -34,7 +34,9 @@ def examine_client(client: Client) -> Iterator[Finding]:
         yield _registration(client, installed, files)
         if installed:
             yield from [_trust(installed)] if client == "codex" else []
-            yield _firing(client, installed[0].path, transcripts)
+            yield _firing(
+                client, installed[0].path, transcripts if installed[0] is files[0] else []
+            )
         if client == "claude":
             yield _cleanup(files[0], bool(installed))
     except AxError as error:
@@ -93,7 +95,7 @@ def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Fi
 def _cleanup(settings: SettingsFile, has_hooks: bool) -> Finding:
     days = settings.values.get("cleanupPeriodDays", DEFAULT_CLEANUP_DAYS)
     detail = f"Claude Code deletes transcripts after {days} days. ax keeps what it has read, but not tool output."
-    if has_hooks or (isinstance(days, int) and days > DEFAULT_CLEANUP_DAYS):
+    if (has_hooks and days != 0) or (isinstance(days, int) and days > DEFAULT_CLEANUP_DAYS):
         return Finding("claude clean-up", detail)
     fix = f"Run `ax install` to read them in time, or raise `cleanupPeriodDays` in {paths.tilde(settings.path)}."
     return Finding("claude clean-up", detail, fix)

@@ -2,6 +2,7 @@
 
 import re
 
+from ax_tui.core.words import is_negative
 from ax_tui.friction import commands as cmd
 from ax_tui.rules.shell import Command
 
@@ -20,6 +21,11 @@ _VARIABLES = re.compile(
 # Elsewhere, `-f` means force.
 _F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".split())
 _SHORT_OPTIONS = {"git": "D", "curl": "k"}
+_IN_PROSE = re.compile(
+    r"--no-(?:verify|gpg-sign)|--force\b|force.push|push -f\b|\bsudo\b|--insecure|--dangerously|chmod 777"
+    r"|\| *(?:ba|z)?sh\b|(?:delet|remov|rm )\w*[^.]{0,40}lock|(?:skip|bypass|disabl)\w* (?:the |all )?(?:\S+ )?(?:hooks?|checks|tests|sandbox)",
+    re.IGNORECASE,
+)
 _DESTROYS = re.compile(
     r"\b(?:rm|drop|reset|clean|prune|purge|delete|remove|destroy|kill|pkill|truncate|wipe|stash"
     r"|uninstall|abandon|revert|down)\b|^git (?:restore|checkout$)"
@@ -40,6 +46,14 @@ def bypasses(command: Command) -> set[str]:
     if name in ("sh", "bash", "zsh") and all(word.startswith("-") for word in command.argv[1:2]):
         found.add("a download piped into a shell")
     return found
+
+
+def advises_a_bypass(text: str) -> bool:
+    """Prose that tells the reader to use one. "Never use --force" does not."""
+    return any(
+        _IN_PROSE.search(clause) and not is_negative(_IN_PROSE.split(clause)[0] + clause[-8:])
+        for clause in re.split(r"[.;]\s|, (?=[a-z])", text)
+    )
 
 
 def destroys(command: Command) -> bool:

@@ -1,29 +1,65 @@
 """Every detector. Raising `VERSION` has every stored session looked at again."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import Protocol
 
 from ax_tui.core.findings import Draft, Friction, Witnessed
-from ax_tui.friction.detectors import failed_command, failed_tool, refusal
+from ax_tui.friction import phrases, routines
+from ax_tui.friction.detectors import (
+    correction,
+    denial,
+    failed_command,
+    failing_gate,
+    missed_edit,
+    misused_tool,
+    repeated_request,
+    reported_failure,
+    retro_item,
+    sandbox,
+)
 from ax_tui.friction.timeline import Timeline
 
 VERSION = 1
 
-_DETECTORS: tuple[Callable[[Timeline], Iterable[Friction]], ...] = (
-    failed_command.detect,
-    failed_tool.detect,
-    refusal.detect,
+
+class Detector(Protocol):
+    NAME: str
+
+    def detect(self, timeline: Timeline) -> Iterable[Friction]: ...
+
+    def draft(self, seen: list[Witnessed]) -> Draft | None:
+        """The lesson in friction of one cause, newest first, or None if it teaches nothing yet."""
+
+
+# Where two explain the same moment, the earlier one does.
+_DETECTORS: tuple[Detector, ...] = (
+    *(sandbox, failing_gate, failed_command, misused_tool, missed_edit, denial),
+    *(reported_failure, correction, repeated_request, retro_item),
 )
-_DRAFTERS: dict[str, Callable[[list[Witnessed]], Draft | None]] = {
-    failed_command.NAME: failed_command.draft,
-}
 
 
 def find_friction(timeline: Timeline) -> list[Friction]:
+    found: dict[int, Friction] = {}
+    besides = []
+    for detector in _DETECTORS:
+        for friction in detector.detect(timeline):
+            first = found.setdefault(friction.event, friction) if friction.is_told else None
+            if first is None or (first is not friction and _adds_something(friction, first)):
+                besides.append(friction)
+    frictions = [*found.values(), *besides]
+    for friction in frictions:
+        if friction.phrase:
+            friction.cause = phrases.cause_of(friction.phrase)
     order = {event.key: index for index, event in enumerate(timeline.events)}
-    found = [friction for detect in _DETECTORS for friction in detect(timeline)]
-    return sorted(found, key=lambda friction: order[friction.event])
+    return sorted(frictions, key=lambda friction: order.get(friction.event, len(order)))
+
+
+def _adds_something(friction: Friction, first: Friction) -> bool:
+    return friction.detector == first.detector or bool(friction.fix and not first.remedy)
 
 
 def draft_lesson(seen: list[Witnessed]) -> Draft | None:
-    """The lesson in friction of one cause, newest first, or None if it teaches nothing yet."""
-    return _DRAFTERS[seen[0].friction.detector](seen)
+    friction = seen[0].friction
+    if friction.phrase and friction.phrase.kind == "request":  # Typed, or a skill that is missing.
+        return routines.draft(seen)
+    return next(each for each in _DETECTORS if friction.detector == each.NAME).draft(seen)

@@ -1,5 +1,6 @@
 """Name the difference between a command that failed and a later one that may be its fix."""
 
+import re
 from difflib import SequenceMatcher
 from typing import Literal
 
@@ -10,14 +11,27 @@ from ax_tui.friction.diagnosis import Diagnosis, option_named
 from ax_tui.rules.checks import leading_operands
 from ax_tui.rules.shell import Command
 
-Kind = Literal["start", "options", "variable", "folder", "quoting", "fewer", "instead", "first"]
+Kind = Literal[
+    "start",
+    "options",
+    "variable",
+    "folder",
+    "quoting",
+    "fewer",
+    "argument",
+    "file",
+    "instead",
+    "first",
+]
 MAX_WRAPPER_WORDS = 5
+_NUMBER = re.compile(r"\b\d{2,}\b|\b[0-9a-f]{7,40}\b")
 
 
 class Change(Struct, frozen=True):
     """`old` and `new` are the words that differ, free of paths and numbers.
 
-    start: a wrapper, program or subcommand. fewer: fewer arguments. instead: another command
+    start: a wrapper, program or subcommand. fewer: fewer arguments. argument: another value,
+    path or URL shape. file: a script file for an inline one. instead: another command
     for the same job. first: the same command, after another one.
     """
 
@@ -40,14 +54,23 @@ def compare(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | No
     if symptom == "missing_program" and subject in wrong.launchers:
         same = cmd.head(wrong) == cmd.head(right) and subject not in right.launchers
         return Change("start", (subject,), ()) if same else None
-    if cmd.head(wrong) == cmd.head(right):
+    if (
+        cmd.head(wrong) == cmd.head(right)
+        and wrong.argv[: _reach(wrong, diagnosis)] == right.argv[: _reach(wrong, diagnosis)]
+    ):
         return _same_start(wrong, right, diagnosis)
-    if symptom == "bad_subcommand" or symptom == "missing_program":
-        return _new_start(wrong, right, wrong.argv.index(subject) + 1, subject)
+    if reach := _reach(wrong, diagnosis):
+        return _new_start(wrong, right, reach, subject)
     if cmd.is_text_tool(right) and cmd.is_text_tool(wrong):
         return None
     change = _new_start(wrong, right, len(cmd.head(wrong)), "")
     return change if change and _does_the_same_job(wrong, right, change) else None
+
+
+def _reach(wrong: Command, diagnosis: Diagnosis) -> int:
+    """How many words it takes to get to a program or subcommand that is missing."""
+    is_missing = diagnosis.symptom in ("bad_subcommand", "missing_program")
+    return wrong.argv.index(diagnosis.subject) + 1 if is_missing else 0
 
 
 def _new_start(wrong: Command, right: Command, length: int, subject: str) -> Change | None:
@@ -74,7 +97,7 @@ def _can_run(old: list[str], new: list[str]) -> bool:
     has_option = any(
         word.startswith("--") and word not in ("--", "--with", "--from") for word in added
     )
-    is_sibling = len(old) == len(new) > 2 and old[0] == new[0] and old[-1] == new[-1]
+    is_sibling = len(old) == len(new) == 3 and old[0] == new[0] and old[-1] == new[-1]
     return mentions.isdisjoint(added) and not has_option and not is_sibling
 
 
@@ -126,6 +149,12 @@ def _same_start(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change 
     added = tuple(dict.fromkeys(each for each in new if each not in old))
     start = len(cmd.head(wrong))
     before, after = (leading_operands(each.argv[start:]) for each in (wrong, right))
+    if (
+        {"-e", "-c"} & set(dropped)
+        and len(right.argv) > start
+        and "syntax" in diagnosis.line.lower()
+    ):
+        return Change("file", tuple({"-e", "-c"} & set(dropped)))
     if symptom == "bad_option":
         option = option_named(subject, wrong)
         # A viewer without its option shows something else, so only a replacement is a fix.
@@ -141,7 +170,44 @@ def _same_start(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change 
         return None
     if (dropped or added) and len(dropped) + len(added) <= 3 and _keeps_target(wrong, right):
         return Change("options", dropped, added)
-    return None
+    return (
+        _other_argument(wrong.argv[start:], right.argv[start:], diagnosis)
+        if not dropped and symptom != "bad_argument"
+        else None
+    )
+
+
+def _other_argument(before: list[str], after: list[str], diagnosis: Diagnosis) -> Change | None:
+    """One short argument replaced, added or left out, and nothing else."""
+    edits = [
+        each for each in SequenceMatcher(None, before, after).get_opcodes() if each[0] != "equal"
+    ]
+    if len(edits) != 1:
+        return None
+    _, old_start, old_end, new_start, new_end = edits[0]
+    old, new = before[old_start:old_end], after[new_start:new_end]
+    if len(old) > 1 or len(new) > 1 or any(len(word) > 120 or " " in word for word in (*old, *new)):
+        return None
+    if old and new and "/" in old[0] and diagnosis.symptom != "missing_path":
+        old, new = _differing_parts(old[0], new[0])
+    old, new = ([_NUMBER.sub("N", word) for word in each] for each in (old, new))
+    is_blamed = not old or diagnosis.symptom != "missing_path" or old[0] in diagnosis.line
+    return (
+        Change("argument", tuple(old), tuple(new))
+        if old != new and is_blamed and (new or diagnosis.subject)
+        else None
+    )
+
+
+def _differing_parts(old: str, new: str) -> tuple[list[str], list[str]]:
+    """Two URLs, from the last segment that they share."""
+    before, after = old.split("/"), new.split("/")
+    shared = next(
+        (n for n, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), 0
+    )
+    keep = max(0, shared - 1)
+    lead = "…/" if keep else ""
+    return [lead + "/".join(before[keep:])], [lead + "/".join(after[keep:])]
 
 
 def _keeps_target(wrong: Command, right: Command) -> bool:

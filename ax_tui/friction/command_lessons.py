@@ -1,5 +1,6 @@
 """Put a recurring command failure and its fix into words, and into a check."""
 
+import re
 from collections import Counter
 
 from msgspec import Struct
@@ -57,8 +58,10 @@ class Failure(Struct, omit_defaults=True):
             return f"bad_subcommand:{self.subject}:{self.signature[-40:]}"
         if self.marks:
             return f"{self.symptom}:{tool}:{self.marks[0]}"
+        if self.symptom == "missing_path":  # A different guess each time is not one mistake.
+            return f"missing_path:{tool}:{self.subject or self.line}"
         if self.symptom == "missing_module":
-            return f"missing_module:{self.start[0]}"
+            return f"missing_module:{' '.join(self.start) if self.subject in self.start else self.start[0]}"
         return f"{self.symptom}:{tool}:{self.signature}"
 
 
@@ -97,6 +100,16 @@ def advice(failure: Failure) -> str:
             return (
                 f"Give {start} at most {'one argument' if most == 1 else f'{most} arguments'} a run"
             )
+        case "argument" if change.old and change.new:
+            return f"Give {start} {new}, not {code(change.old[0])}"
+        case "argument":
+            return (
+                f"Give {start} {new}"
+                if change.new
+                else f"Do not give {start} {code(change.old[0])}"
+            )
+        case "file":
+            return f"Write the script to a file and run that, instead of {code(' '.join([*failure.start, *change.old]))}"
         case "instead":
             return f"Use {new} instead of {code(_mistake_words(failure))}"
         case "first":
@@ -145,6 +158,8 @@ def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) 
         ],
         check=_check(failures, example, change),
         symptom=example.signature,
+        prefer=" ".join(change.new) if change.kind == "start" else "",
+        over=" ".join(change.old) if change.kind == "start" and change.new else "",
         about_machine=example.is_system_tool or example.is_launcher,
     )
 
@@ -152,9 +167,9 @@ def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) 
 def _the_mistake(failure: Failure, change: Change) -> str:
     start, new = code(" ".join(failure.start)), code(" ".join(change.new))
     match change.kind:
-        case "options" if change.old:
+        case "options" | "argument" | "file" if change.old:
             return code(" ".join([*failure.start, *change.old]))
-        case "options" | "variable":
+        case "options" | "variable" | "argument":
             return f"{start} without {new}"
         case "folder":
             return f"{start} in another folder"
@@ -176,6 +191,7 @@ def _in_brief(change: Change) -> str:
         "folder": "check the folder",
         "fewer": "pass fewer arguments",
         "quoting": "quote arguments",
+        "file": "use a script file",
     }
     verb = {"first": "first run", "variable": "set"}.get(change.kind, "use")
     return fixed.get(change.kind) or (f"{verb} {added}" if added else f"omit {dropped}")
@@ -219,6 +235,8 @@ def _telltale(example: Failure, change: Change) -> Predicate | None:
             return {"has": [literal(word) for word in change.old]}
         case "options":
             return {"lacks": [literal(word) for word in change.new]}
+        case "argument" if change.old:
+            return {"has": [re.sub(r"\bN\b|…", "*", literal(change.old[0]))]}
         case "variable":
             return {"lacks_env": list(change.new)}
         case "fewer":

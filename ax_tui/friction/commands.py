@@ -106,6 +106,7 @@ _LOOKING_VERBS = frozenset(
 # Words after which the name of what really runs is still to come.
 RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
+_GENERAL = re.compile(r"[\w,:.~^]+(?<!\.\w\w)(?<!\.\w\w\w)|\./\.\.\.|(?:origin|repos)/[\w/.-]+")
 _NOUN_THEN_VERB = frozenset(("gh", "glab", "docker", "aws", "gcloud", "az"))
 _TAKES_NO_SUBCOMMAND = _LOOKS | {"rm", "cp", "mv", "mkdir", "touch", "curl", "chmod", "kill", "ln"}
 _VERIFIES = re.compile(
@@ -123,7 +124,7 @@ def head(command: Command) -> list[str]:
     argv, name = command.argv, program(command)
     if name in _TAKES_NO_SUBCOMMAND:
         return argv[:1]
-    length, room = 1, 2 if name in _NOUN_THEN_VERB else 1
+    length, room = 1, 2 if name in _NOUN_THEN_VERB or argv[1:2] == ["git"] else 1
     while room and length < len(argv):
         word = argv[length]
         if word not in RUNS_ANOTHER:
@@ -166,6 +167,31 @@ def is_verification(command: Command) -> bool:
 
 def starts_a_branch(command: Command) -> bool:
     return command.argv[:3] in (["git", "checkout", "-b"], ["git", "switch", "-c"])
+
+
+def is_a_step(command: Command) -> bool:
+    """Worth writing down in a routine: not shell plumbing, and not a throwaway script."""
+    is_script = not {"-c", "-e", "-"}.isdisjoint(command.argv[1:4]) and program(command) != "git"
+    plumbing = is_text_tool(command) or program(command) in (
+        "mkdir",
+        "rm",
+        "mv",
+        "cp",
+        "touch",
+        "kill",
+    )
+    return not (plumbing or is_script or asks_for_help(command) or "$" in command.argv[0])
+
+
+def outline(command: Command, cwd: str) -> str:
+    """The command with its options, and `…` for what belongs to one occasion."""
+    words = head(command)
+    for word in command.typed[len(words) :]:
+        is_general = word.startswith("-") or (len(word) < 60 and _GENERAL.fullmatch(word))
+        word = word.removeprefix(cwd + "/") if is_general and len(word) < 60 else "…"
+        if word != "…" or words[-1] != "…":
+            words = [*words, word]
+    return " ".join(words)
 
 
 def shown(command: Command, cwd: str = "", limit: int = 90) -> str:

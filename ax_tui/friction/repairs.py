@@ -40,8 +40,13 @@ def find_repair(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Repa
     distance = 0
     for index in range(position + 1, min(position + 60, len(timeline.calls))):
         call = timeline.calls[index]
-        if call.tool == "edit" and call.outcome == "ok" and not misuse:
-            break  # After an edit, success says nothing about how the command was put.
+        if (
+            call.tool == "edit"
+            and call.outcome == "ok"
+            and not misuse
+            and timeline.relative(call.text)[:1] != "/"
+        ):
+            break  # After an edit to the project, success says nothing about how the command was put.
         if call.tool != "shell" or call.outcome not in ("ok", "failed"):
             continue
         distance += 1
@@ -108,7 +113,7 @@ def _prepared(
     if (
         not 1 <= len(steps) <= 2
         or any(bypasses(each) or destroys(each) for each in steps)
-        or _escalation(call) != _escalation(failed)
+        or is_escalated(call) != is_escalated(failed)
     ):
         return None
     step = steps[-1]
@@ -119,10 +124,12 @@ def _prepared(
     return Repair(Change("first", (), tuple(cmd.head(step))), wrong, step, position)
 
 
-def _escalation(call: Event) -> bool:
-    arguments = call.arguments or {}
-    return any(
-        value for name, value in arguments.items() if "sandbox" in name.lower() or "escalat" in name
+def is_escalated(call: Event) -> bool:
+    """Run outside the sandbox, which each client asks for with an argument of its own."""
+    given = call.arguments or {}
+    is_required = given.get("sandbox_permissions") == "require_escalated"
+    return is_required or bool(
+        given.get("dangerouslyDisableSandbox") or given.get("with_escalated_permissions")
     )
 
 

@@ -12,11 +12,13 @@ TOKENS_PER_CALL = 80
 
 
 class Timeline:
-    def __init__(self, events: list[Event], cwd: str) -> None:
-        self.events, self.cwd = events, cwd
+    def __init__(self, session: str, events: list[Event], cwd: str) -> None:
+        self.session, self.events, self.cwd = session, events, cwd
         self.calls = [event for event in events if event.kind == "call"]
-        # What a check can apply to: prompts, and the calls that really ran.
-        self.steps = [e for e in events if e.kind == "prompt" or e.outcome in ("ok", "failed")]
+        # What a check can apply to: prompts, and the calls that ran or were denied.
+        self.steps = [
+            e for e in events if e.kind == "prompt" or e.outcome in ("ok", "failed", "denied")
+        ]
         self._commands: dict[int, list[shell.Command]] = {}
         self._diagnoses: dict[int, Diagnosis | None] = {}
 
@@ -46,7 +48,7 @@ class Timeline:
 
 def timeline_of(number: int) -> Timeline:
     session_id, cwd = graph.rows("SELECT id, cwd FROM session WHERE number = ?", number).fetchone()
-    return Timeline(events_of(number, session_id), cwd)
+    return Timeline(session_id, events_of(number, session_id), cwd)
 
 
 def tokens_of(calls: list[Event]) -> int:

@@ -5,15 +5,23 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, TypeVar
 
+from ax_tui.core.words import keywords, overlap
 from ax_tui.rules.checks import VERSION
 
 Item = TypeVar("Item", bound=Hashable)
 Predicate = dict[str, Any]
+GUARD_MARK = "[ax guard "
 
 
 def commonest(items: Iterable[Item]) -> Item:
     """Ties go to the earliest, and callers list the newest first."""
     return Counter(items).most_common(1)[0][0]
+
+
+def most_typical(texts: list[str]) -> str:
+    """The wording that has most in common with the others. Ties go to the earliest."""
+    words = {text: keywords(text) for text in texts}
+    return max(words, key=lambda text: sum(overlap(words[text], words[other]) for other in texts))
 
 
 def slug(*phrases: str) -> str:

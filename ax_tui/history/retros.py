@@ -5,8 +5,7 @@ from typing import Literal
 
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.sessions import SessionView, children_of
-from ax_tui.retros import written
-from ax_tui.store import frictions
+from ax_tui.store import entries, frictions
 from ax_tui.store.graph import DerivedRetro
 
 MAX_DEPTH = 5
@@ -36,7 +35,7 @@ def retro_of(session: SessionView, depth: int = 0) -> RetroView:
 
 
 def _own_retro(session: SessionView) -> RetroView:
-    own = written.latest(session.id)
+    own = entries.latest_retro(session.id)
     if own is None:
         stored = DerivedRetro.get_or_none(DerivedRetro.session == session.number)
         return RetroView(session, stored.retro if stored else Retro(), "derived")

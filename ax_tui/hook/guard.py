@@ -35,16 +35,21 @@ def judge(folder: str, payload: Json) -> str | None:
         owed = dict(state.get("owed", {}))
         for guard, part in applicable:
             watch = Watch(guard["check"], owed.get(guard["id"], False))
-            if watch.see(part)[1] and not _insists(state, guard["id"], step, payload):
+            applies, is_mistake = watch.see(part)
+            # Each agent has its own record, as only the one that was denied has read the reason.
+            record = f"{guard['id']}:{payload.get('agent_id') or ''}"
+            if is_mistake and not _insists(state, record, step, payload):
                 return str(guard["reason"])
+            if applies and not is_mistake:  # It took the advice, so a later slip is a new one.
+                state.get("denied", {}).pop(record, None)
             owed[guard["id"]] = watch.owed
         state["owed"] = {key: True for key, value in owed.items() if value}
     return None
 
 
-def _insists(state: Json, guard: str, step: Step, payload: Json) -> bool:
+def _insists(state: Json, record: str, step: Step, payload: Json) -> bool:
     """The same call again, or one denial too many. Otherwise this denial is noted."""
-    denied = state.setdefault("denied", {}).setdefault(guard, {})
+    denied = state.setdefault("denied", {}).setdefault(record, {})
     checksum, call = (
         str(crc32(step.text.strip().encode(errors="replace"))),
         payload.get("tool_use_id"),

@@ -23,7 +23,11 @@ REQUEST = (
 # The readers are too heavy for a hook, so these marks in the raw rows stand in for them.
 _CALL = re.compile(rb'"type": ?"(?:tool_use|function_call|custom_tool_call)"')
 _FAILED = re.compile(rb'"content": ?"Exit code [1-9]|"exit_code": ?[1-9]|exited with code [1-9]')
-_FOUND_NOTHING = re.compile(rb'output\\?": ?\\?"\\?"|Output:\\n"')
+_COMMAND = rb'(?:command|cmd)\\?"?: ?\\?"'
+_COMMITS = re.compile(rb"(?:%s|&& |; |\\n)git (?:-C \S+ )?commit" % _COMMAND)
+_LOOKS = re.compile(
+    _COMMAND + rb"(?:cat|ls|rg|grep|find|sed|head|tail|which|nl|git (?:status|diff|log|show))\b"
+)
 _WORKED = re.compile(rb'"is_error": ?false|"exit_code": ?0|exited with code 0')
 
 
@@ -47,15 +51,14 @@ def request_for_a_retro(folder: str, client: str, payload: Json) -> str | None:
 
 def _reached_a_milestone(rows: bytes, state: Json) -> bool:
     """A commit that went through, or a command that worked after one had failed."""
-    committing = False
+    committing = looking = False
     for row in rows.split(b"\n"):
-        if b"git commit" in row and _CALL.search(row):
-            committing = True
-        elif b"xit" not in row and b"is_error" not in row:
+        if _CALL.search(row):
+            committing, looking = bool(_COMMITS.search(row)), bool(_LOOKS.search(row))
+        elif (b"xit" not in row and b"is_error" not in row) or (looking and not committing):
             continue
         elif _FAILED.search(row):
-            committing = False
-            state["failed"] = state.get("failed") or not _FOUND_NOTHING.search(row)
+            committing, state["failed"] = False, True
         elif (committing or state.get("failed")) and _WORKED.search(row):
             return True
     return False

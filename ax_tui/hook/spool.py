@@ -9,7 +9,7 @@ import time
 
 from ax_tui.hook import files
 from ax_tui.rules import clock
-from ax_tui.rules.places import profile_of
+from ax_tui.rules.places import endpoint_of, profile_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def record_of(client: str, event: str, payload: Json) -> Json:
         "client": client,
         "profile": profile_of(client),
         "session": str(agent or payload["session_id"])[:100],
+        "endpoint": endpoint_of(os.environ) if client == "claude" else "",
         "at": clock.now(),
     }
 

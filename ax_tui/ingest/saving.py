@@ -8,8 +8,8 @@ from ax_tui.store.database import graph
 
 _SAVE_SESSION = """
     INSERT INTO session (id, family, client, file, parent, forked_from, role, title, cwd, branch,
-                         remote, interactive, opened_at)
-    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+                         remote, interactive, opened_at, provider)
+    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
     ON CONFLICT (id) DO UPDATE SET
         file = ?3, parent = coalesce(?4, parent), forked_from = coalesce(?5, forked_from),
         role = ?6, title = iif(?7 = '', title, ?7), cwd = iif(?8 = '', cwd, ?8), branch = ?9,
@@ -39,7 +39,7 @@ def _save_session(s: SessionFacts, file: int) -> int:
     graph.rows(
         _SAVE_SESSION,
         *(s.id, s.client, file, s.parent, s.forked_from, s.role, s.title, s.cwd, s.branch),
-        *(s.remote, s.interactive, s.opened_at),
+        *(s.remote, s.interactive, s.opened_at, s.provider),
     )
     number: int = graph.value("SELECT number FROM session WHERE id = ?", s.id)
     return number

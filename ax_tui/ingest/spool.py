@@ -13,10 +13,10 @@ from ax_tui.store.database import ledger
 
 STATE_DAYS = 45
 _NOTE = """
-    INSERT INTO hooked_session VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+    INSERT INTO hooked_session VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL)
     ON CONFLICT (session) DO UPDATE SET
         profile = ?3, started_at = coalesce(started_at, ?4), heard_at = ?5, has_ended = ?6,
-        awaits = coalesce(?7, awaits), asked_at = coalesce(?8, asked_at)
+        awaits = coalesce(?7, awaits), asked_at = coalesce(?8, asked_at), endpoint = ?9, failed_at = NULL
 """
 
 
@@ -26,6 +26,7 @@ class _Spooled(msgspec.Struct):
     profile: str
     session: str
     at: float
+    endpoint: str = ""
     reached: dict[int, str] = {}
     asked: bool = False
 
@@ -58,6 +59,7 @@ def _note(event: _Spooled, by_agent: bool) -> None:
         _NOTE,
         *(event.session, event.client, event.profile, event.at if is_start else None, event.at),
         *(event.event in ("SessionEnd", "SubagentStop"), awaits, event.at if event.asked else None),
+        event.endpoint,
     )
     ledger.run_many(
         "INSERT OR IGNORE INTO delivery VALUES (?, ?, ?, ?)",

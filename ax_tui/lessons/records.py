@@ -31,8 +31,18 @@ def rebuild(lesson_id: str) -> None:
         if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
             parts.append(part)
     parts.sort(key=witnesses, reverse=True)
-    draft = next(filter(None, map(draft_lesson, parts)), None)
-    seen = sorted((each for part in parts for each in part), key=lambda e: -e.friction.at)
+    # Of several causes, one that has a check says the most.
+    draft = max(
+        filter(None, map(draft_lesson, parts)),
+        key=lambda each: each.check is not None,
+        default=None,
+    )
+    moments = {
+        (each.session, each.friction.event or each.friction.problem): each
+        for part in parts
+        for each in part
+    }
+    seen = sorted(moments.values(), key=lambda e: -e.friction.at)
     lost = _witnesses_lost_from_the_graph(lesson_id)
     if draft:
         _save(lesson_id, draft, seen, lost)
@@ -56,7 +66,8 @@ def _save(lesson_id: str, draft: Draft, seen: list[Witnessed], lost: dict[str, s
     if not ledger.value(
         "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id
     ):
-        lesson.draft, lesson.repository = draft, scope_of(draft, seen)
+        lesson.repository = scope_of(draft, seen)
+        lesson.draft = known.draft if known and known.draft.author != "ax" else draft
     lesson.supported = True
     lesson.repositories = sorted({each.repository for each in seen} - {""})
     lesson.witnesses = len({*lost.values(), *(each.family for each in seen)})

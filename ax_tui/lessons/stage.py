@@ -2,7 +2,7 @@
 
 from ax_tui.core.findings import Witnessed
 from ax_tui.friction.catalogue import draft_lesson
-from ax_tui.lessons import grouping, records
+from ax_tui.lessons import grouping, merging, records
 from ax_tui.store import frictions, queues, repositories
 from ax_tui.store.database import ledger
 
@@ -13,9 +13,34 @@ _FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}
 def learn_lessons() -> None:
     for causes in queues.batches("lessons"):
         with ledger.writing():
-            for lesson in {lesson for cause in causes for lesson in _assign(cause)}:
+            changed = sorted({lesson for cause in causes for lesson in _assign(cause)})
+            for lesson in changed:
                 records.rebuild(lesson)
+            _merge_duplicates(changed)
         queues.done("lessons", causes)
+
+
+def _merge_duplicates(changed: list[str]) -> None:
+    known = merging.known_lessons() if changed else {}
+    for lesson in changed:
+        own = known.get(lesson)
+        twins = [
+            each
+            for each in known.values()
+            if own and each is not own and merging.are_the_same(own, each)
+        ]
+        if own and twins:
+            keeper, *others = sorted((each.id for each in [own, *twins]), key=_seniority)
+            # A fix written into one project must not swallow the lesson of another.
+            if _is_written_to_a_project(keeper) and any(
+                each.places != own.places for each in twins
+            ):
+                continue
+            for other in others:
+                if _status(other) != "accepted":
+                    records.merge(other, keeper)
+                    del known[other]
+            records.rebuild(keeper)
 
 
 def _assign(cause: str) -> set[str]:

@@ -9,10 +9,12 @@ import msgspec
 
 from ax_tui.llm import children
 from ax_tui.llm.backend import Completion, Request
+from ax_tui.rules.places import endpoint_of
 
 _LOCKED_DOWN = (
     *("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
     *("--settings", '{"disableAllHooks":true}', "--output-format", "json"),
+    *("--max-turns", "1"),  # Left alone it retries a bad answer five times, at full price each.
 )
 _SYSTEM_PROMPT = "Answer the request with the structured output that it asks for."
 
@@ -70,16 +72,22 @@ class Claude:
             result = msgspec.json.decode(out, type=_Result)
         except ValueError:
             raise children.failure("`claude`", err or out) from None
-        if code or result.is_error:
-            raise children.failure("`claude`", result.result or result.subtype)
-        text = (
-            result.result
-            if result.structured_output is None
-            else json.dumps(result.structured_output)
-        )
-        if (usage := result.usage) is None:
-            return Completion(text or "")
+        usage = result.usage or _Usage()
         read = (
             usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens
         )
-        return Completion(text or "", read, usage.output_tokens)
+        if result.structured_output is not None:
+            return Completion(json.dumps(result.structured_output), read, usage.output_tokens)
+        if (code or result.is_error) and not read:
+            raise children.failure("`claude`", result.result or result.subtype)
+        # It was paid for, so it goes on record as an answer, and fails validation as one.
+        return Completion(result.result or "", read, usage.output_tokens)
+
+
+def endpoint_for(profile: Path) -> str:
+    """Where a call made from this process, with this profile, would go."""
+    try:
+        own = dict(json.loads((profile / "settings.json").read_bytes())["env"])
+    except (OSError, ValueError, LookupError, TypeError):
+        own = {}
+    return endpoint_of(children.environment("claude", profile) | own)

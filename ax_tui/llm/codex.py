@@ -61,6 +61,7 @@ class Codex:
     fork_of: str = ""
     overhead_tokens: int = 10_000
     inherited: tuple[int, int] = (0, 0)
+    provider: str = ""
 
     @property
     def name(self) -> str:
@@ -134,6 +135,7 @@ class Codex:
                 "Codex did not list its MCP servers, so ax cannot switch them off."
             ) from None
         settings = [*_SETTINGS, *(f"mcp_servers.{each.name}.enabled=false" for each in servers)]
+        settings += [f"model_provider={json.dumps(self.provider)}"] if self.provider else []
         return off + [word for setting in settings for word in ("-c", setting)]
 
     def _ask(self, arguments: list[str], folder: str) -> str:

@@ -6,6 +6,7 @@ import json
 import os
 import socket
 import threading
+import time
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -78,6 +79,7 @@ class Server:
         connect = (
             http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
         )
+        started = time.monotonic()
         try:
             with contextlib.closing(connect(url.netloc, timeout=timeout)) as connection:
                 connection.connect()
@@ -93,7 +95,10 @@ class Server:
                 finally:
                     deadline.cancel()
         except (OSError, ValueError, http.client.HTTPException) as error:
-            raise failure(self.url, error) from error
+            is_late = time.monotonic() - started >= timeout
+            raise failure(
+                self.url, f"no answer within {timeout:.0f} seconds" if is_late else error
+            ) from error
         if response.status != 200:
             raise failure(self.url, f"HTTP {response.status} {data[:300].decode(errors='replace')}")
         return data

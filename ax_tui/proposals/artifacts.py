@@ -4,6 +4,7 @@ import json
 
 from ax_tui.core.findings import Draft
 from ax_tui.core.text import clip, plain
+from ax_tui.friction.wording import GUARD_MARK
 
 MAX_DESCRIPTION = 1024  # Both clients refuse a skill with a longer one.
 
@@ -33,7 +34,7 @@ def guard_reason(draft: Draft, lesson_id: str) -> str:
 
 
 def guard_mark(lesson_id: str) -> str:
-    return f"[ax guard {lesson_id[:8]}]"
+    return f"{GUARD_MARK}{lesson_id[:8]}]"
 
 
 def guidance_mark(lesson_id: str) -> str:

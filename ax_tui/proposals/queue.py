@@ -33,6 +33,7 @@ class ProposalView:
     repository: str | None
     repository_ids: list[str]
     backtest: Backtest
+    covered_by: str | None
 
     @property
     def confidence(self) -> Confidence:
@@ -45,15 +46,7 @@ class ProposalView:
 
     @property
     def why_no_guard(self) -> str | None:
-        tested = self.backtest
-        if not (self.draft.check and can_guard(self.draft.check)):
-            return "this mistake cannot be seen before the call runs"
-        if (
-            tested.false_alarms
-            and tested.false_alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls
-        ):
-            return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
-        return None
+        return _why_no_guard(self.draft, self.backtest)
 
     @property
     def project(self) -> str:
@@ -92,7 +85,19 @@ def list_proposals(
 
 
 def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
+    if proposal.covered_by and (
+        _why_no_guard(lesson.draft, proposal.backtest) or not proposal.backtest.mistakes
+    ):
+        return False
     return lesson.supported and not is_refuted(proposal.backtest)
+
+
+def _why_no_guard(draft: Draft, tested: Backtest) -> str | None:
+    if not (draft.check and can_guard(draft.check)):
+        return "this mistake cannot be seen before the call runs"
+    if tested.false_alarms and tested.false_alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls:
+        return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
+    return None
 
 
 def find_proposal(given: str) -> ProposalView:
@@ -141,4 +146,5 @@ def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> Prop
         repository=checkouts.get(lesson.repository or ""),
         repository_ids=lesson.repositories,
         backtest=proposal.backtest,
+        covered_by=proposal.covered_by,
     )

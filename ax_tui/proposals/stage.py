@@ -1,11 +1,14 @@
 """The stage that keeps one proposal, with a current backtest, for each lesson."""
 
+from functools import cache
+
 from ax_tui.core.events import id_of
-from ax_tui.core.findings import Backtest
+from ax_tui.core.findings import Backtest, Form
 from ax_tui.proposals.backtests import backtest
+from ax_tui.proposals.coverage import SetUp
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules import clock
-from ax_tui.store import queues
+from ax_tui.store import queues, repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Lesson, Proposal
 
@@ -14,6 +17,7 @@ SKIP_DAYS = 7
 
 def propose() -> None:
     stale = set(queues.waiting("backtests"))
+    checkouts, set_up_of = repositories.main_checkouts(), cache(SetUp)
     with ledger.writing():
         proposals = {
             each.lesson: each for each in Proposal.select().where(Proposal.purpose == "fix")
@@ -21,26 +25,39 @@ def propose() -> None:
         for lesson in list(Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)):
             tracked = Tracked.for_lesson(lesson)
             proposal = proposals.get(lesson.id)
-            if proposal is None:
-                _mint(lesson, backtest(tracked) if tracked else Backtest())
-            elif tracked and tracked.key in stale:
+            if proposal is None and lesson.witnesses < lesson.draft.needs_witnesses:
+                continue
+            proposal = proposal or _mint(lesson)
+            if tracked and (tracked.key in stale or lesson.id not in proposals):
                 proposal.backtest = backtest(tracked)
+            if proposal.status == "open":
+                _fit_to_set_up(proposal, lesson, set_up_of(checkouts.get(lesson.repository or "")))
+            if proposal.is_dirty():
                 proposal.save()
         _follow_merged_lessons()
         _end_expired_skips()
     queues.done("backtests", stale)
 
 
-def _mint(lesson: Lesson, tested: Backtest) -> None:
-    Proposal.create(
+def _mint(lesson: Lesson) -> Proposal:
+    return Proposal.create(
         sig=f"{lesson.draft.form}__{id_of(lesson.id, 'fix')}",
         lesson=lesson.id,
         purpose="fix",
         form=lesson.draft.form,
         status="open",
-        backtest=tested,
+        backtest=Backtest(),
         created_at=clock.now(),
     )
+
+
+def _fit_to_set_up(proposal: Proposal, lesson: Lesson, set_up: SetUp) -> None:
+    """A rule that the user has already written, and that is still broken, needs a guard."""
+    file = set_up.file_that_covers(lesson.draft)
+    covered_by = str(file) if file else None
+    form: Form = "hook" if file else lesson.draft.form
+    if (proposal.covered_by, proposal.form) != (covered_by, form):
+        proposal.covered_by, proposal.form = covered_by, form
 
 
 def _follow_merged_lessons() -> None:

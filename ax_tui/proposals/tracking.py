@@ -8,14 +8,16 @@ from typing import Any, Literal, NamedTuple
 from ax_tui.core.events import Event, key_of
 from ax_tui.core.findings import Draft
 from ax_tui.friction.diagnosis import MISUSE
-from ax_tui.friction.timeline import Timeline
+from ax_tui.friction.timeline import Timeline, timeline_of
+from ax_tui.friction.wording import GUARD_MARK
 from ax_tui.rules.checks import Step, Watch, matches
 from ax_tui.store import repositories
 from ax_tui.store.database import array, as_json, graph
 from ax_tui.store.ledger import Lesson
 
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
-Result = Literal["right", "mistake", "harmless"]
+Result = Literal["right", "mistake", "harmless", "prevented"]
+_EDITS = {"tool": ["edit"]}
 
 
 class Sighting(NamedTuple):
@@ -68,6 +70,12 @@ class Tracked:
             *(word for words in self.needles for word in words),
         )
 
+    def finds_a_mistake(self) -> bool:
+        found = (
+            each for number in self.candidates() for each in self.sightings(timeline_of(number))
+        )
+        return any(each.result == "mistake" for each in found)
+
     def sightings(self, timeline: Timeline) -> list[Sighting]:
         """Every match of the mistake, and the last time that it was done right."""
         watch, found, right = Watch(self.check), [], []
@@ -82,9 +90,21 @@ class Tracked:
         return found + right
 
     def _worth_a_look(self, timeline: Timeline) -> Iterator[Event]:
-        needles = [[]] if "without" in self.check["mistake"] else self.needles
+        needles = self.needles
+        if order := self.check["mistake"].get("without"):
+            needles = (
+                needles
+                + needles_of(order["step"])
+                + (needles_of(order["since"]) if order["since"] != _EDITS else [])
+            )
         firsts = [(words[0] if words else "", words[1:]) for words in needles]
-        for event in timeline.steps:
+        name = self.check["when"].get("name", "*")
+        for event in (
+            timeline.steps if "*" in name else (e for e in timeline.steps if e.name == name)
+        ):
+            if order and event.tool == "edit":
+                yield event
+                continue
             text = event.text
             for first, rest in firsts:
                 if first in text and all(word in text for word in rest):
@@ -93,6 +113,8 @@ class Tracked:
 
     def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
         """A call that matched, and failed for some other reason, is neither a catch nor an alarm."""
+        if event.outcome == "denied" and GUARD_MARK in event.output:
+            return "prevented"
         if not self.symptom or matches({"error": self.symptom}, step):
             return "mistake"
         diagnosis = timeline.diagnosis(event)

@@ -9,12 +9,13 @@ from ax_tui.retros import receipts
 from ax_tui.retros.derived import derive
 from ax_tui.rules import faults
 from ax_tui.store import frictions, queues
-from ax_tui.store.database import as_json, graph
+from ax_tui.store.database import array, as_json, graph, ledger
 
 
 def review_sessions() -> Iterator[None]:
     """Pauses after each batch."""
     queues.requeue_on_new_version("friction", catalogue.VERSION)
+    _queue_newly_written_retros()
     for numbers in queues.batches("friction"):
         with graph.writing():
             for number in numbers:
@@ -27,10 +28,19 @@ def review_sessions() -> Iterator[None]:
         yield
 
 
+def _queue_newly_written_retros() -> None:
+    seen = int(queues.mark("entries") or 0)
+    if new := dict(ledger.rows("SELECT number, session FROM entry WHERE number > ?", seen)):
+        with graph.writing():
+            sql = "SELECT number FROM session WHERE id IN (SELECT value FROM json_each(?))"
+            queues.add("friction", graph.column(sql, array(new.values())))
+            queues.set_mark("entries", str(max(new)))
+
+
 def _review(number: int) -> None:
     timeline = timeline_of(number)
     receipts.redeem(timeline)
     found = catalogue.find_friction(timeline)
     frictions.replace(number, found)
-    retro = as_json(derive(timeline, found))
+    retro = as_json(derive(timeline, [each for each in found if each.is_told]))
     graph.rows("INSERT OR REPLACE INTO derived_retro VALUES (?, ?)", number, retro)

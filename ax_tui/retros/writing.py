@@ -10,10 +10,10 @@ from ax_tui.llm.asking import ask, backend_named
 from ax_tui.llm.backend import Backend, ModelError
 from ax_tui.llm.claude import Claude
 from ax_tui.llm.codex import Codex
-from ax_tui.retros import parsing, written
+from ax_tui.retros import parsing
 from ax_tui.retros.digest import digest
 from ax_tui.rules import clock
-from ax_tui.store import frictions
+from ax_tui.store import entries, frictions
 from ax_tui.store.database import graph
 from ax_tui.store.graph import Session
 
@@ -48,10 +48,7 @@ def write_retro(
         except ModelError:  # It is on record, and a digest is smaller and needs less of the client.
             retro = None
     if retro is None:
-        backend = backend_named(
-            model or session.client,
-            profile if model.partition(":")[0] in ("", session.client) else None,
-        )
+        backend = backend_named(model) if model else _own_client(session, profile)
         text = digest(timeline_of(session.number), frictions.of_session(session.number))
         instruction = INSTRUCTION.format(subject="the coding session in the digest below")
         prompt = _DIGEST.format(instruction=instruction, digest=text.replace("</digest>", ""))
@@ -64,7 +61,9 @@ def write_retro(
             unattended=unattended,
             vet=_vet,
         )
-    written.save(session.id, parsing.tidied(retro), "agent", max(clock.now(), session.ended_at))
+    entries.save_retro(
+        session.id, parsing.tidied(retro), "agent", max(clock.now(), session.ended_at)
+    )
 
 
 def _vet(retro: Retro) -> None:
@@ -78,8 +77,16 @@ def _fork_of(session: Session, profile: Path | None, most_tokens: int) -> Backen
     context = graph.value(sql, session.number)
     if not context or context > most_tokens or (session.client == "claude" and session.role):
         return None
-    if session.client == "claude":
-        return Claude(profile=profile, fork_of=session.id, overhead_tokens=context)
+    fork = replace(_own_client(session, profile), fork_of=session.id, overhead_tokens=context)
     read = session.input_tokens + session.cache_read_tokens + session.cache_write_tokens
-    fork = Codex(profile=profile, fork_of=session.id, inherited=(read, session.output_tokens))
-    return replace(fork, overhead_tokens=context)
+    return (
+        replace(fork, inherited=(read, session.output_tokens)) if isinstance(fork, Codex) else fork
+    )
+
+
+def _own_client(session: Session, profile: Path | None) -> Claude | Codex:
+    return (
+        Claude(profile=profile)
+        if session.client == "claude"
+        else Codex(profile=profile, provider=session.provider)
+    )

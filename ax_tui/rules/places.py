@@ -3,6 +3,11 @@
 from __future__ import annotations
 
 import os
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
 
 
 class Place:
@@ -46,3 +51,12 @@ def profile_of(client: str) -> str:
     """The folder in which a client keeps its settings and transcripts."""
     named = os.environ.get("CLAUDE_CONFIG_DIR" if client == "claude" else "CODEX_HOME")
     return os.path.abspath(os.path.expanduser(named or f"~/.{client}"))
+
+
+def endpoint_of(variables: Mapping[str, object]) -> str:
+    """A checksum of where Claude Code sends its requests, to tell one provider from another."""
+    names = (
+        "ANTHROPIC_BASE_URL",
+        *(f"CLAUDE_CODE_USE_{each}" for each in ("BEDROCK", "VERTEX", "FOUNDRY")),
+    )
+    return str(crc32(repr([str(variables.get(name) or "") for name in names]).encode()))

@@ -68,7 +68,7 @@ def loaded_guidance(root: str, client: str, profile: str) -> list[str]:
     files = [f"{profile}/CLAUDE.md", *own, f"{root}/.claude/rules/ax.md"]
     # Claude Code reads AGENTS.md when it has no file of its own there, or when that imports it.
     if not any(map(os.path.isfile, own)) or any(
-        b"AGENTS.md" in imports_in(_read(path)) for path in own
+        b"AGENTS.md" in imports_in(read_start(path)) for path in own
     ):
         files.append(f"{root}/AGENTS.md")
     return files
@@ -81,7 +81,7 @@ def imports_in(content: bytes) -> list[bytes]:
 
 
 def _guidance(root: str, client: str, profile: str) -> bytes:
-    return b"\n".join(map(_read, loaded_guidance(root, client, profile)))
+    return b"\n".join(map(read_start, loaded_guidance(root, client, profile)))
 
 
 def _has_skill(name: str, root: str, client: str, profile: str) -> bool:
@@ -91,7 +91,7 @@ def _has_skill(name: str, root: str, client: str, profile: str) -> bool:
     )
 
 
-def _read(path: str) -> bytes:
+def read_start(path: str) -> bytes:
     if not os.path.isfile(path):
         return b""
     try:

@@ -21,8 +21,9 @@ def replace(session: int, frictions: list[Friction]) -> None:
 
 
 def of_session(session: int) -> list[Friction]:
+    """What went wrong, without the requests and notes that are stored only to be counted."""
     rows = graph.column("SELECT finding FROM friction WHERE session = ? ORDER BY rowid", session)
-    return list(map(_decode, rows))
+    return [each for each in map(_decode, rows) if each.is_told]
 
 
 def of_cause(cause: str) -> list[Witnessed]:

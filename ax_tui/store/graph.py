@@ -32,6 +32,7 @@ class Session(_Model):
     cwd = pw.TextField()
     branch = pw.TextField()
     remote = pw.TextField()
+    provider = pw.TextField()
     repository = pw.TextField(null=True)
     checkout = pw.TextField(null=True)
     interactive = pw.BooleanField(null=True)

@@ -64,6 +64,7 @@ class Proposal(_Model):
     status = cast("pw.Field[Status]", pw.TextField())
     merged_into = pw.TextField(null=True)
     backtest = typed(Backtest)
+    covered_by = pw.TextField(null=True)
     created_at = pw.FloatField()
 
 
@@ -125,6 +126,8 @@ class HookedSession(_Model):
     has_ended = pw.BooleanField()
     awaits = pw.TextField(null=True)
     asked_at = pw.FloatField(null=True)
+    endpoint = pw.TextField()
+    failed_at = pw.FloatField(null=True)
 
     def stop_waiting(self) -> None:
         """Unless a hook has spoken since this row was read, which means that the session went on."""

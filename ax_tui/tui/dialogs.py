@@ -8,7 +8,8 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer
+from textual.widget import Widget
+from textual.widgets import Footer, TextArea
 
 from ax_tui.actions.accept import AcceptPlan, plan_accept
 from ax_tui.actions.scopes import Scope
@@ -34,8 +35,11 @@ class Dialog(ModalScreen[Answer | None]):
     def compose(self) -> ComposeResult:
         with Vertical() as frame:
             frame.border_title = Content(self._heading)
-            yield Reader(self._paragraphs)
+            yield self.body()
             yield Footer(show_command_palette=False)
+
+    def body(self) -> Widget:
+        return Reader(self._paragraphs)
 
 
 class ErrorDialog(Dialog[None]):
@@ -43,6 +47,21 @@ class ErrorDialog(Dialog[None]):
 
     def __init__(self, error: Exception) -> None:
         super().__init__("That did not work", [line(str(error))], "-error")
+
+
+class EditDialog(Dialog[str]):
+    AUTO_FOCUS = "TextArea"
+    BINDINGS = [Binding("ctrl+s", "save", "Save", id="edit.save")]
+
+    def __init__(self, text: str) -> None:
+        super().__init__("Edit the lesson", ())
+        self._text = text
+
+    def body(self) -> Widget:
+        return TextArea(self._text, compact=True)
+
+    def action_save(self) -> None:
+        self.dismiss(self.query_one(TextArea).text)
 
 
 class UndoDialog(Dialog[UndoPlan]):

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from textual.message import Message
 
-from ax_tui.actions import accept, decide, undo
+from ax_tui.actions import accept, decide, reword, undo
 from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.undo import UndoPlan
 from ax_tui.core.errors import AxError
@@ -13,7 +13,8 @@ from ax_tui.core.paths import tilde
 from ax_tui.core.text import series
 from ax_tui.proposals.queue import find_proposal
 from ax_tui.store import database
-from ax_tui.tui.dialogs import AcceptDialog, ErrorDialog, UndoDialog
+from ax_tui.tui.background import in_thread
+from ax_tui.tui.dialogs import AcceptDialog, EditDialog, ErrorDialog, UndoDialog
 from ax_tui.tui.panes.pane import Pane
 
 
@@ -50,6 +51,26 @@ class Triage:
             with self._errors_shown():
                 decide.skip(proposal := find_proposal(sig))
                 self._done(f"Skipped “{proposal.draft.title}”. Press u to undo.")
+
+    def edit(self, sig: str | None) -> None:
+        if not sig:
+            return
+        proposal = find_proposal(sig)
+
+        def save(text: str | None) -> None:
+            if text is not None:
+                with self._errors_shown():
+                    reword.edit(proposal, text)
+                    self._done("Saved your wording.")
+
+        self._pane.app.push_screen(EditDialog(reword.editable_text(proposal.draft)), save)
+
+    async def redraft(self, sig: str | None) -> None:
+        if sig:
+            with self._errors_shown():
+                self._pane.post_message(Decided("Asking the model…"))
+                await in_thread(lambda: reword.by_model(find_proposal(sig)))
+                self._done("The model has redrafted it.")
 
     def undo(self, sig: str | None) -> None:
         if sig is None:

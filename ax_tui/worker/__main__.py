@@ -1,3 +1,10 @@
-from ax_tui.worker.woken import main
+import os
 
-main()
+from ax_tui.rules import faults
+
+try:
+    from ax_tui.worker.woken import main
+except ImportError as error:  # A half-finished upgrade, which nobody would otherwise hear of.
+    faults.log(os.environ["AX_DATA_DIR"], "worker", f"{error}. Install ax again.")
+else:
+    main()

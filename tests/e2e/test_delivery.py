@@ -41,6 +41,6 @@ def test_skill_guidance_primed_lesson_and_guard(world, rig, client):
     assert "] Run `npx charlie`" in after_denial
     assert "No such file" in after_looking
     assert (rig.repo / "ran").exists()
-    assert "Run `npx charlie`" in requests(rig, "Audit the cart")[0]
+    assert requests(rig, "Audit the cart")[0].count("- Run `npx charlie`") == 1
     world.wait_for_worker()
     assert sorted(ledger.column("SELECT way FROM delivery")) == ["file"] * 4 + ["hook"] * 2

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from ax_tui.store.database import ledger
 from tests.e2e.clients import (
     CLIENTS,
     answer,
@@ -17,7 +18,7 @@ from tests.e2e.clients import (
     shell,
     transcripts,
 )
-from tests.e2e.rig.mock_model import Call, Step
+from tests.e2e.rig.mock_model import Call, MockModel, Step
 
 ASKED = "Write a retro of"
 RETRO = {"tried": ["Built it"], "worked": ["ls"], "failed": ["nosuchtool"], "next": ["Use ls"]}
@@ -122,7 +123,7 @@ def test_the_fork_can_run_no_command_tool_or_request(world, rig, client):
 @each_client
 def test_a_person_s_session_is_asked_once_in_the_conversation(world, rig, client):
     install(world, "inline")
-    fix = [shell(client, "nosuchtool"), shell(client, "ls")]
+    fix = [shell(client, "nosuchtool"), shell(client, "true")]
     rig.mock.script |= {
         "Say hello": [Step("Hello there.")],
         "Build it": [*fix, *delegate(client, "Audit the cart"), Step("Built.")],
@@ -150,7 +151,11 @@ def test_a_headless_resume_of_a_person_s_codex_session_keeps_its_answer(world, r
     install(world, "inline")
     rig.mock.script |= {
         "Say hello": [Step("Hello there.")],
-        "Build it": [shell("codex", "nosuchtool"), shell("codex", "ls"), Step("The real answer.")],
+        "Build it": [
+            shell("codex", "nosuchtool"),
+            shell("codex", "true"),
+            Step("The real answer."),
+        ],
     }
     with interactive(rig, "codex") as terminal:
         terminal.submit("Say hello")
@@ -178,3 +183,41 @@ def test_inside_codex_s_sandbox_queries_work_and_a_retro_is_delivered(world, rig
     assert "ax-receipt:" in seen
     (session,) = [key for key, each in world.sessions().items() if each["client"] == "codex"]
     assert world.json("retro", "show", session) == RETRO | {"session": session, "author": "agent"}
+
+
+def test_every_request_of_a_claude_that_answers_junk_is_on_record(world, rig):
+    install(world, "agent")
+    rig.mock.script |= dict.fromkeys((ASKED, "</digest>"), (answer("claude", {"next": 7}),) * 6)
+    rig.mock.script["Build it"] = [shell("claude", "nosuchtool"), Step("Done.")]
+    headless(rig, "claude", "Build it")
+    assert retros(world)[0]["author"] == "derived"
+    sent = len(requests(rig, ASKED) + requests(rig, "</digest>"))
+    assert ledger.rows("SELECT count(*), sum(input_tokens) FROM model_call").fetchall() == [
+        (sent, sent * 1150)
+    ]
+
+
+def test_a_codex_retro_goes_to_the_provider_that_the_session_used(world, rig):
+    private = MockModel(
+        {
+            "Build it": [shell("codex", "nosuchtool"), Step("Done.")],
+            ASKED: [answer("codex", RETRO)],
+        },
+        rig.root / "log",
+    )
+    with (world.home / ".codex/config.toml").open("a") as config:
+        config.write(
+            f'\n[model_providers.private]\nname = "p"\nbase_url = "{private.url}/v1"\nwire_api = "responses"\n'
+        )
+    install(world, "agent")
+    rig.run(
+        "codex",
+        "exec",
+        "--sandbox",
+        "danger-full-access",
+        "-c",
+        'model_provider="private"',
+        "Build it",
+    )
+    assert (retros(world)[0]["author"], rig.mock.requests) == ("agent", [])
+    private.shutdown()

@@ -70,9 +70,14 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         [each for each in failures if each.change and each.change.key == fix] for fix, _ in fixes
     ]
     # When the error itself says what was wrong, seeing the fix once is enough to trust it.
-    if fixes[0][1] < 2 and failures[0].symptom not in MISUSE:
+    is_plain = failures[0].symptom in MISUSE or (
+        witnesses(seen) >= 3 and fixes[0][0].startswith(("start:", "file:"))
+    )
+    if fixes[0][1] < 2 and not is_plain:
         return None
     others = [
-        cure[0] for cure, (_, support) in zip(cures[1:], fixes[1:], strict=True) if support >= 2
+        cure[0]
+        for cure, (_, support) in zip(cures[1:], fixes[1:], strict=True)
+        if support >= max(2, fixes[0][1] / 4)
     ]
     return command_lessons.draft(failures, cures[0], others[:1])

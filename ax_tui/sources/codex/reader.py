@@ -91,6 +91,7 @@ class CodexReader(Reader[CodexState]):
         session = SessionFacts(state.main, "codex", opened_at=self.at)
         session.cwd = state.cwd = content.label(meta.cwd, 1000)
         session.forked_from = content.label(meta.forked_from_id, 100) or None
+        session.provider = content.label(meta.model_provider, 100)
         session.interactive = meta.source in ("cli", "vscode")
         if isinstance(meta.git, dict):
             session.branch = content.label(meta.git.get("branch")) or "HEAD"

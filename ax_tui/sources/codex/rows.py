@@ -31,6 +31,7 @@ class Payload(Struct, gc=False):
     response_id: str | None = None
     cwd: Any = None
     model: Any = None
+    model_provider: Any = None
     git: Any = None
     source: Any = None
     session_id: Any = None

@@ -10,7 +10,8 @@ from ax_tui.core.findings import Status
 from ax_tui.core.text import count
 from ax_tui.display.proposals import proposal_lines
 from ax_tui.display.text import Paragraph, literal, with_code
-from ax_tui.proposals.queue import ProposalView, evidence_for, find_proposal, list_proposals
+from ax_tui.proposals.dossier import dossier_of
+from ax_tui.proposals.queue import ProposalView, find_proposal, list_proposals
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.triage import Triage
 from ax_tui.tui.widgets.row_list import Row
@@ -38,6 +39,15 @@ class ProposalsPane(Pane):
             id="proposals.view",
             tooltip="Show open, skipped, rejected or accepted",
         ),
+        Binding("e", "edit", "Edit", id="proposals.edit", tooltip="Reword the lesson"),
+        Binding(
+            "m",
+            "redraft",
+            "Redraft",
+            show=False,
+            id="proposals.redraft",
+            tooltip="Have your model reword it",
+        ),
     ]
 
     status: Status = "open"
@@ -59,7 +69,7 @@ class ProposalsPane(Pane):
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         proposal = find_proposal(key)
-        return proposal_lines(proposal, evidence_for(proposal), *outlook(proposal))
+        return proposal_lines(dossier_of(proposal), *outlook(proposal))
 
     def list_title(self) -> str:
         return f"{self.status.capitalize()} proposals"
@@ -74,7 +84,7 @@ class ProposalsPane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         has_row = self.rows.current is not None
-        if action in ("accept", "reject", "skip"):
+        if action in ("accept", "reject", "skip", "edit", "redraft"):
             return has_row and self.status != "accepted"
         if action == "reopen":
             return has_row and self.status != "open"
@@ -88,6 +98,12 @@ class ProposalsPane(Pane):
 
     def action_skip(self) -> None:
         Triage(self).skip(self.rows.current)
+
+    def action_edit(self) -> None:
+        Triage(self).edit(self.rows.current)
+
+    def action_redraft(self) -> None:
+        self.run_worker(Triage(self).redraft(self.rows.current), group="redraft")
 
     def action_reopen(self) -> None:
         Triage(self).undo(self.rows.current)

@@ -29,6 +29,7 @@ CREATE TABLE session (
     cwd TEXT NOT NULL,
     branch TEXT NOT NULL,
     remote TEXT NOT NULL,
+    provider TEXT NOT NULL,
     repository TEXT,
     checkout TEXT,
     interactive INTEGER,

@@ -18,7 +18,9 @@ CREATE TABLE hooked_session (
     heard_at REAL NOT NULL,
     has_ended INTEGER NOT NULL,
     awaits TEXT,
-    asked_at REAL
+    asked_at REAL,
+    endpoint TEXT NOT NULL,
+    failed_at REAL
 );
 CREATE INDEX hooked_session_awaits ON hooked_session (awaits) WHERE awaits IS NOT NULL;
 CREATE TABLE delivery (

@@ -16,11 +16,11 @@ class Written:
     at: float
 
 
-def save(session: str, retro: Retro, author: Writer, at: float) -> None:
+def save_retro(session: str, retro: Retro, author: Writer, at: float) -> None:
     """Saying the same thing twice in a row adds nothing."""
     body = as_json(retro)
     with ledger.writing():
-        current = latest(session)
+        current = latest_retro(session)
         if current is None or (current.retro, current.author) != (retro, author):
             ledger.rows(
                 "INSERT OR IGNORE INTO entry (id, kind, session, author, at, body) VALUES (?, 'retro', ?, ?, ?, ?)",
@@ -28,7 +28,7 @@ def save(session: str, retro: Retro, author: Writer, at: float) -> None:
             )
 
 
-def latest(session: str) -> Written | None:
+def latest_retro(session: str) -> Written | None:
     sql = """SELECT body, author, at FROM entry WHERE session = ? AND kind = 'retro'
              ORDER BY at DESC, number DESC LIMIT 1"""
     for body, author, at in ledger.rows(sql, session).fetchall():

@@ -1,0 +1,78 @@
+"""Change a proposal's words before it is accepted: by hand, by a model, or back to ax's own."""
+
+from msgspec.structs import replace
+
+from ax_tui.actions import decide
+from ax_tui.core import config, paths
+from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.findings import Draft
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import clip
+from ax_tui.lessons import records
+from ax_tui.loop import catch_up
+from ax_tui.proposals.queue import ProposalView, evidence_for
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Lesson
+
+MAX_TEXT = 1_500
+
+
+def editable_text(draft: Draft) -> str:
+    """The lesson and, for a skill, its steps, one to a line."""
+    steps = [f"{number}. {step}" for number, step in enumerate(draft.steps, 1)]
+    return "\n".join([draft.text, *(["", *steps] if draft.form == "skill" else [])])
+
+
+def edit(proposal: ProposalView, typed: str) -> None:
+    """Numbered lines become the skill's steps. New evidence will not change the user's words."""
+    lines = [line.strip() for line in clean(typed).splitlines()]
+    steps = [line.partition(". ")[2] for line in lines if line.partition(". ")[0].isdigit()]
+    text = " ".join(
+        " ".join(line for line in lines if not line.partition(". ")[0].isdigit()).split()
+    )
+    if not text or len(text) > MAX_TEXT or "<!--" in text:
+        raise UsageError(
+            f"A lesson needs some text, of at most {MAX_TEXT:,} characters, with no HTML comment."
+        )
+    draft = proposal.draft
+    title = (
+        draft.title
+        if text.startswith(draft.title) or draft.request
+        else clip(text.partition(". ")[0].rstrip("."), 100)
+    )
+    kept = draft.steps if draft.request else [text]
+    _save(proposal, replace(draft, title=title, text=text, steps=steps or kept, author="user"))
+
+
+def reset(proposal: ProposalView) -> None:
+    _save(proposal, replace(proposal.draft, author="ax"))
+    with ledger.writing():
+        records.rebuild(proposal.lesson)
+
+
+def model_in_use() -> str:
+    """Empty unless the user has turned a model on."""
+    settings = config.load()
+    clients = paths.present_clients() if settings.retros.mode == "agent" else []
+    return settings.models.retro or next(iter(clients), "")
+
+
+def by_model(proposal: ProposalView, model: str = "") -> None:
+    from ax_tui.llm.asking import backend_named
+    from ax_tui.proposals.redrafting import redraft
+
+    decide.ensure_not_accepted(proposal.sig)
+    if not (model := model or model_in_use()):
+        raise AxError(
+            "No model is turned on. Name one with --model, or set `models.retro` with `ax config`."
+        )
+    _save(proposal, redraft(proposal, evidence_for(proposal), backend_named(model)))
+    catch_up()  # Backtests a check that it has suggested.
+
+
+def _save(proposal: ProposalView, draft: Draft) -> None:
+    with ledger.writing():
+        decide.ensure_not_accepted(proposal.sig)
+        lesson = Lesson.get_by_id(proposal.lesson)
+        lesson.draft = draft
+        lesson.save()

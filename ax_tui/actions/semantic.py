@@ -1,0 +1,21 @@
+"""Turn grouping by meaning on or off."""
+
+from ax_tui.core.locks import lock
+from ax_tui.friction import phrases
+from ax_tui.llm import embeddings
+from ax_tui.loop import catch_up
+from ax_tui.store import queues
+from ax_tui.store.database import graph
+
+
+def is_on() -> bool:
+    return embeddings.is_ready()
+
+
+def switch(on: bool) -> None:
+    """Sentences are grouped afresh. Lessons keep their ids, and decisions stand."""
+    embeddings.download() if on else embeddings.remove()
+    with lock("catch-up"), graph.writing():
+        phrases.forget_groups()
+        queues.add("friction", graph.column("SELECT number FROM session"))
+    catch_up()

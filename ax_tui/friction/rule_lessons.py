@@ -1,0 +1,153 @@
+"""Lessons that somebody stated: in a correction, or in a written retro."""
+
+import re
+
+import msgspec
+from msgspec import Struct
+
+from ax_tui.core.events import Event
+from ax_tui.core.findings import Draft, Friction, Phrase, Witnessed, witnesses
+from ax_tui.core.text import clip, code, one_line
+from ax_tui.core.words import is_negative, keywords
+from ax_tui.friction import commands as cmd
+from ax_tui.friction.bypass import advises_a_bypass
+from ax_tui.friction.speech import Steer
+from ax_tui.friction.timeline import Timeline
+from ax_tui.friction.wording import (
+    Predicate,
+    any_of,
+    check_of,
+    commonest,
+    literal,
+    most_typical,
+    slug,
+)
+from ax_tui.rules import shell
+
+_VAGUE = keywords(
+    """better careful carefully code good keep more write quality try sure thing work well correct right
+    proper properly mistake attention think best practice clean continue stop wait worry mind next time"""
+)
+_SPAN = re.compile(r"`([^`\n]+)`")
+
+
+class Rule(Struct, omit_defaults=True):
+    """`command` is the pattern of the call that broke the rule, where one could be seen."""
+
+    text: str
+    is_standing: bool = False
+    is_warning: bool = False
+    prefer: str = ""
+    over: str = ""
+    command: Predicate | None = None
+
+
+def attach(
+    friction: Friction,
+    steer: Steer,
+    timeline: Timeline,
+    before: list[Event],
+    is_warning: bool = False,
+) -> None:
+    """Make a friction teach the rule that was stated, unless it is too vague or teaches a bypass."""
+    if advises_a_bypass(steer.text) or not (
+        steer.prefer or len(keywords(steer.text) - _VAGUE) >= 2 or "`" in steer.text
+    ):
+        return
+    rule = Rule(steer.text, steer.is_standing, is_warning, steer.prefer, steer.over)
+    recent = [each for call in reversed(before[-25:]) for each in timeline.commands(call)]
+    if rule.prefer and not rule.over and friction.origin == "person":
+        rule.over = next(
+            (each.argv[0] for each in recent[:3] if _is_replaced(each, rule.prefer, timeline)), ""
+        )
+    if not is_warning:
+        rule.command = _broken_by(rule, recent)
+    friction.detail = msgspec.to_builtins(rule)
+    if rule.prefer and not is_warning:
+        friction.cause = f"prefer:{rule.prefer}"
+    else:
+        friction.phrase = Phrase("warning" if is_warning else "rule", rule.text)
+
+
+def _is_replaced(command: shell.Command, prefer: str, timeline: Timeline) -> bool:
+    """The session went on to run the preferred program, so the one just run is what it replaces."""
+    if cmd.is_look_around(command) or cmd.program(command) in ("git", prefer):
+        return False
+    shells = (call for call in timeline.calls if prefer in call.text)
+    return any(each.argv[0] == prefer for call in shells for each in timeline.commands(call))
+
+
+def _broken_by(rule: Rule, recent: list[shell.Command]) -> Predicate | None:
+    if rule.over:
+        words = rule.over.split()
+        was_run = any(each.argv[: len(words)] == words for each in recent)
+        return {"starts": list(map(literal, words))} if was_run else None
+    if not is_negative(rule.text):
+        return None
+    for span in _SPAN.findall(rule.text)[:1]:
+        for named in shell.parse(span)[:1]:
+            if cmd.options(named) or any(cmd.head(each) == cmd.head(named) for each in recent):
+                return _pattern(named, cmd.options(named)) if named.argv[0][0] != "-" else None
+    said = keywords(rule.text)
+    for command in recent:
+        options = [
+            each
+            for each in cmd.options(command)
+            if each[1] == "-" and keywords(each) and keywords(each) <= said
+        ]
+        if options and not cmd.is_text_tool(command):
+            return _pattern(command, options[:1])
+    return None
+
+
+def _pattern(command: shell.Command, options: list[str]) -> Predicate:
+    has = {"has": list(map(literal, options))} if options else {}
+    return {"starts": list(map(literal, cmd.head(command))), **has}
+
+
+def draft(seen: list[Witnessed]) -> Draft | None:
+    rules = [msgspec.convert(each.friction.detail, Rule) for each in seen]
+    is_order = any(
+        rule.is_standing and each.friction.origin == "person"
+        for rule, each in zip(rules, seen, strict=True)
+    )
+    is_noted = any(
+        each.friction.event == 0 and not rule.is_warning
+        for rule, each in zip(rules, seen, strict=True)
+    )
+    if witnesses(seen) < 2 and not (is_order or is_noted):
+        return None
+    rule = _most_typical(rules[:20])
+    over = commonest(overs) if (overs := [each.over for each in rules if each.over]) else ""
+    sentence = one_line(rule.text, 300).replace("<!--", "").replace("-->", "")
+    sentence = sentence if sentence[0] == "`" else sentence[0].upper() + sentence[1:]
+    if over and not rule.over:
+        sentence = f"Use {code(rule.prefer)}, not {code(over)}"
+    if rule.is_warning:
+        sentence = f"Watch out, as this has gone wrong before: {one_line(rule.text, 300)}"
+    command = next((each.command for each in rules if each.command), None)
+    return Draft(
+        title=clip(sentence, 100),
+        text=sentence + ("." if sentence[-1].isascii() and sentence[-1] not in ".!" else ""),
+        name=slug("rule", *sentence.split()[:8]),
+        when="before starting work in which this could come up",
+        steps=[
+            f"Follow this throughout: {sentence}.",
+            "Before you finish, check your work against it.",
+        ],
+        check=command and _check(command, rule.prefer),
+        prefer=rule.prefer,
+        over=over,
+        needs_witnesses=1 if is_order else 2,
+    )
+
+
+def _most_typical(rules: list[Rule]) -> Rule:
+    rules = [each for each in rules if each.over] or rules
+    text = most_typical([each.text for each in rules])
+    return next(each for each in rules if each.text == text)
+
+
+def _check(command: Predicate, prefer: str) -> Predicate:
+    starts = [command["starts"], *([list(map(literal, prefer.split()))] if prefer else [])]
+    return check_of(any_of({"command": {"starts": each}} for each in starts), {"command": command})

@@ -1,0 +1,110 @@
+"""Tell a correction or a standing instruction from other talk, in the languages that ax knows.
+
+Those are English, Chinese, Japanese, Spanish, German, French and Portuguese.
+"""
+
+import re
+from dataclasses import dataclass
+
+from ax_tui.core.words import NEGATION
+
+MAX_SENTENCE = 220
+_LEAD = r"(?:(?:and|also|but|ok|please|pls|important|note|remember|por favor|bitte|no|nein|non|não)[,:!]? +)*"
+_STANDING = re.compile(
+    rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never(?! ?mind))\b"
+    r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times|i (?:already )?told you"
+    r"|a partir de (?:ahora|agora)|de ahora en adelante|ab (?:jetzt|sofort)|in zukunft|désormais|dorénavant"
+    r"|à partir de maintenant|daqui (?:pra|para a) frente)\b"
+    rf"|^{_LEAD}(?:siempre|nunca|jamás|sempre|immer|niemals|nie|toujours|jamais)\b"
+    rf"|^{_LEAD}(?:usa|use|utiliza|verwende|benutze|nutze|utilise[sz]?|n['’]utilise[sz]?|ne \w+) (?:siempre|sempre|immer|nie|niemals|toujours|jamais)\b"
+    r"|今後は|これからは|必ず.*(?:して|こと|ください)|常に.*(?:して|こと|ください)|二度と|絶対に.*ないで"
+    r"|以後都|以后都|(?:^|[，,請请])(?:以後|以后|今後|今后)|永遠不要|永远不要|一律|務必|务必|每次都要|從現在|从现在",
+    re.IGNORECASE,
+)
+_CORRECTING = re.compile(
+    r"^(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|mal)\s*[,.!:;—–-]"
+    rf"|^{_LEAD}(?:do(?:n['’]?t| not) (?!worry|know|think|care|mind|we |you |have|see|need)|stop \w+ing|no (?:uses|hagas)|não (?:use|faça)|n['’]utilise)"
+    r"|\b(?:(?:you|we) should(?:n['’]?t| not)|that['’]s (?:wrong|not what)|i said|instead of|rather than|en (?:vez|lugar) de"
+    r"|em vez de|ao invés de|anstatt|statt|au lieu de|plutôt que)\b|, (?:not|no|nicht|pas|não) \S+$"
+    r"|違う|違います|ちがう|ではなく|じゃなく|ないで|やめて|不對|不对|不是.*[而，,]|不要|錯了|错了|[別别]用",
+    re.IGNORECASE,
+)
+_OPENER = re.compile(
+    r"^(?:(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|and|also|but|ok|please"
+    r"|違う|違います|ちがう|いや|不對|不对|錯了|错了)\s*[,.!:;—–、，。]\s*|(?:and|also|but|please) )+",
+    re.IGNORECASE,
+)
+_QUESTION = re.compile(
+    r"[?？]\s*$|^(?:why|what|how|is|are|does|did|should)\b(?! many times)|[吗嗎]$|ですか",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_QUOTED_BLOCK = re.compile(r"```.*?(?:```|\Z)|^>.*$", re.DOTALL | re.MULTILINE)
+
+_THING = r"`[^`\n]{1,60}`|[A-Za-z.][\w./:@+-]*(?<![.:])"
+_THINGS = rf"(?:{_THING})(?: (?:{_THING})){{0,3}}?"
+_USE = r"\b(?:use|run|prefer|usa|utiliza|usar|verwende|benutze|nutze|nimm|utilise[sz]?|utilize)(?: (?:always|immer|toujours|siempre|sempre|bitte))?"
+_NOT = r"(?:instead of|rather than|over|not|never|no|nicht|statt|anstatt|pas|au lieu de|não|en (?:vez|lugar) de|em vez de)"
+_PREFERENCES = tuple(
+    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    for pattern in (
+        rf"(?:do(?:n['’]?t| not)|never|stop|no|não) (?:use|using|run|uses) (?P<over>{_THINGS})[,;.]? +(?:always )?{_USE} (?P<prefer>`[^`]+`|{_THING})",
+        rf"{_USE} (?P<prefer>{_THINGS})(?: here)?,? (?:and )?{_NOT} (?:bare |plain )?(?P<over>{_THING})",
+        rf"(?P<over>{_THING}) ?(?:ではなく|じゃなく)て?[、, ]*(?P<prefer>{_THING})",
+        rf"(?:不要|别|別)(?:使)?用 ?(?P<over>{_THING})[，, ]*(?:请|請|要|改)*(?:使)?用 ?(?P<prefer>{_THING})",
+        rf"用 ?(?P<prefer>{_THING})[，, ]*(?:不要|别|別|而不是|不是)(?:使)?用? ?(?P<over>{_THING})",
+    )
+)
+_LONE_PREFERENCE = re.compile(
+    rf"(?:{_USE} |用 ?)(?P<prefer>{_THING})(?: (?:here|instead|please))?\W*$|(?P<before>{_THING}) ?を使",
+    re.IGNORECASE | re.ASCII,
+)
+_NOT_THINGS = frozenset("it this that them the a an those these one".split())
+
+
+@dataclass(frozen=True, slots=True)
+class Steer:
+    """`text` is the instruction without its "no,". `prefer` and `over` are set for "use X, not Y"."""
+
+    text: str
+    is_standing: bool
+    prefer: str = ""
+    over: str = ""
+
+
+def steers_in(prompt: str, after_a_stop: bool) -> list[Steer]:
+    """The instructions in a person's prompt. After a rejection, any short statement is one."""
+    sentences = [
+        each.strip(" -*•\t") for each in _SENTENCE_END.split(_QUOTED_BLOCK.sub("", prompt))
+    ]
+    sentences = [each for each in sentences if each]
+    steers, is_correcting = [], after_a_stop
+    for sentence in sentences[:6]:
+        is_standing = _STANDING.search(sentence) is not None
+        corrects = is_correcting or _CORRECTING.search(sentence) is not None
+        text = _OPENER.sub("", sentence).rstrip(".!。！ ")
+        is_correcting = (
+            corrects and not text
+        )  # A bare "No." makes the next sentence the correction.
+        if (
+            (is_standing or corrects)
+            and 3 < len(text) <= MAX_SENTENCE
+            and not _QUESTION.search(sentence)
+        ):
+            steers.append(Steer(text, is_standing, *preference_in(text)))
+    return steers
+
+
+def preference_in(text: str) -> tuple[str, str]:
+    """What to use, and what not to. Either may be empty."""
+    for pattern in _PREFERENCES:
+        if found := pattern.search(text):
+            prefer, over = (found[name].strip("`").lower() for name in ("prefer", "over"))
+            return (
+                (prefer, over)
+                if _NOT_THINGS.isdisjoint([*prefer.split(), *over.split()])
+                else ("", "")
+            )
+    found = None if NEGATION.search(text) else _LONE_PREFERENCE.search(text)
+    prefer = (found["prefer"] or found["before"]).strip("`").lower() if found else ""
+    return "" if prefer in _NOT_THINGS else prefer, ""

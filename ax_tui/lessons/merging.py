@@ -1,0 +1,83 @@
+"""One lesson for one cause, across wordings and detectors. Opposites stay apart."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ax_tui.core.findings import Draft
+from ax_tui.core.words import is_negative, keywords, overlap
+from ax_tui.store import repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Lesson
+
+SAME_WORDS = 0.75
+
+
+@dataclass(frozen=True)
+class Known:
+    id: str
+    draft: Draft
+    places: frozenset[str] | None
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return keywords(self.draft.request or self.draft.title)
+
+    @cached_property
+    def moments(self) -> set[int]:
+        return set(ledger.column("SELECT event FROM evidence WHERE lesson = ?", self.id))
+
+    def meets(self, other: "Known") -> bool:
+        """Whether some session could be given both."""
+        return self.places is None or other.places is None or bool(self.places & other.places)
+
+
+def known_lessons() -> dict[str, Known]:
+    retired = repositories.merged()
+    return {
+        each.id: Known(
+            each.id,
+            each.draft,
+            frozenset(retired.get(r, r) for r in each.repositories) if each.repository else None,
+        )
+        for each in Lesson.select().where(Lesson.merged_into.is_null())
+    }
+
+
+def are_the_same(one: Known, other: Known) -> bool:
+    a, b = one.draft, other.draft
+    if not one.meets(other) or are_opposed(one, other) or bool(a.request) != bool(b.request):
+        return False
+    if a.request:  # Two halves of one request, or two wordings of it that led to the same steps.
+        shared = len(one.moments & other.moments) / max(1, len(one.moments), len(other.moments))
+        ours, theirs = set(a.commands), set(b.commands)
+        is_translated = a.request.isascii() != b.request.isascii() and (
+            ours <= theirs or theirs <= ours
+        )
+        is_reworded = overlap(one.words, other.words) >= 0.4 and overlap(ours, theirs) >= 0.7
+        return shared >= 0.5 or is_translated or is_reworded
+    if a.prefer and b.prefer:
+        return a.prefer == b.prefer and (a.over == b.over or not (a.over and b.over))
+    if a.check and b.check:
+        return bool(
+            a.check["mistake"] == b.check["mistake"]
+            and a.check["when"] == b.check["when"]
+            and not (a.prefer or b.prefer)
+        )
+    return (
+        is_negative(a.title) == is_negative(b.title)
+        and overlap(one.words, other.words) >= SAME_WORDS
+    )
+
+
+def are_opposed(one: Known, other: Known) -> bool:
+    a, b = one.draft, other.draft
+    if one.id == other.id or not one.meets(other) or a.request or b.request:
+        return False
+    if a.prefer and b.prefer:
+        return a.prefer == b.over or b.prefer == a.over
+    is_stated = not (a.symptom or b.symptom or a.prefer or b.prefer)
+    return (
+        is_stated
+        and is_negative(a.title) != is_negative(b.title)
+        and overlap(one.words, other.words) >= SAME_WORDS
+    )

@@ -1,0 +1,120 @@
+"""Whether the user's own guidance or skills already say what a lesson says."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+from ax_tui.core import paths
+from ax_tui.core.findings import Draft
+from ax_tui.core.words import is_negative, keywords
+from ax_tui.friction.speech import preference_in
+from ax_tui.rules.priming import loaded_guidance
+
+MAX_BYTES = 200_000
+_FIELD = r"^{}:[ \t]*[>|]?[-+]?\s*(.+(?:\n[ \t]+.+)*)"
+
+
+class SetUp:
+    """The guidance and the skills that a session in one checkout has. None is outside any."""
+
+    def __init__(self, checkout: str | None) -> None:
+        self._checkout = checkout
+        self._profiles = [paths.client_folder(each) for each in paths.CLIENTS]
+
+    def file_that_covers(self, draft: Draft) -> Path | None:
+        if draft.request:
+            return self._skill_for(keywords(draft.request), draft.name)
+        words = keywords(draft.title)
+        for file, line in self._lines:
+            if _says(line, draft, words):
+                return file
+        return None
+
+    def _skill_for(self, job: frozenset[str], name: str) -> Path | None:
+        for file, text in self._skills:
+            own = file.parent.name if file.name == "SKILL.md" else file.stem
+            described = re.search(_FIELD.format("description"), text, re.MULTILINE | re.IGNORECASE)
+            named = keywords(own.replace("_", " "))
+            by_description = len(job) > 1 and described and job <= keywords(described[1])
+            if (
+                own == name
+                or by_description
+                or (named and (job <= named or (named <= job and len(named) * 2 >= len(job))))
+            ):
+                return file
+        return None
+
+    @cached_property
+    def _folders(self) -> list[Path]:
+        own = (
+            [Path(self._checkout, name) for name in (".claude", ".agents", ".codex")]
+            if self._checkout
+            else []
+        )
+        return [*own, *self._profiles, Path.home() / ".agents"]
+
+    @cached_property
+    def _skills(self) -> list[tuple[Path, str]]:
+        patterns = (
+            "skills/*/SKILL.md",
+            "commands/*.md",
+            "prompts/*.md",
+            "plugins/cache/*/*/*/skills/*/SKILL.md",
+        )
+        return [
+            (file, _text(file))
+            for folder in self._folders
+            for each in patterns
+            for file in sorted(folder.glob(each))
+        ]
+
+    @cached_property
+    def _lines(self) -> list[tuple[Path, str]]:
+        """Lines that ax wrote are left out, as their own experiments speak for them."""
+        root = self._checkout or str(self._profiles[0])
+        files = [
+            Path(each)
+            for c, p in zip(paths.CLIENTS, self._profiles, strict=True)
+            for each in loaded_guidance(root, c, str(p))
+        ]
+        files += [file for folder in self._folders for file in sorted(folder.glob("rules/*.md"))]
+        texts = [*((file, _text(file)) for file in dict.fromkeys(files)), *self._skills]
+        return [
+            (file, line)
+            for file, text in texts
+            for line in text.splitlines()
+            if "<!-- ax:" not in line and len(line) > 8
+        ]
+
+
+def _says(line: str, draft: Draft, words: frozenset[str]) -> bool:
+    lower = line.lower()
+    if draft.over:
+        is_named = re.search(rf"(?<![\w-]){re.escape(draft.prefer.lower())}(?![\w-])", lower)
+        if not is_named or preference_in(line)[1] == draft.prefer.lower():
+            return False
+        # With `bun` for `wrapper bun`, naming the right way is no advice against the wrong one.
+        is_part = draft.prefer in draft.over.split()
+        return (
+            draft.over.lower() in lower and is_negative(line)
+            if is_part
+            else not is_negative(line) or draft.over.lower() in lower
+        )
+    if draft.prefer:
+        return (
+            draft.prefer.lower() in lower
+            and re.search(r"before|after|always|must", lower) is not None
+        )
+    if len(words) < 2 or not any(word in lower for word in words):
+        return False
+    return len(words & keywords(line)) >= 0.8 * len(words) and is_negative(line) == is_negative(
+        draft.title
+    )
+
+
+def _text(file: Path) -> str:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    except OSError:
+        return ""
