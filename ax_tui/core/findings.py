@@ -19,7 +19,7 @@ def confidence_of(sessions: int) -> Confidence:
 class Phrase(Struct):
     """A sentence whose cause is found by grouping it with others of its kind."""
 
-    kind: Literal["request", "rule", "warning"]
+    kind: Literal["request", "brief", "rule", "warning"]
     text: str
 
 

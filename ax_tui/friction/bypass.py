@@ -48,6 +48,14 @@ def bypasses(command: Command) -> set[str]:
     return found
 
 
+def without_bypasses(command: Command) -> Command:
+    """For an example in a lesson, which must not pass one on in passing."""
+    found = bypasses(command)
+    kept = [pair for pair in zip(command.argv, command.typed, strict=True) if pair[0] not in found]
+    env = {name: value for name, value in command.env.items() if name not in found}
+    return Command([word for word, _ in kept], [typed for _, typed in kept], env, "", "")
+
+
 def advises_a_bypass(text: str) -> bool:
     """Prose that tells the reader to use one. "Never use --force" does not."""
     return any(

@@ -12,6 +12,8 @@ from ax_tui.friction.detectors import (
     failing_gate,
     missed_edit,
     misused_tool,
+    reminder,
+    repeated_brief,
     repeated_request,
     reported_failure,
     retro_item,
@@ -33,8 +35,8 @@ class Detector(Protocol):
 
 # Where two explain the same moment, the earlier one does.
 _DETECTORS: tuple[Detector, ...] = (
-    *(sandbox, failing_gate, failed_command, misused_tool, missed_edit, denial),
-    *(reported_failure, correction, repeated_request, retro_item),
+    *(sandbox, failing_gate, denial, failed_command, misused_tool, missed_edit),
+    *(reported_failure, correction, reminder, repeated_request, repeated_brief, retro_item),
 )
 
 

@@ -63,6 +63,8 @@ def compare(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | No
         return _new_start(wrong, right, reach, subject)
     if cmd.is_text_tool(right) and cmd.is_text_tool(wrong):
         return None
+    if symptom == "other" and wrong.argv[0] in right.argv[1:2] and not cmd.is_text_tool(right):
+        return Change("start", (wrong.argv[0],), tuple(right.argv[:2]))  # Whatever it then runs.
     change = _new_start(wrong, right, len(cmd.head(wrong)), "")
     return change if change and _does_the_same_job(wrong, right, change) else None
 
@@ -83,7 +85,15 @@ def _new_start(wrong: Command, right: Command, length: int, subject: str) -> Cha
     for index in reversed(range(min(len(argv), MAX_WRAPPER_WORDS + length))):
         if argv[index] == old[-1] or (subject and _stands_in(old[-1], argv[index])):
             new = argv[: index + 1]
-            return Change("start", tuple(old), tuple(new)) if _can_run(old, new) else None
+            is_about_it = (
+                argv[index + 1 : index + 2] in (["list"], ["install"], ["find"])
+                and argv[index + 1] not in wrong.argv
+            )
+            return (
+                Change("start", tuple(old), tuple(new))
+                if _can_run(old, new) and not is_about_it
+                else None
+            )
     if subject and length > 1 and argv[: length - 1] == old[:-1] and len(argv) >= length:
         renamed = _shares_a_part(subject, argv[length - 1])
         return Change("start", tuple(old), tuple(argv[:length])) if renamed else None

@@ -42,6 +42,8 @@ class Failure(Struct, omit_defaults=True):
             start = command.argv[: command.argv.index(subject) + 1]
         elif symptom == "bad_option":
             marks = [option_named(subject, command) or subject]
+        elif symptom == "unmatched_glob":
+            marks = [_shape_of(subject)]
         elif symptom == "bad_argument" and "field" in diagnosis.line.lower():
             marks = [subject]
         return cls(
@@ -62,7 +64,23 @@ class Failure(Struct, omit_defaults=True):
             return f"missing_path:{tool}:{self.subject or self.line}"
         if self.symptom == "missing_module":
             return f"missing_module:{' '.join(self.start) if self.subject in self.start else self.start[0]}"
-        return f"{self.symptom}:{tool}:{self.signature}"
+        # An error that says enough is the same error, whichever script or task ran into it.
+        is_telling = self.symptom == "other" and len(re.findall(r"[a-z]{3,}", self.signature)) >= 5
+        return f"{self.symptom}:{'' if is_telling else tool}:{self.signature}"
+
+
+def _shape_of(word: str) -> str:
+    """A pattern for the kind of word that the shell would not leave alone."""
+    option, is_option, _ = word.partition("=")
+    if not option:
+        return "==*"
+    return (
+        f"{literal(option)}=*[*?]*"
+        if is_option and option.startswith("-")
+        else "*[?]*=*"
+        if "?" in word
+        else "*[*]*"
+    )
 
 
 def remedy(failure: Failure) -> str:
@@ -114,6 +132,10 @@ def advice(failure: Failure) -> str:
             return f"Use {new} instead of {code(_mistake_words(failure))}"
         case "first":
             return f"Run {new} before {start}"
+        case "quoting" if failure.marks == ("==*",):
+            return "Quote any word that starts with `=`, such as a `===` separator"
+        case "quoting" if failure.marks and failure.marks[0].startswith("-"):
+            return f"Quote the pattern in {code(failure.marks[0].partition('=')[0])} when you run {start}"
         case "quoting":
             return f"Quote the patterns and URLs that you pass to {start}"
 
@@ -123,7 +145,7 @@ def _place(change: Change) -> str:
 
 
 def _mistake_words(failure: Failure) -> str:
-    marks = [m if m.startswith("-") else f"… {m}" for m in failure.marks]
+    marks = [m if m.startswith("-") else f"… {m}" for m in failure.marks if "*" not in m]
     return " ".join([*failure.start, *marks])
 
 
@@ -158,9 +180,11 @@ def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) 
         ],
         check=_check(failures, example, change),
         symptom=example.signature,
-        prefer=" ".join(change.new) if change.kind == "start" else "",
+        prefer=" ".join(change.new) if change.kind in ("start", "first") else "",
         over=" ".join(change.old) if change.kind == "start" and change.new else "",
-        about_machine=example.is_system_tool or example.is_launcher,
+        about_machine=example.is_launcher
+        or example.symptom == "unmatched_glob"
+        or (example.is_system_tool and example.symptom != "missing_path"),
     )
 
 
@@ -211,6 +235,8 @@ def _check(failures: list[Failure], example: Failure, change: Change) -> Predica
         mistake = {**mistake, "error": example.signature}
     # Of a tool that does many jobs, only the use in question is an opportunity.
     narrow = extra if change.kind == "instead" or example.is_system_tool else None
+    if narrow and "unquoted" in narrow:
+        narrow = {"has": [narrow["unquoted"]]}
     when = [{"command": {"starts": start, **(narrow or {})}} for start in starts]
     if change.kind in ("start", "instead"):
         words = [literal(word) for word in change.new]
@@ -225,6 +251,8 @@ def _check(failures: list[Failure], example: Failure, change: Change) -> Predica
 
 def _telltale(example: Failure, change: Change) -> Predicate | None:
     """What gives the mistake away before it runs, or None when only the error does."""
+    if example.symptom == "unmatched_glob":
+        return {"unquoted": example.marks[0]}
     if example.marks and change.kind != "start":
         mark = literal(example.marks[0])
         return {"has": [mark if mark.startswith("-") else f"*{mark}*"]}
@@ -241,8 +269,6 @@ def _telltale(example: Failure, change: Change) -> Predicate | None:
             return {"lacks_env": list(change.new)}
         case "fewer":
             return {"operands": int(change.old[0])}
-        case "quoting" if example.symptom == "unmatched_glob":
-            return {"unquoted": "*[*?]*"}
         case _:
             is_missing = example.symptom in ("missing_program", "bad_subcommand")
             return {} if is_missing and change.kind == "instead" else None

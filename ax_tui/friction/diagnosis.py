@@ -16,7 +16,7 @@ MISUSE: frozenset[Symptom] = frozenset(
 SHORT_OUTPUT = 700
 
 _LABELLED = re.compile(
-    r"(?:[\w./-]+: )?(?:\W{0,3}(?:fatal|error|ERROR|Error)\b|[\w.:]+(?:Error|Exception)\b)"
+    r"(?:[\w./-]+: )?(?:\W{0,3}(?:fatal|error|ERROR|Error|ERR_[A-Z_]+)\b|[\w.:]+(?:Error|Exception)\b)"
 )
 _COMPLAINT = re.compile(
     r"error|fail|cannot|can't|could not|couldn't|unable|invalid|denied|not found|must |required"
@@ -24,7 +24,7 @@ _COMPLAINT = re.compile(
     re.IGNORECASE,
 )
 _CHATTER = re.compile(
-    r"(?i:npm warn|warning|hint:|note:|info\b|debug\b)|[$>+] |at |Traceback|Total output lines|\W*$"
+    r"(?i:npm warn|\W?warn|hint:|note:|info\b|debug\b)|[$>+] |at |Traceback|Total output lines|\W*$"
 )
 _EPILOGUE = re.compile(
     r"exit(?:ed)? (?:with )?(?:code|status)|Error \d+$|complete log of|task failed"
@@ -106,16 +106,16 @@ def _named_in(line: str, symptom: Symptom, subject: str, commands: list[Command]
         return direct or [c for c in commands if subject in c.argv[1:4] and not cmd.is_text_tool(c)]
     if not subject or symptom == "missing_module":
         return speakers
-    candidates = speakers or [
-        each for each in commands if symptom == "unmatched_glob" or not cmd.is_text_tool(each)
-    ]
+    candidates = speakers or [each for each in commands if not cmd.is_text_tool(each)]
     if symptom == "bad_option":
         return [each for each in candidates if option_named(subject, each)] or [
             each for each in commands if subject.startswith("-") and subject in each.argv
         ]
     if symptom == "bad_subcommand":
         return [each for each in candidates if subject in each.argv[1:]]
-    return [each for each in candidates if any(subject in word for word in each.argv)]
+    if symptom == "unmatched_glob":
+        return [each for each in commands if subject in each.typed or f"={subject}" in each.typed]
+    return [each for each in candidates if any(subject in word for word in each.argv)] or speakers
 
 
 def option_named(subject: str, command: Command) -> str | None:

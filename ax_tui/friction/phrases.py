@@ -23,7 +23,7 @@ _CANDIDATES = """
 
 def cause_of(phrase: Phrase) -> str:
     """A prohibition never joins an instruction, however many words they share."""
-    kind = f"{phrase.kind}:{'no' if is_negative(phrase.text) else 'yes'}"
+    kind = f"{phrase.kind}:{'no' if phrase.kind != 'brief' and is_negative(phrase.text) else 'yes'}"
     words = keywords(phrase.text)
     key = " ".join(sorted(words))
     if cause := graph.value("SELECT cause FROM phrase WHERE kind = ? AND words = ?", kind, key):
@@ -32,7 +32,7 @@ def cause_of(phrase: Phrase) -> str:
     scored = [(overlap(words, set(theirs.split())), cause) for theirs, cause, _ in leaders]
     score, cause = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
     meaning = None
-    if score < SAME_WORDS and phrase.kind != "request" and embeddings.is_ready():
+    if score < SAME_WORDS and phrase.kind in ("rule", "warning") and embeddings.is_ready():
         meaning = embeddings.embed(phrase.text)
         if known := [(theirs, vector) for _, theirs, vector in leaders if vector]:
             index, cosine = embeddings.nearest(meaning, [vector for _, vector in known])

@@ -86,7 +86,9 @@ def _got_past(timeline: Timeline, call: Event, command: Command, before: Diagnos
 
 
 def _is_retry(wrong: Command, right: Command) -> bool:
-    return wrong.argv == right.argv
+    return wrong.argv == right.argv or (
+        cmd.is_verification(wrong) and cmd.head(wrong) == cmd.head(right)
+    )
 
 
 def _folder(timeline: Timeline, call: Event, command: Command) -> str:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from ax_tui.core.findings import Draft, Witnessed, witnesses
 from ax_tui.core.text import code, one_line, series
-from ax_tui.core.words import keywords
+from ax_tui.core.words import keywords, overlap
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.bypass import bypasses
 from ax_tui.friction.timeline import Timeline
@@ -20,6 +20,7 @@ MIN_WITNESSES = 3
 MAX_STEPS = 8
 MAX_CALLS_READ = 30
 EDIT = "edit"
+READ = "read "
 _ERRAND_WORDS = keywords("commit push create pr branch changes new fix separate meaningful")
 _ERRAND_STEPS = re.compile(r"git (?!pull|fetch|rebase|tag)|gh pr create")
 # An agent runs these whatever it is asked, so a routine keeps few of them.
@@ -56,6 +57,12 @@ def episode_after(timeline: Timeline, index: int, asked: str) -> Episode:
             episode.had_trouble |= call.tool == "shell"
         elif call.tool == "edit":
             episode.steps.setdefault(EDIT, "")
+        elif (
+            call.tool == "read"
+            and call.text.endswith(".md")
+            and timeline.relative(call.text)[0] != "/"
+        ):
+            episode.steps.setdefault(READ + timeline.relative(call.text), "")
         elif call.tool == "mcp":
             episode.steps.setdefault(call.name, "")
         elif call.tool == "skill":
@@ -97,6 +104,13 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         [each.whole for each in episodes if each.whole][:40] or [episodes[0].asked], key=len
     )
     asked = most_typical(wordings)
+    if sum(overlap(keywords(asked), keywords(each)) >= 0.75 for each in wordings) < max(
+        2, len(wordings) / 4
+    ):
+        wordings = sorted(
+            (each.asked for each in episodes[:40]), key=len
+        )  # Only this clause recurs.
+        asked = most_typical(wordings)
     if len(set(names) - {EDIT}) < 2 or not (
         is_wanted or _is_worth_a_skill(names, episodes, witnesses(seen))
     ):
@@ -104,7 +118,7 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     steps = [
         _step(name, [each.steps[name] for _, each in good if name in each.steps]) for name in names
     ]
-    outline = ", then ".join("make the edits" if name == EDIT else code(name) for name in names)
+    outline = ", then ".join(_in_brief(name) for name in names)
     others = [f"“{each}”" for each, _ in Counter(wordings).most_common(3) if each != asked]
     skill = commonest(each.skill for each in episodes if each.skill) if is_wanted else ""
     return Draft(
@@ -149,16 +163,25 @@ def _shared_steps(episodes: list[tuple[str, Episode]]) -> list[str]:
 def _is_worth_a_skill(names: list[str], episodes: list[Episode], sessions: int) -> bool:
     """Any agent can commit or open a pull request. That needs a skill only where it goes wrong."""
     said = Counter(word for each in episodes for word in keywords(each.asked))
-    if {word for word, times in said.items() if times * 2 > len(episodes)} <= _ERRAND_WORDS:
+    core = {word for word, times in said.items() if times * 2 > len(episodes)}
+    if core <= _ERRAND_WORDS:
         troubled = sum(each.had_trouble for each in episodes)
         edited = sum(EDIT in each.steps for each in episodes)
         return edited < len(episodes) / 3 and troubled >= max(MIN_WITNESSES, len(episodes) / 4)
     # Every piece of work is some edits and then a commit, so that takes more to count as a routine.
     is_errand = all(_ERRAND_STEPS.match(name) for name in names if name != EDIT)
-    return EDIT not in names or (sessions > MIN_WITNESSES and not is_errand)
+    return EDIT not in names or (sessions > MIN_WITNESSES and len(core) > 1 and not is_errand)
+
+
+def _in_brief(name: str) -> str:
+    if name.startswith(READ):
+        return READ + code(name.removeprefix(READ))
+    return "make the edits" if name == EDIT else code(name)
 
 
 def _step(name: str, spellings: list[str]) -> str:
+    if name.startswith(READ):
+        return f"Read {code(name.removeprefix(READ))}."
     if name == EDIT:
         return "Make the edits that this calls for."
     if not any(spellings):

@@ -9,9 +9,13 @@ from dataclasses import dataclass
 from ax_tui.core.words import NEGATION
 
 MAX_SENTENCE = 220
+# One standing order is enough for a proposal, so it has to be short and sure.
+MAX_ORDER = 120
+_HEDGE = re.compile(r"\b(?:maybe|perhaps|i think|i guess|not sure)\b", re.IGNORECASE)
 _LEAD = r"(?:(?:and|also|but|ok|please|pls|important|note|remember|por favor|bitte|no|nein|non|não)[,:!]? +)*"
 _STANDING = re.compile(
-    rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never(?! ?mind))\b"
+    rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never)\b(?! ?(?:mind|is|was|has|had|seen|heard)\b)"
+    r"|\byou (?:always|never) (?:need|have|should|must)\b"
     r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times|i (?:already )?told you"
     r"|a partir de (?:ahora|agora)|de ahora en adelante|ab (?:jetzt|sofort)|in zukunft|désormais|dorénavant"
     r"|à partir de maintenant|daqui (?:pra|para a) frente)\b"
@@ -91,6 +95,7 @@ def steers_in(prompt: str, after_a_stop: bool) -> list[Steer]:
             and 3 < len(text) <= MAX_SENTENCE
             and not _QUESTION.search(sentence)
         ):
+            is_standing &= len(text) <= MAX_ORDER and not _HEDGE.search(text)
             steers.append(Steer(text, is_standing, *preference_in(text)))
     return steers
 

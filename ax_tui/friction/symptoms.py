@@ -86,12 +86,14 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         r"|not a git repository|Could not locate Gemfile|no makefile found"
         r"|(?i:ENOENT|could not (?:read|find)|couldn't find|no) [^\n]{0,120}package\.json",
     ),
+    # zsh takes a word that starts with = for a program to look up, and drops the first character.
+    ("unmatched_glob", ("= not found",), r"^(?:zsh|\(eval\)):\d+: (?P<subject>=+) not found"),
     ("unmatched_glob", ("no matches found",), r"no matches found: (?P<subject>\S+)"),
     (
         "shell_syntax",
         ("sh:", "(eval)"),
         r"^(?:\S*sh|\(eval\)):.*(?:parse error|syntax error|unexpected EOF|unmatched|bad substitution"
-        r"|bad pattern|event not found|read-only variable|= not found)",
+        r"|bad pattern|event not found|read-only variable)",
     ),
     (
         "blocked",

@@ -48,12 +48,15 @@ def are_the_same(one: Known, other: Known) -> bool:
     if not one.meets(other) or are_opposed(one, other) or bool(a.request) != bool(b.request):
         return False
     if a.request:  # Two halves of one request, or two wordings of it that led to the same steps.
-        shared = len(one.moments & other.moments) / max(1, len(one.moments), len(other.moments))
+        sizes = sorted([len(one.moments) or 1, len(other.moments) or 1])
+        shared = (
+            len(one.moments & other.moments) / sizes[0 if not (a.commands and b.commands) else 1]
+        )
         ours, theirs = set(a.commands), set(b.commands)
         is_translated = a.request.isascii() != b.request.isascii() and (
             ours <= theirs or theirs <= ours
         )
-        is_reworded = overlap(one.words, other.words) >= 0.4 and overlap(ours, theirs) >= 0.7
+        is_reworded = bool(one.words & other.words) and overlap(ours, theirs) >= 0.75
         return shared >= 0.5 or is_translated or is_reworded
     if a.prefer and b.prefer:
         return a.prefer == b.prefer and (a.over == b.over or not (a.over and b.over))

@@ -31,10 +31,10 @@ def rebuild(lesson_id: str) -> None:
         if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
             parts.append(part)
     parts.sort(key=witnesses, reverse=True)
-    # Of several causes, one that has a check says the most.
+    # Of several causes, one that has a check says the most, and then a person's own brief.
     draft = max(
         filter(None, map(draft_lesson, parts)),
-        key=lambda each: each.check is not None,
+        key=lambda each: (each.check is not None, bool(each.request and not each.commands)),
         default=None,
     )
     moments = {

@@ -24,6 +24,7 @@ _ERROR_HINTS = (
     "fail",
     "not found",
     "no such ",
+    "err_",
     "unknown ",
     "unrecognized ",
     "unexpected ",

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Draft, Friction, Witnessed, witnesses
-from ax_tui.core.text import code
+from ax_tui.core.text import code, one_line
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.bypass import bypasses, destroys
 from ax_tui.friction.timeline import Timeline
@@ -16,7 +16,9 @@ from ax_tui.friction.wording import GUARD_MARK, check_of, commonest, literal, sl
 from ax_tui.rules.shell import Command
 
 NAME = "denial"
-_HOOK = re.compile(r"(?:hook error|blocked by PreToolUse hook): (?:\[[^\]\n]*\]: )?(.+)")
+_HOOK = re.compile(
+    r"(?:^(?=Blocked: )|(?:hook error|blocked by PreToolUse hook): (?:\[[^\]\n]*\]: )?)(.+)"
+)
 _NOBODY_TO_ASK = re.compile(r"requires approval|haven't granted|approval is unavailable")
 
 
@@ -32,7 +34,12 @@ class Denial(Struct):
 
 def detect(timeline: Timeline) -> Iterator[Friction]:
     for position, call in enumerate(timeline.calls):
-        if call.outcome != "denied":
+        by_client = (
+            call.outcome == "failed"
+            and call.exit_code is None
+            and call.output.startswith("Blocked: ")
+        )
+        if call.outcome != "denied" and not by_client:
             continue
         hook = _HOOK.search(call.output)
         culprit = _culprit(timeline.commands(call), hook[1] if hook else "")
@@ -42,13 +49,17 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
             else f"{call.name} {timeline.relative(call.text)}",
             80,
         )
-        why = f"a hook, with {code(hook[1])}" if hook else "a permission rule"
+        why = f"a hook or the client, with {code(hook[1])}" if hook else "a permission rule"
         friction = Friction(NAME, "", call.key, call.at, f"{what} was denied by {why}")
         if culprit and GUARD_MARK not in call.output and not _NOBODY_TO_ASK.search(call.output):
             options = [each for each in cmd.options(culprit) if each in bypasses(culprit)]
             is_inline = bool(hook) and _file_carried_it(timeline, call, culprit, position)
             denial = Denial(
-                cmd.head(culprit), options, bool(hook), hook[1][:110] if hook else "", is_inline
+                cmd.head(culprit),
+                options,
+                bool(hook),
+                one_line(hook[1], 240) if hook else "",
+                is_inline,
             )
             friction.cause = f"denied:{' '.join([*denial.start, *options])}"
             friction.detail = msgspec.to_builtins(denial)
@@ -85,7 +96,7 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         "command": pattern | ({"has": list(map(literal, denial.options))} if denial.options else {})
     }
     why = (
-        f"a hook denies it with {code(denial.reason)}"
+        f"it is refused with {code(denial.reason, 240)}"
         if denial.by_hook
         else "a permission rule denies it"
     )
@@ -93,6 +104,8 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         f"Do not run {code(words)}",
         "Leave it out of the command, and ask the user if it is really needed.",
     )
+    if denial.by_hook:
+        instruction, then = f"Do not run {code(words)} in this way", "Do not retry it unchanged."
     if commonest(each.is_inline for each in denials):
         instruction = f"Give {code(words)} its input from a file, not in a heredoc"
         why, then = f"inline, {why}", "Write the text to a file first."
@@ -106,7 +119,14 @@ def draft(seen: list[Witnessed]) -> Draft | None:
             then,
             "Do not look for another command that does the denied thing.",
         ],
-        check=check_of({"command": pattern}, {**mistake, "outcome": ["denied"]}),
-        for_person="If you do want this allowed, change the rule yourself. ax never loosens a permission.",
-        is_safety_rule=True,
+        check=check_of(
+            {"command": pattern},
+            {**mistake, "outcome": ["denied"]}
+            if not denial.reason.startswith("Blocked: ")
+            else {"error": "blocked: "},
+        ),
+        for_person=""
+        if denial.by_hook
+        else "If you do want this allowed, change the rule yourself. ax never loosens a permission.",
+        is_safety_rule=not denial.reason.startswith("Blocked: "),
     )

@@ -9,10 +9,13 @@ from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support, w
 from ax_tui.core.text import code
 from ax_tui.friction import command_lessons
 from ax_tui.friction import commands as cmd
+from ax_tui.friction.bypass import without_bypasses
+from ax_tui.friction.changes import Change
 from ax_tui.friction.command_lessons import Failure
 from ax_tui.friction.diagnosis import MISUSE, Diagnosis
 from ax_tui.friction.repairs import Repair, find_repair
 from ax_tui.friction.timeline import Timeline, tokens_of
+from ax_tui.rules.shell import Command
 
 NAME = "failed_command"
 MAX_WASTED_CALLS = 6
@@ -23,7 +26,16 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
         if (call.output or call.outcome == "failed") and (diagnosis := timeline.diagnosis(call)):
             teaches = diagnosis.symptom not in ("work", "unclear") and len(diagnosis.signature) > 5
             repair = find_repair(timeline, position, diagnosis) if teaches else None
+            if diagnosis.symptom == "unmatched_glob":  # The shell's message leaves no doubt.
+                repair = _quoted(diagnosis, position + 1)
             yield _friction(timeline, position, diagnosis, repair, teaches)
+
+
+def _quoted(diagnosis: Diagnosis, position: int) -> Repair:
+    wrong = diagnosis.suspects[0]
+    culprits = (diagnosis.subject, f"={diagnosis.subject}")
+    typed = [f"'{word}'" if word in culprits else word for word in wrong.typed]
+    return Repair(Change("quoting"), wrong, Command(wrong.argv, typed, {}, "", ""), position)
 
 
 def _friction(
@@ -39,13 +51,15 @@ def _friction(
     friction.wasted_calls, friction.wasted_tokens = len(wasted), tokens_of(wasted)
     if not teaches:
         return friction
-    failure = Failure.of(wrong, diagnosis, shown)
+    failure = Failure.of(wrong, diagnosis, cmd.shown(without_bypasses(wrong), timeline.cwd))
     if repair:
         new = tuple(map(timeline.relative, repair.change.new))
         failure.change = msgspec.structs.replace(repair.change, new=new)
-        failure.right = cmd.shown(repair.right, timeline.cwd)
+        failure.right = cmd.shown(without_bypasses(repair.right), timeline.cwd)
         friction.fix = failure.change.key
-        friction.remedy = command_lessons.remedy(failure)
+        friction.remedy = (
+            "" if diagnosis.symptom == "unmatched_glob" else command_lessons.remedy(failure)
+        )
         friction.advice = command_lessons.advice(failure)
     friction.cause, friction.detail = failure.cause, msgspec.to_builtins(failure)
     return friction
@@ -71,9 +85,12 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     ]
     # When the error itself says what was wrong, seeing the fix once is enough to trust it.
     is_plain = failures[0].symptom in MISUSE or (
-        witnesses(seen) >= 3 and fixes[0][0].startswith(("start:", "file:"))
+        witnesses(seen) >= 3 and fixes[0][0].startswith(("start:", "file:", "options:-"))
     )
-    if fixes[0][1] < 2 and not is_plain:
+    # A glob with no match is often just a wrong guess at a path, which quoting would not cure.
+    if (fixes[0][1] < 2 and not is_plain) or (
+        failures[0].marks == ("*[*]*",) and failures[0].start != ("find",)
+    ):
         return None
     others = [
         cure[0]

@@ -93,6 +93,8 @@ def _check_that_failed(timeline: Timeline, call: Event, later: list[Event]) -> G
     if gate is None or gates.is_fixer(gate):
         return None
     fixer = next((each for each in worked if gates.is_fixer(each) and not bypasses(each)), None)
+    if fixer and gates.kind_of(fixer) == "format" and not gates.KINDS["format"].search(call.output):
+        fixer = None  # It cannot have cured what was not about formatting.
     # A formatter's own check mode, followed by the formatter, is the check doing its job.
     if fixer and gates.words_of(fixer) == cmd.head(gate):
         return None

@@ -29,7 +29,7 @@ _BARRIERS = {
     "files": (r"", "files outside the project", "those folders"),
 }
 _GIST = re.compile(
-    r"(?i:(?:bind: )?operation not permitted|could not resolve host\w*|no such host|error connecting to \S+|read-only file system)"
+    r"(?i:(?:bind: |listen EPERM: )?operation not permitted|could not resolve host\w*|no such host|getaddrinfo \w+|error connecting to \S+|read-only file system)"
 )
 
 
@@ -104,7 +104,9 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         (block.start, each.family) for block, each in zip(blocks, seen, strict=True)
     )
     usual = Counter(start for start, _ in by_session)
-    starts = sorted(usual, key=lambda start: ("/" in start[0], -usual[start]))[:3]
+    proven = {each.start for each in blocks if each.worked_outside}
+    ranked = sorted(usual, key=lambda start: ("/" in start[0], start not in proven, -usual[start]))
+    starts = [each for each in ranked if each in proven or usual[each] > 1][:3] or ranked[:1]
     names, line = (
         series([code(" ".join(each)) for each in starts]),
         commonest(each.line for each in blocks),
