@@ -36,7 +36,8 @@ _WORD = re.compile(
     r"[a-z\u0400-\u04ff][a-z0-9_\u0400-\u04ff]*|[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 )
 NEGATION = re.compile(
-    r"\b(?:never|not|don['’]?t|avoid|stop|without|no more|nunca|jamás|no (?=\w+[ae]s\b)|evita|nie|niemals|nicht|keine?n?"
+    r"\b(?:never|not|don['’]?t|avoid|stop|without|no more|nunca|jamás|no (?=\w+[ae]s\b)|evita|nie"
+    r"|niemals|nicht|keine?n?"
     r"|jamais|pas|évite|não)\b|不要|不能|不可|不准|不得|別|别|禁止|勿|ないで|ないこと|ないよう|てはいけ|禁止|やめ",
     re.IGNORECASE,
 )

@@ -23,7 +23,8 @@ _F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".s
 _SHORT_OPTIONS = {"git": "D", "curl": "k"}
 _IN_PROSE = re.compile(
     r"--no-(?:verify|gpg-sign)|--force\b|force.push|push -f\b|\bsudo\b|--insecure|--dangerously|chmod 777"
-    r"|\| *(?:ba|z)?sh\b|(?:delet|remov|rm )\w*[^.]{0,40}lock|(?:skip|bypass|disabl)\w* (?:the |all )?(?:\S+ )?(?:hooks?|checks|tests|sandbox)",
+    r"|\| *(?:ba|z)?sh\b|(?:delet|remov|rm )\w*[^.]{0,40}lock|(?:skip|bypass|disabl)\w* (?:the "
+    r"|all )?(?:\S+ )?(?:hooks?|checks|tests|sandbox)",
     re.IGNORECASE,
 )
 _DESTROYS = re.compile(

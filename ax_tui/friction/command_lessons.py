@@ -127,7 +127,10 @@ def advice(failure: Failure) -> str:
                 else f"Do not give {start} {code(change.old[0])}"
             )
         case "file":
-            return f"Write the script to a file and run that, instead of {code(' '.join([*failure.start, *change.old]))}"
+            return (
+                f"Write the script to a file and run that, instead of "
+                f"{code(' '.join([*failure.start, *change.old]))}"
+            )
         case "instead":
             return f"Use {new} instead of {code(_mistake_words(failure))}"
         case "first":

@@ -16,26 +16,31 @@ _LEAD = r"(?:(?:and|also|but|ok|please|pls|important|note|remember|por favor|bit
 _STANDING = re.compile(
     rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never)\b(?! ?(?:mind|is|was|has|had|seen|heard)\b)"
     r"|\byou (?:always|never) (?:need|have|should|must)\b"
-    r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times|i (?:already )?told you"
+    r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times"
+    r"|i (?:already )?told you"
     r"|a partir de (?:ahora|agora)|de ahora en adelante|ab (?:jetzt|sofort)|in zukunft|désormais|dorénavant"
     r"|à partir de maintenant|daqui (?:pra|para a) frente)\b"
     rf"|^{_LEAD}(?:siempre|nunca|jamás|sempre|immer|niemals|nie|toujours|jamais)\b"
-    rf"|^{_LEAD}(?:usa|use|utiliza|verwende|benutze|nutze|utilise[sz]?|n['’]utilise[sz]?|ne \w+) (?:siempre|sempre|immer|nie|niemals|toujours|jamais)\b"
+    rf"|^{_LEAD}(?:usa|use|utiliza|verwende|benutze|nutze|utilise[sz]?|n['’]utilise[sz]?"
+    rf"|ne \w+) (?:siempre|sempre|immer|nie|niemals|toujours|jamais)\b"
     r"|今後は|これからは|必ず.*(?:して|こと|ください)|常に.*(?:して|こと|ください)|二度と|絶対に.*ないで"
     r"|以後都|以后都|(?:^|[，,請请])(?:以後|以后|今後|今后)|永遠不要|永远不要|一律|務必|务必|每次都要|從現在|从现在",
     re.IGNORECASE,
 )
 _CORRECTING = re.compile(
     r"^(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|mal)\s*[,.!:;—–-]"
-    rf"|^{_LEAD}(?:do(?:n['’]?t| not) (?!worry|know|think|care|mind|we |you |have|see|need)|stop \w+ing|no (?:uses|hagas)|não (?:use|faça)|n['’]utilise)"
-    r"|\b(?:(?:you|we) should(?:n['’]?t| not)|that['’]s (?:wrong|not what)|i said|instead of|rather than|en (?:vez|lugar) de"
+    rf"|^{_LEAD}(?:do(?:n['’]?t| not) (?!worry|know|think|care|mind|we |you |have|see|need)"
+    rf"|stop \w+ing|no (?:uses|hagas)|não (?:use|faça)|n['’]utilise)"
+    r"|\b(?:(?:you|we) should(?:n['’]?t| not)|that['’]s (?:wrong|not what)|i said|instead of"
+    r"|rather than|en (?:vez|lugar) de"
     r"|em vez de|ao invés de|anstatt|statt|au lieu de|plutôt que)\b|, (?:not|no|nicht|pas|não) \S+$"
     r"|違う|違います|ちがう|ではなく|じゃなく|ないで|やめて|不對|不对|不是.*[而，,]|不要|錯了|错了|[別别]用",
     re.IGNORECASE,
 )
 _OPENER = re.compile(
     r"^(?:(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|and|also|but|ok|please"
-    r"|違う|違います|ちがう|いや|不對|不对|錯了|错了)\s*[,.!:;—–、，。]\s*|(?:and|also|but|please) )+",
+    r"|違う|違います|ちがう|いや|不對|不对|錯了|错了)\s*[,.!:;—–、，。]\s*|(?:and|also|but|please) "
+    r"|\w+, (?=but )|one (?:more )?thing[,:]? )+",
     re.IGNORECASE,
 )
 _QUESTION = re.compile(
@@ -47,12 +52,19 @@ _QUOTED_BLOCK = re.compile(r"```.*?(?:```|\Z)|^>.*$", re.DOTALL | re.MULTILINE)
 
 _THING = r"`[^`\n]{1,60}`|[A-Za-z.][\w./:@+-]*(?<![.:])"
 _THINGS = rf"(?:{_THING})(?: (?:{_THING})){{0,3}}?"
-_USE = r"\b(?:use|run|prefer|usa|utiliza|usar|verwende|benutze|nutze|nimm|utilise[sz]?|utilize)(?: (?:always|immer|toujours|siempre|sempre|bitte))?"
-_NOT = r"(?:instead of|rather than|over|not|never|no|nicht|statt|anstatt|pas|au lieu de|não|en (?:vez|lugar) de|em vez de)"
+_USE = (
+    r"\b(?:use|run|prefer|usa|utiliza|usar|verwende|benutze|nutze|nimm|utilise[sz]?|utilize)"
+    r"(?: (?:always|immer|toujours|siempre|sempre|bitte))?"
+)
+_NOT = (
+    r"(?:instead of|rather than|over|not|never|no|nicht|statt|anstatt|pas|au lieu de|não"
+    r"|en (?:vez|lugar) de|em vez de)"
+)
 _PREFERENCES = tuple(
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
-        rf"(?:do(?:n['’]?t| not)|never|stop|no|não) (?:use|using|run|uses) (?P<over>{_THINGS})[,;.]? +(?:always )?{_USE} (?P<prefer>`[^`]+`|{_THING})",
+        rf"(?:do(?:n['’]?t| not)|never|stop|no|não) (?:use|using|run"
+        rf"|uses) (?P<over>{_THINGS})[,;.]? +(?:always )?{_USE} (?P<prefer>`[^`]+`|{_THING})",
         rf"{_USE} (?P<prefer>{_THINGS})(?: here)?,? (?:and )?{_NOT} (?:bare |plain )?(?P<over>{_THING})",
         rf"(?P<over>{_THING}) ?(?:ではなく|じゃなく)て?[、, ]*(?P<prefer>{_THING})",
         rf"(?:不要|别|別)(?:使)?用 ?(?P<over>{_THING})[，, ]*(?:请|請|要|改)*(?:使)?用 ?(?P<prefer>{_THING})",

@@ -54,7 +54,7 @@ def are_the_same(one: Known, other: Known) -> bool:
         )
         ours, theirs = set(a.commands), set(b.commands)
         is_translated = a.request.isascii() != b.request.isascii() and (
-            ours <= theirs or theirs <= ours
+            bool(ours and theirs) and (ours <= theirs or theirs <= ours)
         )
         is_reworded = bool(one.words & other.words) and overlap(ours, theirs) >= 0.75
         return shared >= 0.5 or is_translated or is_reworded

@@ -58,7 +58,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
                 cmd.head(culprit),
                 options,
                 bool(hook),
-                one_line(hook[1], 240) if hook else "",
+                one_line(hook[1], 400) if hook else "",
                 is_inline,
             )
             friction.cause = f"denied:{' '.join([*denial.start, *options])}"
@@ -106,6 +106,13 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     )
     if denial.by_hook:
         instruction, then = f"Do not run {code(words)} in this way", "Do not retry it unchanged."
+    if denial.reason.startswith("Blocked: "):  # The client's own refusal, which says what to do.
+        refused, _, advice = denial.reason.removeprefix("Blocked: ").partition(". To ")
+        instruction, why = (
+            f"Avoid the use of {code(words)} that the client blocks",
+            f"it refuses {code(refused, 60)}",
+        )
+        then = f"It says: {code(f'To {advice}', 220)}." if advice else then
     if commonest(each.is_inline for each in denials):
         instruction = f"Give {code(words)} its input from a file, not in a heredoc"
         why, then = f"inline, {why}", "Write the text to a file first."

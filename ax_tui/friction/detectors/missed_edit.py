@@ -64,8 +64,8 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     ]
     return Draft(
         title="Match tab indentation exactly when editing",
-        text=f"{series(types) or 'The'} files here are indented with tabs, and edits keep failing with `String to replace not found`. "
-        + " ".join(steps[:2]),
+        text=f"{series(types) or 'The'} files here are indented with tabs, and edits keep failing "
+        f"with `String to replace not found`. " + " ".join(steps[:2]),
         name="when-editing-files-indented-with-tabs",
         when="before editing a file that is indented with tabs",
         steps=steps,

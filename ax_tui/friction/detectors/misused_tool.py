@@ -21,7 +21,8 @@ NAME = "misused_tool"
 CALLS_AHEAD = 6
 # The client's own guards, whose message already gives the remedy.
 _ROUTINE_REFUSAL = re.compile(
-    r"not been read|modified|matches of the string|No changes to|exceeds maximum|to replace not found|verification failed"
+    r"not been read|modified|matches of the string|No changes to|exceeds maximum"
+    r"|to replace not found|verification failed"
 )
 _MISSING_SKILL = re.compile(r"Unknown skill|[Ss]kill .* not found")
 _MISSING_FILE = re.compile(r"does not exist|No such file|ENOENT")

@@ -16,7 +16,7 @@ LENGTHS = range(120, 4_000)
 COMPARED = 600
 MIN_WITNESSES = 3
 MAX_STEPS = 15
-_SENTENCE = re.compile(r"(?<=[^\d][.!?])\s+|(?<=[。！？])|\n+")
+_SENTENCE = re.compile(r"(?<=[.!?])(?<!^\d\.)(?<!\s\d\.)\s+|(?<=[。！？])|\n+")
 _LIST_MARK = re.compile(r"^(?:[-*•#]+|\d+[.)])\s*")
 _NUMBER = re.compile(r"(?<![\w.])\d+(?![\w.]\w)")
 
@@ -56,8 +56,9 @@ def draft(seen: list[Witnessed]) -> Draft | None:
             copies
         )
 
+    constants = set.intersection(*(set(_NUMBER.findall(text)) for text in texts))
     steps = [
-        _NUMBER.sub("N", each)
+        _NUMBER.sub(lambda number: number[0] if number[0] in constants else "N", each)
         for each in _sentences(most_typical(texts))
         if recurs(each) and not advises_a_bypass(each)
     ]

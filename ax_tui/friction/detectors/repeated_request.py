@@ -21,13 +21,15 @@ _CLAUSE_END = re.compile(
     re.IGNORECASE,
 )
 _POLITE = re.compile(
-    r"^(?:(?:ok|okay|yes|yeah|now|also|please|pls|just|first|so|great|let['’]?s|(?:can|could|would|will) (?:you|we))\b[\s,]*)+"
+    r"^(?:(?:ok|okay|yes|yeah|now|also|please|pls|just|first|so|great|let['’]?s|(?:can|could|would"
+    r"|will) (?:you|we))\b[\s,]*)+"
     r"|\s+(?:please|pls|again|now|too)$",
     re.IGNORECASE,
 )
-# Questions, statements and go-aheads, none of which is a job with steps.
+# Questions, statements, preferences and go-aheads, none of which is a job with steps.
 _NOT_A_REQUEST = re.compile(
-    r"(?:wh(?:at|y|ere|ich|o|en)|how|is|are|was|does|did|do (?:we|you)|should|i|it|its|that|this|the|we|they|there|if|but|still)\b",
+    r"(?:wh(?:at|y|ere|ich|o|en)|how|is|are|was|does|did|do (?:we|you)|should|i|it|its|that|this"
+    r"|the|we|they|there|if|but|still|use)\b",
     re.IGNORECASE,
 )
 _GO_AHEAD = keywords(

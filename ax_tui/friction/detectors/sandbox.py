@@ -29,7 +29,8 @@ _BARRIERS = {
     "files": (r"", "files outside the project", "those folders"),
 }
 _GIST = re.compile(
-    r"(?i:(?:bind: |listen EPERM: )?operation not permitted|could not resolve host\w*|no such host|getaddrinfo \w+|error connecting to \S+|read-only file system)"
+    r"(?i:(?:bind: |listen EPERM: )?operation not permitted|could not resolve host\w*|no such host"
+    r"|getaddrinfo \w+|error connecting to \S+|read-only file system)"
 )
 
 
@@ -39,6 +40,7 @@ class Block(Struct):
     line: str
     worked_outside: bool
     is_codex: bool
+    is_sole_suspect: bool
 
 
 def detect(timeline: Timeline) -> Iterator[Friction]:
@@ -69,10 +71,11 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
         gist = _GIST.search(diagnosis.line)
         block = Block(
             barrier,
-            tuple(cmd.head(culprit)),
+            (cmd.program(culprit), *cmd.head(culprit)[1:]),
             gist[0] if gist else diagnosis.line,
             worked,
             call.name != "Bash",
+            len(diagnosis.suspects) == 1,
         )
         shown = code(cmd.shown(culprit, timeline.cwd))
         friction = Friction(
@@ -105,7 +108,8 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     )
     usual = Counter(start for start, _ in by_session)
     proven = {each.start for each in blocks if each.worked_outside}
-    ranked = sorted(usual, key=lambda start: ("/" in start[0], start not in proven, -usual[start]))
+    blamed = {each.start for each in blocks if each.is_sole_suspect}
+    ranked = sorted(blamed or usual, key=lambda start: (-usual[start], start not in proven, start))
     starts = [each for each in ranked if each in proven or usual[each] > 1][:3] or ranked[:1]
     names, line = (
         series([code(" ".join(each)) for each in starts]),
@@ -129,5 +133,6 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         check=check_of(
             any_of({"command": {"starts": list(map(literal, each))}} for each in starts), errors
         ),
-        for_person=f"You could instead allow {allowance} in your client's sandbox settings. ax never does that for you.",
+        for_person=f"You could instead allow {allowance} in your client's sandbox settings. ax "
+        f"never does that for you.",
     )
