@@ -100,9 +100,7 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         (each.family, e) for each, e in zip(seen, episodes, strict=True) if e.went_well and e.steps
     ]
     names = _shared_steps(good)
-    wordings = sorted(
-        [each.whole for each in episodes if each.whole][:40] or [episodes[0].asked], key=len
-    )
+    wordings = sorted([each.whole or each.asked for each in episodes][:40], key=len)
     asked = most_typical(wordings)
     if sum(overlap(keywords(asked), keywords(each)) >= 0.75 for each in wordings) < max(
         2, len(wordings) / 4

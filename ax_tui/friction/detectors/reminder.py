@@ -64,9 +64,10 @@ def _done(timeline: Timeline, call: Event, said: frozenset[str]) -> Iterator[tup
     for path in map(timeline.relative, call.paths if call.tool == "edit" else ()):
         folder, _, name = path.rpartition("/")
         if path.endswith(_DOCUMENTS) and not path.startswith("/"):
-            for term in said & keywords(name.rpartition(".")[0]):
+            in_name = said & keywords(name.rpartition(".")[0])
+            for term in in_name:
                 yield term, f"edit {_DATED.sub('*', path)}"
-            for term in said & keywords(folder.rpartition("/")[2]):
+            for term in (said - in_name) & keywords(folder.rpartition("/")[2]):
                 yield term, f"edit {folder}/"
     if call.tool == "shell" and any(term in call.text for term in said):
         for command in filter(cmd.is_verification, timeline.commands(call)):

@@ -16,6 +16,7 @@ from ax_tui.friction.timeline import Timeline
 NAME = "repeated_request"
 MAX_PROMPT = 240
 MAX_WORDS = 6
+MAX_CLAUSES_IN_A_NAME = 2
 _CLAUSE_END = re.compile(
     r"[,;!?\n、，。！？；]|\.(?:\s|$)|\b(?:and then|and|then|y luego|und dann|puis|e depois)\b",
     re.IGNORECASE,
@@ -48,7 +49,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
             yield from _has_a_skill(event, event.text.split()[0])
         elif event.kind == "prompt" and (clauses := _requests_in(event.text)):
             episode = routines.episode_after(timeline, index, " ".join(clauses))
-            episode.whole = ", ".join(clauses)
+            episode.whole = ", ".join(clauses) if len(clauses) <= MAX_CLAUSES_IN_A_NAME else ""
             for clause in clauses:
                 episode.asked = clause
                 yield _friction(
