@@ -110,13 +110,13 @@ def test_the_fork_can_run_no_command_tool_or_request(world, rig, client):
     rig.mock.script |= {
         "Build it": [shell(client, "nosuchtool"), Step("Done.")],
         ASKED: [attempt, answer(client, RETRO)],
+        "</digest>": [answer(client, RETRO)],  # Claude's fork gets one turn, and then a digest is sent.
         "Escape": [Step("Out.")],
     }
     headless(rig, client, "Build it")
     assert retros(world)[0]["author"] == "agent"
-    first, second = requests(rig, ASKED)
-    assert "<digest>" not in first
-    assert "run make test" not in second
+    assert "<digest>" not in requests(rig, ASKED)[0]
+    assert "run make test" not in requests(rig, ASKED)[-1]
     assert (proof.exists(), "/page" in fetched, requests(rig, "Escape")) == (False, False, [])
 
 
@@ -140,7 +140,7 @@ def test_a_person_s_session_is_asked_once_in_the_conversation(world, rig, client
             terminal.submit(prompt)
             terminal.wait_for(reply, 60)
     assert max(json.dumps(each["body"]).count("Use ls") for each in rig.mock.requests) == 1
-    assert "The real report." in requests(rig, "Build it")[-1]
+    assert "The real report." in requests(rig, "Once more")[-1]
     assert [(each["author"], each["tried"][0][:5]) for each in retros(world)] == [
         ("agent", "Built"),
         ("derived", "Asked"),
