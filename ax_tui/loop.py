@@ -7,6 +7,8 @@ from ax_tui.agents.compiling import compile_rules
 from ax_tui.core import paths
 from ax_tui.core.locks import lock
 from ax_tui.edits import journal
+from ax_tui.experiments.counting import count_opportunities
+from ax_tui.experiments.follow_ups import propose_follow_ups
 from ax_tui.ingest import spool
 from ax_tui.ingest.loader import Progress, load
 from ax_tui.ingest.places import place_sessions
@@ -65,5 +67,7 @@ def _analyse() -> Iterator[None]:
     learn_lessons()
     yield from record_sightings()
     propose()
+    count_opportunities()
+    propose_follow_ups()
     compile_rules()
     yield

@@ -1,37 +1,49 @@
 """Accept a proposal: preview the exact edits, write them, and open an experiment."""
 
+import secrets
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
-from ax_tui.actions import decide
+from ax_tui.actions import decide, succession
+from ax_tui.actions.accept_notes import notes_for
+from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.actions.scopes import NoCheckout, Scope, Target, target_for
-from ax_tui.agents import hooks, placement
-from ax_tui.agents.compiling import compile_rules, guards_file
+from ax_tui.agents.compiling import guards_file
 from ax_tui.core import paths
-from ax_tui.core.errors import AxError
+from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client
+from ax_tui.core.verdicts import Observed, Outing
 from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit, append_entry, write_file
-from ax_tui.experiments.baseline import freeze_baseline
-from ax_tui.proposals import artifacts
+from ax_tui.edits.edit import Edit
+from ax_tui.experiments.baseline import BASELINE_SIZE, baseline_of
+from ax_tui.experiments.reasons import forecast
+from ax_tui.friction.safety import is_about_safety
 from ax_tui.proposals.queue import ProposalView
-from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules import clock
 from ax_tui.store.ledger import Experiment
 
 
 @dataclass(frozen=True, slots=True)
 class AcceptPlan:
-    """Everything that accepting would do. `notes` are what the user should know first."""
+    """Everything that accepting would do. `notes` are what the user should know first.
+
+    `removal` takes away the files of the experiment that this one `replaces`.
+    """
 
     proposal: ProposalView
     form: Form
     target: Target
     clients: list[Client]
-    edits: list[Edit]
+    is_trial: bool
+    replaces: Experiment | None
+    removal: Removal
+    additions: list[Edit]
     notes: list[str]
+
+    @property
+    def edits(self) -> list[Edit]:
+        return self.removal.edits + self.additions
 
 
 def plan_accept(
@@ -39,20 +51,64 @@ def plan_accept(
     form: Form | None = None,
     scope: Scope | None = None,
     folder: Path | None = None,
+    trial: bool = False,
 ) -> AcceptPlan:
     decide.ensure_not_accepted(proposal.sig)
+    if proposal.is_withdrawn:
+        raise AxError(
+            f"The verdict behind {proposal.sig} no longer stands. See `ax improve verdict`."
+        )
     journal.recover()
-    clients = paths.clients_or_error()
-    form, target = form or proposal.form, target_for(proposal, scope, folder)
-    if form == "hook":
-        if proposal.why_no_guard:
-            raise AxError(
-                f"This cannot be a hook: {proposal.why_no_guard}. Use --form guidance or skill."
+    clients, replaces = paths.clients_or_error(), succession.replaced_by(proposal.follow_up)
+    removal = removal_of(replaces)
+    if proposal.only_removes:
+        if form or scope or folder or trial:
+            raise UsageError(
+                "This proposal only removes a fix, so it has no form, scope or trial to choose."
             )
-        return AcceptPlan(proposal, form, target, clients, [], _guard_notes(proposal, target))
-    make_edits = _skill_edits if form == "skill" else _guidance_edits
-    edits = make_edits(proposal, target.checkout, clients)
-    return AcceptPlan(proposal, form, target, clients, edits, _notes(proposal, target, edits))
+        target = target_for(proposal, None, None)
+        notes = [
+            *removal.notes,
+            "The experiment ends, and sessions no longer get this lesson from it.",
+        ]
+        return AcceptPlan(
+            proposal, proposal.form, target, clients, False, replaces, removal, [], notes
+        )
+    form, target = form or proposal.form, target_for(proposal, scope, folder)
+    _ensure_possible(proposal, form, trial)
+    edits = (
+        []
+        if trial
+        else additions(proposal.lesson, proposal.draft, form, target.checkout, clients, removal)
+    )
+    notes = [
+        *removal.notes,
+        *notes_for(proposal, form, target, edits, trial),
+        forecast(proposal.draft, _baseline(proposal, form, target, trial), trial),
+    ]
+    return AcceptPlan(proposal, form, target, clients, trial, replaces, removal, edits, notes)
+
+
+def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
+    if form == "hook" and proposal.why_no_guard:
+        raise AxError(
+            f"This cannot be a hook: {proposal.why_no_guard}. Use --form guidance or skill."
+        )
+    if trial and is_about_safety(proposal.draft):
+        raise AxError(
+            "This is a safety rule, and a trial would keep it from half of your sessions. Accept it with no trial."
+        )
+    if trial and (
+        proposal.covered_by or (proposal.follow_up and proposal.follow_up.purpose == "guard")
+    ):
+        raise AxError(
+            "Sessions already have these words, so a trial would compare nothing. Accept it with no trial."
+        )
+
+
+def _baseline(proposal: ProposalView, form: Form, target: Target, trial: bool) -> list[Outing]:
+    as_skill = form == "skill" and not trial
+    return baseline_of(proposal.lesson, proposal.draft, target.repositories, clock.now(), as_skill)
 
 
 def preview_accept(proposal: ProposalView, form: Form | None = None) -> AcceptPlan:
@@ -76,75 +132,34 @@ def outlook(proposal: ProposalView) -> tuple[list[Edit], list[str]]:
 
 def accept(plan: AcceptPlan) -> list[Path]:
     """Returns the files written. Nothing is written if one has changed since the plan was made."""
-    proposal, target, now = plan.proposal, plan.target, clock.now()
-    tracked = Tracked.of(proposal.draft, target.repositories)
-    baseline = freeze_baseline(tracked, now) if tracked else []
-    with journal.applying(plan.edits) as entry:
+    proposal, target = plan.proposal, plan.target
+    baseline = _baseline(proposal, plan.form, target, plan.is_trial)
+    with journal.applying(plan.additions, first=plan.removal.edits) as entry:
+        if plan.replaces:
+            succession.end(plan.replaces, proposal)
         decide.record(proposal, "accepted")
-        Experiment.create(
-            sig=proposal.sig,
-            lesson=proposal.lesson,
-            draft=proposal.draft,
-            form=plan.form,
-            repositories=target.repositories,
-            checkout=target.checkout and str(target.checkout),
-            clients=plan.clients,
-            journal=entry,
-            baseline=baseline,
-            accepted_at=now,
-        )
-    compile_rules()
-    return [guards_file()] if plan.form == "hook" else [edit.path for edit in plan.edits]
-
-
-def _skill_edits(
-    proposal: ProposalView, checkout: Path | None, clients: list[Client]
-) -> list[Edit]:
-    folders, wanted = placement.skill_folders(checkout, clients), proposal.draft.name
-    names = (wanted if number == 1 else f"{wanted}-{number}" for number in count(1))
-    name = next(each for each in names if not any((folder / each).exists() for folder in folders))
-    text = artifacts.skill_file(proposal.draft, name)
-    return [write_file(folder / name / "SKILL.md", text) for folder in folders]
-
-
-def _guidance_edits(
-    proposal: ProposalView, checkout: Path | None, clients: list[Client]
-) -> list[Edit]:
-    entry = artifacts.guidance_entry(proposal.draft, proposal.lesson)
-    edits = [append_entry(file, entry) for file in placement.guidance_files(checkout, clients)]
-    for edit in edits:
-        if artifacts.guidance_mark(proposal.lesson).encode() in (edit.before or b""):
-            raise AxError(
-                f"{paths.tilde(edit.path)} already has an entry for this lesson. Delete that line first."
+        if not proposal.only_removes:
+            Experiment.create(
+                sig=proposal.sig,
+                lesson=proposal.lesson,
+                draft=proposal.draft,
+                form=plan.form,
+                repositories=target.repositories,
+                checkout=target.checkout and str(target.checkout),
+                clients=plan.clients,
+                journal=entry,
+                baseline=_inherited_baseline(plan) or baseline,
+                accepted_at=clock.now(),
+                observed=Observed(),
+                trial_seed=secrets.token_hex(8) if plan.is_trial else None,
             )
-    return edits
+    decide.settle()
+    if plan.form == "hook" and not (plan.is_trial or proposal.only_removes):
+        return [guards_file()]
+    return list(dict.fromkeys(edit.path for edit in plan.edits))
 
 
-def _guard_notes(proposal: ProposalView, target: Target) -> list[str]:
-    where = (
-        f"in {paths.tilde(target.checkout)} and its worktrees"
-        if target.checkout
-        else "in EVERY project"
-    )
-    reason = artifacts.guard_reason(proposal.draft, proposal.lesson)
-    notes = [
-        f"No file of yours changes. A guard will stop the mistaken call {where}, and tell the agent: {reason}"
-    ]
-    return (
-        notes if hooks.are_installed() else [*notes, "It does nothing until you run `ax install`."]
-    )
-
-
-def _notes(proposal: ProposalView, target: Target, edits: list[Edit]) -> list[str]:
-    if target.checkout is None and proposal.repository:
-        gone = "" if Path(proposal.repository).is_dir() else ", which is not on this machine"
-        return [
-            f"This was learned in {paths.tilde(proposal.repository)}{gone}. User scope applies it in EVERY project."
-        ]
-    if target.checkout is None:
-        return ["User scope: it applies in every project."]
-    outside = [edit.path for edit in edits if not edit.path.is_relative_to(target.checkout)]
-    return [
-        "Project scope: other worktrees and clones get this only once it is committed.",
-        *(f"A symlink leads outside the repository, to {paths.tilde(path)}." for path in outside),
-    ]
+def _inherited_baseline(plan: AcceptPlan) -> list[Outing]:
+    """Half of the sessions in a trial had the lesson, so only the other half show life without it."""
+    outings = plan.replaces.observed.outings if plan.replaces else []
+    return [each for each in outings if each.withheld][-BASELINE_SIZE:]

@@ -1,8 +1,10 @@
 """Reject or skip a proposal, and keep the record of every decision."""
 
+from ax_tui.agents.compiling import compile_rules
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Status
 from ax_tui.core.redaction import clean
+from ax_tui.experiments.follow_ups import propose_follow_ups
 from ax_tui.proposals.queue import ProposalView
 from ax_tui.rules import clock
 from ax_tui.store.database import ledger
@@ -38,6 +40,12 @@ def reopen(sig: str) -> None:
         "UPDATE decision SET ended_at = ? WHERE sig = ? AND ended_at IS NULL", clock.now(), sig
     )
     ledger.rows("UPDATE proposal SET status = 'open' WHERE sig = ?", sig)
+
+
+def settle() -> None:
+    """Bring follow-ups, and what hooks read, into line with the experiments that now run."""
+    propose_follow_ups()
+    compile_rules()
 
 
 def ensure_not_accepted(sig: str) -> None:

@@ -15,4 +15,9 @@ def priming_for(folder: Path, client: Client | None) -> Priming:
     config.load()
     running: Client | None = "codex" if os.environ.get("CODEX_THREAD_ID") else None
     client = client or running or next(iter(paths.present_clients()), "claude")
-    return prime(primer(), Place(str(folder)), client, str(paths.client_folder(client)))
+    compiled = primer()
+    # Only the start hook may give out a trial's lesson, as only it records who got it.
+    trials = {each["experiment"] for each in compiled["lessons"] if each["trial"]}
+    return prime(
+        compiled, Place(str(folder)), client, str(paths.client_folder(client)), withheld=trials
+    )

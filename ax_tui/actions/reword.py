@@ -8,10 +8,12 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import clip
+from ax_tui.experiments.follow_ups import draft_for
+from ax_tui.experiments.listing import find_experiment
 from ax_tui.lessons import records
 from ax_tui.loop import catch_up
 from ax_tui.proposals.queue import ProposalView, evidence_for
-from ax_tui.store.database import ledger
+from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Lesson
 
 MAX_TEXT = 1_500
@@ -45,6 +47,9 @@ def edit(proposal: ProposalView, typed: str) -> None:
 
 
 def reset(proposal: ProposalView) -> None:
+    if follow_up := proposal.follow_up:
+        _save(proposal, draft_for(follow_up.purpose, find_experiment(follow_up.experiment)))
+        return
     _save(proposal, replace(proposal.draft, author="ax"))
     with ledger.writing():
         records.rebuild(proposal.lesson)
@@ -73,6 +78,12 @@ def by_model(proposal: ProposalView, model: str = "") -> None:
 def _save(proposal: ProposalView, draft: Draft) -> None:
     with ledger.writing():
         decide.ensure_not_accepted(proposal.sig)
+        if proposal.only_removes:
+            raise AxError("This proposal only removes a fix, so it has no words to change.")
+        if proposal.follow_up:
+            reworded = as_json(replace(proposal.follow_up, draft=draft))
+            ledger.rows("UPDATE proposal SET follow_up = ? WHERE sig = ?", reworded, proposal.sig)
+            return
         lesson = Lesson.get_by_id(proposal.lesson)
         lesson.draft = draft
         lesson.save()

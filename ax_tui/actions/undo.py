@@ -1,53 +1,73 @@
 """Take back an accept, a reject or a skip, and reopen the proposal."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
-from ax_tui.actions import decide
-from ax_tui.agents.compiling import compile_rules
+from ax_tui.actions import decide, succession
+from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.core.errors import AxError
-from ax_tui.core.paths import tilde
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit
-from ax_tui.edits.reversal import reversal_of
 from ax_tui.proposals.queue import ProposalView, running_experiment
 from ax_tui.rules import clock
 from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Experiment
 
 
 @dataclass(frozen=True, slots=True)
 class UndoPlan:
+    """`resumes` is the experiment that this proposal ended, and `restorations` bring its files back."""
+
     proposal: ProposalView
-    edits: list[Edit]
-    notes: list[str]
+    removal: Removal
+    resumes: Experiment | None
+    restorations: list[Edit]
+
+    @property
+    def edits(self) -> list[Edit]:
+        return self.removal.edits + self.restorations
+
+    @property
+    def notes(self) -> list[str]:
+        return self.removal.notes
 
 
 def plan_undo(proposal: ProposalView) -> UndoPlan:
     if proposal.status == "open":
         raise AxError(f"{proposal.sig} is open, so there is no decision to undo.")
     journal.recover()
-    experiment = running_experiment(proposal.sig)
-    if experiment is None:
-        return UndoPlan(proposal, [], [])
-    reversal = reversal_of(experiment.journal)
-    notes = [
-        f"You have edited what ax wrote in {tilde(path)}, so it stays. Remove it by hand if you wish."
-        for path in reversal.kept
-    ]
-    notes += [
-        f"{tilde(path)} is no longer there. If you moved it, remove ax's entry from it by hand."
-        for path in reversal.missing
-    ]
-    return UndoPlan(proposal, reversal.edits, notes)
+    latest = (
+        Experiment.select()
+        .where(Experiment.sig == proposal.sig)
+        .order_by(Experiment.id.desc())
+        .first()
+    )
+    if proposal.status == "accepted" and latest and latest.ended_by:
+        raise AxError(f"{latest.ended_by} has taken its place. Undo that first.")
+    removal = removal_of(running_experiment(proposal.sig))
+    ended = Experiment.get_or_none(Experiment.ended_by == proposal.sig)
+    if ended is None or running_experiment(ended.sig):
+        return UndoPlan(proposal, removal, None, [])
+    return UndoPlan(proposal, removal, ended, _restorations(ended, removal))
+
+
+def _restorations(ended: Experiment, removal: Removal) -> list[Edit]:
+    if ended.trial_seed:
+        return []
+    checkout = Path(ended.checkout) if ended.checkout else None
+    return additions(ended.lesson, ended.draft, ended.form, checkout, ended.clients, removal)
 
 
 def undo(plan: UndoPlan) -> None:
     """The experiment is closed, and its record kept."""
     sig = plan.proposal.sig
-    with journal.applying(plan.edits) if plan.edits else ledger.writing():
+    with journal.applying(plan.restorations, first=plan.removal.edits) as entry:
         decide.reopen(sig)
         ledger.rows(
             "UPDATE experiment SET closed_at = ? WHERE sig = ? AND closed_at IS NULL",
             clock.now(),
             sig,
         )
-    compile_rules()
+        if plan.resumes:
+            succession.resume(plan.resumes, entry)
+    decide.settle()

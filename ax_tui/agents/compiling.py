@@ -7,14 +7,16 @@ import msgspec
 
 from ax_tui.core import config, paths
 from ax_tui.core.locks import lock
-from ax_tui.edits.journal import splices_of
+from ax_tui.experiments.artifact import skill_name
 from ax_tui.proposals import artifacts
 from ax_tui.proposals.tracking import needles_of
 from ax_tui.rules import clock
 from ax_tui.store import repositories
-from ax_tui.store.ledger import Experiment, Journal, Lesson
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Experiment, Lesson
 
 HALF_LIFE_DAYS = 90
+_BY_VERDICT = ("adopted", "partial", None, "ignored", "no_longer_needed", "regressed")
 
 
 def guards_file() -> Path:
@@ -25,7 +27,7 @@ def compile_rules() -> None:
     """With no guard there is no file, and the launcher then starts no Python for a tool call."""
     with lock("rules"):
         running = _best_first()
-        guards = [_guard(each) for each in running if each.form == "hook"]
+        guards = [_guard(each) for each in running if _is_a_guard(each)]
         _keep(paths.data_folder() / "primer.json", _primer(running))
         _keep(guards_file(), {"guards": guards} if guards else None)
 
@@ -35,16 +37,23 @@ def primer() -> dict[str, Any]:
 
 
 def _best_first() -> list[Experiment]:
-    """By confidence, then by recurrence weighed with recency."""
+    """By locked verdict, then by confidence, then by recurrence weighed with recency.
+
+    Trials lead, since one that did not fit the budget would have no treated arm.
+    """
     running = list(Experiment.select().where(Experiment.closed_at.is_null()))
     lessons = {
         each.id: each for each in Lesson.select().where(Lesson.id << [e.lesson for e in running])
     }
 
-    def rank(experiment: Experiment) -> tuple[int, float, int]:
+    locked = dict(ledger.rows("SELECT experiment, verdict FROM locked_verdict ORDER BY id"))
+
+    def rank(experiment: Experiment) -> tuple[bool, int, int, float, int]:
         lesson = lessons[experiment.lesson]
         idle_days = max(0.0, clock.now() - lesson.last_at) / clock.DAY
         return (
+            experiment.trial_seed is None,
+            _BY_VERDICT.index(locked.get(experiment.id)),
             -min(lesson.witnesses, 3),
             -lesson.witnesses * 0.5 ** (idle_days / HALF_LIFE_DAYS),
             experiment.id,
@@ -62,8 +71,9 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
             "text": " ".join(each.draft.text.split()),
             "scope": _scope(each),
             "mark": artifacts.guidance_mark(each.lesson),
-            "skill": _skill_name(each),
-            "guard": each.form == "hook",
+            "skill": skill_name(each),
+            "guard": _is_a_guard(each),
+            "trial": each.trial_seed,
         }
         for each in running
     ]
@@ -91,13 +101,8 @@ def _scope(experiment: Experiment) -> list[str] | None:
     return sorted(alias for alias in aliases if not alias.startswith("remote:")) if ids else None
 
 
-def _skill_name(experiment: Experiment) -> str:
-    if experiment.form != "skill":
-        return ""
-    return next(
-        (Path(each.path).parent.name for each in splices_of(Journal.get_by_id(experiment.journal))),
-        "",
-    )
+def _is_a_guard(experiment: Experiment) -> bool:
+    return experiment.form == "hook" and experiment.trial_seed is None
 
 
 def _keep(path: Path, content: object) -> None:

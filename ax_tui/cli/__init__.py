@@ -13,7 +13,7 @@ from ax_tui.core.errors import AxError, UsageError
 COMMANDS = {
     "tui": "Browse sessions and retros, and triage proposals.",
     "ingest": "Read new transcripts and run every stage of the loop.",
-    "improve": "List, show, accept, reject, skip and undo proposals.",
+    "improve": "Triage proposals, and see whether each fix worked.",
     "retro": "Save a retro, or show what sessions tried and learned.",
     "sessions": "List sessions and read their transcripts.",
     "prime": "Print what a session that starts here is told.",

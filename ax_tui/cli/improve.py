@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output, shapes, verdict
 from ax_tui.cli.options import dry_run_option, json_option, limit_option, with_store, yes_option
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
@@ -20,6 +20,9 @@ _forms = click.Choice(get_args(Form))
 @click.group("improve")
 def command() -> None:
     """Triage proposals. SIG may be any unique prefix, with or without its form."""
+
+
+command.add_command(verdict.command)
 
 
 @command.command("list")
@@ -44,7 +47,7 @@ def list_(status: Status | Literal["all"], form: Form | None, limit: int, as_jso
         output.print_json({"proposals": list(map(shapes.proposal, found))})
         return
     rows = [
-        (p.sig.partition("__")[2][:8], p.status, p.form, p.sessions, p.project, p.draft.title)
+        (p.sig.partition("__")[2][:8], p.status, p.form, p.sessions, p.project, p.headline)
         for p in found
     ]
     empty = (
@@ -106,6 +109,11 @@ def _show(sig: str, as_json: bool) -> None:
 @click.option(
     "--repo", type=click.Path(path_type=Path), metavar="DIR", help="Write to this checkout."
 )
+@click.option(
+    "--trial",
+    is_flag=True,
+    help="Write nothing yet: give it to a random half of sessions, and compare.",
+)
 @yes_option
 @dry_run_option
 @json_option
@@ -115,6 +123,7 @@ def accept(
     form: Form | None,
     scope: Literal["project", "user"] | None,
     repo: Path | None,
+    trial: bool,
     yes: bool,
     dry_run: bool,
     as_json: bool,
@@ -125,7 +134,7 @@ def accept(
     """
     from ax_tui.actions import accept as action
 
-    plan = action.plan_accept(find_proposal(sig), form, scope, repo)
+    plan = action.plan_accept(find_proposal(sig), form, scope, repo, trial)
     go = output.confirm(plan.edits, plan.notes, yes=yes, dry_run=dry_run, as_json=as_json)
     sig, written = plan.proposal.sig, action.accept(plan) if go else []
     if as_json:
@@ -133,9 +142,12 @@ def accept(
             {"sig": sig, "written": list(map(str, written)), "edits": shapes.edits(plan.edits)}
         )
     elif go:
-        output.say(
-            f"Accepted, and wrote {count(len(written), 'file')}. To take it back: ax improve undo {sig}"
+        done = (
+            "The trial has started"
+            if trial
+            else f"Accepted, and changed {count(len(written), 'file')}"
         )
+        output.say(f"{done}. To take it back: ax improve undo {sig}")
 
 
 @command.command("edit")

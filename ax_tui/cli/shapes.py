@@ -53,7 +53,7 @@ def proposal(view: ProposalView) -> Json:
     return {
         "sig": view.sig,
         "form": view.form,
-        "title": view.draft.title,
+        "title": view.headline,
         "text": view.draft.text,
         "confidence": view.confidence,
         "frequency": view.frequency,
@@ -61,6 +61,7 @@ def proposal(view: ProposalView) -> Json:
         "status": view.status,
         "repository": view.repository,
         "drafted_by": view.draft.author,
+        "purpose": view.follow_up.purpose if view.follow_up else "fix",
     }
 
 

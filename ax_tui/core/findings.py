@@ -112,11 +112,3 @@ class Backtest(Struct):
     matched_calls: int = 0
     false_alarms: int = 0
     clean_since: int = 0
-
-
-class Outing(Struct):
-    """One independent session in which a check applied."""
-
-    session: str
-    at: float
-    mistake: bool

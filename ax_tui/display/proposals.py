@@ -1,4 +1,4 @@
-"""A proposal and an experiment, in full."""
+"""A proposal in full."""
 
 from collections.abc import Iterator
 
@@ -18,16 +18,22 @@ from ax_tui.display.text import (
     with_code,
 )
 from ax_tui.edits.edit import Edit
-from ax_tui.experiments.listing import ExperimentView
 from ax_tui.proposals.dossier import Dossier
 from ax_tui.proposals.queue import ProposalView, Quote
 
 MAX_QUOTES = 5
+PURPOSES = {
+    "guard": "The fix was ignored, so back it with a guard",
+    "reword": "The fix was ignored, so reword it",
+    "keep": "The trial worked, so make it permanent",
+    "revert": "Things got worse, so revert the fix",
+    "retire": "The fix is not earning its place, so retire it",
+}
 
 
 def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
     proposal, draft = dossier.proposal, dossier.proposal.draft
-    yield line(draft.title, "bold")
+    yield line(proposal.headline, "bold")
     where = tilde(proposal.repository) if proposal.repository else "all projects"
     author = {"model": "model-drafted", "user": "edited by you"}.get(draft.author)
     yield facts(
@@ -38,6 +44,13 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
         where,
         proposal.sig,
     )
+    if proposal.follow_up:
+        yield from section(
+            PURPOSES[proposal.follow_up.purpose], [line(proposal.follow_up.reason)], "bold yellow"
+        )
+    if proposal.only_removes:
+        yield from section("If you accept", [line(draft.text), *edit_lines(edits, notes)])
+        return
     yield from section("Lesson", [line(draft.text)])
     conflicts = (
         f"{each.draft.title} ({each.status}, {count(each.sessions, 'session')})"
@@ -86,31 +99,3 @@ def _backtest(tested: Backtest, by_outcome: bool) -> list[str]:
             f"Since the last mistake, {count(tested.clean_since, 'session')} got it right."
         )
     return found
-
-
-def experiment_state(experiment: ExperimentView) -> str:
-    if experiment.closed_at is not None:
-        return "undone"
-    due = [each for each in experiment.checkpoints if each.is_due]
-    return f"day {due[-1].day} due" if due else "running"
-
-
-def experiment_lines(experiment: ExperimentView) -> Iterator[Paragraph]:
-    yield line(experiment.draft.title, "bold")
-    where = tilde(experiment.checkout) if experiment.checkout else "all projects"
-    yield facts(experiment_state(experiment), experiment.form, where, experiment.sig)
-    yield from section("Lesson", [line(experiment.draft.text)])
-    mistakes = sum(each.mistake for each in experiment.baseline)
-    marks = "".join("✗" if each.mistake else "·" for each in experiment.baseline)
-    summary = f"The mistake was made in {mistakes} of the last {count(len(marks), 'session')} that met the situation."
-    yield from section("Baseline", [line(summary), line(marks, "red")] if marks else [])
-    dates = [f"Accepted on {times.local_date(experiment.accepted_at)}"]
-    if experiment.closed_at is not None:
-        dates.append(f"Undone on {times.local_date(experiment.closed_at)}")
-    else:
-        dates += [
-            f"Day {each.day}: {'due since' if each.is_due else 'on'} {times.local_date(each.at)}"
-            for each in experiment.checkpoints
-        ]
-    yield from section("Checkpoints", bullets(dates))
-    yield from section("Written", bullets(map(tilde, experiment.files)))

@@ -52,15 +52,8 @@ def content_of(path: Path) -> bytes | None:
         ) from error
 
 
-def write_file(path: Path, text: str) -> Edit:
-    path = resolved(path)
-    return Edit(path, content_of(path), text.encode())
-
-
-def append_entry(path: Path, line: str) -> Edit:
+def append_entry(path: Path, before: bytes | None, line: str) -> Edit:
     """Add a line as a paragraph of its own, keeping the file's bytes and its style of line end."""
-    path = resolved(path)
-    before = content_of(path)
     old = before or b""
     if old.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise AxError(

@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -20,33 +20,39 @@ from ax_tui.store.ledger import Journal
 
 
 @contextlib.contextmanager
-def applying(edits: list[Edit], keep: bool = True) -> Iterator[int]:
+def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -> Iterator[int]:
     """Make the edits, and yield their journal id inside the ledger transaction that confirms them.
 
     Without `keep` the changed bytes are forgotten once it is done, so it cannot be undone.
+    The edits in `first` succeed or fail with the others, but undoing the entry leaves them be.
     """
     with lock("edits"):
         _roll_back_unfinished()
-        for edit in edits:
+        everything = [*first, *edits]
+        for edit in {each.path: each for each in reversed(everything)}.values():
             _ensure_unchanged(edit)
+        if first:
+            Journal.create(
+                finished=False, splices=as_json(list(map(Splice.of, first))), at=clock.now()
+            )
         splices = [Splice.of(edit) for edit in edits]
         entry = Journal.create(finished=False, splices=as_json(splices), at=clock.now())
         try:
-            for edit in edits:
+            for edit in everything:
                 _write(edit)
             with ledger.writing():
                 yield entry.id
-                entry.finished = True
+                ledger.rows("UPDATE journal SET finished = 1 WHERE NOT finished")
                 if not keep:  # A client's settings may hold keys. Only the folders made are kept.
                     entry.splices = as_json(
                         [replace(each, removed=b"", inserted=b"") for each in splices]
                     )
-                entry.save()
+                    entry.save(only=[Journal.splices])
         except BaseException:
             _roll_back_unfinished()
             raise
-        if any(edit.after is None for edit in edits):
-            emptied = {str(folder) for edit in edits for folder in edit.path.parents}
+        if any(edit.after is None for edit in everything):
+            emptied = {str(folder) for edit in everything for folder in edit.path.parents}
             _remove_empty(
                 emptied & {folder for each in all_splices() for folder in each.new_folders}
             )
@@ -80,7 +86,7 @@ def _ensure_unchanged(edit: Edit) -> None:
 
 
 def _roll_back_unfinished() -> None:
-    for entry in list(Journal.select().where(~Journal.finished)):
+    for entry in list(Journal.select().where(~Journal.finished).order_by(Journal.id.desc())):
         for splice in reversed(splices_of(entry)):
             path = Path(splice.path)
             with contextlib.suppress(OSError):

@@ -1,35 +1,49 @@
 """How often the mistake happened just before its fix was accepted."""
 
-from ax_tui.core.findings import Outing
+from collections.abc import Iterator
+
+from ax_tui.core.findings import Draft
+from ax_tui.core.verdicts import Outing
+from ax_tui.experiments.moments import Moment, by_family, moments_of, outing_of
 from ax_tui.friction.timeline import timeline_of
 from ax_tui.proposals.tracking import Tracked
+from ax_tui.store.database import graph
 from ax_tui.store.graph import Session, sessions_where
 
 # Short, because friction has an onset: older sessions may never have met the situation.
 BASELINE_SIZE = 20
 
 
-def freeze_baseline(tracked: Tracked, before: float) -> list[Outing]:
+def baseline_of(
+    lesson: str, draft: Draft, scope: list[str], before: float, as_skill: bool
+) -> list[Outing]:
     """The last opportunities, oldest first. It only reads, so it never waits for an ingest."""
+    tracked = Tracked.of(draft, scope)
+    if tracked and not graph.value("SELECT 1 FROM tracked_check WHERE key = ?", tracked.key):
+        moments = list(_from_timelines(tracked, before))
+    else:
+        moments = moments_of(lesson, draft, scope, skill=draft.name if as_skill else "")
+    families = by_family(each for each in moments if each.at <= before)
+    return sorted(map(outing_of, families.values()), key=lambda each: each.at)[-BASELINE_SIZE:]
+
+
+def _from_timelines(tracked: Tracked, before: float) -> Iterator[Moment]:
+    """For a scope in which the check has not yet been run."""
     candidates = tracked.candidates()
-    wanted, visited = set(candidates), set()
-    outings: list[Outing] = []
+    wanted, visited, found = set(candidates), set(), 0
     for number in candidates:
         family = Session.get_by_id(number).family
         if family in visited:
             continue
         visited.add(family)
         seen = [
-            (member.id, sighting)
+            Moment(member.id, family, sighting.at, sighting.result)
             for member in sessions_where("family = ?", family)
             if member.number in wanted
             for sighting in tracked.sightings(timeline_of(member.number))
             if sighting.at <= before
         ]
-        if seen:
-            mistakes = [pair for pair in seen if pair[1].result == "mistake"]
-            session, sighting = (mistakes or seen)[0]
-            outings.append(Outing(session, sighting.at, bool(mistakes)))
-        if len(outings) == BASELINE_SIZE:
-            break
-    return sorted(outings, key=lambda outing: outing.at)
+        yield from seen
+        found += bool(seen)
+        if found == BASELINE_SIZE:
+            return

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import json
-
 from ax_tui.hook import files
 from ax_tui.rules.places import Place
-from ax_tui.rules.priming import prime, read_start
+from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE, holds_text, prime, read_start
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ax_tui.hook.files import Json
-
-_AGENTS_WITHOUT_GUIDANCE = ("Explore", "Plan")
 
 
 def greet(folder: str, primer: Json, payload: Json, record: Json) -> str:
@@ -29,7 +25,8 @@ def greet(folder: str, primer: Json, payload: Json, record: Json) -> str:
         record["client"],
         record["profile"],
         already_sent=everything if source == "fork" else offered,
-        reads_guidance=payload.get("agent_type") not in _AGENTS_WITHOUT_GUIDANCE,
+        withheld=_withheld(folder, primer, payload),
+        reads_guidance=payload.get("agent_type") not in AGENTS_WITHOUT_GUIDANCE,
     )
     record["reached"] = priming.reached
     return "" if priming.text and _has_inherited(priming.text, payload, record) else priming.text
@@ -39,5 +36,12 @@ def _has_inherited(text: str, payload: Json, record: Json) -> bool:
     """A Codex sub-agent usually starts with a copy of its parent's history, lessons and all."""
     if (record["client"], record["event"]) != ("codex", "SubagentStart"):
         return False
-    history = read_start(str(payload.get("transcript_path")))
-    return json.dumps(text, ensure_ascii=False)[1:-1].encode(errors="replace") in history
+    return holds_text(read_start(str(payload.get("transcript_path"))), text)
+
+
+def _withheld(folder: str, primer: Json, payload: Json) -> set[int]:
+    if not (trials := [each for each in primer["lessons"] if each.get("trial")]):
+        return set()
+    from ax_tui.hook.arms import withheld_from
+
+    return withheld_from(folder, trials, payload)

@@ -2,8 +2,9 @@
 
 import json
 
-from ax_tui.core.findings import Draft
+from ax_tui.core.findings import Draft, Form
 from ax_tui.core.text import clip, plain
+from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN
 from ax_tui.friction.wording import GUARD_MARK
 
 MAX_DESCRIPTION = 1024  # Both clients refuse a skill with a longer one.
@@ -25,6 +26,12 @@ def skill_file(draft: Draft, name: str) -> str:
 
 def guidance_entry(draft: Draft, lesson_id: str) -> str:
     return f"- {' '.join(draft.text.split())} {guidance_mark(lesson_id)}"
+
+
+def context_tokens(draft: Draft, form: Form) -> int:
+    """What it costs in every session. Of a skill, only the name and description are always loaded."""
+    text = f"{draft.name} {draft.when} {draft.title}" if form == "skill" else draft.text
+    return len(text) // CHARACTERS_PER_TOKEN
 
 
 def guard_reason(draft: Draft, lesson_id: str) -> str:

@@ -1,8 +1,12 @@
 """What a check would have caught in the history, counted in independent sessions."""
 
-from ax_tui.core.findings import Backtest
+from ax_tui.core.findings import Backtest, Draft
+from ax_tui.core.text import count
 from ax_tui.proposals.tracking import Tracked
+from ax_tui.rules.checks import can_guard
 from ax_tui.store.database import graph
+
+MAX_FALSE_ALARM_RATE = 0.02
 
 
 def backtest(tracked: Tracked) -> Backtest:
@@ -23,3 +27,11 @@ def backtest(tracked: Tracked) -> Backtest:
         false_alarms=false_alarms,
         clean_since=len({family for family, at, _ in rows if at > last} - mistaken),
     )
+
+
+def why_no_guard(draft: Draft, tested: Backtest) -> str | None:
+    if not (draft.check and can_guard(draft.check)):
+        return "this mistake cannot be seen before the call runs"
+    if tested.false_alarms and tested.false_alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls:
+        return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
+    return None

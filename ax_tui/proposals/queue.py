@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status, confidence_of
-from ax_tui.core.text import count, has_words
+from ax_tui.core.text import has_words
+from ax_tui.core.verdicts import FollowUp
+from ax_tui.proposals.backtests import why_no_guard
 from ax_tui.proposals.ranking import is_refuted, score
 from ax_tui.rules import clock
-from ax_tui.rules.checks import can_guard
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
-
-MAX_FALSE_ALARM_RATE = 0.02
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +33,18 @@ class ProposalView:
     repository_ids: list[str]
     backtest: Backtest
     covered_by: str | None
+    follow_up: FollowUp | None
+    is_withdrawn: bool
+
+    @property
+    def headline(self) -> str:
+        if self.follow_up is None:
+            return self.draft.title
+        return f"{self.follow_up.purpose.capitalize()}: {self.draft.title}"
+
+    @property
+    def only_removes(self) -> bool:
+        return self.follow_up is not None and self.follow_up.removes
 
     @property
     def confidence(self) -> Confidence:
@@ -46,7 +57,7 @@ class ProposalView:
 
     @property
     def why_no_guard(self) -> str | None:
-        return _why_no_guard(self.draft, self.backtest)
+        return why_no_guard(self.draft, self.backtest)
 
     @property
     def project(self) -> str:
@@ -72,7 +83,13 @@ def list_proposals(
         and (each.status != "open" or _holds_up(each, lessons[each.lesson]))
     ]
     now, checkouts = clock.now(), repositories.main_checkouts()
-    found.sort(key=lambda pair: (-score(pair[1], pair[0].backtest, now), pair[0].sig))
+    found.sort(
+        key=lambda pair: (
+            pair[0].follow_up is None,
+            -score(pair[1], pair[0].backtest, now),
+            pair[0].sig,
+        )
+    )
     views = [_view(proposal, lesson, checkouts) for proposal, lesson in found]
     return [
         view
@@ -85,19 +102,13 @@ def list_proposals(
 
 
 def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
+    if proposal.follow_up:
+        return not proposal.is_withdrawn
     if proposal.covered_by and (
-        _why_no_guard(lesson.draft, proposal.backtest) or not proposal.backtest.mistakes
+        why_no_guard(lesson.draft, proposal.backtest) or not proposal.backtest.mistakes
     ):
         return False
     return lesson.supported and not is_refuted(proposal.backtest)
-
-
-def _why_no_guard(draft: Draft, tested: Backtest) -> str | None:
-    if not (draft.check and can_guard(draft.check)):
-        return "this mistake cannot be seen before the call runs"
-    if tested.false_alarms and tested.false_alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls:
-        return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
-    return None
 
 
 def find_proposal(given: str) -> ProposalView:
@@ -131,20 +142,27 @@ def running_experiment(sig: str) -> Experiment | None:
 
 def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> ProposalView:
     accepted = running_experiment(proposal.sig) if proposal.status == "accepted" else None
+    draft = proposal.follow_up.draft if proposal.follow_up else lesson.draft
+    repository, repository_ids = checkouts.get(lesson.repository or ""), lesson.repositories
+    if proposal.follow_up:  # It goes where the fix went.
+        judged = Experiment.get_by_id(proposal.follow_up.experiment)
+        repository, repository_ids = judged.checkout, judged.repositories or repository_ids
     return ProposalView(
         sig=proposal.sig,
         lesson=lesson.id,
         form=accepted.form if accepted else proposal.form,
         status=proposal.status,
-        draft=accepted.draft if accepted else lesson.draft,
+        draft=accepted.draft if accepted else draft,
         sessions=lesson.witnesses,
         frequency=proposal.backtest.matched_calls or lesson.occurrences,
         wasted_calls=lesson.wasted_calls,
         wasted_tokens=lesson.wasted_tokens,
         first_at=lesson.first_at,
         last_at=lesson.last_at,
-        repository=checkouts.get(lesson.repository or ""),
-        repository_ids=lesson.repositories,
+        repository=repository,
+        repository_ids=repository_ids,
         backtest=proposal.backtest,
         covered_by=proposal.covered_by,
+        follow_up=proposal.follow_up,
+        is_withdrawn=proposal.is_withdrawn,
     )

@@ -47,6 +47,7 @@ def _mint(lesson: Lesson) -> Proposal:
         form=lesson.draft.form,
         status="open",
         backtest=Backtest(),
+        follow_up=None,
         created_at=clock.now(),
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 
 from ax_tui.rules.places import Place
@@ -12,10 +13,14 @@ if TYPE_CHECKING:
     from typing import Any
 
 HEADING = "Lessons from earlier sessions, accepted by the user in ax:"
+AGENTS_WITHOUT_GUIDANCE = ("Explore", "Plan")
 
 
 class Priming:
-    """`reached` maps each experiment to how its lesson got there: `file`, `hook` or `guard`."""
+    """`reached` maps each experiment to how its lesson got there: `file`, `hook` or `guard`.
+
+    For a trial's control arm that is `withheld`.
+    """
 
     __slots__ = ("lessons", "reached", "text")
 
@@ -32,6 +37,7 @@ def prime(
     profile: str,
     *,
     already_sent: Container[int] = (),
+    withheld: Container[int] = (),
     reads_guidance: bool = True,
 ) -> Priming:
     """The primer lists lessons best first. One that does not fit the budget is left out whole."""
@@ -45,6 +51,10 @@ def prime(
             lesson["skill"], place.root, client, profile
         ):
             priming.reached[experiment] = "file"
+        elif experiment in withheld:
+            priming.reached[experiment] = "withheld"
+        elif line in lines:  # A guard and the guidance that it backs up have the same words.
+            priming.reached[experiment] = "hook"
         elif experiment not in already_sent and len(line) < room:
             room -= len(line) + 1
             lines.append(line)
@@ -89,6 +99,10 @@ def _has_skill(name: str, root: str, client: str, profile: str) -> bool:
     return bool(name) and any(
         os.path.isfile(f"{folder}/skills/{name}/SKILL.md") for folder in folders
     )
+
+
+def holds_text(transcript: bytes, text: str) -> bool:
+    return json.dumps(text, ensure_ascii=False)[1:-1].encode(errors="replace") in transcript
 
 
 def read_start(path: str) -> bytes:

@@ -25,3 +25,7 @@ def typed(kind: type[Value]) -> "peewee.Field[Value]":
     field = _JsonField()
     field.decoder = msgspec.json.Decoder(kind)
     return cast("peewee.Field[Value]", field)
+
+
+def typed_or_none(kind: type[Value]) -> "peewee.Field[Value | None]":
+    return typed(cast("type[Value | None]", kind | None))

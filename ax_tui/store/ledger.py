@@ -4,10 +4,11 @@ from typing import cast
 
 import peewee as pw
 
-from ax_tui.core.findings import Backtest, Draft, Form, Origin, Outing, Status, Writer
+from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status, Writer
 from ax_tui.core.paths import Client
+from ax_tui.core.verdicts import FollowUp, Observed, Outing, Verdict
 from ax_tui.store.database import ledger
-from ax_tui.store.fields import typed
+from ax_tui.store.fields import typed, typed_or_none
 
 
 class _Model(pw.Model):
@@ -57,6 +58,8 @@ class Evidence(_Model):
 
 
 class Proposal(_Model):
+    """Its `purpose` is `fix`, or that of its `follow_up`."""
+
     sig = pw.TextField(primary_key=True)
     lesson = pw.TextField()
     purpose = pw.TextField()
@@ -65,6 +68,8 @@ class Proposal(_Model):
     merged_into = pw.TextField(null=True)
     backtest = typed(Backtest)
     covered_by = pw.TextField(null=True)
+    follow_up = typed_or_none(FollowUp)
+    is_withdrawn = pw.BooleanField(default=False)
     created_at = pw.FloatField()
 
 
@@ -90,7 +95,10 @@ class Journal(_Model):
 
 
 class Experiment(_Model):
-    """An accepted proposal, frozen as it was accepted. No `repositories` means user scope."""
+    """An accepted proposal, frozen as it was accepted. No `repositories` means user scope.
+
+    `trial_seed` decides a trial's arms. `ended_by` is the sig of the proposal that took its place.
+    """
 
     id = pw.AutoField()
     sig = pw.TextField()
@@ -104,6 +112,19 @@ class Experiment(_Model):
     baseline = typed(list[Outing])
     accepted_at = pw.FloatField()
     closed_at = pw.FloatField(null=True)
+    trial_seed = pw.TextField(null=True)
+    ended_by = pw.TextField(null=True)
+    observed = typed(Observed)
+
+
+class LockedVerdict(_Model):
+    """The latest for an experiment stands. `suggested` is what ax said at the time."""
+
+    id = pw.AutoField()
+    experiment = pw.IntegerField()
+    verdict = cast("pw.Field[Verdict]", pw.TextField())
+    suggested = cast("pw.Field[Verdict | None]", pw.TextField(null=True))
+    at = pw.FloatField()
 
 
 class Installation(_Model):

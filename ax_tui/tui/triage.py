@@ -5,16 +5,18 @@ from contextlib import contextmanager
 
 from textual.message import Message
 
-from ax_tui.actions import accept, decide, reword, undo
+from ax_tui.actions import accept, decide, reword, undo, verdict
 from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.undo import UndoPlan
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import series
+from ax_tui.core.verdicts import Verdict
+from ax_tui.experiments.listing import ExperimentView
 from ax_tui.proposals.queue import find_proposal
 from ax_tui.store import database
 from ax_tui.tui.background import in_thread
-from ax_tui.tui.dialogs import AcceptDialog, EditDialog, ErrorDialog, UndoDialog
+from ax_tui.tui.dialogs import AcceptDialog, EditDialog, ErrorDialog, UndoDialog, VerdictDialog
 from ax_tui.tui.panes.pane import Pane
 
 
@@ -38,7 +40,7 @@ class Triage:
         if plan:
             with self._errors_shown():
                 written = series([tilde(path) for path in accept.accept(plan)], limit=1)
-                self._done(f"Accepted. Wrote {written}.")
+                self._done(f"Accepted. Changed {written}." if written else "Accepted.")
 
     def reject(self, sig: str | None) -> None:
         if sig:
@@ -71,6 +73,22 @@ class Triage:
                 self._pane.post_message(Decided("Asking the model…"))
                 await in_thread(lambda: reword.by_model(find_proposal(sig)))
                 self._done("The model has redrafted it.")
+
+    def lock(self, experiment: ExperimentView, choice: Verdict | None) -> None:
+        """With no choice made, it asks for one."""
+
+        def save(chosen: Verdict | None) -> None:
+            if chosen:
+                with self._errors_shown():
+                    verdict.lock(experiment, chosen)
+                    self._done(
+                        f"Locked as {chosen}. Press L to change it.", select=str(experiment.id)
+                    )
+
+        if choice:
+            save(choice)
+        else:
+            self._pane.app.push_screen(VerdictDialog(experiment), save)
 
     def undo(self, sig: str | None) -> None:
         if sig is None:

@@ -110,7 +110,9 @@ def test_the_fork_can_run_no_command_tool_or_request(world, rig, client):
     rig.mock.script |= {
         "Build it": [shell(client, "nosuchtool"), Step("Done.")],
         ASKED: [attempt, answer(client, RETRO)],
-        "</digest>": [answer(client, RETRO)],  # Claude's fork gets one turn, and then a digest is sent.
+        "</digest>": [
+            answer(client, RETRO)
+        ],  # Claude's fork gets one turn, and then a digest is sent.
         "Escape": [Step("Out.")],
     }
     headless(rig, client, "Build it")

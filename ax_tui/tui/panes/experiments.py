@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import Binding
 
 from ax_tui.core import times
-from ax_tui.display.proposals import experiment_lines, experiment_state
+from ax_tui.display.experiments import experiment_lines, experiment_state
 from ax_tui.display.text import Paragraph, with_code
 from ax_tui.experiments.listing import ExperimentView, find_experiment, list_experiments
 from ax_tui.tui.panes.pane import Pane
@@ -17,6 +17,10 @@ from ax_tui.tui.widgets.row_list import Row
 class ExperimentsPane(Pane):
     TITLE = "Experiments"
     BINDINGS = [
+        Binding("l", "lock", "Lock", id="experiments.lock", tooltip="Lock the suggested verdict"),
+        Binding(
+            "L", "choose", "Verdict", id="experiments.choose", tooltip="Lock a verdict of your own"
+        ),
         Binding(
             "U",
             "take_back",
@@ -36,7 +40,8 @@ class ExperimentsPane(Pane):
     def _row(experiment: ExperimentView) -> Row:
         state = Text(experiment_state(experiment), "yellow" if experiment.is_due else "dim")
         rest = Text(
-            f" · {experiment.form} · accepted {times.local_date(experiment.accepted_at)}", "dim"
+            f" · {'trial' if experiment.is_trial else experiment.form} · {times.local_date(experiment.accepted_at)}",
+            "dim",
         )
         return Row(with_code(experiment.draft.title), Text.assemble(state, rest))
 
@@ -52,7 +57,17 @@ class ExperimentsPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "take_back":
             return (selected := self._selected()) is not None and selected.closed_at is None
+        if action in ("lock", "choose"):
+            return self.rows.current is not None
         return super().check_action(action, parameters)
+
+    def action_lock(self) -> None:
+        if selected := self._selected():
+            Triage(self).lock(selected, selected.suggested)
+
+    def action_choose(self) -> None:
+        if selected := self._selected():
+            Triage(self).lock(selected, None)
 
     def action_take_back(self) -> None:
         if selected := self._selected():

@@ -65,7 +65,7 @@ class ProposalsPane(Pane):
             "yellow" if proposal.confidence == "high" else "dim",
         )
         rest = literal(f" · {proposal.form} · {proposal.project}", "dim")
-        return Row(with_code(proposal.draft.title), Text.assemble(witnesses, rest))
+        return Row(with_code(proposal.headline), Text.assemble(witnesses, rest))
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         proposal = find_proposal(key)

@@ -1,0 +1,15 @@
+"""Lock a verdict. Earlier ones stay on record."""
+
+from ax_tui.actions import decide
+from ax_tui.core.verdicts import Verdict
+from ax_tui.experiments.listing import ExperimentView, find_experiment
+from ax_tui.rules import clock
+from ax_tui.store.ledger import LockedVerdict
+
+
+def lock(experiment: ExperimentView, verdict: Verdict) -> ExperimentView:
+    LockedVerdict.create(
+        experiment=experiment.id, verdict=verdict, suggested=experiment.suggested, at=clock.now()
+    )
+    decide.settle()
+    return find_experiment(experiment.id)

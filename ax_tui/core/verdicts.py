@@ -1,0 +1,57 @@
+"""The records of an experiment, stored as JSON."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ax_tui.core.findings import Draft
+
+Verdict = Literal["adopted", "partial", "ignored", "regressed", "no_longer_needed"]
+Purpose = Literal["guard", "reword", "keep", "revert", "retire"]
+ArtifactState = Literal["intact", "edited", "deleted"]
+
+
+class Outing(Struct, omit_defaults=True):
+    """One independent session in which the situation came up. `withheld` is a trial's control arm."""
+
+    session: str
+    at: float
+    mistake: bool
+    prevented: bool = False
+    false_alarm: bool = False
+    withheld: bool = False
+
+
+class Absence(Struct):
+    """A time during which what ax wrote was not on disk."""
+
+    since: float
+    until: float | None = None
+
+
+class Observed(Struct, omit_defaults=True):
+    """`busy_at` is when enough sessions had run for silence to mean something.
+
+    `unexposed` counts opportunities in scope that the fix never reached. `stamp` stands for the
+    inputs, so that nothing is counted again until they change.
+    """
+
+    outings: list[Outing] = []
+    unexposed: int = 0
+    busy_at: float | None = None
+    artifact: ArtifactState = "intact"
+    absences: list[Absence] = []
+    stamp: str = ""
+
+
+class FollowUp(Struct):
+    """What a verdict leads to. It has words of its own, as the lesson's are frozen."""
+
+    purpose: Purpose
+    experiment: int
+    reason: str
+    draft: Draft
+
+    @property
+    def removes(self) -> bool:
+        return self.purpose in ("revert", "retire")

@@ -1,0 +1,105 @@
+"""Turn each verdict into the next proposal. ax never acts on one by itself."""
+
+from msgspec.structs import replace
+
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Backtest, Draft, Form
+from ax_tui.core.text import count
+from ax_tui.core.verdicts import FollowUp, Purpose
+from ax_tui.experiments.counting import guarded_since
+from ax_tui.experiments.listing import ExperimentView, view_of
+from ax_tui.experiments.reasons import reason_for
+from ax_tui.proposals import artifacts
+from ax_tui.proposals.backtests import backtest, why_no_guard
+from ax_tui.proposals.tracking import Tracked
+from ax_tui.rules import clock
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Experiment, Proposal
+
+MAX_FALSE_ALARMS = 3
+_EMPHASIS = "IMPORTANT, as this keeps being missed"
+
+
+def propose_follow_ups() -> None:
+    """An open one is withdrawn when its verdict no longer stands."""
+    with ledger.writing():
+        known = {each.sig: each for each in Proposal.select().where(Proposal.purpose != "fix")}
+        for experiment in Experiment.select().where(Experiment.closed_at.is_null()):
+            if guarded_since(experiment) is None and (wanted := _proposal_for(experiment)):
+                _save(wanted, known.pop(wanted.sig, None))
+        for each in known.values():
+            if each.status == "open" and not each.is_withdrawn:
+                each.is_withdrawn = True
+                each.save()
+
+
+def _save(wanted: Proposal, known: Proposal | None) -> None:
+    if known is None or known.follow_up is None or wanted.follow_up is None:
+        wanted.save(force_insert=True)
+        return
+    follow_up = replace(
+        known.follow_up, reason=wanted.follow_up.reason
+    )  # The user may have reworded it.
+    if known.status == "open" and (known.is_withdrawn or known.follow_up != follow_up):
+        known.follow_up, known.backtest, known.is_withdrawn = follow_up, wanted.backtest, False
+        known.save()
+
+
+def _proposal_for(experiment: Experiment) -> Proposal | None:
+    view, tracked = view_of(experiment), Tracked.of(experiment.draft, experiment.repositories)
+    tested = backtest(tracked) if tracked else Backtest()
+    purpose = _purpose(view, can_guard=not why_no_guard(view.draft, tested))
+    if purpose is None:
+        return None
+    form: Form = "hook" if purpose == "guard" else view.form
+    return Proposal(
+        sig=f"{form}__{id_of(view.lesson, purpose, str(view.id))}",
+        lesson=view.lesson,
+        purpose=purpose,
+        form=form,
+        status="open",
+        backtest=tested,
+        follow_up=FollowUp(purpose, view.id, _reason(view), draft_for(purpose, view)),
+        created_at=clock.now(),
+    )
+
+
+def _purpose(view: ExperimentView, can_guard: bool) -> Purpose | None:
+    if view.false_alarms >= MAX_FALSE_ALARMS:
+        return "retire"
+    # A locked verdict stands until a later checkpoint says something new.
+    match view.suggested if view.is_due else view.locked or view.suggested:
+        case "ignored" if can_guard and (view.form != "hook" or view.is_trial):
+            return "guard"
+        case "ignored":
+            return "retire" if view.draft.text.startswith(_EMPHASIS) else "reword"
+        case "regressed":
+            return "revert"
+        case "no_longer_needed":
+            return "retire"
+        case "adopted" | "partial" if view.is_trial:
+            return "keep"
+    return None
+
+
+def _reason(view: ExperimentView) -> str:
+    if view.false_alarms >= MAX_FALSE_ALARMS:
+        return f"In {count(view.false_alarms, 'session')} the agent overrode this guard, and the call worked."
+    if view.locked and not view.is_due and view.locked != view.suggested:
+        return f"You locked the verdict `{view.locked}`."
+    return reason_for(view)
+
+
+def draft_for(purpose: Purpose, view: ExperimentView) -> Draft:
+    draft = view.draft
+    if purpose == "reword":  # Lead with the trigger, so that the agent knows when it applies.
+        trigger = draft.when[0].upper() + draft.when[1:]
+        text = f"{_EMPHASIS}. {trigger}, stop and follow this: {draft.text}"
+        return replace(draft, text=text, author="ax")
+    if purpose in ("revert", "retire"):
+        tokens = artifacts.context_tokens(draft, "guidance" if view.is_trial else view.form)
+        text = (
+            f"Remove “{draft.text}” That frees about {tokens} tokens of context in every session."
+        )
+        return replace(draft, text=text, author="ax")
+    return draft
