@@ -49,7 +49,8 @@ def test_a_correction_that_names_only_the_right_way_gains_the_wrong_one(world):
 
 @pytest.mark.xfail(strict=True, reason="A program's name is capitalised when it opens the sentence")
 def test_the_name_of_a_program_keeps_its_case(world):
-    sessions(1)[0].prompt("違う、pnpm を必ず使ってください")
+    for session in sessions():
+        correct(session, "違う、pnpm を使って")
     assert "pnpm" in only(world)["title"]
 
 
@@ -109,6 +110,12 @@ def test_an_interrupt_teaches_the_words_that_follow_it(world):
     proposal = only(world)
     assert "pnpm" in proposal["title"]
     assert quotes(proposal) == ["The user interrupted, then said: “use pnpm”"] * 2
+
+
+@pytest.mark.xfail(strict=True, reason="An adverb before the verb hides the preference")
+def test_a_japanese_order_may_put_its_adverb_before_the_verb(world):
+    sessions(1)[0].prompt("pnpm を必ず使ってください")
+    assert "pnpm" in only(world)["title"].lower()
 
 
 def test_a_rejection_with_no_words_teaches_nothing(world):
