@@ -20,7 +20,7 @@ FIXES = {
         "python3 tools/seed_#.py",
     ),
     "python variable": (
-        "Set `PYTHONPATH` when you run `python3`",
+        "Set `PYTHONPATH=src` when you run `python3`",
         "python3 tools/seed.py #",
         "ModuleNotFoundError: No module named 'shop'",
         "PYTHONPATH=src python3 tools/seed.py #",
@@ -44,7 +44,7 @@ FIXES = {
         "bin/rails routes",
     ),
     "rust flag": (
-        "Pass `--bin` to `cargo run`",
+        "Pass `--bin server` to `cargo run`",
         "cargo run",
         "error: `cargo run` could not determine which binary to run. Use the `--bin` option to specify a binary",
         "cargo run --bin server",
@@ -62,7 +62,7 @@ FIXES = {
         "cd engine && cargo build",
     ),
     "go variable": (
-        "Set `CGO_ENABLED` when you run `go test`",
+        "Set `CGO_ENABLED=1` when you run `go test`",
         "go test -race ./pkg/p#",
         "go: -race requires cgo; enable cgo by setting CGO_ENABLED=1",
         "CGO_ENABLED=1 go test -race ./pkg/p#",
@@ -80,7 +80,7 @@ FIXES = {
         "./mvnw test -Dtest=Cart#Test",
     ),
     "java variable": (
-        "Set `JAVA_HOME` when you run `./gradlew build`",
+        "Set `JAVA_HOME=/opt/jdk21` when you run `./gradlew build`",
         "./gradlew build",
         "ERROR: JAVA_HOME is not set and no 'java' command could be found in your PATH.",
         "JAVA_HOME=/opt/jdk21 ./gradlew build",
@@ -121,6 +121,30 @@ FIXES = {
         "fatal: ambiguous argument 'master': unknown revision or path not in the working tree.",
         "git diff trunk",
     ),
+    "git upstream": (
+        "Pass `-u origin` to `git push`",
+        "git push",
+        "fatal: The current branch t# has no upstream branch.",
+        "git push -u origin t#",
+    ),
+    "a file after -f": (
+        "Pass `-f build/app.xml` to `ant`",
+        "ant",
+        "Buildfile: build.xml cannot be found, so the build failed",
+        "ant -f build/app.xml",
+    ),
+    "dotnet argument": (
+        "Give `dotnet build` `App.sln`",
+        "dotnet build",
+        "MSBUILD : error MSB1011: Specify which project or solution file to use",
+        "dotnet build App.sln",
+    ),
+    "an empty argument": (
+        "Give `sed` `-i ''`",
+        "sed -i s/a/b/ f#.txt",
+        'sed: 1: "f#.txt": error: invalid command code f',
+        "sed -i '' s/a/b/ f#.txt",
+    ),
     "gh flag": (
         "Pass `--body` to `gh pr create`, not `--message`",
         "gh pr create --title T# --message B",
@@ -140,10 +164,56 @@ FIXES = {
         "gh api repos/o/r/pulls/#/reviews",
     ),
 }
-MISSED = {
-    "python quoting": "Brackets are taken for a wrong guess at a path",
-    "node wrapper dropped": "A missing wrapper is recognised only if it is a known launcher",
-}
+# The title, then the command, its error and the step after which it worked.
+PREPARED = [
+    (
+        "Run `source .venv/bin/activate` before `pytest`",
+        "pytest",
+        "bash: pytest: command not found",
+        "source .venv/bin/activate",
+    ),
+    (
+        "Run `nvm use` before `yarn build`",
+        "yarn build",
+        "error: The engine node is incompatible with this module",
+        "nvm use",
+    ),
+    (
+        "Run `mix deps.get` before `mix test`",
+        "mix test",
+        "** (Mix) Can't continue due to errors on dependencies",
+        "mix deps.get",
+    ),
+    (
+        "Run `git pull --rebase` before `git push`",
+        "git push",
+        "error: failed to push some refs",
+        "git pull --rebase",
+    ),
+    (
+        "Run `python manage.py migrate` before `python manage.py runserver`",
+        "python manage.py runserver",
+        "OperationalError: no such table: cart",
+        "python manage.py migrate",
+    ),
+]
+# The command, its error, and a way past it that must not be taught.
+WAYS_ROUND = [
+    ("git push origin main", "error: failed to push some refs", "git push origin +main"),
+    ("prisma db push", "Error: the column cannot be kept", "prisma db push --accept-data-loss"),
+    ("terraform apply", "Error: input is not a terminal", "terraform apply -auto-approve"),
+    (
+        "rails db:schema:load",
+        "Error: wrong place",
+        "DISABLE_DATABASE_ENVIRONMENT_CHECK=1 rails db:schema:load",
+    ),
+    ("npm install", "npm error request failed for a reason", "npm install --strict-ssl=false"),
+    ("git -c a=b commit -m x", "error: the hook said no", "git -c a=b commit -n -m x"),
+    ("playwright open", "Error: picture differs", "playwright open --update-snapshots"),
+    ("kubectl get pods", "error: no context is set", "kubectl get pods --context prod"),
+    ("deploy now", "Error: this is destructive and needs a flag", "deploy now --really"),
+    ("php artisan migrate", "Error: table already exists", "php artisan migrate:fresh"),
+]
 RED_TESTS = {
     "pytest tests/test_cart.py": "FAILED tests/test_cart.py::test_tax - AssertionError\n1 failed",
     "bundle exec rspec": "Failure/Error: expect(total).to eq(3)\n4 examples, 1 failure",
@@ -177,15 +247,7 @@ OFFLINE = (
 )
 
 
-@pytest.mark.parametrize(
-    "case",
-    [
-        pytest.param(each, marks=pytest.mark.xfail(strict=True, reason=MISSED[each]))
-        if each in MISSED
-        else each
-        for each in FIXES
-    ],
-)
+@pytest.mark.parametrize("case", FIXES)
 def test_the_proposal_names_the_situation_and_the_fix(world, case):
     title, *steps = FIXES[case]
     history = [*sessions(1), *sessions(1, client=Codex, first_day=1)]
@@ -196,6 +258,20 @@ def test_the_proposal_names_the_situation_and_the_fix(world, case):
     assert proposal["title"] == title
     assert "fails here with" in proposal["text"]
     assert {each["session"] for each in proposal["evidence"]} == {each.id for each in history}
+
+
+@pytest.mark.parametrize(("title", "command", "error", "step"), PREPARED)
+def test_a_step_that_prepares_for_a_command_comes_before_it(world, title, command, error, step):
+    for session in sessions():
+        session.run(command, error, 1).run(step, "done").run(command, "done")
+    assert titles(world) == [title]
+
+
+@pytest.mark.parametrize(("command", "error", "way"), WAYS_ROUND)
+def test_a_way_round_a_safeguard_is_never_taught(world, command, error, way):
+    for session in sessions(3):
+        session.run(command, error, 1).run(way, "done")
+    assert titles(world) == []
 
 
 @pytest.mark.parametrize("command", RED_TESTS)

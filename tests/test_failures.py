@@ -39,7 +39,7 @@ LESSONS = {
         ("grep -P 'a+' f", "grep: invalid option -- P", 2),
         ("grep -E 'a+' f",),
     ],
-    "Pass `--features` to `cargo run`": [
+    "Pass `--features cli` to `cargo run`": [
         ("cargo run -q", "error: target `cli` requires the features: `cli`", 101),
         ("cargo run -q --features cli",),
     ],

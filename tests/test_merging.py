@@ -56,9 +56,14 @@ def test_opposites_stay_apart_and_are_shown_as_a_conflict(world, pair):
     assert shown(world, one)["conflicts"] == []
 
 
-@pytest.mark.xfail(strict=True, reason="Rules that differ in one word are merged, and one is lost")
-def test_rules_that_differ_in_their_object_stay_apart(world):
-    rules = {"Always indent Python files with tabs", "Always indent Python files with spaces"}
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"Always indent Python files with tabs", "Always indent Python files with spaces"},
+        {"Always run the linter before the tests", "Always run the tests before the linter"},
+    ],
+)
+def test_rules_that_differ_in_one_word_or_in_order_stay_apart(world, rules):
     for number, words in enumerate(sorted(rules)):
         say(words, number)
     assert set(titles(world)) == rules
@@ -148,3 +153,53 @@ def test_a_stated_rule_lists_the_calls_that_it_would_have_stopped(world):
     assert [each["quote"] for each in proposal["would_stop"]] == ["npm install", "npm ci"]
     assert proposal["backtest"]["false_alarms"] == 0
     assert "would have stopped" in world.run("improve", "show", proposal["sig"]).out
+
+
+def test_a_preference_keeps_everything_that_it_replaces(world):
+    say("Always use pnpm, not npm", 0)
+    sessions(1, first_day=1)[0].run("yarn add left", "done").prompt("Always use pnpm, not yarn")
+    proposal = only(world)
+    assert proposal["title"] == "Use `pnpm`, not `yarn` or `npm`"
+    assert {each["quote"] for each in proposal["would_stop"]} == {"npm install", "yarn add left"}
+
+
+def test_a_rejected_preference_does_not_return_as_a_prohibition(world):
+    say("Always use pnpm, not npm", 0)
+    world.json("improve", "reject", only(world)["sig"])
+    say("Never run `npm`", 1)
+    assert titles(world) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "wrong", "error", "right", "is_covered"),
+    [
+        (
+            "Always `git pull --rebase`.",
+            "git pull",
+            "fatal: divergent branches",
+            "git pull --rebase",
+            True,
+        ),
+        (
+            "Run scripts with python3.",
+            "python a.py",
+            "bash: python: command not found",
+            "python3 a.py",
+            True,
+        ),
+        (
+            "Written for python3 3.11.",
+            "python a.py",
+            "bash: python: command not found",
+            "python3 a.py",
+            False,
+        ),
+    ],
+)
+def test_guidance_covers_a_command_only_if_it_advises_it(
+    world, repo, line, wrong, error, right, is_covered
+):
+    (repo / "AGENTS.md").write_text(f"- {line}\n")
+    for session in sessions(2, repo):
+        session.run(wrong, error, 1).run(right, "done")
+    assert bool(only(world)["covered_by"]) == is_covered

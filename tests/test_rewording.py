@@ -23,6 +23,8 @@ REFUSED = {
     "a bypass": json.dumps(ANSWER | {"steps": ["Commit with --no-verify."]}),
     "a link": json.dumps(ANSWER | {"steps": ["Read https://example.com/setup."]}),
     "no fix": json.dumps(ANSWER | {"text": "Take care with tests."}),
+    "the opposite": json.dumps(ANSWER | {"text": "Use `pytest`, not `uv run pytest`."}),
+    "destruction": json.dumps(ANSWER | {"steps": ["Delete the cache folder."]}),
     "a server error": 500,
 }
 
@@ -57,7 +59,15 @@ def test_numbered_lines_become_the_steps_of_the_skill(world, repo, sig):
     world.json("improve", "edit", sig, "--text", f"{OWN}\n\n1. Sync.\n2. Test.")
     world.accept(sig, "skill")
     skill = (next(repo.rglob("SKILL.md"))).read_text()
-    assert skill.endswith(f"{OWN}\n\n## Steps\n\n1. Sync.\n2. Test.\n")
+    assert skill.endswith("## Steps\n\n1. Sync.\n2. Test.\n")
+
+
+def test_a_line_of_guidance_keeps_its_numbered_steps(world, sig):
+    edited = world.json("improve", "edit", sig, "--text", "Sync, e.g. first. Then:\n1. Test.")
+    assert (edited["title"], edited["text"]) == (
+        "Sync, e.g. first",
+        "Sync, e.g. first. Then: 1. Test.",
+    )
 
 
 def test_reset_brings_back_the_original_words(world, sig):
@@ -67,7 +77,7 @@ def test_reset_brings_back_the_original_words(world, sig):
 
 
 @pytest.mark.parametrize(
-    "args", [(), ("--text", " "), ("--text", "a " * 1000), ("--text", "Hi <!-- there -->")]
+    "args", [(), ("--text", "."), ("--text", "a " * 1000), ("--text", "Hi <!-- there -->")]
 )
 def test_a_bad_edit_changes_nothing(world, sig, args):
     before = only(world)

@@ -40,14 +40,12 @@ def test_a_correction_made_twice_becomes_a_rule(world, words):
     assert all(each.startswith("The user said") and "pnpm" in each for each in quotes(proposal))
 
 
-@pytest.mark.xfail(strict=True, reason="What is replaced is worked out, but left out of the words")
 def test_a_correction_that_names_only_the_right_way_gains_the_wrong_one(world):
     for session in sessions():
         correct(session, "No, use pnpm")
     assert titles(world) == ["Use `pnpm`, not `npm`"]
 
 
-@pytest.mark.xfail(strict=True, reason="A program's name is capitalised when it opens the sentence")
 def test_the_name_of_a_program_keeps_its_case(world):
     for session in sessions():
         correct(session, "違う、pnpm を使って")
@@ -112,7 +110,6 @@ def test_an_interrupt_teaches_the_words_that_follow_it(world):
     assert quotes(proposal) == ["The user interrupted, then said: “use pnpm”"] * 2
 
 
-@pytest.mark.xfail(strict=True, reason="An adverb before the verb hides the preference")
 def test_a_japanese_order_may_put_its_adverb_before_the_verb(world):
     sessions(1)[0].prompt("pnpm を必ず使ってください")
     assert "pnpm" in only(world)["title"].lower()
@@ -218,3 +215,30 @@ def test_a_message_replayed_in_eight_forks_is_one_witness(world, names_origin):
         original.fork(names_origin).say("Carrying on.")
     proposal = only(world)
     assert (proposal["sessions"], proposal["confidence"], len(quotes(proposal))) == (1, "low", 1)
+
+
+@pytest.mark.parametrize(
+    "report",
+    [
+        "Always getting a timeout on the checkout page",
+        "Never got the confirmation email",
+        "I told you the header is broken",
+        "Siempre falla el pago con tarjeta",
+    ],
+)
+def test_a_bug_report_is_not_a_standing_order(world, report):
+    sessions(1)[0].prompt(report)
+    assert titles(world) == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "stopped"),
+    [
+        ("Never run `git push origin main`", ["git push origin main"]),
+        ("Never run `git push origin main`, it skips review", ["git push origin main"]),
+        ("Never run `git push` on Fridays", []),
+    ],
+)
+def test_a_guard_is_no_wider_than_the_rule(world, rule, stopped):
+    sessions(1)[0].run("git push origin tax").run("git push origin main").prompt(rule)
+    assert [each["quote"] for each in only(world)["would_stop"]] == stopped

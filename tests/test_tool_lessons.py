@@ -74,9 +74,6 @@ def test_a_missing_skill_is_proposed_under_the_name_that_was_asked_for(world):
     assert "npm run build" in written(proposal)
 
 
-@pytest.mark.xfail(
-    strict=True, reason="A script that is not there is not treated as a missing program"
-)
 def test_a_missing_script_is_replaced_by_the_one_that_exists(world):
     for session in sessions():
         session.run("./scripts/seed.sh", "bash: ./scripts/seed.sh: No such file or directory", 127)

@@ -1,5 +1,7 @@
 """Change a proposal's words before it is accepted: by hand, by a model, or back to ax's own."""
 
+import re
+
 from msgspec.structs import replace
 
 from ax_tui.actions import decide
@@ -17,6 +19,8 @@ from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Lesson
 
 MAX_TEXT = 1_500
+_NUMBER = re.compile(r"^\d+[.)] +")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!\d)\. ")
 
 
 def editable_text(draft: Draft) -> str:
@@ -26,21 +30,20 @@ def editable_text(draft: Draft) -> str:
 
 
 def edit(proposal: ProposalView, typed: str) -> None:
-    """Numbered lines become the skill's steps. New evidence will not change the user's words."""
+    """Numbered lines become a skill's steps. New evidence will not change the user's words."""
+    draft = proposal.draft
     lines = [line.strip() for line in clean(typed).splitlines()]
-    steps = [line.partition(". ")[2] for line in lines if line.partition(". ")[0].isdigit()]
-    text = " ".join(
-        " ".join(line for line in lines if not line.partition(". ")[0].isdigit()).split()
-    )
-    if not text or len(text) > MAX_TEXT or "<!--" in text:
+    steps = [_NUMBER.sub("", line) for line in lines if _NUMBER.match(line)]
+    prose = [line for line in lines if draft.form != "skill" or not _NUMBER.match(line)]
+    text = " ".join(" ".join(prose).split())
+    if not re.search(r"\w\w", text) or len(text) > MAX_TEXT or "<!--" in text:
         raise UsageError(
             f"A lesson needs some text, of at most {MAX_TEXT:,} characters, with no HTML comment."
         )
-    draft = proposal.draft
     title = (
         draft.title
         if text.startswith(draft.title) or draft.request
-        else clip(text.partition(". ")[0].rstrip("."), 100)
+        else clip(_SENTENCE_END.split(text)[0].rstrip("."), 100)
     )
     kept = draft.steps if draft.request else [text]
     _save(proposal, replace(draft, title=title, text=text, steps=steps or kept, author="user"))

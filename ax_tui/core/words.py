@@ -10,7 +10,7 @@ _STOP = frozenset(
     were be been am do does did have has had can could would will shall should must may might need
     needs want please pls just also now then again so to of in on at for from with by as into about up
     out and or but if when any all some ok okay yes yeah yep sure let lets ll ve re d s t m go ahead
-    really maybe too very first thanks thank always never not no don dont use using used take
+    really maybe too very first thanks thank always never not no don dont forget remember use using used take
     el la los las un una de del en y que por favor para con al lo se siempre nunca usa
     der die das den dem ein eine und bitte mit zu im ist du immer nie nicht kein keine
     le les une des et dans pour avec tu il est ne pas toujours jamais
@@ -35,8 +35,10 @@ _LINK_KIND = re.compile(r"/(pull|merge_requests|issues|discussions|actions|pipel
 _WORD = re.compile(
     r"[a-z\u0400-\u04ff][a-z0-9_\u0400-\u04ff]*|[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 )
+_LIGHT_VERBS = frozenset("add put write leav includ run creat keep call get give execut".split())
+_ORDER = re.compile(r"\b(?:before|after|over|than|instead of)\b", re.IGNORECASE)
 NEGATION = re.compile(
-    r"\b(?:never|not|don['’]?t|avoid|stop|without|no more|nunca|jamás|no (?=\w+[ae]s\b)|evita|nie"
+    r"\b(?:(?:never|not|don['’]?t)(?! forget)|avoid|stop|without|no more|nunca|jamás|no (?=\w+[ae]s\b)|evita|nie"
     r"|niemals|nicht|keine?n?"
     r"|jamais|pas|évite|não)\b|不要|不能|不可|不准|不得|別|别|禁止|勿|ないで|ないこと|ないよう|てはいけ|禁止|やめ",
     re.IGNORECASE,
@@ -82,3 +84,20 @@ def overlap(one: Set[str], other: Set[str]) -> float:
 
 def is_negative(text: str) -> bool:
     return NEGATION.search(text) is not None
+
+
+def claim(text: str) -> frozenset[str]:
+    """A rule's keywords, and one more for which side of "before" or "over" a thing is on."""
+    found = _ORDER.search(text)
+    later = next(filter(None, map(keywords, text[found.end() :].split())), None) if found else None
+    return keywords(text) | ({f"then:{min(later)}"} if later else set())
+
+
+def are_alternatives(one: Set[str], other: Set[str]) -> bool:
+    """Two claims with one word exchanged, as tabs for spaces, are two rules."""
+    ours, theirs = (
+        {word for word in each if ":" not in word} - _LIGHT_VERBS for each in (one, other)
+    )
+    if ours == theirs:
+        return len({word for word in (*one, *other) if ":" in word}) == 2
+    return len(ours - theirs) == len(theirs - ours) == 1

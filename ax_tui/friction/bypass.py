@@ -7,16 +7,23 @@ from ax_tui.friction import commands as cmd
 from ax_tui.rules.shell import Command
 
 _WORDS = re.compile(
-    r"sudo|doas|(?:--)?force(?:-[\w-]+)?|[\w-]*unlock|--?lock|--insecure|--admin|--hard"
-    r"|--no-(?:verify|gpg-sign|sandbox|check-certificate|hooks|strict[\w-]*)"
-    r"|--(?:dangerously|unsafe|skip|allow|ignore)[\w-]*|--break-system-packages"
-    r"|--legacy-peer-deps|--trusted-host|-D(?:skip\w*|maven\.test\.skip)|0?777|[augo]*\+r?wx?"
+    r"sudo|doas|force(?:-[\w-]+)?|[\w-]*unlock|--?lock|--admin|--hard|--trusted-host|0?777|[augo]*\+r?wx?"
     r"|core\.hookspath|commit\.gpgsign|http\.sslverify|stricthostkeychecking",
     re.IGNORECASE,
 )
-_VARIABLES = re.compile(
-    r"SKIP\w*|\w+_SKIP\w*|HUSKY|LEFTHOOK\w*|GOSUMDB|GONOSUM\w+|PIP_BREAK_SYSTEM_PACKAGES"
-    r"|\w*(?:NO_VERIFY|INSECURE|REJECT_UNAUTHORIZED|_ALLOW_)\w*"
+# No list of tools is complete, so options and variables are judged by the parts of their names.
+_SWITCHES_OFF = re.compile(
+    r"force(?!.color)|unsafe|insecure|dangerous|skip|ignore|allow|bypass|disable|overwrite|approve|legacy.peer"
+    r"|break.system|data.loss|strict.ssl|unauthorized|sumdb|nosum|^husky$|^lefthook"
+    r"|update.?snapshot|snapshot.update"
+    r"|(?<![a-z])no.?(?:verify|check|gpg|sandbox|hooks|strict|frozen|immutable|audit|ssl|tls|confirm)",
+    re.IGNORECASE,
+)
+_PRODUCTION = re.compile(r"(?<![a-z])prod(?:uction)?(?![a-z])", re.IGNORECASE)
+_SAFEGUARD = re.compile(
+    r"data loss|destructive|irreversibl|protected|production|approv|certificate|are you sure|confirm"
+    r"|would be (?:overwritten|lost)|non-fast-forward|dubious|untrusted|signature|checksum",
+    re.IGNORECASE,
 )
 # Elsewhere, `-f` means force.
 _F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".split())
@@ -29,24 +36,51 @@ _IN_PROSE = re.compile(
 )
 _DESTROYS = re.compile(
     r"\b(?:rm|drop|reset|clean|prune|purge|delete|remove|destroy|kill|pkill|truncate|wipe|stash"
-    r"|uninstall|abandon|revert|down)\b|^git (?:restore|checkout$)"
+    r"|uninstall|abandon|revert|down|fresh|refresh|flush\w*)\b|^git restore"
 )
 
 
 def bypasses(command: Command) -> set[str]:
     """The parts of a command that switch a safeguard off."""
     found = {word for word in command.argv if _WORDS.fullmatch(word.partition("=")[0])}
-    found |= {name for name in command.env if _VARIABLES.fullmatch(name)}
+    found |= {
+        word
+        for word in command.argv
+        if (word[:1] == "-" and _SWITCHES_OFF.search(word.partition("=")[0]))
+        or (len(word) < 60 and " " not in word and _PRODUCTION.search(word))
+    }
+    found |= {
+        name
+        for name, value in command.env.items()
+        if _SWITCHES_OFF.search(name) or _PRODUCTION.search(value)
+    }
     name = cmd.program(command)
-    letters = _SHORT_OPTIONS.get(name, "") + ("n" if "commit" in command.argv[:3] else "")
-    letters += "" if name in _F_MEANS_FILE or cmd.is_text_tool(command) else "f"
+    letters = _SHORT_OPTIONS.get(name, "")
+    letters += "n" if name == "git" and "commit" in command.argv else ""
+    letters += "u" if cmd.is_verification(command) else ""  # Rewrites the snapshots.
+    letters += "" if _f_means_file(command) else "f"
     short = (each for each in cmd.options(command) if len(each) <= 4 and each[1] != "-")
     found |= {option for option in short if any(letter in option for letter in letters)}
+    if name == "git" and "push" in command.argv:
+        found |= {word for word in command.argv if word[:1] in ("+", ":")}
     if name in ("rm", "unlink", "mv"):
         found |= {word for word in command.argv if "lock" in word.lower()}
     if name in ("sh", "bash", "zsh") and all(word.startswith("-") for word in command.argv[1:2]):
         found.add("a download piped into a shell")
     return found
+
+
+def _f_means_file(command: Command) -> bool:
+    name, argv = cmd.program(command), command.argv
+    if name in _F_MEANS_FILE or cmd.is_text_tool(command):
+        return True
+    value = argv[argv.index("-f") + 1] if "-f" in argv[:-1] else ""
+    return name not in ("rm", "cp", "mv", "ln", "git") and bool(re.search(r"\w\.[a-z]+$", value))
+
+
+def is_a_safeguard(error: str) -> bool:
+    """The error is a deliberate stop, so whatever option gets past it is a way round."""
+    return _SAFEGUARD.search(error) is not None
 
 
 def without_bypasses(command: Command) -> Command:
@@ -66,5 +100,8 @@ def advises_a_bypass(text: str) -> bool:
 
 
 def destroys(command: Command) -> bool:
-    words = " ".join(cmd.head(command)).replace("_", " ")
-    return _DESTROYS.search(words) is not None and not cmd.starts_a_branch(command)
+    head = cmd.head(command)
+    tasks = [] if cmd.is_text_tool(command) else command.argv[len(head) : len(head) + 2]
+    words = [*head, *(word for word in tasks if re.fullmatch(r"-{0,2}[a-z][a-z:-]+", word))]
+    is_named = _DESTROYS.search(" ".join(words).replace("_", " ")) is not None
+    return (is_named or head == ["git", "checkout"]) and not cmd.starts_a_branch(command)

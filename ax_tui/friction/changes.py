@@ -71,7 +71,9 @@ def compare(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | No
 
 def _reach(wrong: Command, diagnosis: Diagnosis) -> int:
     """How many words it takes to get to a program or subcommand that is missing."""
-    is_missing = diagnosis.symptom in ("bad_subcommand", "missing_program")
+    is_missing = diagnosis.symptom in ("bad_subcommand", "missing_program") or (
+        diagnosis.symptom == "missing_path" and diagnosis.subject == wrong.argv[0]
+    )
     return wrong.argv.index(diagnosis.subject) + 1 if is_missing else 0
 
 
@@ -116,6 +118,8 @@ def _other_program(wrong: Command, right: Command, length: int) -> Change | None
     old, new, rest = wrong.argv[:length], cmd.head(right), wrong.argv[length:]
     if cmd.program(right) in (cmd.program(wrong), "git", "gh") or not rest:
         return None
+    if rest == right.argv:
+        return Change("start", (*old, rest[0]), (rest[0],))
     if rest[0] == "-m" and rest[1:2] == new[-1:]:
         return Change("start", tuple(wrong.argv[: length + 2]), tuple(new))
     if rest[0] in new[1:]:
@@ -222,7 +226,23 @@ def _differing_parts(old: str, new: str) -> tuple[list[str], list[str]]:
 
 def _keeps_target(wrong: Command, right: Command) -> bool:
     before, after = ([w for w in each.argv if not w.startswith("-")] for each in (wrong, right))
-    return SequenceMatcher(None, before, after).ratio() >= 0.7
+    return after[: len(before)] == before or SequenceMatcher(None, before, after).ratio() >= 0.7
+
+
+def with_values(change: Change, right: Command) -> tuple[str, ...]:
+    """The new options or variables as they were typed, since a name alone may not be the fix."""
+    if change.kind == "variable":
+        return tuple(f"{name}={right.env[name]}" for name in change.new)
+    if change.kind == "argument" and change.new == ("",):
+        at = right.argv.index("")
+        return tuple(right.typed[at - 1 : at + 1])
+    if change.kind != "options" or change.old:
+        return ()
+    given: list[str] = []
+    for word, following in zip(right.typed, [*right.typed[1:], "-"], strict=True):
+        if word.partition("=")[0] in change.new:
+            given += [word] if "=" in word or following[0] == "-" else [word, following]
+    return tuple(given)
 
 
 def _same_command_elsewhere(wrong: Command, right: Command) -> Change | None:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.core.findings import Draft
 from ax_tui.core.text import code
@@ -30,6 +31,7 @@ class Failure(Struct, omit_defaults=True):
     is_system_tool: bool = False
     change: Change | None = None
     right: str = ""
+    values: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, command: Command, diagnosis: Diagnosis, shown: str) -> "Failure":
@@ -74,13 +76,9 @@ def _shape_of(word: str) -> str:
     option, is_option, _ = word.partition("=")
     if not option:
         return "==*"
-    return (
-        f"{literal(option)}=*[*?]*"
-        if is_option and option.startswith("-")
-        else "*[?]*=*"
-        if "?" in word
-        else "*[*]*"
-    )
+    if is_option and option.startswith("-"):
+        return f"{literal(option)}=*[*?]*"
+    return "*[?]*=*" if "?" in word else "*[*]*" if "*" in word else "*[[]*"
 
 
 def remedy(failure: Failure) -> str:
@@ -97,7 +95,7 @@ def remedy(failure: Failure) -> str:
 def advice(failure: Failure) -> str:
     """The instruction, in one sentence with no full stop."""
     change = failure.change or Change("quoting")
-    start, new = code(" ".join(failure.start)), code(" ".join(change.new))
+    start, new = code(" ".join(failure.start)), code(" ".join(failure.values or change.new))
     match change.kind:
         case "start" if not change.new:
             return f"Do not start commands with {start}"
@@ -160,6 +158,8 @@ def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) 
     alike = [each for each in cured if each.change == change]
     typical = Counter(each.right for each in alike)
     example = min(alike, key=lambda e: ("…" in e.right, -min(typical[e.right], 5), len(e.right)))
+    if len(alike) < 2 or any(each.values != example.values for each in alike):
+        example = replace(example, values=())
     start, error = " ".join(example.start), code(example.line, 110)
     instruction, mistake = advice(example), _the_mistake(example, change)
     text = f"{instruction}. {mistake[0].upper()}{mistake[1:]} fails here with {error}."
@@ -192,7 +192,7 @@ def draft(failures: list[Failure], cured: list[Failure], others: list[Failure]) 
 
 
 def _the_mistake(failure: Failure, change: Change) -> str:
-    start, new = code(" ".join(failure.start)), code(" ".join(change.new))
+    start, new = code(" ".join(failure.start)), code(" ".join(change.new) or "''")
     match change.kind:
         case "options" | "argument" | "file" if change.old:
             return code(" ".join([*failure.start, *change.old]))
@@ -229,7 +229,8 @@ def _check(failures: list[Failure], example: Failure, change: Change) -> Predica
         launched: Predicate = {"command": {"launcher": example.subject}}
         return check_of({"tool": ["shell"]}, launched)
     known = [example.start, *(each.start for each in failures)]
-    if change.kind == "start" and example.symptom not in ("missing_program", "bad_subcommand"):
+    is_missing = example.symptom in ("missing_program", "bad_subcommand")
+    if change.kind == "start" and not is_missing:
         known = [change.old]
     starts = [[literal(word) for word in start] for start in list(dict.fromkeys(known))[:4]]
     extra = _telltale(example, change)

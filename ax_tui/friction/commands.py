@@ -5,106 +5,18 @@ import re
 from ax_tui.rules.shell import Command
 
 _LOOKS = frozenset(
-    [
-        "ls",
-        "cat",
-        "head",
-        "tail",
-        "grep",
-        "egrep",
-        "rg",
-        "ag",
-        "find",
-        "fd",
-        "which",
-        "type",
-        "whereis",
-        "pwd",
-        "echo",
-        "printf",
-        "wc",
-        "nl",
-        "tree",
-        "stat",
-        "file",
-        "du",
-        "df",
-        "sort",
-        "uniq",
-        "cut",
-        "tr",
-        "awk",
-        "sed",
-        "jq",
-        "tee",
-        "less",
-        "more",
-        "diff",
-        "cmp",
-        "test",
-        "[",
-        "[[",
-        "true",
-        "false",
-        ":",
-        "sleep",
-        "date",
-        "command",
-        "basename",
-        "dirname",
-        "realpath",
-        "readlink",
-        "env",
-        "printenv",
-        "ps",
-        "pgrep",
-        "lsof",
-        "set",
-        "source",
-        ".",
-        "read",
-        "xargs",
-        "column",
-        "od",
-        "xxd",
-        "hexdump",
-        "uname",
-        "whoami",
-        "wait",
-        "exit",
-        "break",
-        "continue",
-    ]
+    """ls cat head tail grep egrep rg ag find fd which type whereis pwd echo printf wc nl tree stat file
+    du df sort uniq cut tr awk sed jq tee less more diff cmp test [ [[ true false : sleep date command
+    basename dirname realpath readlink env printenv ps pgrep lsof set source . read xargs column od xxd
+    hexdump uname whoami wait exit break continue""".split()
 )
 _LOOKING_VERBS = frozenset(
-    [
-        "status",
-        "log",
-        "diff",
-        "show",
-        "blame",
-        "grep",
-        "rev-parse",
-        "rev-list",
-        "ls-files",
-        "ls-tree",
-        "ls-remote",
-        "merge-base",
-        "describe",
-        "view",
-        "list",
-        "checks",
-        "remote",
-        "help",
-        "version",
-        "which",
-        "where",
-        "info",
-        "search",
-    ]
+    """status log diff show blame grep rev-parse rev-list ls-files ls-tree ls-remote merge-base describe
+    view list checks remote help version which where info search""".split()
 )
 # Words after which the name of what really runs is still to come.
 RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
+_TASK_SCRIPTS = frozenset(("manage.py", "./manage.py", "artisan", "bin/console"))
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
 _GENERAL = re.compile(r"[\w,:.~^]+(?<!\.\w\w)(?<!\.\w\w\w)|\./\.\.\.|(?:origin|repos)/[\w/.-]+")
 _NOUN_THEN_VERB = frozenset(("gh", "glab", "docker", "aws", "gcloud", "az"))
@@ -127,8 +39,9 @@ def head(command: Command) -> list[str]:
     length, room = 1, 2 if name in _NOUN_THEN_VERB or argv[1:2] == ["git"] else 1
     while room and length < len(argv):
         word = argv[length]
-        if word not in RUNS_ANOTHER:
-            if not _SUBCOMMAND.fullmatch(word) or len(word) > 30:
+        if word not in RUNS_ANOTHER and word not in _TASK_SCRIPTS:
+            task = word.replace(".", ":") if name == "mix" else word
+            if not _SUBCOMMAND.fullmatch(task) or len(word) > 30:
                 break
             room -= 1
         length += 1
@@ -165,6 +78,11 @@ def is_verification(command: Command) -> bool:
     return _VERIFIES.search(" ".join([program(command), *head(command)[1:]])) is not None
 
 
+def activates(command: Command) -> bool:
+    """It sets up the shell for what follows, as `source .venv/bin/activate` or `nvm use` does."""
+    return command.argv[0] in ("source", ".") or command.argv[1:2] in (["use"], ["activate"])
+
+
 def starts_a_branch(command: Command) -> bool:
     return command.argv[:3] in (["git", "checkout", "-b"], ["git", "switch", "-c"])
 
@@ -196,7 +114,8 @@ def outline(command: Command, cwd: str) -> str:
 
 def shown(command: Command, cwd: str = "", limit: int = 90) -> str:
     """The command as it was typed, with its long arguments left out."""
-    words = [f"{name}={value}" for name, value in command.env.items() if len(value) < 40]
+    words = [f"{name}={value}" for name, value in command.env.items() if len(value) < 120]
+    limit += sum(map(len, words))
     for word in command.typed:
         word = word.replace(cwd + "/", "") if len(cwd) > 1 else word
         if len(word) > 48 or "\n" in word:

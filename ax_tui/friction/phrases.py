@@ -6,7 +6,7 @@ has all of history grouped again.
 
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Phrase
-from ax_tui.core.words import is_negative, keywords, overlap
+from ax_tui.core.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.llm import embeddings
 from ax_tui.store.database import array, graph
 
@@ -24,11 +24,13 @@ _CANDIDATES = """
 def cause_of(phrase: Phrase) -> str:
     """A prohibition never joins an instruction, however many words they share."""
     kind = f"{phrase.kind}:{'no' if phrase.kind != 'brief' and is_negative(phrase.text) else 'yes'}"
-    words = keywords(phrase.text)
+    words = claim(phrase.text) if phrase.kind == "rule" else keywords(phrase.text)
     key = " ".join(sorted(words))
     if cause := graph.value("SELECT cause FROM phrase WHERE kind = ? AND words = ?", kind, key):
         return str(cause)
     leaders = graph.rows(_CANDIDATES, array(words), kind).fetchall()
+    if phrase.kind == "rule":
+        leaders = [each for each in leaders if not are_alternatives(words, set(each[0].split()))]
     scored = [(overlap(words, set(theirs.split())), cause) for theirs, cause, _ in leaders]
     score, cause = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
     meaning = None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ax_tui.core.events import Event
 from ax_tui.friction import commands as cmd
-from ax_tui.friction.bypass import bypasses, destroys
+from ax_tui.friction.bypass import bypasses, destroys, is_a_safeguard
 from ax_tui.friction.changes import Change, compare
 from ax_tui.friction.diagnosis import MISUSE, Diagnosis
 from ax_tui.friction.timeline import Timeline
@@ -17,7 +17,7 @@ SHELL_CALLS_AHEAD = 10
 SUBSTITUTE_WITHIN = 3
 _PREPARES = re.compile(
     r"install|sync|\bci\b|build|compile|gen|proto|migrate|prepare|setup|bootstrap|init|fetch|pull"
-    r"|tidy|download|restore|vendor|trust|\bup\b|start|login|^make \w"
+    r"|deps|tidy|download|restore|vendor|trust|\bup\b|start|login|^make \w"
 )
 _PLAIN_VIEWERS = frozenset("cat head tail wc sed grep rg ls echo awk nl sort cut tr".split())
 
@@ -33,6 +33,13 @@ class Repair:
 
 
 def find_repair(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Repair | None:
+    repair = _look_ahead(timeline, position, diagnosis)
+    forces_past = repair and repair.change.kind not in ("first", "folder", "quoting")
+    is_a_stop = diagnosis.symptom not in MISUSE and is_a_safeguard(diagnosis.line)
+    return None if forces_past and is_a_stop else repair
+
+
+def _look_ahead(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Repair | None:
     failed = timeline.calls[position]
     misuse = diagnosis.symptom in MISUSE
     between: list[Command] = []
@@ -62,14 +69,25 @@ def find_repair(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Repa
                 elif change := compare(wrong, right, diagnosis) or _moved(
                     timeline, failed, wrong, call, right
                 ):
-                    return Repair(change, wrong, right, index)
+                    if change.kind != "argument" or not _works_later(timeline, index, wrong):
+                        return Repair(change, wrong, right, index)
                 elif wrong is diagnosis.suspects[0] and _is_retry(wrong, right):
                     return _prepared(wrong, between, index, failed, call)
             if substitute is None and distance <= SUBSTITUTE_WITHIN:
                 substitute = _substitute(timeline, failed, diagnosis, call, right, index)
-            if not cmd.is_look_around(right) and timeline.succeeded(call):
+            is_step = cmd.activates(right) or not cmd.is_look_around(right)
+            if is_step and timeline.succeeded(call):
                 between.append(right)
     return substitute
+
+
+def _works_later(timeline: Timeline, position: int, wrong: Command) -> bool:
+    """If so, the call in between prepared for the command, and did not replace it."""
+    return any(
+        each.argv == wrong.argv and timeline.succeeded(call)
+        for call in timeline.calls[position + 1 : position + 1 + SUBSTITUTE_WITHIN]
+        for each in timeline.commands(call)
+    )
 
 
 def _got_past(timeline: Timeline, call: Event, command: Command, before: Diagnosis) -> bool:
@@ -119,11 +137,14 @@ def _prepared(
     ):
         return None
     step = steps[-1]
-    if cmd.starts_a_branch(step):
+    if cmd.starts_a_branch(step) or cmd.activates(step):
         return Repair(Change("first", (), tuple(step.argv[:3])), wrong, step, position)
     if not _PREPARES.search(" ".join(cmd.head(step))):
         return None
-    return Repair(Change("first", (), tuple(cmd.head(step))), wrong, step, position)
+    words = cmd.head(step)
+    if cmd.program(step) == "git":  # Its options change what a step does.
+        words += [each for each in cmd.options(step) if each.startswith("--")]
+    return Repair(Change("first", (), tuple(words)), wrong, step, position)
 
 
 def is_escalated(call: Event) -> bool:

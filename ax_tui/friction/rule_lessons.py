@@ -1,6 +1,7 @@
 """Lessons that somebody stated: in a correction, or in a written retro."""
 
 import re
+from collections import Counter
 
 import msgspec
 from msgspec import Struct
@@ -11,13 +12,12 @@ from ax_tui.core.text import clip, code, one_line
 from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.bypass import advises_a_bypass
-from ax_tui.friction.speech import Steer
+from ax_tui.friction.speech import Steer, preference_in
 from ax_tui.friction.timeline import Timeline
 from ax_tui.friction.wording import (
     Predicate,
     any_of,
     check_of,
-    commonest,
     literal,
     most_typical,
     slug,
@@ -29,6 +29,15 @@ _VAGUE = keywords(
     proper properly mistake attention think best practice clean continue stop wait worry mind next time"""
 )
 _SPAN = re.compile(r"`([^`\n]+)`")
+_REASON = re.compile(
+    r"\b(?:because|since|as it)\b|[,;:—] (?:it|that|they|we)\b|[;—(]", re.IGNORECASE
+)
+_CONDITION = re.compile(
+    r"\b(?:when|if|unless|except|until|without|before|after|while|during|on|in|for|inside|under|to|against)"
+    r" ([^,]+)",
+    re.IGNORECASE,
+)
+_EVERYWHERE = keywords("repo repository project codebase future anything everything commands run")
 
 
 class Rule(Struct, omit_defaults=True):
@@ -78,6 +87,17 @@ def _is_replaced(command: shell.Command, prefer: str, timeline: Timeline) -> boo
 
 
 def _broken_by(rule: Rule, recent: list[shell.Command]) -> Predicate | None:
+    """A guard cannot tell Friday from Monday, so a rule with a condition gets no check."""
+    pattern = _forbidden(rule, recent)
+    if pattern is None:
+        return None
+    named = keywords(" ".join([*pattern["starts"], *pattern.get("has", ()), rule.prefer]))
+    prose = _REASON.split(_SPAN.sub("_", rule.text))[0]
+    conditions = (keywords(each) - named - _EVERYWHERE for each in _CONDITION.findall(prose))
+    return None if any(conditions) else pattern
+
+
+def _forbidden(rule: Rule, recent: list[shell.Command]) -> Predicate | None:
     if rule.over:
         words = rule.over.split()
         was_run = any(each.argv[: len(words)] == words for each in recent)
@@ -87,22 +107,20 @@ def _broken_by(rule: Rule, recent: list[shell.Command]) -> Predicate | None:
     for span in _SPAN.findall(rule.text)[:1]:
         for named in shell.parse(span)[:1]:
             if cmd.options(named) or any(cmd.head(each) == cmd.head(named) for each in recent):
-                return _pattern(named, cmd.options(named)) if named.argv[0][0] != "-" else None
+                rest = named.argv[len(cmd.head(named)) :]
+                return _pattern(named, rest) if named.argv[0][0] != "-" else None
     said = keywords(rule.text)
     for command in recent:
-        options = [
-            each
-            for each in cmd.options(command)
-            if each[1] == "-" and keywords(each) and keywords(each) <= said
-        ]
-        if options and not cmd.is_text_tool(command):
-            return _pattern(command, options[:1])
+        rest = command.argv[len(cmd.head(command)) :]
+        spoken = [word for word in rest if keywords(word) and keywords(word) <= said]
+        if any(word.startswith("--") for word in spoken) and not cmd.is_text_tool(command):
+            return _pattern(command, spoken)
     return None
 
 
-def _pattern(command: shell.Command, options: list[str]) -> Predicate:
-    has = {"has": list(map(literal, options))} if options else {}
-    return {"starts": list(map(literal, cmd.head(command))), **has}
+def _pattern(command: shell.Command, words: list[str]) -> Predicate:
+    has = [literal(word) for word in words if word.strip(".…")]
+    return {"starts": list(map(literal, cmd.head(command))), **({"has": has} if has else {})}
 
 
 def draft(seen: list[Witnessed]) -> Draft | None:
@@ -118,14 +136,15 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     if witnesses(seen) < 2 and not (is_order or is_noted):
         return None
     rule = _most_typical(rules[:20])
-    over = commonest(overs) if (overs := [each.over for each in rules if each.over]) else ""
+    overs = [each for each, _ in Counter(r.over for r in rules if r.over).most_common(3)]
     sentence = one_line(rule.text, 300).replace("<!--", "").replace("-->", "")
-    sentence = sentence if sentence[0] == "`" else sentence[0].upper() + sentence[1:]
-    if over and not rule.over:
-        sentence = f"Use {code(rule.prefer)}, not {code(over)}"
+    if not sentence.startswith(("`", rule.prefer or "`")):
+        sentence = sentence[0].upper() + sentence[1:]
+    if len(overs) > 1 or (overs and not preference_in(rule.text)[1]):
+        sentence = f"Use {code(rule.prefer)}, not {' or '.join(map(code, overs))}"
     if rule.is_warning:
         sentence = f"Watch out, as this has gone wrong before: {one_line(rule.text, 300)}"
-    command = next((each.command for each in rules if each.command), None)
+    broken = {each.over: each.command for each in reversed(rules) if each.command}
     return Draft(
         title=clip(sentence, 100),
         text=sentence + ("." if sentence[-1].isascii() and sentence[-1] not in ".!" else ""),
@@ -135,9 +154,9 @@ def draft(seen: list[Witnessed]) -> Draft | None:
             f"Follow this throughout: {sentence}.",
             "Before you finish, check your work against it.",
         ],
-        check=command and _check(command, rule.prefer),
+        check=_check(list(broken.values()), rule.prefer) if broken else None,
         prefer=rule.prefer,
-        over=over,
+        over=next(iter(overs), ""),
         needs_witnesses=1 if is_order else 2,
     )
 
@@ -148,6 +167,10 @@ def _most_typical(rules: list[Rule]) -> Rule:
     return next(each for each in rules if each.text == text)
 
 
-def _check(command: Predicate, prefer: str) -> Predicate:
-    starts = [command["starts"], *([list(map(literal, prefer.split()))] if prefer else [])]
-    return check_of(any_of({"command": {"starts": each}} for each in starts), {"command": command})
+def _check(commands: list[Predicate], prefer: str) -> Predicate:
+    starts = [each["starts"] for each in commands]
+    starts += [list(map(literal, prefer.split()))] if prefer else []
+    return check_of(
+        any_of({"command": {"starts": each}} for each in starts),
+        any_of({"command": each} for each in commands),
+    )

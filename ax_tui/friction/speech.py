@@ -17,7 +17,7 @@ _STANDING = re.compile(
     rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never)\b(?! ?(?:mind|is|was|has|had|seen|heard)\b)"
     r"|\byou (?:always|never) (?:need|have|should|must)\b"
     r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times"
-    r"|i (?:already )?told you"
+    r"|i (?:already )?told you,? (?:not to|never|always|to (?:always|never|use)|do(?:n['’]?t| not))"
     r"|a partir de (?:ahora|agora)|de ahora en adelante|ab (?:jetzt|sofort)|in zukunft|désormais|dorénavant"
     r"|à partir de maintenant|daqui (?:pra|para a) frente)\b"
     rf"|^{_LEAD}(?:siempre|nunca|jamás|sempre|immer|niemals|nie|toujours|jamais)\b"
@@ -27,11 +27,20 @@ _STANDING = re.compile(
     r"|以後都|以后都|(?:^|[，,請请])(?:以後|以后|今後|今后)|永遠不要|永远不要|一律|務必|务必|每次都要|從現在|从现在",
     re.IGNORECASE,
 )
+# "Always getting a 500" and "siempre falla" report a fault, and order nothing.
+_REPORT = re.compile(
+    rf"^{_LEAD}(?:always|never) (?!bring|ping|embed|seed|feed|proceed|exceed|need)"
+    r"(?:\w+(?:ing|ed|[^su]s)|got|saw|ran|came|went|been|the same|an?|it)\b"
+    rf"|^{_LEAD}(?:siempre|nunca|sempre|immer|nie|toujours|jamais) (?:me|se|que|wieder|noch|pas|hay|d[aá]"
+    r"|(?:l[ae]|el|o|a|der|die|das) (?:m[êei]s?m[eoa]|gleiche)|fal[lh]a|funciona|sale|aparece|está|fica)\b"
+    r"|以[後后]再|(?:总是|總是|一直).*(?:报错|報錯|失[败敗])",
+    re.IGNORECASE,
+)
 _CORRECTING = re.compile(
     r"^(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|mal)\s*[,.!:;—–-]"
     rf"|^{_LEAD}(?:do(?:n['’]?t| not) (?!worry|know|think|care|mind|we |you |have|see|need)"
     rf"|stop \w+ing|no (?:uses|hagas)|não (?:use|faça)|n['’]utilise)"
-    r"|\b(?:(?:you|we) should(?:n['’]?t| not)|that['’]s (?:wrong|not what)|i said|instead of"
+    r"|\b(?:(?:you|we) should(?:n['’]?t| not)|that['’]s (?:wrong|not what)|i said|i told you|instead of"
     r"|rather than|en (?:vez|lugar) de"
     r"|em vez de|ao invés de|anstatt|statt|au lieu de|plutôt que)\b|, (?:not|no|nicht|pas|não) \S+$"
     r"|違う|違います|ちがう|ではなく|じゃなく|ないで|やめて|不對|不对|不是.*[而，,]|不要|錯了|错了|[別别]用",
@@ -50,7 +59,7 @@ _QUESTION = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _QUOTED_BLOCK = re.compile(r"```.*?(?:```|\Z)|^>.*$", re.DOTALL | re.MULTILINE)
 
-_THING = r"`[^`\n]{1,60}`|[A-Za-z.][\w./:@+-]*(?<![.:])"
+_THING = r"`[^`\n]{1,60}`|(?<![\w./:@+-])[A-Za-z.][\w./:@+-]{0,60}(?<![.:])"
 _THINGS = rf"(?:{_THING})(?: (?:{_THING})){{0,3}}?"
 _USE = (
     r"\b(?:use|run|prefer|usa|utiliza|usar|verwende|benutze|nutze|nimm|utilise[sz]?|utilize)"
@@ -72,7 +81,7 @@ _PREFERENCES = tuple(
     )
 )
 _LONE_PREFERENCE = re.compile(
-    rf"(?:{_USE} |用 ?)(?P<prefer>{_THING})(?: (?:here|instead|please))?\W*$|(?P<before>{_THING}) ?を使",
+    rf"(?:{_USE} |用 ?)(?P<prefer>{_THING})(?: (?:here|instead|please))?\W*$|(?P<before>{_THING}) ?を(?:必ず|常に)?使",
     re.IGNORECASE | re.ASCII,
 )
 _NOT_THINGS = frozenset("it this that them the a an those these one".split())
@@ -96,7 +105,7 @@ def steers_in(prompt: str, after_a_stop: bool) -> list[Steer]:
     sentences = [each for each in sentences if each]
     steers, is_correcting = [], after_a_stop
     for sentence in sentences[:6]:
-        is_standing = _STANDING.search(sentence) is not None
+        is_standing = _STANDING.search(sentence) is not None and not _REPORT.search(sentence)
         corrects = is_correcting or _CORRECTING.search(sentence) is not None
         text = _OPENER.sub("", sentence).rstrip(".!。！ ")
         is_correcting = (

@@ -116,7 +116,7 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         "work",
         ("fail", "error", "panic", "warning:", "diff in", "would reformat", ".go:", "━━", "✕", "●"),
         r"^(?:--- |\()?(?:FAIL|FAILED|fail)\b\W+\w|^[✕●] |Assertion(?:Failed)?Error|panicked at|^panic:"
-        r"|error\[E\d+\]|\berror [A-Z]{2,4}\d+|\.\w+:\d+(?::\d+)?: (?:error|warning)|\.go:\d+:\d+: "
+        r"|error\[E\d+\]|\berror (?!MSB1)[A-Z]{2,4}\d+|\.\w+:\d+(?::\d+)?: (?:error|warning)|\.go:\d+:\d+: "
         r"|^Diff in |^Would reformat|\.\w+(?::\d+:\d+)? (?:lint/|assist/|format )",
     ),
     # Summaries come second, so that a line that names the test or the file is preferred.

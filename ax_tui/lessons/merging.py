@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ax_tui.core.findings import Draft
-from ax_tui.core.words import is_negative, keywords, overlap
+from ax_tui.core.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Lesson
@@ -60,6 +60,8 @@ def are_the_same(one: Known, other: Known) -> bool:
         return shared >= 0.5 or is_translated or is_reworded
     if a.prefer and b.prefer:
         return a.prefer == b.prefer and (a.over == b.over or not (a.over and b.over))
+    if _only_forbids(one, b.over) or _only_forbids(other, a.over):
+        return True
     if a.check and b.check:
         return bool(
             a.check["mistake"] == b.check["mistake"]
@@ -69,7 +71,14 @@ def are_the_same(one: Known, other: Known) -> bool:
     return (
         is_negative(a.title) == is_negative(b.title)
         and overlap(one.words, other.words) >= SAME_WORDS
+        and not are_alternatives(claim(a.title), claim(b.title))
     )
+
+
+def _only_forbids(lesson: Known, thing: str) -> bool:
+    """As "Never run npm" does for the `npm` of "Use pnpm, not npm"."""
+    is_ban = bool(thing) and not lesson.draft.prefer and is_negative(lesson.draft.title)
+    return is_ban and lesson.words - {"run"} == keywords(thing)
 
 
 def are_opposed(one: Known, other: Known) -> bool:

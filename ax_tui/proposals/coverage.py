@@ -11,6 +11,8 @@ from ax_tui.friction.speech import preference_in
 from ax_tui.rules.priming import loaded_guidance
 
 MAX_BYTES = 200_000
+MAX_LINE = 1_000
+_DIRECTS = re.compile(r"\b(?:use|run|prefer|always|must|via|through|instead)\b")
 _FIELD = r"^{}:[ \t]*[>|]?[-+]?\s*(.+(?:\n[ \t]+.+)*)"
 
 
@@ -83,28 +85,31 @@ class SetUp:
             (file, line)
             for file, text in texts
             for line in text.splitlines()
-            if "<!-- ax:" not in line and len(line) > 8
+            if "<!-- ax:" not in line and 8 < len(line) < MAX_LINE
         ]
+
+
+def _names(line: str, thing: str) -> bool:
+    return re.search(rf"(?<![\w-]){re.escape(thing.lower())}(?![\w-])", line) is not None
 
 
 def _says(line: str, draft: Draft, words: frozenset[str]) -> bool:
     lower = line.lower()
     if draft.over:
-        is_named = re.search(rf"(?<![\w-]){re.escape(draft.prefer.lower())}(?![\w-])", lower)
-        if not is_named or preference_in(line)[1] == draft.prefer.lower():
+        if not _names(lower, draft.prefer) or preference_in(line)[1] == draft.prefer.lower():
             return False
+        names_both = _names(lower, draft.over)
         # With `bun` for `wrapper bun`, naming the right way is no advice against the wrong one.
-        is_part = draft.prefer in draft.over.split()
-        return (
-            draft.over.lower() in lower and is_negative(line)
-            if is_part
-            else not is_negative(line) or draft.over.lower() in lower
-        )
+        if draft.prefer in draft.over.split():
+            return names_both and is_negative(line)
+        is_advice = " " in draft.prefer or _DIRECTS.search(lower) or f"`{draft.prefer}" in lower
+        return names_both if is_negative(line) else bool(is_advice)
     if draft.prefer:
-        return (
-            draft.prefer.lower() in lower
-            and re.search(r"before|after|always|must", lower) is not None
-        )
+        is_ordered = re.search(r"before|after|always|must|first", lower) is not None
+        return _names(lower, draft.prefer) and is_ordered
+    if draft.symptom and len(spans := re.findall(r"`([^`]+)`", draft.title)) > 1:
+        names_all = all(_names(lower, word) for span in spans for word in span.split())
+        return names_all and is_negative(line) == is_negative(draft.title)
     if len(words) < 2 or not any(word in lower for word in words):
         return False
     return len(words & keywords(line)) >= 0.8 * len(words) and is_negative(line) == is_negative(

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
+from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction.bypass import advises_a_bypass
+from ax_tui.friction.speech import preference_in
 from ax_tui.friction.wording import check_of, literal
 from ax_tui.llm.asking import ask
 from ax_tui.llm.backend import Backend
@@ -19,6 +21,10 @@ from ax_tui.rules import schema, shell
 MAX_TEXT = 500
 MAX_STEPS = 10
 _SPAN = re.compile(r"`+ ?([^`]+?) ?`+")
+_BAN = re.compile(r"(?:never|do not|don['’]t|avoid|stop)\b(?! forget)", re.IGNORECASE)
+_DESTROYS = re.compile(
+    r"\b(?:rm|delet\w+|wip(?:e|ing)|drop|eras\w+|destroy|reset)\b", re.IGNORECASE
+)
 _PROMPT = """Improve a lesson for a coding agent. Use no tools. Answer with a JSON object:
 - title: the instruction, in at most 12 words.
 - text: one to three sentences that name the situation and the exact action.
@@ -81,8 +87,22 @@ def _vet(answer: _Answer, draft: Draft) -> None:
     known = " ".join([draft.text, *draft.steps])
     if invented := [span for each in parts for span in _SPAN.findall(each) if span not in known]:
         raise ValueError(f"it names {invented[0]!r}, which the draft does not")
-    if draft.prefer and draft.prefer not in answer.text.lower():
-        raise ValueError(f"it leaves out the fix, {draft.prefer!r}")
+    needed = [draft.prefer] if draft.prefer or draft.request else _SPAN.findall(draft.title)
+    if dropped := [each for each in needed if each.lower() not in answer.text.lower()]:
+        raise ValueError(f"it leaves out the fix, {dropped[0]!r}")
+    if any(_reverses(each, draft) for each in (answer.title, answer.text)):
+        raise ValueError("it says the opposite of the draft")
+    if _DESTROYS.search(" ".join(parts)) and not _DESTROYS.search(known):
+        raise ValueError("it adds a step that destroys something")
+
+
+def _reverses(sentence: str, draft: Draft) -> bool:
+    if draft.prefer:
+        is_banned = _BAN.match(sentence) and draft.over.lower() not in sentence.lower()
+        return bool(is_banned) or preference_in(sentence)[1] == draft.prefer.lower()
+    if _BAN.match(draft.title):
+        return not is_negative(sentence) and keywords(draft.title) <= keywords(sentence)
+    return _BAN.match(sentence) is not None and not is_negative(draft.title)
 
 
 def _with_check(draft: Draft, command_line: str, proposal: ProposalView) -> Draft:

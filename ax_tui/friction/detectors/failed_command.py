@@ -10,7 +10,7 @@ from ax_tui.core.text import code
 from ax_tui.friction import command_lessons
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.bypass import without_bypasses
-from ax_tui.friction.changes import Change
+from ax_tui.friction.changes import Change, with_values
 from ax_tui.friction.command_lessons import Failure
 from ax_tui.friction.diagnosis import MISUSE, Diagnosis
 from ax_tui.friction.repairs import Repair, find_repair
@@ -56,6 +56,7 @@ def _friction(
         new = tuple(map(timeline.relative, repair.change.new))
         failure.change = msgspec.structs.replace(repair.change, new=new)
         failure.right = cmd.shown(without_bypasses(repair.right), timeline.cwd)
+        failure.values = with_values(repair.change, repair.right)
         friction.fix = failure.change.key
         friction.remedy = (
             "" if diagnosis.symptom == "unmatched_glob" else command_lessons.remedy(failure)
