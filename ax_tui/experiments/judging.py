@@ -9,6 +9,7 @@ MIN_OPPORTUNITIES = 10
 ENOUGH_TO_IGNORE = 20
 # A lesson is picked for a run of mistakes, and a run ends by itself. So these get no credit.
 SET_ASIDE = 3
+FEWEST_TO_BEAT = 2
 SURE_LOWER = 0.93
 SURE_HIGHER = 0.975
 SURE_IN_A_TRIAL = 0.98
@@ -25,7 +26,7 @@ def judge(without: Rate, with_fix: Rate, is_trial: bool) -> Verdict | None:
         return None
     fair = fair_comparison(without, is_trial)
     is_halved = with_fix.share <= without.share / 2
-    if fair.mistakes and chance_lower(with_fix, fair) >= (
+    if without.mistakes >= FEWEST_TO_BEAT and chance_lower(with_fix, fair) >= (
         SURE_IN_A_TRIAL if is_trial else SURE_LOWER
     ):
         return "adopted" if is_halved else "partial"

@@ -68,7 +68,7 @@ def _result(friction: Friction, draft: Draft, skill: str) -> Result:
 def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Moment]:
     """Claude Code has a tool for skills, Codex reads the file, and a person can name one to either."""
     rows = graph.rows(
-        f"""SELECT id, family, at, 'right' FROM session JOIN event ON event.session = number
+        f"""SELECT id, family, at, 'right' FROM session JOIN event ON event.session = session.number
             WHERE {IN_SCOPE} AND instr(text, ?3) AND (
                 (tool = 'skill' AND text = ?3 AND outcome = 'ok')
                 OR (tool IN ('shell', 'read') AND instr(text, '/' || ?3 || '/SKILL.md') AND outcome = 'ok')
