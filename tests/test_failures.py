@@ -43,8 +43,8 @@ LESSONS = {
         ("cargo run -q", "error: target `cli` requires the features: `cli`", 101),
         ("cargo run -q --features cli",),
     ],
-    "Set `RAILS_ENV` when you run `rake seed`": [
-        ("rake seed", "Error: refusing to seed production", 1),
+    "Set `RAILS_ENV=test` when you run `rake seed`": [
+        ("rake seed", "Error: RAILS_ENV is not set", 1),
         ("RAILS_ENV=test rake seed",),
     ],
     "Run `mvn package` from `server/`": [

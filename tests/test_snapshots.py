@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.screens import new_app, settle, until
-from tests.support.transcripts import Claude, Codex, day
+from tests.support.transcripts import Claude, Codex, day, suite_run
 
 SHOP = "/srv/demo/shop"
 
@@ -55,7 +55,10 @@ def test_screen(snap_compare, history, keys, shows):
 
 def test_experiment_with_a_checkpoint_due(snap_compare, world, history):
     world.json("improve", "accept", world.proposals()[0]["sig"], "--scope", "user", "--yes")
+    for number in range(14):
+        suite_run(SHOP, day(11 + number / 4), mistake=False)
     world.set_day(18)
+    world.ingest()
     assert looks_right(snap_compare, "4", "day 7 due")
 
 

@@ -30,11 +30,11 @@ async def test_from_transcripts_to_a_skill_on_disk_and_back(repo, two_proposals)
         await until(pilot, "Accepted.")
         assert (repo / ".claude/skills/when-running-pytest-use-uv-run/SKILL.md").is_file()
         await pilot.press("4")
-        await until(pilot, "made in 3 of the last 3 sessions")
+        await until(pilot, "✗✗✗ ┃accepted┃")
         await pilot.press("u")
         await until(pilot, "Delete ")
         await pilot.press("enter")
-        await until(pilot, "Undone on")
+        await until(pilot, "undone · skill")
         assert tree(repo) == {}
 
 

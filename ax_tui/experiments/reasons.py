@@ -30,6 +30,8 @@ def reason_for(view: ExperimentView) -> str:
         return _why(view.latest, view.is_trial)
     counts = _counts(view.without, view.with_fix, view.is_trial)
     if view.closed_at is not None:
+        if not view.with_fix.opportunities:
+            return "It ended before any session met the situation."
         return f"It ended with no verdict: the mistake was made in {counts}."
     if view.checkpoints[-1].is_reached:
         return (

@@ -1,0 +1,97 @@
+"""What each verdict leads to, and taking that back."""
+
+from contextlib import chdir
+
+from tests.support.experiments import accepted, follow_up, verdict, work
+from tests.support.transcripts import Claude, day
+from tests.support.world import tree
+
+
+def test_a_rule_broken_in_all_13_sessions_is_ignored_and_gets_a_guard(world, repo):
+    sig = accepted(world, repo)
+    work(repo, "x" * 13)
+    assert verdict(world, sig, 18)["suggested"] == "ignored"
+    guard, files = follow_up(world), tree(repo)
+    assert (guard["purpose"], guard["form"]) == ("guard", "hook")
+    world.json("improve", "accept", guard["sig"], "--yes")
+    assert tree(repo) == files
+    work(repo, "..", first_day=19)
+    assert verdict(world, sig, 21)["opportunities"] == 13
+
+
+def test_rejecting_a_follow_up_leaves_the_fix_alone(world, repo):
+    sig = accepted(world, repo)
+    work(repo, "x" * 13)
+    verdict(world, sig, 18)
+    world.json("improve", "reject", follow_up(world)["sig"])
+    assert (world.proposals(), [each["sig"] for each in world.proposals("accepted")]) == ([], [sig])
+
+
+def test_an_ignored_lesson_that_no_guard_can_see_is_reworded(world, repo):
+    rule = "From now on, always explain a design choice before you write the code"
+    Claude(repo).run("ls").prompt(rule)
+    sig = follow_up(world)["sig"]
+    world.accept(sig, "guidance")
+    world.json("improve", "verdict", sig, "--set", "ignored")
+    reword = follow_up(world)
+    world.json("improve", "accept", reword["sig"], "--yes")
+    text = (repo / "AGENTS.md").read_text()
+    assert (reword["purpose"], text.count("<!-- ax:"), "IMPORTANT" in text) == ("reword", 1, True)
+
+
+def test_a_revert_restores_the_file_and_its_undo_resumes_the_experiment(world, repo):
+    (repo / "AGENTS.md").write_bytes(b"\xef\xbb\xbf# Shop\r\n")
+    original = tree(repo)
+    sig = accepted(world, repo)
+    with_fix = tree(repo)
+    world.json("improve", "verdict", sig, "--set", "regressed")
+    revert = follow_up(world)
+    world.json("improve", "accept", revert["sig"], "--yes")
+    assert (revert["purpose"], tree(repo)) == ("revert", original)
+    assert verdict(world, sig, 11)["closed_at"]
+    world.json("improve", "undo", revert["sig"], "--yes")
+    assert (tree(repo), verdict(world, sig, 11)["closed_at"]) == (with_fix, None)
+
+
+def test_a_needless_fix_is_retired_with_the_tokens_that_frees(world, repo):
+    sig = accepted(world, repo, "skill")
+    world.json("improve", "verdict", sig, "--set", "no_longer_needed")
+    retire = follow_up(world)
+    assert (retire["purpose"], "tokens of context" in retire["text"]) == ("retire", True)
+    world.json("improve", "accept", retire["sig"], "--yes")
+    assert tree(repo) == {}
+
+
+def test_a_follow_up_is_withdrawn_with_its_verdict(world, repo):
+    sig = accepted(world, repo)
+    world.json("improve", "verdict", sig, "--set", "regressed")
+    revert = follow_up(world)
+    world.json("improve", "verdict", sig, "--set", "adopted")
+    assert world.proposals() == []
+    assert "no longer stands" in world.run("improve", "accept", revert["sig"], "--yes").err
+
+
+def test_a_guard_that_keeps_being_overridden_is_retired(world, repo):
+    sig = accepted(world, repo, "hook")
+    denial = "PreToolUse:Bash hook error: [ax guard 1a2b3c4d] Run `uv run pytest`"
+    for number in range(3):
+        session = Claude(repo, day(11 + number))
+        session.tool("Bash", {"command": "pytest"}, denial, failed=True).run("pytest", "3 passed")
+    assert verdict(world, sig, 15)["false_alarms"] == 3
+    assert follow_up(world)["purpose"] == "retire"
+
+
+def test_a_locked_verdict_reorders_what_is_primed(world, repo):
+    first = accepted(world, repo, "hook")
+    for number in range(3):
+        Claude(repo, day(number)).run("jest", "sh: jest: not found", 127).run("npx jest")
+    world.accept(follow_up(world)["sig"], "hook")
+
+    def leader():
+        text = world.json("prime")["text"]
+        return min(("pytest", "jest"), key=text.index)
+
+    with chdir(repo):
+        assert leader() == "pytest"
+        world.json("improve", "verdict", first, "--set", "ignored")
+        assert leader() == "jest"
