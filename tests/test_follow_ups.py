@@ -1,6 +1,9 @@
 """What each verdict leads to, and taking that back."""
 
 from contextlib import chdir
+from pathlib import Path
+
+import pytest
 
 from tests.support.experiments import accepted, follow_up, verdict, work
 from tests.support.transcripts import Claude, day
@@ -95,3 +98,48 @@ def test_a_locked_verdict_reorders_what_is_primed(world, repo):
         assert leader() == "pytest"
         world.json("improve", "verdict", first, "--set", "ignored")
         assert leader() == "jest"
+
+
+def test_an_undone_guard_s_work_is_not_credited_to_the_guidance(world, repo):
+    sig = accepted(world, repo)
+    work(repo, "x" * 13)
+    verdict(world, sig, 18)
+    guard = follow_up(world)["sig"]
+    world.json("improve", "accept", guard, "--yes")
+    work(repo, "." * 30, first_day=19)
+    assert verdict(world, sig, 25)["due"] is False
+    world.json("improve", "undo", guard, "--yes")
+    assert verdict(world, sig, 41)["suggested"] == "ignored"
+
+
+def test_sessions_between_a_retirement_and_its_undo_do_not_count(world, repo):
+    sig = accepted(world, repo)
+    world.json("improve", "verdict", sig, "--set", "no_longer_needed")
+    retire = follow_up(world)["sig"]
+    world.json("improve", "accept", retire, "--yes")
+    work(repo, "x" * 12)
+    world.set_day(15)
+    world.json("improve", "undo", retire, "--yes")
+    work(repo, ".", first_day=16)
+    assert verdict(world, sig, 18)["opportunities"] == 1
+
+
+def test_a_quiet_month_does_not_retire_a_safety_rule(world, repo):
+    Claude(repo).run("git push --force").prompt("From now on, never use `git push --force`")
+    sig = follow_up(world)["sig"]
+    world.accept(sig, "guidance")
+    for number in range(22):
+        Claude(repo, day(11 + number)).run("ls")
+    assert (verdict(world, sig, 41)["suggested"], world.proposals()) == ("no_longer_needed", [])
+
+
+@pytest.mark.parametrize("change", [lambda f: f.write_text("- Mine " + f.read_text()), Path.unlink])
+def test_undoing_a_revert_leaves_what_the_user_had_changed(world, repo, change):
+    sig = accepted(world, repo)
+    change(repo / "AGENTS.md")
+    files = tree(repo)
+    world.json("improve", "verdict", sig, "--set", "regressed")
+    revert = follow_up(world)["sig"]
+    world.json("improve", "accept", revert, "--yes")
+    world.json("improve", "undo", revert, "--yes")
+    assert (tree(repo), verdict(world, sig, 11)["closed_at"]) == (files, None)

@@ -214,3 +214,56 @@ async def test_one_key_locks_the_suggestion_and_another_overrules_it(world, repo
         await pilot.press("L", "2")
         await until(pilot, "Locked as partial. Press")
     assert len(verdict(world, sig, 18)["history"]) == 2
+
+
+@pytest.mark.parametrize(
+    "result", [("3 passed", 0), ("ModuleNotFoundError: No module named 'cart'", 1)]
+)
+def test_sessions_that_take_the_old_way_and_miss_its_error_prove_nothing(world, repo, sig, result):
+    for number in range(12):
+        Claude(repo, day(11 + number / 4)).run("pytest", *result)
+    found = verdict(world, sig, 18)
+    assert (found["suggested"], found["opportunities"]) == (None, 0)
+    assert "12 sessions that took the old way" in found["caveats"][0]
+
+
+def test_sessions_after_the_last_checkpoint_are_told_apart(world, repo, sig):
+    work(repo, "." * 12)
+    work(repo, "x" * 9, first_day=45)
+    found = verdict(world, sig, 95)
+    assert (found["suggested"], "in 9 of 9 sessions" in found["caveats"][0]) == ("adopted", True)
+
+
+def test_a_past_checkpoint_is_not_rewritten_but_the_fix_stays_once_it_is_needed(world, repo, sig):
+    for number in range(20):
+        Claude(repo, day(12 + number)).run("ls")
+    work(repo, ".", first_day=50)
+    assert verdict(world, sig, 51)["checkpoints"][1]["suggested"] == "no_longer_needed"
+    assert world.proposals() == []
+
+
+def test_a_finding_that_the_check_misses_still_counts(world, repo):
+    def complained(at):
+        session = Claude(repo, at).prompt("Add a cart").edit("cart.js").say("Done.")
+        session.prompt("fix the lint errors").run("npm run lint")
+
+    for number in range(2):
+        complained(day(number))
+    sig = only(world)["sig"]
+    world.accept(sig, "guidance")
+    complained(day(11))
+    found = verdict(world, sig, 18)
+    assert (found["baseline"]["mistakes"], found["after"]["mistakes"]) == (2, 1)
+
+
+def test_accepting_again_leaves_the_helped_sessions_out_of_the_baseline(world, repo, sig):
+    work(repo, "." * 20)
+    verdict(world, sig, 18)
+    world.json("improve", "undo", sig, "--yes")
+    world.accept(sig, "skill")
+    assert verdict(world, sig, 18)["baseline"]["rate"] == 1
+
+
+def test_no_saving_is_claimed_without_a_proven_drop(world, repo, sig):
+    work(repo, "....")
+    assert verdict(world, sig, 18)["saved"] == {"calls": 0, "tokens": 0}

@@ -136,7 +136,7 @@ def accept(plan: AcceptPlan) -> list[Path]:
     baseline = _baseline(proposal, plan.form, target, plan.is_trial)
     with journal.applying(plan.additions, first=plan.removal.edits) as entry:
         if plan.replaces:
-            succession.end(plan.replaces, proposal)
+            succession.end(plan.replaces, proposal, plan.removal)
         decide.record(proposal, "accepted")
         if not proposal.only_removes:
             Experiment.create(

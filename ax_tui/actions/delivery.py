@@ -1,5 +1,6 @@
 """The edits that put a lesson's files in place, and those that take them away."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -48,14 +49,19 @@ def additions(
     checkout: Path | None,
     clients: list[Client],
     after: Removal,
+    leave_alone: Collection[Path] = (),
 ) -> list[Edit]:
     """Planned for the files as they will be once `after` is done."""
     if form == "hook":
         return []
     if form == "skill":
-        return _skill_edits(draft, placement.skill_folders(checkout, clients), after)
+        spared = {each.parent.parent for each in leave_alone}
+        folders = [
+            each for each in placement.skill_folders(checkout, clients) if each not in spared
+        ]
+        return _skill_edits(draft, folders, after)
     files, entry = (
-        placement.guidance_files(checkout, clients),
+        [each for each in placement.guidance_files(checkout, clients) if each not in leave_alone],
         artifacts.guidance_entry(draft, lesson),
     )
     edits = [append_entry(file, after.content_after(file), entry) for file in files]

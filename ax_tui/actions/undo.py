@@ -8,6 +8,7 @@ from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.core.errors import AxError
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit
+from ax_tui.experiments.artifact import files_of
 from ax_tui.proposals.queue import ProposalView, running_experiment
 from ax_tui.rules import clock
 from ax_tui.store.database import ledger
@@ -52,10 +53,14 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
 
 
 def _restorations(ended: Experiment, removal: Removal) -> list[Edit]:
-    if ended.trial_seed:
+    """What the user had edited or deleted by then was not ax's to remove, or to bring back."""
+    if not ended.observed.removed_from:
         return []
     checkout = Path(ended.checkout) if ended.checkout else None
-    return additions(ended.lesson, ended.draft, ended.form, checkout, ended.clients, removal)
+    left_alone = {Path(each) for each in files_of(ended) if each not in ended.observed.removed_from}
+    return additions(
+        ended.lesson, ended.draft, ended.form, checkout, ended.clients, removal, left_alone
+    )
 
 
 def undo(plan: UndoPlan) -> None:
@@ -69,5 +74,5 @@ def undo(plan: UndoPlan) -> None:
             sig,
         )
         if plan.resumes:
-            succession.resume(plan.resumes, entry)
+            succession.resume(plan.resumes, entry if plan.restorations else plan.resumes.journal)
     decide.settle()

@@ -60,6 +60,7 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
         (
             e.sig.partition("__")[2][:8],
             experiment_state(e),
+            "trial" if e.is_trial else e.form,
             fraction(e.without),
             fraction(e.with_fix),
             e.draft.title,
@@ -67,7 +68,7 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
         for e in experiments
     ]
     empty = "No experiments yet. `ax improve accept SIG` starts one."
-    output.print_table(("Sig", "State", "Mistakes without", "With", "Lesson"), rows, empty)
+    output.print_table(("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty)
 
 
 def _shape(view: ExperimentView) -> Json:

@@ -23,21 +23,28 @@ class Outing(Struct, omit_defaults=True):
 
 
 class Absence(Struct):
-    """A time during which what ax wrote was not on disk."""
+    """A time during which sessions say nothing about a fix, as when its file was not on disk."""
 
     since: float
     until: float | None = None
+
+    def covers(self, at: float) -> bool:
+        return self.since < at <= (self.until or at)
 
 
 class Observed(Struct, omit_defaults=True):
     """`busy_at` is when enough sessions had run for silence to mean something.
 
-    `unexposed` counts opportunities in scope that the fix never reached. `stamp` stands for the
-    inputs, so that nothing is counted again until they change.
+    `unexposed` counts opportunities in scope that the fix never reached, and `unproven` those that
+    took the old way and came to no harm by it. `removed_from` are the files that its ending changed.
+    `stamp` stands for the inputs, so that nothing is counted again until they change.
     """
 
     outings: list[Outing] = []
     unexposed: int = 0
+    unproven: int = 0
+    is_guarded: bool = False
+    removed_from: list[str] = []
     busy_at: float | None = None
     artifact: ArtifactState = "intact"
     absences: list[Absence] = []

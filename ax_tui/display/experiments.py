@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import count
+from ax_tui.core.text import count, series
 from ax_tui.core.verdicts import Outing, Verdict
 from ax_tui.display.text import Paragraph, bullets, compact, facts, line, literal, section
 from ax_tui.experiments.checkpoints import Checkpoint
@@ -14,7 +14,7 @@ from ax_tui.experiments.listing import ExperimentView
 from ax_tui.experiments.reasons import caveats_for, reason_for
 from ax_tui.experiments.statistics import Rate
 
-BAR_WIDTH = 20
+BAR_WIDTH = 12
 MEANINGS: dict[Verdict, str] = {
     "adopted": "the mistake has at least halved",
     "partial": "it is rarer, but has not halved",
@@ -40,7 +40,7 @@ def experiment_state(view: ExperimentView) -> str:
         return "ended" if view.ended_by else "undone"
     if view.is_due and view.latest:
         return f"day {view.latest.day} due" + (f": {view.suggested}" if view.suggested else "")
-    return view.locked or "running"
+    return "guarded" if view.observed.is_guarded else view.locked or "running"
 
 
 def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
@@ -72,10 +72,10 @@ def _rates(view: ExperimentView) -> Iterator[Paragraph]:
         yield line(
             f"Prevented in {count(view.prevented, 'session')}, with {count(view.false_alarms, 'false alarm')}."
         )
-    if view.saved_calls or view.saved_tokens:
-        yield line(
-            f"Saved about {count(view.saved_calls, 'call')} and {compact(view.saved_tokens)} tokens."
-        )
+    saved = [count(view.saved_calls, "call")] if view.saved_calls else []
+    saved += [f"{compact(view.saved_tokens)} tokens"] if view.saved_tokens else []
+    if saved:
+        yield line(f"Saved about {series(saved)}.")
 
 
 def _bar(rate: Rate) -> Text:

@@ -4,11 +4,19 @@ from collections.abc import Iterator
 
 from ax_tui.core.findings import Draft
 from ax_tui.core.verdicts import Outing
-from ax_tui.experiments.moments import Moment, by_family, moments_of, outing_of
+from ax_tui.experiments.moments import (
+    Moment,
+    by_family,
+    findings_of,
+    is_telling,
+    moments_of,
+    outing_of,
+)
 from ax_tui.friction.timeline import timeline_of
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.store.database import graph
 from ax_tui.store.graph import Session, sessions_where
+from ax_tui.store.ledger import Experiment
 
 # Short, because friction has an onset: older sessions may never have met the situation.
 BASELINE_SIZE = 20
@@ -20,11 +28,25 @@ def baseline_of(
     """The last opportunities, oldest first. It only reads, so it never waits for an ingest."""
     tracked = Tracked.of(draft, scope)
     if tracked and not graph.value("SELECT 1 FROM tracked_check WHERE key = ?", tracked.key):
-        moments = list(_from_timelines(tracked, before))
+        moments = [*_from_timelines(tracked, before), *findings_of(lesson, draft, scope)]
     else:
         moments = moments_of(lesson, draft, scope, skill=draft.name if as_skill else "")
     families = by_family(each for each in moments if each.at <= before)
-    return sorted(map(outing_of, families.values()), key=lambda each: each.at)[-BASELINE_SIZE:]
+    helped = _helped_earlier(lesson)
+    outings = (
+        outing_of(own)
+        for own in families.values()
+        if is_telling(own) and helped.isdisjoint(each.session for each in own)
+    )
+    return sorted(outings, key=lambda each: each.at)[-BASELINE_SIZE:]
+
+
+def _helped_earlier(lesson: str) -> set[str]:
+    """Sessions that had this fix before it was undone do not show life without it."""
+    undone = Experiment.select().where(
+        Experiment.lesson == lesson, Experiment.closed_at.is_null(False)
+    )
+    return {each.session for e in undone for each in e.observed.outings if not each.withheld}
 
 
 def _from_timelines(tracked: Tracked, before: float) -> Iterator[Moment]:
@@ -44,6 +66,6 @@ def _from_timelines(tracked: Tracked, before: float) -> Iterator[Moment]:
             if sighting.at <= before
         ]
         yield from seen
-        found += bool(seen)
+        found += is_telling(seen)
         if found == BASELINE_SIZE:
             return

@@ -54,7 +54,8 @@ class Evidence:
 
     def _suggestion(self, day: int, at: float) -> Verdict | None:
         busy_at = self.observed.busy_at
-        if day >= DAYS_OF_SILENCE and busy_at and busy_at <= at and not self.observed.outings:
+        came_up = any(each.at <= at for each in self.observed.outings)
+        if day >= DAYS_OF_SILENCE and busy_at and busy_at <= at and not came_up:
             return "no_longer_needed"
         return judge(*self.rates(at), self.is_trial)
 

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from ax_tui.core.verdicts import Observed, Outing
+from ax_tui.core.verdicts import Absence, Observed, Outing
 from ax_tui.experiments import artifact
 from ax_tui.experiments.exposure import Exposure
-from ax_tui.experiments.moments import by_family, moments_of, outing_of
+from ax_tui.experiments.moments import by_family, is_telling, moments_of, outing_of
 from ax_tui.store.database import array, as_json, graph, ledger
 from ax_tui.store.ledger import Experiment
 
@@ -16,26 +16,31 @@ def count_opportunities() -> None:
     running = list(Experiment.select().where(Experiment.closed_at.is_null()))
     inputs = _stamp() if running else ""
     for experiment in running:
-        state, guarded_at = artifact.state_of(experiment), guarded_since(experiment)
-        stamp = f"{inputs} {state} {guarded_at}"
+        state, guarded = artifact.state_of(experiment), _guarded_times(experiment)
+        stamp = f"{inputs} {state} {guarded}"
         if stamp != experiment.observed.stamp:
             observed = Observed(
-                artifact=state, absences=artifact.absences_of(experiment, state), stamp=stamp
+                is_guarded=any(each.until is None for each in guarded),
+                artifact=state,
+                absences=artifact.absences_of(experiment, state),
+                stamp=stamp,
             )
-            _count(experiment, observed, guarded_at)
-            ledger.rows(
-                "UPDATE experiment SET observed = ? WHERE id = ?", as_json(observed), experiment.id
-            )
+            _count(experiment, observed, guarded)
+            save_observed(experiment, observed)
 
 
-def guarded_since(experiment: Experiment) -> float | None:
-    """Once a guard backs a fix up, later sessions speak for the guard."""
-    at: float | None = ledger.value(
-        """SELECT min(accepted_at) FROM experiment JOIN proposal USING (sig)
-           WHERE closed_at IS NULL AND json_extract(follow_up, '$.experiment') = ?""",
+def save_observed(experiment: Experiment, observed: Observed) -> None:
+    ledger.rows("UPDATE experiment SET observed = ? WHERE id = ?", as_json(observed), experiment.id)
+
+
+def _guarded_times(experiment: Experiment) -> list[Absence]:
+    """While a guard backs a fix up, sessions speak for the guard."""
+    rows = ledger.rows(
+        """SELECT accepted_at, closed_at FROM experiment JOIN proposal USING (sig)
+           WHERE purpose = 'guard' AND json_extract(follow_up, '$.experiment') = ?""",
         experiment.id,
     )
-    return at
+    return [Absence(*row) for row in rows]
 
 
 def _stamp() -> str:
@@ -50,7 +55,7 @@ def _stamp() -> str:
     return " ".join(map(str, [*sessions.fetchone(), *hooks.fetchone()]))
 
 
-def _count(experiment: Experiment, observed: Observed, until: float | None) -> None:
+def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:
     exposure, outings = Exposure(experiment, observed.absences), _lost_from_the_graph(experiment)
     moments = moments_of(
         experiment.lesson,
@@ -63,21 +68,24 @@ def _count(experiment: Experiment, observed: Observed, until: float | None) -> N
         e for e in moments if e.session in exposure.members
     ).items():
         started_at = exposure.founders[family].started_at
-        if until and started_at > until:
+        if any(each.covers(started_at) for each in guarded):
             continue
         # A guard's own words in a transcript are proof enough that it was there.
         stopped = {
             e.session for e in all_moments if e.result == "prevented" and experiment.form == "hook"
         }
-        if seen := [e for e in all_moments if e.session in stopped or exposure.counts(e.session)]:
+        seen = [e for e in all_moments if e.session in stopped or exposure.counts(e.session)]
+        if not seen:
+            observed.unexposed += 1
+        elif not is_telling(seen):
+            observed.unproven += 1
+        else:
             outings.append(
                 replace(outing_of(seen), at=started_at, withheld=exposure.is_withheld(family))
             )
-        else:
-            observed.unexposed += 1
     observed.outings = sorted(outings, key=lambda each: each.at)
     worked = sorted(each.started_at for each in exposure.founders.values() if each.tool_calls)
-    if len(worked) >= BUSY_SESSIONS and not observed.unexposed:
+    if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or guarded):
         observed.busy_at = worked[BUSY_SESSIONS - 1]
 
 

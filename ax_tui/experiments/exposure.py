@@ -69,5 +69,5 @@ class Exposure:
             and member.client in experiment.clients
             and experiment.checkout in (None, member.checkout)
             and not (experiment.form == "guidance" and member.role in AGENTS_WITHOUT_GUIDANCE)
-            and not any(each.since < at <= (each.until or at) for each in self._absences)
+            and not any(each.covers(at) for each in self._absences)
         )

@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Draft, Form
 from ax_tui.core.text import count
-from ax_tui.core.verdicts import FollowUp, Purpose
-from ax_tui.experiments.counting import guarded_since
+from ax_tui.core.verdicts import FollowUp, Purpose, Verdict
 from ax_tui.experiments.listing import ExperimentView, view_of
 from ax_tui.experiments.reasons import reason_for
+from ax_tui.friction.safety import is_about_safety
 from ax_tui.proposals import artifacts
 from ax_tui.proposals.backtests import backtest, why_no_guard
 from ax_tui.proposals.tracking import Tracked
@@ -25,7 +25,7 @@ def propose_follow_ups() -> None:
     with ledger.writing():
         known = {each.sig: each for each in Proposal.select().where(Proposal.purpose != "fix")}
         for experiment in Experiment.select().where(Experiment.closed_at.is_null()):
-            if guarded_since(experiment) is None and (wanted := _proposal_for(experiment)):
+            if wanted := _proposal_for(experiment):
                 _save(wanted, known.pop(wanted.sig, None))
         for each in known.values():
             if each.status == "open" and not each.is_withdrawn:
@@ -68,7 +68,12 @@ def _purpose(view: ExperimentView, can_guard: bool) -> Purpose | None:
     if view.false_alarms >= MAX_FALSE_ALARMS:
         return "retire"
     # A locked verdict stands until a later checkpoint says something new.
-    match view.suggested if view.is_due else view.locked or view.suggested:
+    verdict = view.suggested if view.is_due else view.locked or view.suggested
+    if verdict != view.locked and (view.observed.is_guarded or _is_only_quiet(view, verdict)):
+        return None
+    match verdict:
+        case "ignored" if view.observed.is_guarded:
+            return None
         case "ignored" if can_guard and (view.form != "hook" or view.is_trial):
             return "guard"
         case "ignored":
@@ -80,6 +85,13 @@ def _purpose(view: ExperimentView, can_guard: bool) -> Purpose | None:
         case "adopted" | "partial" if view.is_trial:
             return "keep"
     return None
+
+
+def _is_only_quiet(view: ExperimentView, verdict: Verdict | None) -> bool:
+    """A safety rule is there for the rare day. And silence ends when the situation comes up again."""
+    return verdict == "no_longer_needed" and (
+        is_about_safety(view.draft) or bool(view.observed.outings)
+    )
 
 
 def _reason(view: ExperimentView) -> str:

@@ -70,7 +70,7 @@ class ExperimentView:
     @property
     def is_due(self) -> bool:
         """A checkpoint asks for attention only if there is something to decide."""
-        if self.closed_at is not None or self.latest is None:
+        if self.closed_at is not None or self.observed.is_guarded or self.latest is None:
             return False
         if not self.locks:
             return self.suggested is not None or self.checkpoints[-1].is_reached
@@ -127,9 +127,10 @@ def view_of(experiment: Experiment) -> ExperimentView:
     is_trial, now = experiment.trial_seed is not None, experiment.closed_at or clock.now()
     evidence = Evidence(experiment.baseline, experiment.observed, experiment.accepted_at, is_trial)
     without, with_fix = evidence.rates(now)
-    avoided = max(
-        0.0, fair_comparison(without, is_trial).share * with_fix.opportunities - with_fix.mistakes
+    checkpoints = evidence.checkpoints(
+        now, next((e.at for e in locks if e.verdict == "adopted"), None)
     )
+    avoided = _mistakes_avoided(checkpoints, without, with_fix, is_trial)
     lesson = Lesson.get_by_id(experiment.lesson)
     share_of_cost = avoided / max(1, lesson.witnesses)
     stopped = sum(each.prevented and not each.mistake for each in experiment.observed.outings)
@@ -151,8 +152,18 @@ def view_of(experiment: Experiment) -> ExperimentView:
         accepted_at=experiment.accepted_at,
         closed_at=experiment.closed_at,
         ended_by=experiment.ended_by,
-        checkpoints=evidence.checkpoints(
-            now, next((e.at for e in locks if e.verdict == "adopted"), None)
-        ),
+        checkpoints=checkpoints,
         locks=locks,
     )
+
+
+def _mistakes_avoided(
+    checkpoints: list[Checkpoint], without: Rate, with_fix: Rate, is_trial: bool
+) -> float:
+    """Nothing is claimed until a checkpoint has shown a drop."""
+    latest = next((each for each in reversed(checkpoints) if each.is_reached), None)
+    if latest is None or latest.suggested not in ("adopted", "partial"):
+        return 0
+    fair = fair_comparison(without, is_trial)
+    usual = fair.share if fair.mistakes else without.share
+    return max(0.0, usual * with_fix.opportunities - with_fix.mistakes)

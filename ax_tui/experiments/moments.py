@@ -30,6 +30,7 @@ def moments_of(
 ) -> list[Moment]:
     """In sessions in scope that started after `since`. `skill` is the one that was written for it."""
     bounds = array(repositories.current(scope)), since
+    findings = findings_of(lesson, draft, scope, since, skill)
     if tracked := Tracked.of(draft, scope):
         rows = graph.rows(
             f"""SELECT id, family, at, result FROM sighting JOIN session ON number = sighting.session
@@ -37,26 +38,28 @@ def moments_of(
             *bounds,
             tracked.key,
         )
-        return [Moment(*row) for row in rows]
-    sessions = {
-        row[0]: Moment(*row)
-        for row in graph.rows(
-            f"SELECT id, family, started_at, 'right' FROM session WHERE {IN_SCOPE} AND tool_calls",
-            *bounds,
-        )
-    }
-    causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
-    findings = [
-        Moment(session, family, friction.at, _result(friction, draft, skill))
-        for cause in causes
-        for friction, session, family, _ in frictions.of_cause(cause)
-        if session in sessions
-    ]
+        return [Moment(*row) for row in rows] + findings
     if not draft.request:
-        return [*sessions.values(), *findings]
+        sql = f"SELECT id, family, started_at, 'right' FROM session WHERE {IN_SCOPE} AND tool_calls"
+        return [Moment(*row) for row in graph.rows(sql, *bounds)] + findings
     uses = _uses_of(skill, bounds) if skill else []
     used_in = {each.family for each in uses}
     return uses + [each for each in findings if each.family not in used_in]
+
+
+def findings_of(
+    lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
+) -> list[Moment]:
+    """The friction that the lesson is made from, of which a check may see only a part."""
+    sql = f"SELECT id FROM session WHERE {IN_SCOPE} AND tool_calls"
+    in_scope = set(graph.column(sql, array(repositories.current(scope)), since))
+    causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
+    return [
+        Moment(session, family, friction.at, _result(friction, draft, skill))
+        for cause in causes
+        for friction, session, family, _ in frictions.of_cause(cause)
+        if session in in_scope
+    ]
 
 
 def _result(friction: Friction, draft: Draft, skill: str) -> Result:
@@ -85,6 +88,11 @@ def by_family(moments: Iterable[Moment]) -> dict[str, list[Moment]]:
     for moment in sorted(moments, key=lambda each: each.at):
         families.setdefault(moment.family, []).append(moment)
     return families
+
+
+def is_telling(moments: list[Moment]) -> bool:
+    """A session that only took the old way, and got away with it, shows nothing about the fix."""
+    return any(each.result not in ("harmless", "unclear") for each in moments)
 
 
 def outing_of(moments: list[Moment]) -> Outing:

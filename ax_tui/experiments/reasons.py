@@ -1,5 +1,6 @@
 """A verdict, or the lack of one, in plain words."""
 
+from collections.abc import Iterator
 from math import ceil
 
 from ax_tui.core.findings import Draft
@@ -7,7 +8,7 @@ from ax_tui.core.text import count
 from ax_tui.core.verdicts import Outing
 from ax_tui.experiments.checkpoints import CHECKPOINT_DAYS, Checkpoint
 from ax_tui.experiments.counting import BUSY_SESSIONS
-from ax_tui.experiments.judging import more_needed
+from ax_tui.experiments.judging import SET_ASIDE, more_needed
 from ax_tui.experiments.listing import ExperimentView
 from ax_tui.experiments.moments import measure_of
 from ax_tui.experiments.statistics import Rate
@@ -33,11 +34,10 @@ def reason_for(view: ExperimentView) -> str:
         if not view.with_fix.opportunities:
             return "It ended before any session met the situation."
         return f"It ended with no verdict: the mistake was made in {counts}."
-    if view.checkpoints[-1].is_reached:
-        return (
-            f"After {CHECKPOINT_DAYS[-1]} days the evidence was still too thin: the mistake was made in {counts}, "
-            "so lock a verdict yourself or retire the fix."
-        )
+    if (last := view.checkpoints[-1]).is_reached:
+        then = _counts(last.without, last.with_fix, view.is_trial)
+        ask = "" if view.locked else ", so lock a verdict yourself or retire the fix"
+        return f"At day {last.day} the evidence was still too thin: the mistake was made in {then}{ask}."
     more = more_needed(view.without, view.with_fix, view.is_trial, Rate.of(view.baseline).share)
     day = next(each.day for each in view.checkpoints if not each.is_reached)
     if more == 0:
@@ -51,7 +51,7 @@ def reason_for(view: ExperimentView) -> str:
 
 def _why(point: Checkpoint, is_trial: bool) -> str:
     if point.suggested == "no_longer_needed":
-        return f"By day {point.day}, {BUSY_SESSIONS} sessions or more had run and the situation never came up."
+        return f"By day {point.day}, {BUSY_SESSIONS} sessions or more had run, and none needed the fix."
     if point.relapse:
         return f"It worked at first, but the mistake has since come back in {_of(point.relapse)} sessions."
     counts = _counts(point.without, point.with_fix, is_trial)
@@ -67,7 +67,17 @@ def _of(rate: Rate) -> str:
 
 
 def caveats_for(view: ExperimentView) -> list[str]:
-    observed, found = view.observed, []
+    observed, found = view.observed, list(_later_news(view))
+    if observed.is_guarded:
+        found.append(
+            "A guard now backs this up, so later sessions count in the guard's experiment."
+        )
+    if view.suggested == "no_longer_needed" and is_about_safety(view.draft):
+        found.append("This is a safety rule, so ax proposes to retire it only if you lock that.")
+    if observed.unproven:
+        found.append(
+            f"Not counted: {count(observed.unproven, 'session')} that took the old way without meeting its error."
+        )
     if observed.artifact == "edited":
         found.append("What ax wrote has been edited, so the counts may mix two wordings.")
     if observed.artifact == "deleted":
@@ -85,6 +95,21 @@ def caveats_for(view: ExperimentView) -> list[str]:
             "Before/after cannot rule out another cause, such as a new model, tool or kind of work."
         )
     return found
+
+
+def _later_news(view: ExperimentView) -> Iterator[str]:
+    """Sessions since the last checkpoint, where they tell another story than it did."""
+    if (point := view.latest) is None or point.relapse:
+        return
+    since = Rate.of(each for each in view.groups["after"] if each.at > point.at)
+    looks_high = since.share > view.without.share / 2
+    differs = {"adopted": looks_high, "ignored": not looks_high, "regressed": not looks_high}
+    if since.opportunities and (
+        point.suggested == "no_longer_needed"
+        or (point.suggested is None and view.checkpoints[-1].is_reached)
+        or (since.opportunities >= SET_ASIDE and differs.get(point.suggested or ""))
+    ):
+        yield f"Since day {point.day} the mistake has been made in {_of(since)} sessions, which this leaves out."
 
 
 def forecast(draft: Draft, baseline: list[Outing], is_trial: bool) -> str:

@@ -16,7 +16,8 @@ from ax_tui.store.database import array, as_json, graph
 from ax_tui.store.ledger import Lesson
 
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
-Result = Literal["right", "mistake", "harmless", "prevented"]
+# `unclear` is one that matched, and failed for some other reason.
+Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
 _EDITS = {"tool": ["edit"]}
 
 
@@ -112,20 +113,19 @@ class Tracked:
                     break
 
     def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
-        """A call that matched, and failed for some other reason, is neither a catch nor an alarm."""
         if event.outcome == "denied" and GUARD_MARK in event.output:
             return "prevented"
         if not self.symptom or matches({"error": self.symptom}, step):
             return "mistake"
         diagnosis = timeline.diagnosis(event)
         if diagnosis is None or diagnosis.symptom == "work":
-            return "harmless" if event.outcome == "ok" or diagnosis else "right"
+            return "harmless" if event.outcome == "ok" or diagnosis else "unclear"
         # The same mistake in other words, as from another shell or a newer version.
         blamed = Step("shell", commands=diagnosis.suspects)
         return (
             "mistake"
             if diagnosis.symptom in MISUSE and matches(self.check["mistake"], blamed)
-            else "right"
+            else "unclear"
         )
 
 
