@@ -9,6 +9,8 @@ from ax_tui.core.locks import lock
 from ax_tui.edits import journal
 from ax_tui.experiments.counting import count_opportunities
 from ax_tui.experiments.follow_ups import propose_follow_ups
+from ax_tui.history.commit_stage import follow_commits
+from ax_tui.history.indexing import index_documents
 from ax_tui.ingest import spool
 from ax_tui.ingest.loader import Progress, load
 from ax_tui.ingest.places import place_sessions
@@ -58,12 +60,14 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
             yield from _analyse()
             interval, last = interval * 2, time.monotonic()
     yield from _analyse()
+    yield from index_documents()
 
 
 def _analyse() -> Iterator[None]:
     place_sessions()
     collect_inline_answers()
     yield from review_sessions()
+    yield from follow_commits()
     learn_lessons()
     yield from record_sightings()
     propose()

@@ -30,6 +30,7 @@ class Event(Struct, gc=False):
 
     For a call, `text` is the command line or whatever else the call is about, `output` is kept
     only when it shows an error, and `output_at` is the offset of the result in the transcript.
+    `shas` are the lines in which a call that may have made a commit printed one's id.
     """
 
     key: int
@@ -48,6 +49,7 @@ class Event(Struct, gc=False):
     output_size: int = 0
     output_at: int | None = None
     call_id: str = ""
+    shas: str = ""
 
     @property
     def paths(self) -> list[str]:

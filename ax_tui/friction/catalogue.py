@@ -8,20 +8,23 @@ from ax_tui.friction import phrases, routines
 from ax_tui.friction.detectors import (
     correction,
     denial,
+    edit_on_main,
     failed_command,
     failing_gate,
     missed_edit,
     misused_tool,
+    quick_fix,
     reminder,
     repeated_brief,
     repeated_request,
     reported_failure,
     retro_item,
     sandbox,
+    unverified_ending,
 )
 from ax_tui.friction.timeline import Timeline
 
-VERSION = 1
+VERSION = 2
 
 
 class Detector(Protocol):
@@ -37,6 +40,7 @@ class Detector(Protocol):
 _DETECTORS: tuple[Detector, ...] = (
     *(sandbox, failing_gate, denial, failed_command, misused_tool, missed_edit),
     *(reported_failure, correction, reminder, repeated_request, repeated_brief, retro_item),
+    *(unverified_ending, edit_on_main, quick_fix),
 )
 
 

@@ -2,7 +2,9 @@
 
 import re
 
+from ax_tui.core.events import Event
 from ax_tui.friction import commands as cmd
+from ax_tui.friction.timeline import Timeline
 from ax_tui.friction.wording import Predicate, any_of, check_of, literal
 from ax_tui.rules.shell import Command
 
@@ -17,6 +19,9 @@ KINDS = {
     "build": re.compile(r"\bbuild|compil", re.IGNORECASE),
 }
 _FIXES = re.compile(r"fix\b|--write\b|^-w$|autocorrect|apply\b", re.IGNORECASE)
+_ONLY_MENTIONS = re.compile(
+    r"^(?:\S*/)?(?:mkdir|rm|cp|mv|touch|chmod|curl|open|kill|pkill|jj)\b|\b(?:git|install|add|checkout|latest)\b"
+)
 COMMIT: Predicate = any_of(
     {"command": {"starts": [*wrapper, "git", "commit"]}} for wrapper in ([], ["*"])
 )
@@ -54,3 +59,28 @@ def before_commit(words: list[str]) -> Predicate:
     return check_of(
         COMMIT, {"without": {"step": {"command": {"starts": starts}}, "since": {"tool": ["edit"]}}}
     )
+
+
+def check_kind(command: Command) -> str | None:
+    """What a command checks, or just `check` if its name does not say. None if it is no check."""
+    name = " ".join(cmd.head(command))
+    if _ONLY_MENTIONS.search(name):
+        return None
+    return kind_of(command) or ("check" if cmd.is_verification(command) else None)
+
+
+def passed(timeline: Timeline, call: Event, command: Command) -> bool | None:
+    """How one command of a shell line came out. None if it may not have run, or its result is hidden."""
+    commands, diagnosis = timeline.commands(call), timeline.diagnosis(call)
+    if call.outcome not in ("ok", "failed") or command.then == "&":
+        return None
+    if (call.arguments or {}).get("run_in_background"):
+        return None
+    if diagnosis is None:
+        return True if call.outcome == "ok" else None
+    blamed = next((each for each in diagnosis.suspects if each in commands), None)
+    if blamed is None or blamed is command:
+        return False if blamed or len(commands) == 1 else None
+    is_one_of_several = diagnosis.symptom == "work" and command in diagnosis.suspects
+    ran_before = commands.index(command) < commands.index(blamed) and command.then == "&&"
+    return True if ran_before and not is_one_of_several else None

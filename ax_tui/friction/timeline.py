@@ -1,5 +1,10 @@
 """One session as the detectors see it. Commands are parsed and diagnosed at most once."""
 
+import os
+import posixpath
+import re
+from functools import cached_property
+
 from ax_tui.core.events import Event
 from ax_tui.friction.diagnosis import Diagnosis, diagnose
 from ax_tui.rules import shell
@@ -9,11 +14,25 @@ from ax_tui.store.events import events_of
 CHARACTERS_PER_TOKEN = 4
 # What the model spends on writing a call and reading its result, besides their text.
 TOKENS_PER_CALL = 80
+LONGEST_CALL = 600
+# A call may wait this long for a person's approval.
+LONGEST_WAIT = 12 * 3600
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.worktrees)/[^/]+(?:/|$)")
 
 
 class Timeline:
-    def __init__(self, session: str, events: list[Event], cwd: str) -> None:
+    def __init__(
+        self,
+        session: str,
+        events: list[Event],
+        cwd: str,
+        checkout: str | None = None,
+        repository: str | None = None,
+        role: str = "",
+    ) -> None:
         self.session, self.events, self.cwd = session, events, cwd
+        self.checkout, self.repository, self.role = checkout or cwd, repository, role
         self.calls = [event for event in events if event.kind == "call"]
         # What a check can apply to: prompts, and the calls that ran or were denied.
         self.steps = [
@@ -42,13 +61,46 @@ class Timeline:
     def succeeded(self, call: Event) -> bool:
         return call.outcome == "ok" and self.diagnosis(call) is None
 
+    def end_of(self, index: int) -> float:
+        """When the call at this index was over at the latest. Calls sent together start together."""
+        at = self.events[index].at
+        following = self.events[index + 1 : index + 20]
+        ends = (each.at for each in following if each.kind != "call" or each.at > at + 2)
+        return min(next(ends, at + LONGEST_CALL), at + LONGEST_WAIT)
+
     def relative(self, path: str) -> str:
         return path.removeprefix(self.cwd + "/") if self.cwd else path
 
+    def in_project(self, path: str, folder: str = "") -> str | None:
+        """A path from the top of the checkout, the same in every worktree. None if it is outside."""
+        path, top = path.replace("\\", "/"), self.checkout.replace("\\", "/").rstrip("/")
+        if path.startswith(("~", "$")):
+            return None
+        if not _ABSOLUTE.match(path):
+            path = posixpath.join((folder or self.cwd).replace("\\", "/"), path)
+        path = posixpath.normpath(path)
+        if not path.startswith(top + "/") and os.path.isdir(self.cwd):
+            path = os.path.realpath(path)  # The checkout is known without its symlinks.
+        if not (path + "/").startswith(top + "/"):
+            return None
+        return _WORKTREE.sub("", path[len(top) + 1 :])
+
+    @cached_property
+    def edits(self) -> list[tuple[Event, str]]:
+        """Each edit that was made to a file of the project, with that file."""
+        return [
+            (call, own)
+            for call in self.calls
+            if call.tool == "edit" and call.outcome == "ok"
+            for path in call.paths
+            if (own := self.in_project(path, call.cwd))
+        ]
+
 
 def timeline_of(number: int) -> Timeline:
-    session_id, cwd = graph.rows("SELECT id, cwd FROM session WHERE number = ?", number).fetchone()
-    return Timeline(session_id, events_of(number, session_id), cwd)
+    sql = "SELECT id, cwd, checkout, repository, role FROM session WHERE number = ?"
+    session_id, *place = graph.rows(sql, number).fetchone()
+    return Timeline(session_id, events_of(number, session_id), *place)
 
 
 def tokens_of(calls: list[Event]) -> int:

@@ -4,16 +4,15 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from ax_tui.core import paths
 from ax_tui.core.findings import Draft
 from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction.speech import preference_in
-from ax_tui.rules.priming import loaded_guidance
+from ax_tui.sources.documents import text_of
+from ax_tui.sources.guidance import guidance_files
+from ax_tui.sources.skills import SkillFile, skills_for
 
-MAX_BYTES = 200_000
 MAX_LINE = 1_000
 _DIRECTS = re.compile(r"\b(?:use|run|prefer|always|must|via|through|instead)\b")
-_FIELD = r"^{}:[ \t]*[>|]?[-+]?\s*(.+(?:\n[ \t]+.+)*)"
 
 
 class SetUp:
@@ -21,7 +20,6 @@ class SetUp:
 
     def __init__(self, checkout: str | None) -> None:
         self._checkout = checkout
-        self._profiles = [paths.client_folder(each) for each in paths.CLIENTS]
 
     def file_that_covers(self, draft: Draft) -> Path | None:
         if draft.request:
@@ -33,11 +31,11 @@ class SetUp:
         return None
 
     def _skill_for(self, job: frozenset[str], name: str) -> Path | None:
-        for file, text in self._skills:
-            own = file.parent.name if file.name == "SKILL.md" else file.stem
-            described = re.search(_FIELD.format("description"), text, re.MULTILINE | re.IGNORECASE)
+        for skill in self._skills:
+            own, file = skill.name.rpartition(":")[2], skill.path
+            described = skill.fields.get("description")
             named = keywords(own.replace("_", " "))
-            by_description = len(job) > 1 and described and job <= keywords(described[1])
+            by_description = len(job) > 1 and described and job <= keywords(described)
             if (
                 own == name
                 or by_description
@@ -47,40 +45,14 @@ class SetUp:
         return None
 
     @cached_property
-    def _folders(self) -> list[Path]:
-        own = (
-            [Path(self._checkout, name) for name in (".claude", ".agents", ".codex")]
-            if self._checkout
-            else []
-        )
-        return [*own, *self._profiles, Path.home() / ".agents"]
-
-    @cached_property
-    def _skills(self) -> list[tuple[Path, str]]:
-        patterns = (
-            "skills/*/SKILL.md",
-            "commands/*.md",
-            "prompts/*.md",
-            "plugins/cache/*/*/*/skills/*/SKILL.md",
-        )
-        return [
-            (file, _text(file))
-            for folder in self._folders
-            for each in patterns
-            for file in sorted(folder.glob(each))
-        ]
+    def _skills(self) -> list[SkillFile]:
+        return [each for each in skills_for(self._checkout) if not each.is_shipped]
 
     @cached_property
     def _lines(self) -> list[tuple[Path, str]]:
         """Lines that ax wrote are left out, as their own experiments speak for them."""
-        root = self._checkout or str(self._profiles[0])
-        files = [
-            Path(each)
-            for c, p in zip(paths.CLIENTS, self._profiles, strict=True)
-            for each in loaded_guidance(root, c, str(p))
-        ]
-        files += [file for folder in self._folders for file in sorted(folder.glob("rules/*.md"))]
-        texts = [*((file, _text(file)) for file in dict.fromkeys(files)), *self._skills]
+        texts = [(file, text_of(file)) for file in guidance_files(self._checkout)]
+        texts += [(each.path, each.text) for each in self._skills]
         return [
             (file, line)
             for file, text in texts
@@ -115,11 +87,3 @@ def _says(line: str, draft: Draft, words: frozenset[str]) -> bool:
     return len(words & keywords(line)) >= 0.8 * len(words) and is_negative(line) == is_negative(
         draft.title
     )
-
-
-def _text(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            return stream.read(MAX_BYTES).decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    except OSError:
-        return ""

@@ -1,7 +1,8 @@
-"""The stage that finds friction in each changed session and derives its retro."""
+"""The stage that finds what each changed session did, and its friction, and derives its retro."""
 
 from collections.abc import Iterator
 
+from ax_tui.activity.recording import record_activity
 from ax_tui.core import paths
 from ax_tui.friction import catalogue
 from ax_tui.friction.timeline import timeline_of
@@ -25,6 +26,7 @@ def review_sessions() -> Iterator[None]:
                     # A detector's bug on one odd session must not hold up all the others.
                     faults.log(str(paths.data_folder()), "detectors", faults.locate(error))
             queues.done("friction", numbers)
+            queues.add("search", numbers)
         yield
 
 
@@ -40,6 +42,7 @@ def _queue_newly_written_retros() -> None:
 def _review(number: int) -> None:
     timeline = timeline_of(number)
     receipts.redeem(timeline)
+    record_activity(number, timeline)
     found = catalogue.find_friction(timeline)
     frictions.replace(number, found)
     retro = as_json(derive(timeline, [each for each in found if each.is_told]))

@@ -42,6 +42,9 @@ _ERROR_HINTS = (
     "missing script",
 )
 _WINDOW = 1200
+_MAKES_COMMITS = (" commit", " cherry-pick", " revert", " merge ")
+_SHA = re.compile(r"\b[0-9a-f]{7,64}\b")
+_MAX_SHA_LINES = 12
 
 
 def bounded(text: str, head: int, tail: int) -> str:
@@ -99,12 +102,21 @@ def settle(call: Event, outcome: Outcome, output: str, exit_code: int | None = N
     call.outcome = outcome
     call.exit_code = exit_code if exit_code is None or abs(exit_code) < 1 << 32 else 1
     call.output_size += len(output)
+    if call.tool == "shell" and any(verb in call.text for verb in _MAKES_COMMITS):
+        call.shas = _lines_with_shas(f"{call.shas}\n{head_and_tail(output, 20_000, 20_000)}")
     if outcome != "ok":
         call.output = _excerpt(f"{call.output}\n{output}".strip())
     elif receipts.MARK in output and (receipt := receipts.printed_by(call.text, output)):
         call.output = receipt
     elif call.tool == "shell" and _may_hide_failure(call) and _shows_error(output):
         call.output = bounded(f"{call.output}\n{output}".strip(), _WINDOW, _WINDOW)
+
+
+def _lines_with_shas(output: str) -> str:
+    """Git's own report of a new commit comes first, as a hook may print pages before it."""
+    lines = dict.fromkeys(line for line in output.splitlines() if _SHA.search(line, 0, 200))
+    kept = sorted(lines, key=lambda line: not line.startswith("["))[:_MAX_SHA_LINES]
+    return "\n".join(clip(clean(line[:2_000]), 240) for line in kept)
 
 
 def _may_hide_failure(call: Event) -> bool:

@@ -14,15 +14,15 @@ _decode = msgspec.json.Decoder().decode
 # A file that is read again must not turn a finished call back into a pending one.
 _SAVE_EVENT = """
     INSERT INTO event (key, session, file, at, kind, tool, outcome, exit_code, name, cwd, branch,
-                       call_id, output_at, output_size, arguments, text, output)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                       call_id, output_at, output_size, arguments, text, output, shas)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET
         (file, at, kind, tool, outcome, exit_code, name, cwd, branch, call_id, output_at,
-         output_size, arguments, text, output)
+         output_size, arguments, text, output, shas)
         = (excluded.file, excluded.at, excluded.kind, excluded.tool, excluded.outcome,
            excluded.exit_code, excluded.name, excluded.cwd, excluded.branch, excluded.call_id,
            excluded.output_at, excluded.output_size, excluded.arguments, excluded.text,
-           excluded.output)
+           excluded.output, excluded.shas)
     WHERE excluded.outcome != 'pending' OR outcome = 'pending'
 """
 _SAVE_USAGE = """
@@ -56,7 +56,7 @@ def save_events(events: Iterable[Event], numbers: Mapping[str, int], file: int) 
             (
                 e.key, numbers[e.session], file, e.at, e.kind, e.tool, e.outcome, e.exit_code,
                 e.name, e.cwd, e.branch, e.call_id, e.output_at, e.output_size,
-                e.arguments and as_json(e.arguments), e.text, e.output,
+                e.arguments and as_json(e.arguments), e.text, e.output, e.shas,
             )
             for e in events
         ),
@@ -92,7 +92,7 @@ def events_of(number: int, session_id: str) -> list[Event]:
     """A session's events, in order."""
     rows = graph.rows(
         """SELECT key, at, kind, text, tool, name, arguments, cwd, branch, outcome, exit_code,
-                  output, output_size, output_at, call_id
+                  output, output_size, output_at, call_id, shas
            FROM event WHERE session = ? ORDER BY number""",
         number,
     )
@@ -107,3 +107,13 @@ def file_of(event: Event) -> bytes | None:
         "SELECT path FROM event JOIN source_file ON file = id WHERE key = ?", event.key
     )
     return path
+
+
+def place_of(key: int) -> tuple[str, int] | None:
+    """The id of an event's session, and its turn there, counting from 1."""
+    rows = graph.rows(
+        """SELECT id, (SELECT count(*) FROM event AS e WHERE e.session = own.session AND e.number <= own.number)
+           FROM event AS own JOIN session ON session.number = own.session WHERE key = ?""",
+        key,
+    ).fetchall()
+    return rows[0] if rows else None

@@ -6,18 +6,31 @@ from ax_tui.core.findings import Friction, Witnessed
 from ax_tui.store import queues
 from ax_tui.store.database import as_json, graph
 
+# A cause that starts with this is not found, or replaced, a session at a time.
+ACROSS_SESSIONS = "across:"
 _decode = msgspec.json.Decoder(Friction).decode
 
 
 def replace(session: int, frictions: list[Friction]) -> None:
     """Save a session's friction, and queue every cause that gained or lost some."""
-    causes = set(graph.column("SELECT cause FROM friction WHERE session = ?", session))
-    graph.rows("DELETE FROM friction WHERE session = ?", session)
+    own = f"FROM friction WHERE session = ? AND cause NOT GLOB '{ACROSS_SESSIONS}*'"
+    causes = set(graph.column(f"SELECT cause {own}", session))
+    graph.rows(f"DELETE {own}", session)
     graph.run_many(
         "INSERT INTO friction VALUES (?, ?, ?)",
         ((session, each.cause, as_json(each)) for each in frictions),
     )
     queues.add("lessons", (causes | {each.cause for each in frictions}) - {""})
+
+
+def replace_cause(cause: str, frictions: list[tuple[str, Friction]]) -> None:
+    """For friction that is found across sessions. Each comes with its session's id."""
+    if graph.rows("DELETE FROM friction WHERE cause = ?", cause).rowcount or frictions:
+        queues.add("lessons", [cause])
+    graph.run_many(
+        "INSERT INTO friction SELECT number, ?, ? FROM session WHERE id = ?",
+        ((cause, as_json(each), session) for session, each in frictions),
+    )
 
 
 def of_session(session: int) -> list[Friction]:

@@ -5,8 +5,9 @@ from typing import Any, Literal
 
 from ax_tui.store.database import array, graph
 
-# `lessons` holds causes of friction, `backtests` keys of checks, and the others session numbers.
-Stage = Literal["places", "friction", "lessons", "sightings", "backtests"]
+# `lessons` holds causes of friction, `backtests` keys of checks, `commits` ids of repositories,
+# and the others session numbers.
+Stage = Literal["places", "friction", "lessons", "commits", "sightings", "backtests", "search"]
 BATCH = 200
 
 

@@ -26,7 +26,7 @@ class ClaudeState(ReaderState):
 
 
 class ClaudeReader(Reader[ClaudeState]):
-    VERSION = 1
+    VERSION = 2
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
         super().__init__(transcript, ClaudeState, saved)

@@ -31,7 +31,7 @@ class CodexState(CallState):
 
 
 class CodexReader(Reader[CodexState]):
-    VERSION = 1
+    VERSION = 2
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
         super().__init__(transcript, CodexState, saved)

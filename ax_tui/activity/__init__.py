@@ -1,0 +1,1 @@
+"""What a session did: its commits, edits, commands, skills and diagnostics."""

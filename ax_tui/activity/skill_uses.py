@@ -1,0 +1,58 @@
+"""Where a session used a skill, and how the calls after it went."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from ax_tui.core.events import Event
+
+CALLS_AFTER = 20
+_SKILL_FILE = re.compile(r"skills/(?:[\w.-]+/)*([\w.:-]+)/SKILL\.md")
+_READS = re.compile(r"\b(?:cat|sed -n|head|nl|bat|Get-Content)\b(?! *>)")
+_TYPED = re.compile(
+    r"^/([a-z][\w:-]*)(?=\s|$)|(?<!\S)\$([a-z][a-z0-9]*(?:[-:][a-z0-9]+)+)\b|^\$([a-z]\w+)"
+)
+
+
+class SkillUse(NamedTuple):
+    name: str
+    event: int
+    at: float
+    calls_after: int
+    failures_after: int
+
+
+def skills_in(event: Event) -> list[str]:
+    """Called by the model, typed by the person or, as Codex does it, read from their files."""
+    if event.kind == "prompt":
+        return ["".join(groups) for groups in _TYPED.findall(event.text[:500])]
+    if event.outcome != "ok":
+        return []
+    if event.tool == "skill":
+        return [event.text] if event.text else []
+    if "SKILL.md" in event.text and (
+        event.tool == "read" or (event.tool == "shell" and _READS.search(event.text))
+    ):
+        return _SKILL_FILE.findall(event.text)
+    return []
+
+
+def skill_uses(events: list[Event]) -> Iterator[SkillUse]:
+    """Typing a skill's name and then loading it is one use. Reading one to edit it is none."""
+    used: set[str] = set()
+    edited = " ".join(
+        each.text for each in events if each.tool == "edit" and "SKILL.md" in each.text
+    )
+    for index, event in enumerate(events):
+        if event.kind == "prompt":
+            used = set()
+        for name in skills_in(event):
+            if name in used or (event.tool in ("read", "shell") and f"/{name}/SKILL.md" in edited):
+                continue
+            used.add(name)
+            ahead = events[index + 1 : index + 4 * CALLS_AFTER]
+            following = takewhile(lambda each: each.kind != "prompt", ahead)
+            calls = [each for each in following if each.kind == "call"][:CALLS_AFTER]
+            failures = sum(each.outcome == "failed" for each in calls)
+            yield SkillUse(name, event.key, event.at, len(calls), failures)

@@ -1,0 +1,66 @@
+"""The full-text index. Each owner, such as a session, keeps its own documents up to date."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+from zlib import crc32
+
+from ax_tui.store.database import graph
+
+# Turns are numbered below this and all else above, so that a search can skip either at no cost.
+FIRST_NON_TURN = 1 << 40
+# Scripts that have no spaces are indexed a character at a time, and searched as phrases.
+UNSPACED = (
+    r"\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
+)
+GAP = "\u200b"
+_RUN = re.compile(f"[{UNSPACED}]+")
+TURN_KINDS = ("prompt", "brief", "reply", "call")
+
+
+class Document(NamedTuple):
+    """`kind` is that of a turn, or another source. A session's documents take its repository."""
+
+    ref: int | str
+    kind: str
+    at: float
+    text: str
+    repository: str | None = None
+
+
+def spaced(text: str) -> str:
+    if text.isascii():
+        return text
+    text = unicodedata.normalize("NFKC", text)
+    return _RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
+
+
+def replace(owner: int | str, documents: Iterable[Document]) -> None:
+    """Only what has changed is written. A session's number owns its turns, and its negative its retro."""
+    sql = "SELECT ref, digest, id FROM document WHERE owner = ?"
+    stale = {(ref, digest): number for ref, digest, number in graph.rows(sql, owner)}
+    fresh = []
+    for document in documents:
+        digest = crc32(f"{document.repository}{document.text}".encode(errors="replace"))
+        if stale.pop((document.ref, digest), None) is None:
+            fresh.append((document, digest))
+    graph.run_many("DELETE FROM document WHERE id = ?", zip(stale.values()))
+    graph.run_many("DELETE FROM document_text WHERE rowid = ?", zip(stale.values()))
+    _add(owner, [each for each in fresh if each[0].kind in TURN_KINDS], 0, FIRST_NON_TURN)
+    _add(owner, [each for each in fresh if each[0].kind not in TURN_KINDS], FIRST_NON_TURN, 1 << 62)
+
+
+def _add(owner: int | str, fresh: list[tuple[Document, int]], low: int, high: int) -> None:
+    if not fresh:
+        return
+    last = graph.value("SELECT id FROM document WHERE id < ? ORDER BY id DESC LIMIT 1", high)
+    numbered = list(enumerate(fresh, max(last or 0, low) + 1))
+    graph.run_many(
+        "INSERT INTO document VALUES (?, ?, ?, ?, ?, ?, ?)",
+        ((n, owner, d.ref, d.kind, d.repository, d.at, digest) for n, (d, digest) in numbered),
+    )
+    graph.run_many(
+        "INSERT INTO document_text (rowid, text) VALUES (?, ?)",
+        ((n, spaced(d.text)) for n, (d, _) in numbered),
+    )
