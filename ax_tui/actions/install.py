@@ -1,4 +1,4 @@
-"""Install ax's hooks into the clients, and take them out again."""
+"""Install ax's hooks and skills into the clients, and take them out again."""
 
 import time
 from dataclasses import dataclass, field
@@ -7,6 +7,7 @@ from pathlib import Path
 from ax_tui.agents import hooks
 from ax_tui.agents.compiling import compile_rules
 from ax_tui.agents.settings_file import SettingsFile
+from ax_tui.agents.shipped_skills import skill_edits
 from ax_tui.agents.trust import TRUST_STEP
 from ax_tui.core import config, paths
 from ax_tui.core.config import RetroMode
@@ -62,11 +63,14 @@ def plan_install(checkout: Path | None, only: Client | None = None) -> InstallPl
     for client, settings in plan.files.items():
         if (values := hooks.with_hooks(settings, client)) != settings.values:
             plan.edits.append(settings.edit_to(values))
+    _add_skills(plan, checkout, remove=False)
     if checkout:
         names = series(
             [str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in plan.files]
         )
-        plan.notes.append(f"The hooks name a file on this machine, so keep {names} out of git.")
+        plan.notes.append(
+            f"These name files on this machine, so keep {names} and the `ax-` skills out of git."
+        )
     return plan
 
 
@@ -112,7 +116,14 @@ def plan_uninstall(checkout: Path | None, only: Client | None = None) -> Install
             plan.notes.append(
                 "The hooks after ax's move up, so Codex will ask you to trust them again."
             )
+    _add_skills(plan, checkout, remove=True)
     return plan
+
+
+def _add_skills(plan: InstallPlan, checkout: Path | None, remove: bool) -> None:
+    edits, notes = skill_edits(checkout, list(plan.files), remove)
+    plan.edits.extend(edits)
+    plan.notes.extend(notes)
 
 
 def uninstall(plan: InstallPlan) -> list[str]:

@@ -57,6 +57,6 @@ def _count(use: ToolUse, timeline: Timeline, call: Event, command: Command, pass
         return
     use.worked += 1
     is_shorter = not use.example or len(command.argv) <= use.example.count(" ")
-    if use.kind != "command" and is_shorter and not (bypasses(command) or destroys(command)):
-        use.example = cmd.shown(command, timeline.cwd)
+    if is_shorter and not (bypasses(command) or destroys(command)):
+        use.example = use.name if use.kind == "command" else cmd.shown(command, timeline.cwd)
         use.folder = timeline.in_project(command.folder or ".", call.cwd) or ""

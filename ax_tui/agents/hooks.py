@@ -20,7 +20,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True, slots=True)
 class Registered:
-    """One of ax's hooks, and its position, by which Codex remembers that it is trusted."""
+    """A hook and its position, by which Codex remembers that it is trusted."""
 
     event: str
     group_index: int
@@ -77,7 +77,15 @@ def definitions(client: Client) -> dict[str, Json]:
     return groups
 
 
+def is_own(hook: Json) -> bool:
+    return f"/{LAUNCHER}" in str(hook.get("command"))
+
+
 def registered(settings: SettingsFile) -> Iterator[Registered]:
+    return (each for each in every_hook(settings) if is_own(each.hook))
+
+
+def every_hook(settings: SettingsFile) -> Iterator[Registered]:
     events = settings.values.get("hooks", {})
     if not isinstance(events, dict):
         raise refusal(settings.path, '"hooks" is not an object')
@@ -85,7 +93,7 @@ def registered(settings: SettingsFile) -> Iterator[Registered]:
         for group_index, group in enumerate(groups if isinstance(groups, list) else ()):
             hooks = group.get("hooks") if isinstance(group, dict) else None
             for hook_index, hook in enumerate(hooks if isinstance(hooks, list) else ()):
-                if isinstance(hook, dict) and f"/{LAUNCHER}" in str(hook.get("command")):
+                if isinstance(hook, dict):
                     yield Registered(event, group_index, hook_index, group.get("matcher"), hook)
 
 

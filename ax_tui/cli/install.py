@@ -51,7 +51,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Add ax's hooks to Claude Code and Codex, after any that they already have.
+    """Add ax's hooks and skills to Claude Code and Codex, after any that they already have.
 
     Example: ax install --retro agent
     """
@@ -70,7 +70,7 @@ def command(
         )
     elif go:
         output.say(
-            "Installed. Sessions that start from now on have the hooks."
+            "Installed. Sessions that start from now on have the hooks and the skills."
             if plan.edits
             else "Already installed."
         )

@@ -14,16 +14,9 @@ from ax_tui.rules import clock
 from ax_tui.store import database
 
 Arguments = ParamSpec("Arguments")
+Function = Callable[..., None]
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-limit_option = click.option(
-    "--limit",
-    type=click.IntRange(0, 10**9),
-    default=30,
-    show_default=True,
-    metavar="N",
-    help="How many; 0 means all.",
-)
 yes_option = click.option("--yes", "-y", is_flag=True, help="Write without asking.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the diff.")
 
@@ -31,6 +24,20 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the dif
 client_option = click.option("--client", type=click.Choice(CLIENTS), help="Only this client.")
 
 MAX_STDIN_BYTES = 1 << 20
+
+
+def limit_of(default: int, what: str = "How many") -> Callable[[Function], Function]:
+    return click.option(
+        "--limit",
+        type=click.IntRange(0, 10**9),
+        default=default,
+        show_default=True,
+        metavar="N",
+        help=f"{what}; 0 means all.",
+    )
+
+
+limit_option = limit_of(30)
 
 
 def with_store(function: Callable[Arguments, None]) -> Callable[Arguments, None]:

@@ -50,10 +50,11 @@ def print_lines(paragraphs: Iterable[Paragraph], stderr: bool = False) -> None:
             target.print(text, soft_wrap=True)
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], empty: str) -> None:
+def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], empty: str = "") -> None:
     """The last column takes whatever width is left. `empty` says what to do when there are no rows."""
     if not rows:
-        warn(empty)
+        if empty:
+            warn(empty)
         return
     from rich.cells import cell_len
     from rich.table import Table

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ax_tui.actions.prime import priming_for
+from ax_tui.agents.priming import priming_for
 from ax_tui.cli import output
 from ax_tui.cli.options import client_option, json_option, with_store
 from ax_tui.core.paths import Client

@@ -14,7 +14,6 @@ from ax_tui.cli.options import (
     with_explained_faults,
     with_store,
 )
-from ax_tui.cli.sessions import NO_SESSIONS
 from ax_tui.core import times
 from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
@@ -93,7 +92,9 @@ def list_retros(limit: int, as_json: bool) -> None:
         for short, r in zip(output.short_ids(ids), found, strict=True)
     ]
     output.print_table(
-        ("Session", "Started", "Author", "Failed", "Next", "Title"), rows, NO_SESSIONS
+        ("Session", "Started", "Author", "Failed", "Next", "Title"),
+        rows,
+        "No retros yet. Run `ax ingest` to read your transcripts.",
     )
 
 

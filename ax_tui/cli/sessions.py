@@ -1,19 +1,28 @@
 """`ax sessions`."""
 
+from dataclasses import replace
+
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output, session_show, shapes
 from ax_tui.cli.options import json_option, limit_option, with_store
+from ax_tui.cli.scopes import current_folder, explain_if_empty, repo_option, scope_for, with_scope
 from ax_tui.core import times
-from ax_tui.core.text import clip
-from ax_tui.history import sessions
+from ax_tui.core.text import clip, count
+from ax_tui.history import nearby, sessions
+from ax_tui.history.scope import Scope
+from ax_tui.history.sessions import SessionView
+from ax_tui.rules import clock
 
-NO_SESSIONS = "No sessions yet. Run `ax ingest` to read your transcripts."
+_DAYS = click.IntRange(0, 100_000)
 
 
 @click.group("sessions")
 def command() -> None:
-    """List sessions and read their transcripts."""
+    """Find sessions by place, date or commit, and read them."""
+
+
+command.add_command(session_show.command)
 
 
 @command.command("list")
@@ -27,6 +36,81 @@ def list_sessions(subagents: bool, limit: int, as_json: bool) -> None:
     Example: ax sessions list --limit 10
     """
     found = sessions.sessions_by_id(sessions.session_ids(subagents, limit=limit))
+    explain_if_empty(found, Scope(), "sessions")
+    _print(found, as_json)
+
+
+@command.command("here")
+@click.option(
+    "--days", type=_DAYS, default=14, show_default=True, help="How far back; 0 means all."
+)
+@repo_option
+@limit_option
+@json_option
+@with_store
+def here(days: int, repo: str | None, limit: int, as_json: bool) -> None:
+    """List the recent sessions of this repository, in any of its worktrees.
+
+    Example: ax sessions here --days 30
+    """
+    scope = scope_for(repo)
+    folder = "" if scope.repository is not None else current_folder()
+    since = clock.now() - days * clock.DAY if days else 0
+    found = nearby.sessions_in(replace(scope, since=since), limit, folder)
+    if not found:
+        older = nearby.sessions_in(scope, 1, folder)
+        advice = (
+            f"The last was on {times.local_date(older[0].ended_at)}: add --days 0." if older else ""
+        )
+        what = f"sessions of the last {count(days, 'day')}" if older else "sessions"
+        explain_if_empty(found, Scope(path=scope.path or folder), what, advice)
+    _print(found, as_json)
+
+
+@command.command("around")
+@click.argument("date")
+@click.option("--days", type=_DAYS, default=3, show_default=True, help="How far on each side.")
+@limit_option
+@json_option
+@with_scope
+def around(date: str, days: int, limit: int, as_json: bool, scope: Scope) -> None:
+    """List the sessions around a date or a time, the closest first.
+
+    Example: ax sessions around 2026-03-04 --days 1
+    """
+    found = nearby.sessions_around(scope, *times.parse_span(date), days)[: limit or None]
+    explain_if_empty(
+        found, scope, f"sessions within {count(days, 'day')} of {date}", "Raise --days."
+    )
+    _print(found, as_json)
+
+
+@command.command("near")
+@click.argument("sha")
+@limit_option
+@json_option
+@with_scope
+def near(sha: str, limit: int, as_json: bool, scope: Scope) -> None:
+    """List the sessions behind a commit, best first, each with its evidence.
+
+    Example: ax sessions near HEAD~2
+    """
+    commit = nearby.find_commit(sha, scope)
+    found = nearby.sessions_near(commit)[: limit or None]
+    if as_json:
+        shaped = [
+            shapes.session(each.session)
+            | {"evidence": each.evidence, "why": each.why, "turn": each.turn}
+            for each in found
+        ]
+        output.print_json({"sessions": shaped, "commit": shapes.commit(commit)})
+        return
+    from ax_tui.display.evidence import near_lines
+
+    output.print_lines(near_lines(commit, found))
+
+
+def _print(found: list[SessionView], as_json: bool) -> None:
     if as_json:
         output.print_json({"sessions": list(map(shapes.session, found))})
         return
@@ -42,41 +126,4 @@ def list_sessions(subagents: bool, limit: int, as_json: bool) -> None:
         )
         for short, s in zip(output.short_ids([each.id for each in found]), found, strict=True)
     ]
-    output.print_table(
-        ("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"), rows, NO_SESSIONS
-    )
-
-
-@command.command("show")
-@click.argument("session_id", metavar="ID")
-@click.option("--output", "with_output", is_flag=True, help="Include each call's output.")
-@json_option
-@with_store
-def show(session_id: str, with_output: bool, as_json: bool) -> None:
-    """Show one session's transcript. ID may be a prefix, or CLIENT:START-TIME.
-
-    Example: ax sessions show codex:2026-06-14T19-22-10
-    """
-    from ax_tui.history import retros, transcripts
-
-    session = sessions.find_session(session_id)
-    if not as_json:
-        from ax_tui.display.sessions import session_lines
-
-        output.print_lines(session_lines(session, with_output))
-        return
-    turns = transcripts.turns_of(session)
-    shaped = [shapes.turn(number, each) for number, each in enumerate(turns, 1)]
-    for shape, turn in zip(shaped, turns, strict=True):
-        if with_output and turn.kind == "call":
-            shape["output"] = transcripts.output_of(session, turn)
-    output.print_json(
-        shapes.session(session)
-        | {
-            "turns": shaped,
-            "children": list(map(shapes.session, sessions.children_of(session))),
-            "skills": transcripts.skills_used(turns),
-            "files": transcripts.files_edited(turns),
-            "retro": shapes.retro(retros.retro_of(session)),
-        }
-    )
+    output.print_table(("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"), rows)

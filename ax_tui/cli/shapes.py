@@ -12,9 +12,12 @@ from ax_tui.core.times import iso
 if TYPE_CHECKING:
     from ax_tui.core.events import Event
     from ax_tui.edits.edit import Edit
+    from ax_tui.history.evidence import Cited
+    from ax_tui.history.insights import Finding
     from ax_tui.history.retros import RetroView
     from ax_tui.history.sessions import SessionView
     from ax_tui.proposals.queue import ProposalView, Quote
+    from ax_tui.store.commits import Commit
 
 Json = dict[str, object]
 
@@ -43,6 +46,32 @@ def turn(number: int, event: Event) -> Json:
     if event.kind == "call":
         shape |= {"tool": event.name, "outcome": event.outcome, "exit_code": event.exit_code}
     return shape
+
+
+def commit(found: Commit) -> Json:
+    return {
+        "sha": found.sha,
+        "at": iso(found.authored_at),
+        "author": found.author or None,
+        "subject": found.subject,
+        "files": found.files,
+        "state": found.state,
+    }
+
+
+def cited(turns: list[Cited]) -> list[Json]:
+    return [each._asdict() | {"at": iso(each.at)} for each in turns]
+
+
+def finding(found: Finding) -> Json:
+    session, number = found.place or (None, None)
+    return {
+        "label": found.label,
+        "value": found.value,
+        **found.facts,
+        "session": session,
+        "turn": number,
+    }
 
 
 def retro(view: RetroView) -> Json:

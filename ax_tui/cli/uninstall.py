@@ -22,7 +22,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Remove ax's hooks. What it has learned, and the files that you accepted, stay.
+    """Remove ax's hooks and skills. What it has learned, and the files that you accepted, stay.
 
     Example: ax uninstall --scope project
     """
@@ -35,7 +35,7 @@ def command(
         written = [str(edit.path) for edit in plan.edits] if go else []
         output.print_json({"written": written, "edits": shapes.edits(plan.edits)})
     elif go:
-        output.say("Removed the hooks." if plan.edits else "ax has no hooks there.")
+        output.say("Removed the hooks and the skills." if plan.edits else "ax has no hooks there.")
     for path in elsewhere:
         output.warn(
             f"Hooks remain in {tilde(path)}. Remove them with --repo DIR, --scope or --client."

@@ -64,3 +64,10 @@ def series(items: list[str], limit: int = 3) -> str:
     """Up to `limit` items as prose: "a, b and 4 more"."""
     shown = items if len(items) <= limit else [*items[:limit], f"{len(items) - limit} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def compact(number: float) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if number >= size:
+            return f"{number / size:.{1 if number < 10 * size else 0}f}{suffix}"
+    return f"{number:.0f}"

@@ -36,3 +36,14 @@ def parse_since(text: str) -> float:
         raise UsageError(
             f"Cannot read {text!r} as a time. Give days back (7 or 7d) or a date (2026-03-01)."
         ) from None
+
+
+def parse_span(text: str) -> tuple[float, float]:
+    """A local day from its start to its end, or a single moment."""
+    days_back = {"today": 0, "yesterday": 1}.get(text.strip().lower())
+    if days_back is not None:
+        text = local_date(clock.now() - days_back * clock.DAY)
+    start = parse_since(text)
+    return start, start + (
+        clock.DAY - 0.001 if re.fullmatch(r"\d{4}-?\d\d-?\d\d", text.strip()) else 0
+    )

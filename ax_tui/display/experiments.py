@@ -6,9 +6,9 @@ from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import count, series
+from ax_tui.core.text import compact, count, series
 from ax_tui.core.verdicts import Outing, Verdict
-from ax_tui.display.text import Paragraph, bullets, compact, facts, line, literal, section
+from ax_tui.display.text import Paragraph, bullets, facts, line, literal, section
 from ax_tui.experiments.checkpoints import Checkpoint
 from ax_tui.experiments.listing import ExperimentView
 from ax_tui.experiments.reasons import caveats_for, reason_for

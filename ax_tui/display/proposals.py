@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from ax_tui.core import times
 from ax_tui.core.findings import Backtest
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import count
+from ax_tui.core.text import compact, count
 from ax_tui.display.diffs import edit_lines
 from ax_tui.display.text import (
     Paragraph,
     bullets,
-    compact,
     facts,
     line,
     literal,

@@ -8,17 +8,21 @@ from rich.text import Text
 
 from ax_tui.core.text import plain
 
+Place = tuple[str, int | None]
 CODE = "cyan"
 _CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
 
 
 class Paragraph:
-    """Text that wraps with its later lines hanging under the first, clear of `lead`."""
+    """Text that wraps with its later lines hanging under the first, clear of `lead`.
 
-    __slots__ = ("lead", "text")
+    `place` is the session and the turn that it tells of, which the app can open.
+    """
 
-    def __init__(self, text: Text, lead: Text | None = None) -> None:
-        self.text, self.lead = text, lead or Text()
+    __slots__ = ("lead", "place", "text")
+
+    def __init__(self, text: Text, lead: Text | None = None, place: Place | None = None) -> None:
+        self.text, self.lead, self.place = text, lead or Text(), place
 
     def wrapped(self, console: Console, width: int) -> list[Text]:
         indent = self.lead.cell_len
@@ -60,8 +64,7 @@ def facts(*parts: str | None) -> Paragraph:
     return Paragraph(literal(" · ".join(filter(None, parts)), "dim"))
 
 
-def compact(number: float) -> str:
-    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if number >= size:
-            return f"{number / size:.{1 if number < 10 * size else 0}f}{suffix}"
-    return f"{number:.0f}"
+def reference(session: str, turn: int | None) -> str:
+    """As `ax sessions show` takes it. Codex's ids begin with the time, so they need more digits."""
+    length = 18 if session[14:15] == "7" else 8 if session[8:9] == "-" else 24
+    return session[:length] + (f"#{turn}" if turn else "")

@@ -1,5 +1,6 @@
 """Run every check. None of them calls a model, and one that fails does not stop the rest."""
 
+import shutil
 import time
 from collections.abc import Iterator
 
@@ -35,7 +36,14 @@ def examine() -> Iterator[Finding]:
         yield from examine_client(client)
     if hooks.launcher_path().exists() or (paths.data_folder() / "fired").exists():
         yield _launcher()
+    yield _git()
     yield _background()
+
+
+def _git() -> Finding:
+    if path := shutil.which("git"):
+        return Finding("git", f"{paths.tilde(path)}.")
+    return Finding("git", "Not found, so commits are known only from transcripts.", "Install git.")
 
 
 def _database(each: database.Database) -> Finding:

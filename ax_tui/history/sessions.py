@@ -1,6 +1,7 @@
 """List sessions, and find one by whatever the user typed."""
 
 import re
+import shlex
 from dataclasses import dataclass
 
 from ax_tui.core.errors import AxError
@@ -52,6 +53,17 @@ class SessionView:
     @property
     def project(self) -> str:
         return re.split(r"[/\\]", (self.repository or self.cwd).rstrip("/\\"))[-1]
+
+    @property
+    def resume_command(self) -> str:
+        """A sub-agent cannot be resumed by itself, so this is its parent's."""
+        resume = "claude --resume" if self.client == "claude" else "codex resume"
+        enter = f"cd {shlex.quote(self.cwd)} && " if self.cwd else ""
+        return f"{enter}{resume} {shlex.quote(self.parent or self.id)}"
+
+
+def has_sessions() -> bool:
+    return bool(graph.value("SELECT 1 FROM session LIMIT 1"))
 
 
 def session_count() -> int:

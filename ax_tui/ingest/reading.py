@@ -17,7 +17,7 @@ CHUNK_BYTES = 8 << 20
 _WINDOW = 4096
 _UNFINISHED = -1
 # Both formats are private and keep changing. A row of an unforeseen shape costs only itself.
-_ODD_ROW = (BadLine, TypeError, ValueError, AttributeError, LookupError, RecursionError)
+ODD_ROW = (BadLine, TypeError, ValueError, AttributeError, LookupError, RecursionError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Reading:
                         if line is None:
                             raise BadLine
                         reader.feed(line, begin)
-                    except _ODD_ROW:
+                    except ODD_ROW:
                         skipped += 1
                     if self._offset - start >= CHUNK_BYTES:
                         more = True

@@ -81,7 +81,7 @@ class Tracked:
         """Every match of the mistake, and the last time that it was done right."""
         watch, found, right = Watch(self.check), [], []
         for event in self._worth_a_look(timeline):
-            step = _step(timeline, event)
+            step = step_of(timeline, event)
             applies, mistake = watch.see(step)
             result = self._result(timeline, event, step) if mistake else "right"
             if result != "right":
@@ -129,7 +129,7 @@ class Tracked:
         )
 
 
-def _step(timeline: Timeline, event: Event) -> Step:
+def step_of(timeline: Timeline, event: Event) -> Step:
     return Step(
         event.tool or "prompt",
         event.text,

@@ -137,6 +137,21 @@ def changed_files(checkout: str) -> list[str]:
     return list(dict.fromkeys(entry[3:] for entry in entries if entry))
 
 
+def files_since(checkout: str, base: str) -> list[str]:
+    """Those changed by the commits that HEAD has and `base` lacks."""
+    if (start := resolve(checkout, base)) is None:
+        raise GitError(f"git knows no commit or branch {base!r} here. Name one, such as main.")
+    options = ("--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "-z")
+    return list(filter(None, run(checkout, "diff", *options, f"{start}...HEAD").split("\0")))
+
+
+def last_commits(checkout: str, number: int) -> list[LoggedCommit]:
+    """Empty before the first commit."""
+    if resolve(checkout, "HEAD") is None:
+        return []
+    return list(read_commits(checkout, run(checkout, "rev-list", f"-{number}", "HEAD").split()))
+
+
 def line_times(checkout: str, path: str) -> dict[int, float]:
     """When each line of a tracked file was committed. Lines not yet committed are left out."""
     times: dict[int, float] = {}

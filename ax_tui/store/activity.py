@@ -1,5 +1,6 @@
 """What each session did, in rows that add up across a whole history."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -8,6 +9,10 @@ from ax_tui.store.database import graph
 Table = Literal["commit_call", "edited_file", "tool_use", "skill_use", "diagnostic"]
 CHECK_KINDS = ("tests", "types", "lint", "format", "build", "check")
 RECENT_SESSIONS = 100
+_ONE_OCCASION = re.compile(
+    r""" -(?:k|t|run|-filter) (?:'[^']*'|"[^"]*"|\S+)"""
+    r"| \S*(?:…|::|\w\.(?!xcodeproj|xcworkspace|sln|csproj|json|toml)[a-z]{1,5}\b)\S*"
+)
 
 
 class KnownCommand(NamedTuple):
@@ -19,6 +24,14 @@ class KnownCommand(NamedTuple):
     example: str
     folder: str
     last_at: float
+
+    @property
+    def command(self) -> str:
+        """The example, without the files and tests that it named on that occasion."""
+        before, _, rest = self.example.partition(self.name)
+        general = _ONE_OCCASION.sub("", rest)
+        needs_files = general != rest and self.kind in ("format", "lint")
+        return before + self.name + general + (" FILES" if needs_files else "")
 
 
 def replace(table: Table, session: int, rows: Iterable[Sequence[object]]) -> None:

@@ -16,6 +16,7 @@ UNSPACED = (
 )
 GAP = "\u200b"
 _RUN = re.compile(f"[{UNSPACED}]+")
+_OTHER_WIDTH = re.compile(r"[０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
 TURN_KINDS = ("prompt", "brief", "reply", "call")
 
 
@@ -32,8 +33,12 @@ class Document(NamedTuple):
 def spaced(text: str) -> str:
     if text.isascii():
         return text
-    text = unicodedata.normalize("NFKC", text)
+    text = _OTHER_WIDTH.sub(_usual_width, unicodedata.normalize("NFC", text))
     return _RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
+
+
+def _usual_width(letters: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", letters[0])
 
 
 def replace(owner: int | str, documents: Iterable[Document]) -> None:

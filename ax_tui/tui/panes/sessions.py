@@ -7,10 +7,12 @@ from textual.binding import Binding
 
 from ax_tui.core import paths, times
 from ax_tui.core.text import count
-from ax_tui.display.sessions import session_lines, title_of
+from ax_tui.display.sessions import title_of
+from ax_tui.display.story import story_lines
 from ax_tui.display.text import Paragraph, literal
 from ax_tui.history import sessions
 from ax_tui.history.sessions import SessionView
+from ax_tui.history.story import story_of
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.widgets.row_list import Row
 
@@ -52,7 +54,7 @@ class SessionsPane(Pane):
         )
 
     def describe(self, key: str) -> Iterable[Paragraph]:
-        return session_lines(sessions.find_session(key), self.with_output)
+        return story_lines(story_of(sessions.find_session(key)), hints=False)
 
     def when_empty(self) -> str:
         return f"{paths.where_ax_looked()} New sessions appear here as they happen."

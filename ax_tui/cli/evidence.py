@@ -1,0 +1,31 @@
+"""`ax evidence`."""
+
+import click
+
+from ax_tui.cli import output, shapes
+from ax_tui.cli.options import json_option, limit_option
+from ax_tui.cli.scopes import with_scope
+from ax_tui.history.evidence import trace
+from ax_tui.history.scope import Scope
+
+
+@click.command("evidence")
+@click.argument("given", metavar="ID")
+@limit_option
+@json_option
+@with_scope
+def command(given: str, limit: int, as_json: bool, scope: Scope) -> None:
+    """Show the turns behind a proposal's sig, a lesson's id, a commit or a file.
+
+    Example: ax evidence src/cart.py
+    """
+    found = trace(given, scope)
+    turns = found.turns(limit)
+    if as_json:
+        output.print_json(
+            {"kind": found.kind, "id": found.id, "title": found.title, "turns": shapes.cited(turns)}
+        )
+        return
+    from ax_tui.display.evidence import trace_lines
+
+    output.print_lines(trace_lines(found, turns))

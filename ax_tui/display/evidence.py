@@ -1,0 +1,62 @@
+"""A commit's sessions, and the turns behind anything else."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.text import Text
+
+from ax_tui.core import times
+from ax_tui.core.text import clip, series
+from ax_tui.display.sessions import title_of
+from ax_tui.display.text import Paragraph, facts, line, literal, reference, section, with_code
+from ax_tui.history.evidence import Cited, Trace
+from ax_tui.history.nearby import Near
+from ax_tui.store.commits import Commit
+
+_STATES = {
+    "gone": "since rewritten or deleted",
+    "reported": "known only from a transcript, so its files are those that the session had edited",
+}
+
+
+def near_lines(commit: Commit, found: list[Near]) -> Iterator[Paragraph]:
+    yield Paragraph(literal(commit.subject, "bold"), Text(f"{commit.sha[:7]} ", "yellow"))
+    yield facts(times.local(commit.authored_at), commit.author, _STATES.get(commit.state))
+    if commit.files:
+        yield Paragraph(literal(series(commit.files, 8)))
+    linked = [each for each in found if each.evidence != "nearby"]
+    yield from section(
+        "Made by", map(_near, linked) if linked else [line("No session is linked to it.", "dim")]
+    )
+    yield from section("Only nearby in time", (_near(each) for each in found if each not in linked))
+
+
+def _near(near: Near) -> Paragraph:
+    session = near.session
+    role = f"sub-agent of {reference(session.parent, None)}" if session.parent else session.client
+    about = literal(f"\n{times.local(session.started_at)} · {role} · {near.why}", "dim")
+    text = Text.assemble(literal(clip(title_of(session), 90)), about)
+    return Paragraph(
+        text, literal(f"{reference(session.id, near.turn)}  ", "cyan"), (session.id, near.turn)
+    )
+
+
+def trace_lines(trace: Trace, turns: list[Cited]) -> Iterator[Paragraph]:
+    yield line(trace.title, "bold")
+    yield facts(trace.kind, trace.id if trace.id != trace.title else None)
+    yield line()
+    yield from cited_lines(turns)
+    yield line()
+    yield line(
+        "`ax sessions show ID#TURN` opens one." if turns else "No turn is linked to it.", "dim"
+    )
+
+
+def cited_lines(
+    turns: Iterable[Cited], indent: str = "", with_request: bool = True
+) -> Iterator[Paragraph]:
+    for each in turns:
+        text = Text.assemble((f"{times.local_date(each.at)}  ", "dim"), with_code(each.quote))
+        if each.asked and with_request:
+            text.append_text(literal(f"\nAsked: {clip(each.asked, 140)}", "dim"))
+        lead = literal(f"{indent}{reference(each.session, each.turn)}  ", "cyan")
+        yield Paragraph(text, lead, (each.session, each.turn))

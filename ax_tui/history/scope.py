@@ -1,0 +1,80 @@
+"""The part of the history that a question is about."""
+
+import os
+from dataclasses import dataclass
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import series
+from ax_tui.ingest.checkouts import checkout_at
+from ax_tui.rules.places import Place
+from ax_tui.store import repositories
+from ax_tui.store.database import graph
+
+# For a query on `session`, with `Scope.values` as its first parameters.
+IN_SCOPE = """(?1 IS NULL OR repository = ?1) AND ?2 IN ('', client)
+              AND ended_at >= ?3 AND started_at <= ?4"""
+# A checkout in which no session has run yet.
+UNKNOWN = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    """With no `repository`, it is everything. `checkout` is the one at hand, if it is on disk."""
+
+    repository: str | None = None
+    path: str | None = None
+    checkout: str | None = None
+    client: str = ""
+    since: float = 0
+    until: float = float("inf")
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        return self.repository, self.client, self.since, self.until
+
+    @property
+    def label(self) -> str:
+        return tilde(self.path) if self.path else "all projects"
+
+
+def scope_at(folder: str) -> Scope:
+    """It only reads, so it works inside a sandbox."""
+    place = Place(folder)
+    if not place.git_folder:
+        return Scope()
+    known = next(filter(None, map(repositories.by_alias, place.aliases)), None)
+    if known is None and (checkout := checkout_at(place.root)):  # A new clone has a known remote.
+        known = next(filter(None, map(repositories.by_alias, checkout.aliases())), None)
+    path = repositories.main_checkouts().get(known or "", place.root)
+    return Scope(known or UNKNOWN, path, place.root)
+
+
+def scope_named(given: str) -> Scope:
+    """By a folder, or by the name or the old path of a repository that may be gone."""
+    folder = os.path.abspath(os.path.expanduser(given))
+    if os.path.isdir(folder) and ("/" in given or given in (".", "..")):
+        if (scope := scope_at(folder)).repository is None:
+            raise AxError(f"{tilde(folder)} is not in a git checkout. Name one, or use --all.")
+        return scope
+    checkouts = repositories.main_checkouts()
+    known = {each: checkouts[each] for each in repositories.current(checkouts)}
+    exact = repositories.by_alias(f"path:{folder}")
+    named = [
+        each
+        for each, path in known.items()
+        if path.lower().endswith(f"/{given.strip('/').lower()}")
+    ]
+    found = [exact] if exact else named
+    if len(found) > 1:
+        paths = series([tilde(known[each]) for each in found])
+        raise AxError(f"{given!r} could be {paths}. Give more of the path.")
+    if not found:
+        if os.path.isdir(folder):
+            return scope_named(folder)
+        sql = "SELECT repository FROM session WHERE repository NOT NULL GROUP BY 1 ORDER BY count(*) DESC"
+        names = [os.path.basename(checkouts.get(each, "")) for each in graph.column(sql)]
+        hint = f"ax knows {series(names, 8)}." if names else "Run `ax ingest` first."
+        raise AxError(f"No repository is called {given!r}. {hint}")
+    path = known[found[0]]
+    return Scope(found[0], path, path if os.path.lexists(f"{path}/.git") else None)

@@ -1,0 +1,1 @@
+"""What an agent at work needs to know about this checkout, and an audit of its set-up."""

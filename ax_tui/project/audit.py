@@ -1,0 +1,96 @@
+"""What an audit finds, and the sessions that it goes by."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from ax_tui.core.paths import Client
+from ax_tui.friction.timeline import Timeline, timeline_of
+from ax_tui.history.evidence import Cited
+from ax_tui.history.scope import IN_SCOPE, Scope
+from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE
+from ax_tui.store.database import graph
+
+Status = Literal["broken", "followed", "never_relevant", "not_checkable"]
+MAX_SESSIONS = 300
+MAX_EVIDENCE = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Audited:
+    """`tokens` are paid in every session. `sessions` met its situation, and `broken_in` broke it."""
+
+    kind: Literal["rule", "skill", "hook"]
+    path: str
+    line: int | None
+    text: str
+    tokens: int
+    status: Status
+    detail: str
+    sessions: int = 0
+    broken_in: int = 0
+    since: float | None = None
+    evidence: list[Cited] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    family: str
+    client: Client
+    started_at: float
+    timeline: Timeline
+
+
+class History:
+    """The newest sessions in scope."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        rows = graph.rows(
+            f"""SELECT family, client, started_at, number FROM session WHERE {IN_SCOPE} AND tool_calls
+                ORDER BY started_at DESC LIMIT ?5""",
+            *(*scope.values, MAX_SESSIONS),
+        ).fetchall()
+        self.witnesses = [
+            Witness(family, client, at, timeline_of(number)) for family, client, at, number in rows
+        ]
+
+    @property
+    def sessions(self) -> int:
+        return len({each.family for each in self.witnesses})
+
+    def given(self, clients: list[Client], since: float | None) -> Iterator[Witness]:
+        """Those that had a file which these clients load."""
+        return (
+            each
+            for each in self.witnesses
+            if each.client in clients and each.started_at >= (since or 0)
+            if each.timeline.role not in AGENTS_WITHOUT_GUIDANCE
+        )
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        timelines = (each.timeline for each in self.witnesses)
+        return {c.argv[0] for each in timelines for call in each.calls for c in each.commands(call)}
+
+    def is_a_program(self, word: str) -> bool:
+        """Tells a command in backticks from the name of a file or a function."""
+        if "/" in word:
+            path = os.path.join(self.scope.checkout or "", word)
+            return word in self._programs or (os.path.isfile(path) and os.access(path, os.X_OK))
+        return (
+            word in self._programs
+            or word in _COMMON
+            or (word not in _ALSO_WORDS and bool(shutil.which(word)))
+        )
+
+
+_COMMON = frozenset(
+    "git npm npx pnpm yarn bun pip uv poetry pytest cargo go make just docker sudo".split()
+)
+_ALSO_WORDS = frozenset(
+    "as test time yes true false print type file id link join install import script".split()
+)

@@ -1,0 +1,61 @@
+"""Split a guidance file into its rules."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from ax_tui.sources.documents import front_matter
+
+_COMMENT = re.compile(r"<!--(?! ax:).*?-->", re.DOTALL)
+_IMPORT = re.compile(r"@\S+")
+_SHELLS = frozenset(("", "sh", "bash", "shell", "zsh", "console"))
+
+
+class WrittenRule(NamedTuple):
+    """`lead` is the heading and the sentence that introduce it, as in "Before committing:"."""
+
+    line: int
+    text: str
+    lead: str
+    is_code: bool = False
+
+
+def rules_in(text: str) -> Iterator[WrittenRule]:
+    """Each list item, paragraph and table row, and each line of a block of shell commands."""
+    body = front_matter(text)[1]
+    start = text.count("\n") - body.count("\n") + 1
+    body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
+    tokens = MarkdownIt("commonmark", {"html": False}).enable("table").parse(body)
+    heading, leads = "", dict[int, str]()
+    for index, token in enumerate(tokens):
+        line = start + (token.map[0] if token.map else 0)
+        lead = " ".join(
+            [heading, *(words for level, words in leads.items() if level < token.level)]
+        )
+        if token.type == "fence":
+            lead = " ".join([heading, *leads.values()])
+            yield from _in_a_fence(token.content, token.info, line + 1, lead)
+        elif token.type == "tr_open" and tokens[index + 1].type == "td_open":
+            yield WrittenRule(line, body.split("\n")[line - start].strip("| "), lead)
+        elif token.type == "inline" and tokens[index - 1].type == "heading_open":
+            heading, leads = token.content, {}
+        elif token.type == "inline" and tokens[index - 1].type == "paragraph_open":
+            words = " ".join(token.content.split())
+            leads = {level: each for level, each in leads.items() if level < token.level}
+            if words.rstrip("*_").endswith(":"):
+                leads[token.level] = words
+            if not all(map(_IMPORT.fullmatch, words.split())):
+                yield WrittenRule(line, words, lead)
+
+
+def _in_a_fence(content: str, language: str, line: int, lead: str) -> Iterator[WrittenRule]:
+    lines = content.splitlines()
+    is_a_picture = any(mark in content for mark in "│├└─{}") and not language
+    if language.strip().lower() not in _SHELLS or is_a_picture:
+        yield WrittenRule(line, content.strip(), "")
+        return
+    for offset, each in enumerate(lines):
+        if each.strip() and not each.lstrip().startswith("#"):
+            yield WrittenRule(line + offset, each.strip().removeprefix("$ "), lead, is_code=True)
