@@ -56,6 +56,13 @@ def repo(world):
     return world.repo()
 
 
+@pytest.fixture
+def here(repo, monkeypatch):
+    """A repository, as the current folder."""
+    monkeypatch.chdir(repo)
+    return repo
+
+
 def pytest_addoption(parser):
     parser.addoption(
         "--require-clients", action="store_true", help="Fail tests/e2e instead of skipping it."

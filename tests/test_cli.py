@@ -35,6 +35,7 @@ def test_the_reference_names_every_command_and_flag():
         row = " ".join(line for line in rows if re.match(rf"\| `{name}\b", line))
         flags = {option.opts[0] for option in command.params if isinstance(option, click.Option)}
         assert row, name
+        row = row.replace("‡", "† --client --since --until").replace("†", "--repo --all")
         assert not {
             flag for flag in flags - {"--json", "--limit", "--yes", "--dry-run"} if flag not in row
         }, name
@@ -86,9 +87,9 @@ def test_large_json_arrives_whole_in_any_locale_and_a_closed_pipe_is_quiet(world
         "PYTHONUTF8": "0",
         "PYTHONCOERCECLOCALE": "0",
     }
-    out, _ = world.spawn("sessions", "show", session.id, "--json", env=env).communicate()
+    out, _ = world.spawn("sessions", "show", session.id, "--json", "--full", env=env).communicate()
     assert len(json.loads(out)["turns"]) == 40
-    with world.spawn("sessions", "show", session.id, "--json") as process:
+    with world.spawn("sessions", "show", session.id, "--json", "--full") as process:
         process.stdout.close()
         assert process.stderr.read() == b""
 

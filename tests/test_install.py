@@ -87,18 +87,16 @@ def test_only_the_named_profiles_are_touched(world):
         (world.root / name).mkdir()
         os.environ[variable] = str(world.root / name)
     before = tree(world.home)
-    assert world.json("install", "--yes")["written"] == [
-        str(world.root / "a/settings.json"),
-        str(world.root / "b/hooks.json"),
-    ]
+    written = world.json("install", "--yes")["written"]
+    assert written[:2] == [str(world.root / "a/settings.json"), str(world.root / "b/hooks.json")]
     assert tree(world.home) == before
 
 
 def test_a_project_install_uses_the_local_settings(world, repo):
     (world.home / ".codex").rmdir()
-    assert world.json("install", "--repo", repo, "--yes")["written"] == [
-        str(repo / ".claude/settings.local.json")
-    ]
+    settings, *skills = world.json("install", "--repo", repo, "--yes")["written"]
+    assert settings == str(repo / ".claude/settings.local.json")
+    assert all(each.startswith(f"{repo}/.claude/skills/ax-") for each in skills)
     world.json("uninstall", "--repo", repo, "--yes")
     assert tree(repo) == {}
     assert "not in a git checkout" in world.run("install", "--scope", "project").err

@@ -107,27 +107,15 @@ async def test_a_failed_worker_is_shown_and_started_again(repo, monkeypatch):
         await until(pilot, "Read at last")
 
 
-async def test_sessions_show_the_transcript_sub_agents_and_output(repo):
-    parent = Claude(repo).prompt("Delegate").run("ls", "cart.py")
-    parent.subagent().prompt("Audit the cart").say("No bugs found")
-    async with running() as pilot:
-        await until(pilot, "↳ Audit the cart")
-        assert "cart.py" not in screen_text(pilot.app)
-        await pilot.press("o")
-        await until(pilot, "│ cart.py")
-        await pilot.press("j")
-        await until(pilot, "No bugs found")
-
-
 async def test_retros_can_be_stepped_through_and_filtered(repo):
     suite_run(repo, day(0))
     Claude(repo, day(1)).prompt("Newer one")
     async with running() as pilot:
         await pilot.press("2", "n")
         await until(pilot, "`pytest` was not found")
-        await pilot.press("slash", *"NEWER", "enter")
+        await pilot.press("f", *"NEWER", "enter")
         await until(pilot, "1 of 1")
-        await pilot.press("slash", *" q3")
+        await pilot.press("f", *" q3f")
         await until(pilot, "Nothing matches")
         await pilot.press("escape")
         await until(pilot, "of 2")
@@ -143,11 +131,13 @@ async def test_only_the_visible_part_of_a_long_list_or_transcript_is_drawn(repo)
         await settle(pilot)
         pane = pilot.app.pane
         assert len(pane.rows._rows) < 100
-        assert "Reply 200" not in pane.reader.text
-        await pilot.press("enter", "G")
+        await pilot.press("enter")
+        await until(pilot, "turn 1 of 601")
+        await pilot.press("G")
         await until(pilot, "Reply 599")
+        assert len(pilot.app.screen.cards._laid_out) < 100
         await pilot.press("escape", "G")
-        await until(pilot, "❯ Session 0")
+        await until(pilot, "prompt Session 0")
 
 
 @pytest.mark.parametrize(

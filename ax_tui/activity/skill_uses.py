@@ -48,9 +48,11 @@ def skill_uses(events: list[Event]) -> Iterator[SkillUse]:
         if event.kind == "prompt":
             used = set()
         for name in skills_in(event):
-            if name in used or (event.tool in ("read", "shell") and f"/{name}/SKILL.md" in edited):
+            if name.rpartition(":")[2] in used or (
+                event.tool in ("read", "shell") and f"/{name}/SKILL.md" in edited
+            ):
                 continue
-            used.add(name)
+            used.add(name.rpartition(":")[2])
             ahead = events[index + 1 : index + 4 * CALLS_AFTER]
             following = takewhile(lambda each: each.kind != "prompt", ahead)
             calls = [each for each in following if each.kind == "call"][:CALLS_AFTER]

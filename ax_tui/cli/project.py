@@ -105,7 +105,7 @@ def verify(base: str | None, repo: str | None, as_json: bool) -> None:
 
 
 @command.command("harness")
-@click.option("--full", is_flag=True, help="List what cannot be checked too.")
+@click.option("--full", is_flag=True, help="List every item.")
 @repo_option
 @json_option
 @with_store

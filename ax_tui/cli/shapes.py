@@ -95,7 +95,10 @@ def proposal(view: ProposalView) -> Json:
 
 
 def quotes(found: list[Quote]) -> list[Json]:
-    return [{"session": each.session, "at": iso(each.at), "quote": each.quote} for each in found]
+    return [
+        {"session": each.session, "at": iso(each.at), "quote": each.quote, "turn": each.turn}
+        for each in found
+    ]
 
 
 def edits(planned: list[Edit]) -> list[Json]:

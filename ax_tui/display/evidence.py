@@ -1,15 +1,20 @@
 """A commit's sessions, and the turns behind anything else."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from rich.text import Text
 
 from ax_tui.core import times
+from ax_tui.core.paths import tilde
 from ax_tui.core.text import clip, series
 from ax_tui.display.sessions import title_of
 from ax_tui.display.text import Paragraph, facts, line, literal, reference, section, with_code
-from ax_tui.history.evidence import Cited, Trace
-from ax_tui.history.nearby import Near
+from ax_tui.history.evidence import Cited, Trace, trace
+from ax_tui.history.nearby import Near, find_commit, sessions_near
+from ax_tui.history.recall import Hit
+from ax_tui.history.scope import Scope
+from ax_tui.sources.documents import text_of
 from ax_tui.store.commits import Commit
 
 _STATES = {
@@ -54,9 +59,23 @@ def trace_lines(trace: Trace, turns: list[Cited]) -> Iterator[Paragraph]:
 def cited_lines(
     turns: Iterable[Cited], indent: str = "", with_request: bool = True
 ) -> Iterator[Paragraph]:
+    asked = ""
     for each in turns:
         text = Text.assemble((f"{times.local_date(each.at)}  ", "dim"), with_code(each.quote))
-        if each.asked and with_request:
+        if with_request and each.asked not in ("", asked):
+            asked = each.asked
             text.append_text(literal(f"\nAsked: {clip(each.asked, 140)}", "dim"))
         lead = literal(f"{indent}{reference(each.session, each.turn)}  ", "cyan")
         yield Paragraph(text, lead, (each.session, each.turn))
+
+
+def hit_lines(hit: Hit) -> Iterator[Paragraph]:
+    """For a hit that has no turn to jump to."""
+    if hit.source == "commit":
+        commit = find_commit(hit.id, Scope())
+        yield from near_lines(commit, sessions_near(commit))
+    elif hit.source == "skill":
+        yield facts(tilde(hit.id))
+        yield Paragraph(literal(text_of(Path(hit.id))))
+    else:
+        yield from trace_lines(found := trace(hit.id, Scope()), found.turns(0))

@@ -138,4 +138,5 @@ def _session(outing: Outing) -> Paragraph:
     return Paragraph(
         literal(f"{times.local_date(outing.at)}  {outing.session}{note}", "dim"),
         _mark(outing) + " ",
+        (outing.session, None),
     )

@@ -1,5 +1,6 @@
 """A checkout's context, the checks that it is owed, and the audit of its set-up."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -15,6 +16,7 @@ from ax_tui.project.context import Context
 from ax_tui.project.harness import Harness
 from ax_tui.project.verify import Check, Verification
 
+MAX_LISTED = 8
 _RESULTS = {
     "passed": ("✓ passed  ", "green"),
     "failed": ("✗ failed  ", "red"),
@@ -112,12 +114,15 @@ def harness_lines(harness: Harness, is_full: bool) -> Iterator[Paragraph]:
         heading = (
             f"{title}: {len(items):,}, costing {count(sum(each.tokens for each in items), 'token')}"
         )
-        is_folded = status == "not_checkable" and not is_full
-        body = (
-            _by_file(items)
-            if is_folded
-            else (each for item in items for each in _item(item, harness))
+        shown = (
+            items
+            if is_full or status == "broken"
+            else items[: 0 if status == "not_checkable" else MAX_LISTED]
         )
+        body = [
+            *(each for item in shown for each in _item(item, harness)),
+            *_by_file(items[len(shown) :]),
+        ]
         yield from section(heading, body, f"bold {style}")
     if harness.by_status["broken"]:
         yield line()
@@ -139,8 +144,13 @@ def _item(item: Audited, harness: Harness) -> Iterator[Paragraph]:
 
 
 def _by_file(items: list[Audited]) -> Iterator[Paragraph]:
-    for path, number in Counter(each.path for each in items).most_common():
-        tokens = sum(each.tokens for each in items if each.path == path)
+    for path, number in Counter(map(_home_of, items)).most_common():
+        tokens = sum(each.tokens for each in items if _home_of(each) == path)
         yield line(f"{number:,} in {tilde(path)}, {count(tokens, 'token')}", lead="• ")
     if items:
-        yield line("`--full` lists them.", "dim")
+        yield line("`--full` lists these.", "dim")
+
+
+def _home_of(item: Audited) -> str:
+    """A skill has a file to itself, so it goes by the folder of skills."""
+    return re.sub(r"/[^/]+(?:/SKILL)?\.md$", "", item.path) if item.kind == "skill" else item.path

@@ -13,6 +13,7 @@ from ax_tui.display.text import (
     facts,
     line,
     literal,
+    reference,
     section,
     with_code,
 )
@@ -72,8 +73,9 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
 
 
 def _quoted(quote: Quote) -> Paragraph:
-    source = literal(f"  {times.local_date(quote.at)} {quote.session[:13]}", "dim")
-    return Paragraph(with_code(quote.quote).append_text(source), literal("• "))
+    place = quote.session, quote.turn
+    source = literal(f"  {times.local_date(quote.at)} {reference(*place)}", "dim")
+    return Paragraph(with_code(quote.quote).append_text(source), literal("• "), place)
 
 
 def _cost(proposal: ProposalView) -> str:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ax_tui.commits.linking import links_of
 from ax_tui.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
-from ax_tui.core.text import clip, compact, count, gist, series
+from ax_tui.core.text import clip, code, compact, count, gist, series
 from ax_tui.friction.detectors import unverified_ending
 from ax_tui.history.scope import IN_SCOPE, Scope
 from ax_tui.store import events, repositories
@@ -77,7 +78,12 @@ def _friction(scope: Scope) -> Iterator[Finding]:
             f" · {sig}" if sig else ""
         )
         facts = {"calls": int(calls), "sessions": sessions, "sig": sig}
-        yield Finding(friction["problem"], int(tokens), note, facts, friction["event"])
+        yield Finding(_shorter(friction["problem"]), int(tokens), note, facts, friction["event"])
+
+
+def _shorter(problem: str) -> str:
+    """Each code span is clipped by itself, so that none is left open."""
+    return re.sub(r"(`+)(.+?)\1(?!`)", lambda span: code(span[2], 60), problem)
 
 
 def _tools(scope: Scope) -> Iterator[Finding]:
@@ -103,12 +109,12 @@ def _diagnostics(scope: Scope) -> Iterator[Finding]:
         "GROUP BY code ORDER BY errors DESC, sessions DESC, code",
         scope,
     )
-    for code, errors, sessions, names, message, event, _ in rows:
+    for name, errors, sessions, names, message, event, _ in rows:
         files = dict(Counter(filter(None, json.loads(names))).most_common(10))
         where = series([f"{path} ({number})" for path, number in files.items()], 2)
         note = " · ".join(filter(None, [count(sessions, "session"), where, clip(message, 90)]))
         yield Finding(
-            code, errors, note, {"sessions": sessions, "files": files, "message": message}, event
+            name, errors, note, {"sessions": sessions, "files": files, "message": message}, event
         )
 
 

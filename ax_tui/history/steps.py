@@ -123,7 +123,7 @@ def _call_parts(timeline: Timeline, call: Event) -> Iterator[tuple[Kind, str, bo
         head = cmd.head(command)
         ships = not ({"git", "gh", "jj"}.isdisjoint(head[:2]) or _SHIPS.isdisjoint(head))
         kind: Kind = "check" if gates.check_kind(command) else "commit" if ships else "run"
-        name = cmd.shown(command, timeline.cwd, 60) if kind == "check" else " ".join(head)
+        name = " ".join(head)
         if "git add" not in " ".join(command.argv[:3]):
             yield (
                 kind,

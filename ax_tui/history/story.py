@@ -14,6 +14,7 @@ from ax_tui.friction.timeline import Timeline, timeline_of
 from ax_tui.history.sessions import SessionView, children_of
 from ax_tui.history.skills import roles_of
 from ax_tui.history.steps import Step, steps_of
+from ax_tui.history.transcripts import agents_by_call
 from ax_tui.store import commits
 
 TURNS_A_PAGE = 300
@@ -81,7 +82,10 @@ def story_of(
             key = timeline.events[each.turn - 1].key
             labels[key] = "; ".join(filter(None, [each.label, labels.get(key)]))
     steps, children = steps_of(timeline, turns, roles, labels), children_of(session)
-    _name_agents(steps, children, timeline)
+    agents = agents_by_call(timeline.events, children)
+    for step in steps:
+        child = agents.get(timeline.events[step.turn - 1].key) if step.kind == "agent" else None
+        step.agent = child.id if child else None
     return Story(
         *(session, page, pages, [(turn, timeline.events[turn - 1]) for turn in turns], steps),
         {name: roles[name] for name in skills},
@@ -111,19 +115,6 @@ def commits_made(session: SessionView, timeline: Timeline) -> list[Made]:
         if call.event not in matched and (call.sha or call.subject)
     ]
     return sorted(made, key=lambda each: (each.evidence == "squashed", each.turn or 0))
-
-
-def _name_agents(steps: list[Step], children: list[SessionView], timeline: Timeline) -> None:
-    """Each call gets the sub-agent with its title, or else the first that began after it."""
-    free = list(children)
-    for step in (each for each in steps if each.kind == "agent"):
-        call = timeline.events[step.turn - 1]
-        began = [each for each in free if call.at - 2 <= each.started_at <= call.at + 120]
-        if child := next(
-            (each for each in began if each.title == call.text), next(iter(began), None)
-        ):
-            step.agent = child.id
-            free.remove(child)
 
 
 def _chosen(children: list[SessionView], expand: Collection[str]) -> list[SessionView]:

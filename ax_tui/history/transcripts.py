@@ -24,3 +24,16 @@ def output_of(session: SessionView, call: Event) -> str | None:
     path = events.file_of(call)
     output = path and read_output(session.client, os.fsdecode(path), call.output_at, call.call_id)
     return output if isinstance(output, str) else call.output or None
+
+
+def agents_by_call(turns: list[Event], children: list[SessionView]) -> dict[int, SessionView]:
+    """Each delegating call gets the sub-agent with its title, or else the first that began after it."""
+    free, found = list(children), {}
+    for call in (each for each in turns if each.tool == "agent"):
+        began = [each for each in free if call.at - 2 <= each.started_at <= call.at + 120]
+        if child := next(
+            (each for each in began if each.title == call.text), next(iter(began), None)
+        ):
+            found[call.key] = child
+            free.remove(child)
+    return found

@@ -77,11 +77,12 @@ def _judged(
                 if sighting.result == "mistake" and check.kind != "mention":
                     broken.setdefault(witness.family, sighting.event)
     events = list((broken or met).values())[:MAX_EVIDENCE]
+    quote = "Nothing ran it after this edit" if broken and checks[0].kind == "ending" else ""
     found = replace(
         blank,
         sessions=len(met),
         broken_in=len(broken),
-        evidence=list(filter(None, map(cite, events))),
+        evidence=list(filter(None, (cite(e, quote) for e in events))),
     )
     if broken:
         age = "" if blank.since else " Some may be older than the rule, which git has no date for."

@@ -4,7 +4,7 @@ A wrong "broken" costs more than a "not checkable", so a rule with a condition g
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from ax_tui.core.words import NEGATION
@@ -40,6 +40,8 @@ _RUNS = re.compile(
 _ON_MAIN = re.compile(
     r"\b(commit|push|work)\w* (?:\w+ ){0,3}(?:to|on) (?:the )?`?(main|master)\b", re.IGNORECASE
 )
+# Not a short option, or a path or a message that only serves as an example.
+_TELLING_WORD = re.compile(r"--?[a-z][\w-]+|[a-z][a-z:-]+")
 _RIVALS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry"))
 _EDIT: Predicate = {"tool": ["edit"]}
 
@@ -167,18 +169,20 @@ class _Sentence:
 def _mentions(commands: list[shell.Command]) -> Iterator[RuleCheck]:
     for command in commands:
         if not cmd.is_text_tool(command):
-            yield RuleCheck(check_of(_loosely(command), _loosely(command)), "mention")
+            rest = command.argv[len(cmd.head(command)) :]
+            used = _loosely(command, [each for each in rest if _TELLING_WORD.fullmatch(each)])
+            yield RuleCheck(check_of(used, used), "mention")
 
 
 def _git(verb: str, *has: str) -> Predicate:
     return {"command": {"starts": ["git", verb], **({"has": list(has)} if has else {})}}
 
 
-def _loosely(command: shell.Command) -> Predicate:
+def _loosely(command: shell.Command, has: Sequence[str] = ()) -> Predicate:
     """The same program and subcommand, behind a wrapper or not."""
     words = list(map(literal, cmd.head(command)))
     wrappers: tuple[list[str], ...] = ([], ["*"], ["*", "run"], ["*", "exec"], ["*", "-m"])
-    return any_of({"command": {"starts": [*each, *words]}} for each in wrappers)
+    return any_of({"command": {"starts": [*each, *words], "has": list(has)}} for each in wrappers)
 
 
 def _exactly(command: shell.Command) -> Predicate:

@@ -46,10 +46,10 @@ def _would_stop(proposal: ProposalView) -> list[Quote]:
     if tracked is None or proposal.draft.symptom or proposal.why_no_guard:
         return []
     rows = graph.rows(
-        """SELECT id, sighting.at, text FROM sighting JOIN event ON key = sighting.event
+        """SELECT id, sighting.at, text, key FROM sighting JOIN event ON key = sighting.event
            JOIN session ON session.number = sighting.session
            WHERE tracked = ? AND result = 'mistake' ORDER BY sighting.at DESC LIMIT ?""",
         tracked.key,
         MAX_STOPPED,
     )
-    return [Quote(session, at, one_line(text, 100)) for session, at, text in rows]
+    return [Quote(session, at, one_line(text, 100), key) for session, at, text, key in rows]

@@ -9,7 +9,7 @@ from ax_tui.core.verdicts import FollowUp
 from ax_tui.proposals.backtests import why_no_guard
 from ax_tui.proposals.ranking import is_refuted, score
 from ax_tui.rules import clock
-from ax_tui.store import repositories
+from ax_tui.store import events, repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
 
@@ -69,6 +69,12 @@ class Quote:
     session: str
     at: float
     quote: str
+    event: int | None
+
+    @property
+    def turn(self) -> int | None:
+        place = events.place_of(self.event) if self.event else None
+        return place[1] if place and place[0] == self.session else None
 
 
 def list_proposals(
@@ -130,10 +136,17 @@ def find_proposal(given: str) -> ProposalView:
     return _view(proposal, Lesson.get_by_id(proposal.lesson), repositories.main_checkouts())
 
 
+def sig_of(lesson: str) -> str | None:
+    sig: str | None = ledger.value(
+        "SELECT sig FROM proposal WHERE lesson = ? AND purpose = 'fix'", lesson
+    )
+    return sig
+
+
 def evidence_for(proposal: ProposalView) -> list[Quote]:
     """It leads with one entry for each witness."""
     rows = Evidence.select().where(Evidence.lesson == proposal.lesson).order_by(Evidence.id)
-    return [Quote(each.session, each.at, each.quote) for each in rows]
+    return [Quote(each.session, each.at, each.quote, each.event) for each in rows]
 
 
 def running_experiment(sig: str) -> Experiment | None:

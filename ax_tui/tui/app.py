@@ -1,4 +1,4 @@
-"""The app: four panes, a status line, and the wiring between them."""
+"""The app: the panes, a status line, and the wiring between them."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -8,27 +8,39 @@ from textual import getters, work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Tab, Tabs
+from textual.widgets import ContentSwitcher, Footer, Input, Tab, Tabs
 from textual.worker import Worker, WorkerState
 
 from ax_tui.actions import decide
 from ax_tui.core import paths
+from ax_tui.core.errors import AxError
 from ax_tui.core.text import count
+from ax_tui.history.sessions import find_session
 from ax_tui.store.changes import data_version
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.counts import tab_counts
-from ax_tui.tui.dialogs import Dialog
+from ax_tui.tui.dialogs import Dialog, ErrorDialog
 from ax_tui.tui.feed import Feed, FeedReported
 from ax_tui.tui.help import help_lines, palette_commands
+from ax_tui.tui.messages import Noted, TurnChosen
 from ax_tui.tui.panes.experiments import ExperimentsPane
+from ax_tui.tui.panes.insights import InsightsPane
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.panes.proposals import ProposalsPane
 from ax_tui.tui.panes.retros import RetrosPane
 from ax_tui.tui.panes.sessions import SessionsPane
-from ax_tui.tui.triage import Decided, Triage
+from ax_tui.tui.screens.search import SearchScreen
+from ax_tui.tui.screens.transcript import TranscriptScreen
+from ax_tui.tui.triage import Triage
 from ax_tui.tui.widgets.status_line import StatusLine
 
-PANES: tuple[type[Pane], ...] = (SessionsPane, RetrosPane, ProposalsPane, ExperimentsPane)
+PANES: tuple[type[Pane], ...] = (
+    SessionsPane,
+    RetrosPane,
+    ProposalsPane,
+    ExperimentsPane,
+    InsightsPane,
+)
 POLL_SECONDS = 0.3
 
 
@@ -49,6 +61,7 @@ class AxApp(App[None]):
             )
             for number, pane in enumerate(PANES, 1)
         ),
+        Binding("slash", "search", "Search", id="app.search", tooltip="Search everything"),
         Binding("u", "undo", "Undo", id="app.undo", tooltip="Undo the last decision"),
         Binding("question_mark", "help", "Help", id="app.help", tooltip="Show the keys"),
         Binding("q", "quit", "Quit", id="app.quit", tooltip="Quit"),
@@ -94,6 +107,8 @@ class AxApp(App[None]):
             self._refresh_data()
 
     def _refresh_data(self) -> None:
+        if isinstance(self.screen, TranscriptScreen):
+            self.screen.reload()
         self.pane.reload()
         self._count()
 
@@ -119,9 +134,9 @@ class AxApp(App[None]):
                 pane.is_filling = False
             self._refresh_data()
 
-    def on_decided(self, message: Decided) -> None:
+    def on_noted(self, message: Noted) -> None:
         self._has_decided = True
-        self.status.say(message.summary)
+        self.status.say(message.text)
         self._count()
 
     def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
@@ -135,7 +150,26 @@ class AxApp(App[None]):
             self.action_open(self.tabs.active.removeprefix("tab-"))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return action != "open" or len(self.screen_stack) == 1
+        is_for_the_panes = action in ("open", "undo")
+        return not is_for_the_panes or (
+            len(self.screen_stack) == 1 and not isinstance(self.focused, Input)
+        )
+
+    def on_turn_chosen(self, message: TurnChosen) -> None:
+        try:
+            self.push_screen(TranscriptScreen(find_session(message.session), message.turn))
+        except AxError as error:
+            self.push_screen(ErrorDialog(error))
+
+    def action_search(self) -> None:
+        self.push_screen(SearchScreen(), self._show_proposal)
+
+    def _show_proposal(self, sig: str | None) -> None:
+        if sig:
+            while len(self.screen_stack) > 1:
+                self.pop_screen()
+            self.action_open("proposals")
+            self.switcher.query_one(ProposalsPane).select(sig)
 
     def action_open(self, name: str) -> None:
         if self.switcher.current != name:
@@ -148,10 +182,18 @@ class AxApp(App[None]):
         Triage(self.pane).undo(decide.last_decided())
 
     def action_help(self) -> None:
-        self.push_screen(Dialog(f"Keys in {self.pane.TITLE}", help_lines(self), "-help"))
+        self.push_screen(
+            Dialog(
+                "Keys in a transcript"
+                if isinstance(self.screen, TranscriptScreen)
+                else f"Keys in {self.pane.TITLE}",
+                help_lines(self),
+                "-help",
+            )
+        )
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is self.screen_stack[0]:
+        if not screen.is_modal:
             yield from palette_commands(self, screen)
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from textual.message import Message
-
 from ax_tui.actions import accept, decide, reword, undo, verdict
 from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.undo import UndoPlan
@@ -17,13 +15,8 @@ from ax_tui.proposals.queue import find_proposal
 from ax_tui.store import database
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.dialogs import AcceptDialog, EditDialog, ErrorDialog, UndoDialog, VerdictDialog
+from ax_tui.tui.messages import Noted
 from ax_tui.tui.panes.pane import Pane
-
-
-class Decided(Message):
-    def __init__(self, summary: str) -> None:
-        super().__init__()
-        self.summary = summary
 
 
 class Triage:
@@ -70,7 +63,7 @@ class Triage:
     async def redraft(self, sig: str | None) -> None:
         if sig:
             with self._errors_shown():
-                self._pane.post_message(Decided("Asking the model…"))
+                self._pane.post_message(Noted("Asking the model…"))
                 await in_thread(lambda: reword.by_model(find_proposal(sig)))
                 self._done("The model has redrafted it.")
 
@@ -92,7 +85,7 @@ class Triage:
 
     def undo(self, sig: str | None) -> None:
         if sig is None:
-            self._pane.post_message(Decided("There is no decision to undo."))
+            self._pane.post_message(Noted("There is no decision to undo."))
             return
         with self._errors_shown():
             plan = undo.plan_undo(find_proposal(sig))
@@ -109,7 +102,7 @@ class Triage:
 
     def _done(self, summary: str, select: str | None = None) -> None:
         self._pane.reload_now(select)
-        self._pane.post_message(Decided(summary))
+        self._pane.post_message(Noted(summary))
 
     @contextmanager
     def _errors_shown(self) -> Iterator[None]:

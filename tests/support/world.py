@@ -71,7 +71,7 @@ class World:
 
     def turns(self, session):
         self.ingest()
-        return self.json("sessions", "show", session.id)["turns"]
+        return self.json("sessions", "show", session.id, "--full", "--limit", 0)["turns"]
 
     def retro(self, session):
         self.ingest()
@@ -134,11 +134,22 @@ class World:
             ["git", *map(str, args)], cwd=folder, check=True, capture_output=True, text=True
         ).stdout
 
+    def commit(self, folder, message, at, files=("cart.py",), *options, committed_at=None):
+        """Change these files and commit them. Returns the SHA."""
+        for name in files:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with (folder / name).open("a") as file:
+                file.write(f"{len(message)}\n")
+        self.git(folder, "add", "-A")
+        with mock.patch.dict(os.environ, GIT_COMMITTER_DATE=(committed_at or at).isoformat()):
+            self.git(folder, "commit", "-qm", message, "--date", at.isoformat(), *options)
+        return self.git(folder, "rev-parse", "HEAD").strip()
+
     def repo(self, name="shop", remote=None):
         folder = self.home / "code" / name
         folder.mkdir(parents=True)
         self.git(folder, "init", "-qb", "main")
-        self.git(folder, "commit", "-qm", "Start", "--allow-empty")
+        self.commit(folder, "Start", day(-30), (), "--allow-empty")
         if remote:
             self.git(folder, "remote", "add", "origin", remote)
         return folder

@@ -1,6 +1,7 @@
 """Read one Codex rollout."""
 
 import json
+import re
 from typing import Any
 
 from ax_tui.core.events import Batch, Event, Kind, SessionFacts, Usage, key_of
@@ -15,6 +16,8 @@ _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
 _REPEATED_ELSEWHERE = frozenset(("message", "reasoning", "agent_reasoning", "patch_apply_end"))
 _UUID7_TIME = 13  # Ids that are equal up to here were made in the same millisecond.
+
+_WRAPPING = re.compile(r"\AChunk ID: .*?^Output:\n", re.DOTALL | re.MULTILINE)
 
 
 class CodexState(CallState):
@@ -45,7 +48,7 @@ class CodexReader(Reader[CodexState]):
         if payload and payload.item and payload.item.id == call_id:
             return item_result(payload.item).text
         if payload and payload.call_id == call_id:
-            return "\n".join(_output_parts(payload))
+            return _WRAPPING.sub("", "\n".join(_output_parts(payload)))
         return None
 
     def take(self) -> tuple[Batch, bytes]:

@@ -24,7 +24,7 @@ class Pane(Vertical):
     TITLE: ClassVar[str]
     BINDINGS = [
         Binding(
-            "slash", "filter", "Filter", id="pane.filter", priority=True, tooltip="Filter this list"
+            "f", "filter", "Filter", id="pane.filter", priority=True, tooltip="Filter this list"
         ),
         Binding(
             "enter,l,right",
@@ -142,6 +142,8 @@ class Pane(Vertical):
         self.rows.focus()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "filter":
+            return not self.filter_box.has_focus
         if action == "back":
             return self.has_class("-filtering") or self.reader.has_focus
         return True
@@ -153,6 +155,10 @@ class Pane(Vertical):
     def action_read(self) -> None:
         if self.rows.keys:
             self.screen.set_focus(self.reader)
+            self.reader.select_first_link()
+
+    def on_row_list_chosen(self) -> None:
+        self.action_read()
 
     def action_back(self) -> None:
         if not self.reader.has_focus:

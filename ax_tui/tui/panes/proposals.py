@@ -90,6 +90,11 @@ class ProposalsPane(Pane):
             return has_row and self.status != "open"
         return super().check_action(action, parameters)
 
+    def select(self, sig: str) -> None:
+        self.status = find_proposal(sig).status
+        self.filter_box.value = ""
+        self.reload_now(sig)
+
     def action_accept(self) -> None:
         Triage(self).accept(self.rows.current)
 

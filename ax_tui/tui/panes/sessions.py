@@ -13,6 +13,8 @@ from ax_tui.display.text import Paragraph, literal
 from ax_tui.history import sessions
 from ax_tui.history.sessions import SessionView
 from ax_tui.history.story import story_of
+from ax_tui.tui.clipboard import copy
+from ax_tui.tui.messages import Noted, TurnChosen
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.widgets.row_list import Row
 
@@ -28,15 +30,20 @@ class SessionsPane(Pane):
     TITLE = "Sessions"
     BINDINGS = [
         Binding(
-            "o",
-            "toggle_output",
-            "Output",
-            id="sessions.output",
-            tooltip="Show or hide each call's output",
+            "enter",
+            "transcript",
+            "Transcript",
+            id="sessions.open",
+            tooltip="Read the whole transcript",
+        ),
+        Binding(
+            "y",
+            "copy",
+            "Copy resume",
+            id="sessions.copy",
+            tooltip="Copy the command that resumes this session",
         ),
     ]
-
-    with_output = False
 
     def find(self, matching: str) -> list[str]:
         return sessions.top_session_ids(matching)
@@ -59,6 +66,18 @@ class SessionsPane(Pane):
     def when_empty(self) -> str:
         return f"{paths.where_ax_looked()} New sessions appear here as they happen."
 
-    def action_toggle_output(self) -> None:
-        self.with_output = not self.with_output
-        self.show_preview()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("transcript", "copy"):
+            return self.rows.current is not None
+        return super().check_action(action, parameters)
+
+    def on_row_list_chosen(self) -> None:
+        self.action_transcript()
+
+    def action_transcript(self) -> None:
+        self.post_message(TurnChosen(self.rows.current or ""))
+
+    def action_copy(self) -> None:
+        command = sessions.find_session(self.rows.current or "").resume_command
+        copy(self.app, command)
+        self.post_message(Noted(f"Copied: {command}"))

@@ -3,20 +3,46 @@
 from collections.abc import Iterable, Iterator
 
 from rich.text import Text
+from textual import events
 from textual.binding import Binding
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ax_tui.display.text import Paragraph
+from ax_tui.display.text import Paragraph, Place
+from ax_tui.tui.messages import TurnChosen
 
 LINES_AHEAD = 60
 
 
 class Reader(ScrollView, can_focus=True):
+    """A paragraph that tells of a turn is a link. The cursor moves among the links on screen."""
+
+    COMPONENT_CLASSES = {"reader--link"}
     BINDINGS = [
-        Binding("j", "scroll_down", "Down", show=False, id="reader.down", tooltip="Scroll down"),
-        Binding("k", "scroll_up", "Up", show=False, id="reader.up", tooltip="Scroll up"),
+        Binding(
+            "enter",
+            "open",
+            "Open turn",
+            id="reader.open",
+            tooltip="Open this turn of the transcript",
+        ),
+        Binding(
+            "j,down",
+            "step(1)",
+            "Down",
+            show=False,
+            id="reader.down",
+            tooltip="Next link, or scroll down",
+        ),
+        Binding(
+            "k,up",
+            "step(-1)",
+            "Up",
+            show=False,
+            id="reader.up",
+            tooltip="Previous link, or scroll up",
+        ),
         Binding("g,home", "top", "Top", show=False, id="reader.top", tooltip="Go to the start"),
         Binding("G,end", "bottom", "End", show=False, id="reader.end", tooltip="Go to the end"),
     ]
@@ -27,6 +53,8 @@ class Reader(ScrollView, can_focus=True):
         self._paragraphs: list[Paragraph] = []
         self._lines: list[Text] = []
         self._wrapped = self._width = 0
+        self._links: list[tuple[range, Place]] = []
+        self._link: int | None = None
 
     @property
     def text(self) -> str:
@@ -36,8 +64,73 @@ class Reader(ScrollView, can_focus=True):
     def show(self, paragraphs: Iterable[Paragraph], keep_position: bool = False) -> None:
         self._source, self._paragraphs = iter(paragraphs), []
         if not keep_position:
+            self._link = None
             self.scroll_to(y=0, animate=False, immediate=True)
         self._lay_out_again()
+
+    def select_first_link(self) -> None:
+        self._lay_out(self.scroll_offset.y + LINES_AHEAD)
+        if self._links and self._selected() is None:
+            self._link = 0
+            lines = self._links[0][0]
+            region = Region(0, lines.start - 1, 1, len(lines) + self.size.height // 2)
+            self.scroll_to_region(region, animate=False, immediate=True)
+        self._link_changed()
+
+    def _selected(self) -> tuple[range, Place] | None:
+        return (
+            self._links[self._link]
+            if self._link is not None and self._link < len(self._links)
+            else None
+        )
+
+    def _on_screen(self) -> list[int]:
+        top = self.scroll_offset.y
+        bottom = top + self.scrollable_content_region.height
+        return [
+            n
+            for n, (lines, _) in enumerate(self._links)
+            if lines.stop > top and lines.start < bottom
+        ]
+
+    def action_step(self, direction: int) -> None:
+        visible = self._on_screen()[::direction]
+        ahead = [
+            n for n in visible if self._link not in visible or (n - self._link) * direction > 0
+        ]
+        if ahead:
+            self._link = ahead[0]
+            lines = self._links[self._link][0]
+            region = Region(0, lines.start - 1, 1, len(lines) + 2)
+            self.scroll_to_region(region, animate=False, immediate=True)
+        else:
+            self.scroll_relative(y=direction, animate=False, immediate=True)
+        self._link_changed()
+
+    def _link_changed(self) -> None:
+        self.refresh()
+        self.refresh_bindings()
+
+    def on_blur(self) -> None:
+        self.refresh()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return (
+            self._link in self._on_screen()
+            if action == "open"
+            else super().check_action(action, parameters)
+        )
+
+    def action_open(self) -> None:
+        if selected := self._selected():
+            self.post_message(TurnChosen(*selected[1]))
+
+    def on_click(self, event: events.Click) -> None:
+        if offset := event.get_content_offset(self):
+            y = offset.y + self.scroll_offset.y
+            self._link = next((n for n, (lines, _) in enumerate(self._links) if y in lines), None)
+            self._link_changed()
+            self.action_open()
 
     def page(self, direction: int) -> None:
         self.scroll_relative(y=direction * self.size.height // 2, animate=False, immediate=True)
@@ -60,7 +153,7 @@ class Reader(ScrollView, can_focus=True):
         super().watch_scroll_y(old_value, new_value)
 
     def _lay_out_again(self) -> None:
-        self._lines, self._wrapped = [], 0
+        self._lines, self._links, self._wrapped = [], [], 0
         self._width = self.scrollable_content_region.width
         self._lay_out(self.scroll_offset.y)
         self.refresh()
@@ -74,7 +167,10 @@ class Reader(ScrollView, can_focus=True):
                 if (paragraph := next(self._source, None)) is None:
                     break
                 self._paragraphs.append(paragraph)
-            self._lines += self._paragraphs[self._wrapped].wrapped(self.app.console, self._width)
+            paragraph, start = self._paragraphs[self._wrapped], len(self._lines)
+            self._lines += paragraph.wrapped(self.app.console, self._width)
+            if paragraph.place:
+                self._links.append((range(start, len(self._lines)), paragraph.place))
             self._wrapped += 1
         self.virtual_size = Size(self._width, len(self._lines))
 
@@ -82,5 +178,8 @@ class Reader(ScrollView, can_focus=True):
         index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
         if index >= len(self._lines):
             return Strip.blank(width, self.rich_style)
-        strip = Strip(self._lines[index].render(self.app.console)).apply_style(self.rich_style)
-        return strip.adjust_cell_length(width, self.rich_style)
+        style, selected = self.rich_style, self._selected()
+        if selected and self.has_focus and index in selected[0]:
+            style += self.get_component_rich_style("reader--link")
+        strip = Strip(self._lines[index].render(self.app.console)).apply_style(style)
+        return strip.adjust_cell_length(width, style)

@@ -40,6 +40,9 @@ class RowList(ScrollView, can_focus=True):
     class CursorMoved(Message):
         pass
 
+    class Chosen(Message):
+        """The row under the cursor was double-clicked."""
+
     def __init__(self, fetch: Callable[[list[str]], dict[str, Row]]) -> None:
         super().__init__()
         self._fetch = fetch
@@ -78,7 +81,9 @@ class RowList(ScrollView, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
             index = (offset.y + self.scroll_offset.y) // ROW_HEIGHT
-            if index < len(self.keys):
+            if index == self.cursor and self.keys and event.chain > 1:
+                self.post_message(self.Chosen())
+            elif index < len(self.keys):
                 self.action_jump(index)
 
     def _reveal(self) -> None:

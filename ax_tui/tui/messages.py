@@ -1,0 +1,18 @@
+"""What a pane or a screen asks of the app."""
+
+from dataclasses import dataclass
+
+from textual.message import Message
+
+
+@dataclass
+class TurnChosen(Message):
+    session: str
+    turn: int | None = None
+
+
+@dataclass
+class Noted(Message):
+    """Something for the status line."""
+
+    text: str

@@ -1,0 +1,31 @@
+"""The insights, each as a chart."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from ax_tui.core.text import has_words
+from ax_tui.display.insights import insight_lines
+from ax_tui.display.text import Paragraph
+from ax_tui.history.insights import VIEWS
+from ax_tui.history.scope import Scope
+from ax_tui.tui.panes.pane import Pane
+from ax_tui.tui.widgets.row_list import Row
+
+MAX_BARS = 25
+
+
+class InsightsPane(Pane):
+    TITLE = "Insights"
+
+    def find(self, matching: str) -> list[str]:
+        return [name for name, view in VIEWS.items() if has_words(f"{name} {view.title}", matching)]
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        return {key: Row(Text(VIEWS[key].title), Text(VIEWS[key].unit, "dim")) for key in keys}
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        return insight_lines(key, VIEWS[key].findings(Scope(), MAX_BARS), Scope())
+
+    def when_empty(self) -> str:
+        return "No insights yet. They appear once ax has read a session."
