@@ -42,7 +42,7 @@ def _text_of(source: Path) -> bytes:
     found = shutil.which("ax")
     if found and Path(found).parent != Path(sys.executable).parent:
         return source.read_bytes()
-    launcher = f"{shlex.quote(sys.executable)} -m ax_tui"
+    launcher = f"{shlex.quote(sys.executable)} -P -m ax_tui"
     return source.read_bytes() + f"\nIf `ax` is not found, run `{launcher}` in its place.\n".encode(
         errors="replace"
     )

@@ -12,6 +12,8 @@ from ax_tui.core.errors import AxError, UsageError
 # Each command's module, and the line that `ax --help` shows without importing it.
 COMMANDS = {
     "tui": "Browse sessions and retros, and triage proposals.",
+    "demo": "Try the app on an invented project.",
+    "serve": "Open the app in a browser on this machine.",
     "ingest": "Read new transcripts and run every stage of the loop.",
     "improve": "Triage proposals, and see whether each fix worked.",
     "retro": "Save a retro, or show what sessions tried and learned.",

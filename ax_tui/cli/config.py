@@ -43,10 +43,14 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
     if len(words) == 2:
         from ax_tui.agents.compiling import compile_rules
 
+        if key.startswith(("keys.", "tui.")):
+            from ax_tui.tui.preferences import ensure_valid
+
+            ensure_valid(key, words[1])
         value = config.set_value(key, words[1])
         compile_rules()
     else:
-        value = config.flattened(config.load())[key]
+        value = config.flattened(config.load()).get(key, "")
     if as_json:
         output.print_json({"key": key, "value": value})
     else:

@@ -11,6 +11,7 @@ from ax_tui.cli.options import dry_run_option, json_option, limit_option, with_s
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
+from ax_tui.history.scope import scope_named
 from ax_tui.proposals.queue import find_proposal, list_proposals
 
 _sig = click.argument("sig")
@@ -34,15 +35,21 @@ command.add_command(verdict.command)
     help="Which proposals.",
 )
 @click.option("--form", type=_forms, help="Only this form.")
+@click.option("--repo", metavar="DIR|NAME", help="Only those that would apply in this repository.")
 @limit_option
 @json_option
 @with_store
-def list_(status: Status | Literal["all"], form: Form | None, limit: int, as_json: bool) -> None:
+def list_(
+    status: Status | Literal["all"], form: Form | None, repo: str | None, limit: int, as_json: bool
+) -> None:
     """List proposals, best first.
 
     Example: ax improve list --status skipped
     """
-    found = list_proposals(None if status == "all" else status, form)[: limit or None]
+    repository = scope_named(repo).repository if repo else None
+    found = list_proposals(None if status == "all" else status, form, repository=repository)[
+        : limit or None
+    ]
     if as_json:
         output.print_json({"proposals": list(map(shapes.proposal, found))})
         return

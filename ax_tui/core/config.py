@@ -1,6 +1,7 @@
 """Settings: what they mean, and reading and writing `config.toml`."""
 
 import codecs
+import re
 import tomllib
 from typing import Annotated, Any, Literal
 
@@ -42,12 +43,20 @@ class Models(_Section, frozen=True):
     daily_input_tokens: Annotated[int, Meta(ge=0, le=10**10)] = 500_000
 
 
+class Tui(_Section, frozen=True):
+    theme: str = "textual-dark"
+
+
 class Config(_Section, frozen=True):
     retros: Retros = Retros()
     prime: Prime = Prime()
     models: Models = Models()
+    tui: Tui = Tui()
+    # The keys for each of the app's actions, by its group and then its name.
+    keys: dict[str, dict[str, str]] = {}
 
 
+_KEY_SETTING = re.compile(r"keys\.\w+\.\w+")
 _CHOICES = {"retros.mode": "derived, agent or inline", "models": MODEL_NAMES}
 
 
@@ -66,6 +75,7 @@ def load_or_default() -> Config:
 
 def flattened(config: Config) -> dict[str, Any]:
     sections = msgspec.to_builtins(config)
+    sections |= {f"keys.{group}": own for group, own in sections.pop("keys").items()}
     return {f"{name}.{key}": value for name, own in sections.items() for key, value in own.items()}
 
 
@@ -109,27 +119,33 @@ def _validated(values: dict[str, Any], error_type: type[AxError], where: str = "
 
 
 def ensure_known(key: str) -> None:
-    if key not in (known := flattened(Config())):
+    if key not in (known := flattened(Config())) and not _KEY_SETTING.fullmatch(key):
         raise UsageError(f"There is no setting {key!r}. Choose from: {', '.join(known)}.")
 
 
 def set_value(key: str, typed: str) -> object:
     """Validate and save one setting, keeping the file's comments. Returns the saved value."""
     ensure_known(key)
-    section, name = key.split(".")
-    value = flattened(_validated({section: {name: typed}}, UsageError))[key]
-    if not isinstance(stored().get(section, {}), dict):
+    section, *tables, name = key.split(".")
+
+    def nested(value: object) -> dict[str, Any]:
+        return {section: {tables[0]: {name: value}} if tables else {name: value}}
+
+    value = flattened(_validated(nested(typed), UsageError))[key]
+    if not isinstance(stored().get(section, {}), dict) or tables:
         load()  # Says what is wrong with the file.
     if text := _text():
         import tomlkit
 
-        document = tomlkit.parse(text)
-        document.setdefault(section, {})[name] = value
+        table = document = tomlkit.parse(text)
+        for each in (section, *tables):
+            table = table.setdefault(each, {})
+        table[name] = value
         _save(tomlkit.dumps(document))
     else:
         import tomli_w
 
-        _save(tomli_w.dumps({section: {name: value}}))
+        _save(tomli_w.dumps(nested(value)))
     return value
 
 

@@ -1,6 +1,9 @@
 """A proposal in full."""
 
 from collections.abc import Iterator
+from math import ceil
+
+from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.findings import Backtest
@@ -20,8 +23,11 @@ from ax_tui.display.text import (
 from ax_tui.edits.edit import Edit
 from ax_tui.proposals.dossier import Dossier
 from ax_tui.proposals.queue import ProposalView, Quote
+from ax_tui.rules import clock
 
 MAX_QUOTES = 5
+SPARK_WIDTH = 22
+_BLOCKS = "▂▃▄▅▆▇█"
 PURPOSES = {
     "guard": "The fix was ignored, so back it with a guard",
     "reword": "The fix was ignored, so reword it",
@@ -51,6 +57,7 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
     if proposal.only_removes:
         yield from section("If you accept", [line(draft.text), *edit_lines(edits, notes)])
         return
+    yield from section("Rejected because", [line(dossier.reason)] if dossier.reason else [])
     yield from section("Lesson", [line(draft.text)])
     conflicts = (
         f"{each.draft.title} ({each.status}, {count(each.sessions, 'session')})"
@@ -59,7 +66,12 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
     yield from section("Conflicts with", bullets(conflicts), "bold red")
     covered = f"{tilde(proposal.covered_by or '')} already says this, and it is still broken, so ax proposes a guard."
     yield from section(
-        "Why", [line(_cost(proposal)), *([line(covered)] if proposal.covered_by else [])]
+        "Why",
+        [
+            line(_cost(proposal)),
+            *sparkline_lines(dossier.seen_at),
+            *([line(covered)] if proposal.covered_by else []),
+        ],
     )
     yield from section("For you", [line(draft.for_person)] if draft.for_person else [])
     if draft.check:
@@ -72,6 +84,21 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
     yield from section("If you accept", edit_lines(edits, notes))
 
 
+def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
+    """From the first time to today, so that a mistake which has stopped shows as stopped."""
+    if len(times_seen) < 2:
+        return
+    start, counts = times_seen[0], [0] * SPARK_WIDTH
+    span = max(clock.now(), times_seen[-1]) - start + 1
+    for at in times_seen:
+        counts[int((at - start) / span * SPARK_WIDTH)] += 1
+    levels = (ceil(each / max(*counts, 2) * len(_BLOCKS)) for each in counts)
+    marks = ((_BLOCKS[each - 1], "yellow") if each else ("·", "dim") for each in levels)
+    yield Paragraph(
+        Text.assemble((f"{times.local_date(start)} ", "dim"), *marks, (" today", "dim"))
+    )
+
+
 def _quoted(quote: Quote) -> Paragraph:
     place = quote.session, quote.turn
     source = literal(f"  {times.local_date(quote.at)} {reference(*place)}", "dim")
@@ -79,9 +106,7 @@ def _quoted(quote: Quote) -> Paragraph:
 
 
 def _cost(proposal: ProposalView) -> str:
-    first, last = times.local_date(proposal.first_at), times.local_date(proposal.last_at)
-    when = f"on {first}" if first == last else f"from {first} to {last}"
-    seen = f"Seen in {count(proposal.sessions, 'independent session')}, {when}."
+    seen = f"Seen in {count(proposal.sessions, 'independent session')}, last on {times.local_date(proposal.last_at)}."
     if not proposal.wasted_tokens:
         return seen
     calls = count(proposal.wasted_calls, "call")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ax_tui.core import config, times
 from ax_tui.core.paths import CLIENT_NAMES, tilde
 from ax_tui.core.text import compact, count
-from ax_tui.display.text import Paragraph, bullets, facts, line, literal, section
+from ax_tui.display.text import Paragraph, facts, line, literal, section
 from ax_tui.history.retros import RetroView
 from ax_tui.history.sessions import SessionView
 
@@ -38,12 +38,17 @@ def heading_lines(session: SessionView) -> Iterator[Paragraph]:
 def retro_lines(view: RetroView) -> Iterator[Paragraph]:
     retro = view.retro
     yield from heading_lines(view.session)
-    yield from section("Tried", bullets(retro.tried))
-    yield from section("Worked", bullets(retro.worked), "bold green")
-    yield from section("Failed", bullets(retro.failed), "bold red")
-    yield from section("Next", bullets(retro.next), "bold yellow")
+    for name, style in {"tried": "", "worked": "green", "failed": "red", "next": "yellow"}.items():
+        items = (_item(name, each) for each in getattr(retro, name))
+        yield from section(name.capitalize(), items, f"bold {style}")
     yield line()
     yield line(_authorship(view), "dim")
+
+
+def _item(section_name: str, words: str) -> Paragraph:
+    paragraph = line(words, lead="• ")
+    paragraph.item = section_name, words
+    return paragraph
 
 
 def _authorship(view: RetroView) -> str:

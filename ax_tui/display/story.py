@@ -24,14 +24,18 @@ _STYLES = {
 }
 
 
-def story_lines(story: Story, by_role: bool = False, hints: bool = True) -> Iterator[Paragraph]:
-    """`hints` name the options that show more."""
+def story_lines(
+    story: Story, by_role: bool = False, in_the_app: bool = False
+) -> Iterator[Paragraph]:
     yield from heading_lines(story.session)
     if story.page == 1:
         yield from _made(story)
     yield from _steps(story, by_role)
-    if hints:
+    if not in_the_app:
         yield from page_note(story)
+    elif story.pages > 1:
+        rest = f"{count(story.session.turns - len(story.turns), 'more turn')} in the transcript"
+        yield Paragraph(Text(rest, "dim"), Text("… "), (story.session.id, len(story.turns) + 1))
     for child in story.expanded:
         yield line()
         yield line(f"Sub-agent {child.session.id}: {title_of(child.session)}", "bold blue")

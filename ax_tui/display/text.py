@@ -16,13 +16,15 @@ _CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
 class Paragraph:
     """Text that wraps with its later lines hanging under the first, clear of `lead`.
 
-    `place` is the session and the turn that it tells of, which the app can open.
+    `place` is the session and the turn that it tells of, which the app can open. `item` is the
+    section and the words of a retro's item, which the app can turn into a proposal.
     """
 
-    __slots__ = ("lead", "place", "text")
+    __slots__ = ("item", "lead", "place", "text")
 
     def __init__(self, text: Text, lead: Text | None = None, place: Place | None = None) -> None:
         self.text, self.lead, self.place = text, lead or Text(), place
+        self.item: tuple[str, str] | None = None
 
     def wrapped(self, console: Console, width: int) -> list[Text]:
         indent = self.lead.cell_len

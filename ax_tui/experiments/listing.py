@@ -13,6 +13,7 @@ from ax_tui.experiments.moments import Measure, measure_of
 from ax_tui.experiments.statistics import Rate
 from ax_tui.proposals.queue import find_proposal
 from ax_tui.rules import clock
+from ax_tui.store import repositories
 from ax_tui.store.ledger import Experiment, Lesson, LockedVerdict
 
 
@@ -94,12 +95,15 @@ class ExperimentView:
         return sum(each.false_alarm for each in self.observed.outings)
 
 
-def list_experiments(matching: str = "") -> list[ExperimentView]:
+def list_experiments(matching: str = "", repository: str | None = None) -> list[ExperimentView]:
     """Those due first, then those running, then those closed."""
     views = [
         view_of(e)
         for e in Experiment.select()
         if has_words(f"{e.draft.text} {e.form} {e.sig}", matching)
+        if repository is None
+        or not e.repositories
+        or repository in repositories.current(e.repositories)
     ]
     return sorted(
         views, key=lambda e: (e.closed_at is not None, not e.is_due, -e.accepted_at, -e.id)

@@ -78,3 +78,12 @@ def scope_named(given: str) -> Scope:
         raise AxError(f"No repository is called {given!r}. {hint}")
     path = known[found[0]]
     return Scope(found[0], path, path if os.path.lexists(f"{path}/.git") else None)
+
+
+def known_scope_here() -> Scope:
+    """The current repository if a session has worked in it, and otherwise everything."""
+    try:
+        scope = scope_at(os.getcwd())
+    except FileNotFoundError:
+        return Scope()
+    return scope if scope.repository else Scope()

@@ -66,6 +66,13 @@ def has_sessions() -> bool:
     return bool(graph.value("SELECT 1 FROM session LIMIT 1"))
 
 
+def repository_counts() -> dict[str, int]:
+    """The sessions in each repository, the one that was used last first."""
+    sql = """SELECT repository, count(*) FROM session WHERE repository NOT NULL AND turns > 0 AND role = ''
+             GROUP BY repository ORDER BY max(ended_at) DESC"""
+    return dict(graph.rows(sql))
+
+
 def session_count() -> int:
     total: int = graph.value("SELECT count(*) FROM session WHERE turns > 0 AND role = ''")
     return total
@@ -77,26 +84,34 @@ def session_ids(subagents: bool = False, limit: int = 0) -> list[str]:
     return graph.column(sql, subagents, limit or -1)
 
 
-def _matching(words: str, in_retros: bool) -> list[str]:
+def _matching(words: str, in_retros: bool, repository: str | None, limit: int) -> list[str]:
     retro = (
         "coalesce((SELECT retro FROM derived_retro WHERE session = number), '')"
         if in_retros
         else "''"
     )
-    rows = graph.rows(
-        f"""SELECT id, title || ' ' || opening || ' ' || cwd || ' ' || client || ' ' || id || ' ' || {retro}
-            FROM session WHERE turns > 0 {_NEWEST}"""
-    )
-    return [session for session, text in rows if has_words(text, words)]
+    text = f"title || ' ' || opening || ' ' || cwd || ' ' || client || ' ' || id || ' ' || {retro}"
+    own = "AND repository = ?1" if repository is not None else "AND ?1 IS NULL"
+    rest = f"FROM session WHERE turns > 0 {own} {_NEWEST}"
+    if not words.strip():
+        return graph.column(f"SELECT id {rest} LIMIT ?2", repository, limit or -1)
+    return [
+        each
+        for each, said in graph.rows(f"SELECT id, {text} {rest}", repository)
+        if has_words(said, words)
+    ]
 
 
-def top_session_ids(matching: str = "", in_retros: bool = False) -> list[str]:
+def top_session_ids(
+    matching: str = "", in_retros: bool = False, repository: str | None = None, limit: int = 0
+) -> list[str]:
     """Sessions newest first, each followed by its sub-agents. An orphan stands by itself."""
-    ids = _matching(matching, in_retros) if matching.strip() else session_ids(subagents=True)
+    ids = _matching(matching, in_retros, repository, limit)
     listed = set(ids)
     children: dict[str, list[str]] = {}
-    sql = f"SELECT id, parent FROM session WHERE parent NOT NULL {_NEWEST}"
-    for child, parent in graph.rows(sql):
+    among = "AND id IN (SELECT value FROM json_each(?))" if limit else "AND ? NOT NULL"
+    sql = f"SELECT id, parent FROM session WHERE parent NOT NULL {among} {_NEWEST}"
+    for child, parent in graph.rows(sql, array(ids if limit else ())):
         if child in listed and parent in listed and child != parent:
             children.setdefault(parent, []).append(child)
     nested = {child for each in children.values() for child in each}
@@ -110,6 +125,12 @@ def top_session_ids(matching: str = "", in_retros: bool = False) -> list[str]:
 def sessions_by_id(ids: list[str]) -> list[SessionView]:
     found = {s.id: s for s in sessions_where("id IN (SELECT value FROM json_each(?))", array(ids))}
     return _views([found[each] for each in ids if each in found])
+
+
+def with_known_parents(views: list[SessionView]) -> set[str]:
+    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?)) AND turns > 0"
+    parents = set(graph.column(sql, array(each.parent for each in views)))
+    return {each.id for each in views if each.parent in parents}
 
 
 def children_of(session: SessionView) -> list[SessionView]:

@@ -1,13 +1,15 @@
 """Rebuild a lesson's words, counts and evidence from the friction that feeds it."""
 
+from msgspec.structs import replace
+
 from ax_tui.core.events import id_of
-from ax_tui.core.findings import Draft, Witnessed, fixes_by_support, witnesses
+from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support, witnesses
 from ax_tui.friction.catalogue import draft_lesson
 from ax_tui.lessons.grouping import scope_of
 from ax_tui.rules import clock, schema
 from ax_tui.store import frictions, repositories
 from ax_tui.store.database import array, graph, ledger
-from ax_tui.store.ledger import Lesson
+from ax_tui.store.ledger import Lesson, Statement
 
 MAX_QUOTED_WITNESSES = 100
 MAX_REPEAT_QUOTES = 20
@@ -31,23 +33,34 @@ def rebuild(lesson_id: str) -> None:
         if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
             parts.append(part)
     parts.sort(key=witnesses, reverse=True)
+    stated = list(Statement.select().where(Statement.lesson == lesson_id).order_by(Statement.at))
     # Of several causes, one that has a check says the most, and then a person's own brief.
     draft = max(
-        filter(None, map(draft_lesson, parts)),
+        [*(each.draft for each in stated), *filter(None, map(draft_lesson, parts))],
         key=lambda each: (each.check is not None, bool(each.request and not each.commands)),
         default=None,
     )
     moments = {
         (each.session, each.friction.event or each.friction.problem): each
-        for part in parts
+        for part in [list(map(_as_a_witness, stated)), *parts]
         for each in part
     }
     seen = sorted(moments.values(), key=lambda e: -e.friction.at)
     lost = _witnesses_lost_from_the_graph(lesson_id)
+    lost = {session: lost[session] for session in lost.keys() - {each.session for each in stated}}
     if draft:
-        _save(lesson_id, draft, seen, lost)
+        _save(lesson_id, replace(draft, needs_witnesses=1) if stated else draft, seen, lost)
     elif not lost:
         ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
+
+
+def _as_a_witness(stated: Statement) -> Witnessed:
+    family = graph.value("SELECT family FROM session WHERE id = ?", stated.session)
+    friction = Friction(
+        "", "", stated.event, stated.at, stated.quote, origin=stated.origin, wasted_calls=0
+    )
+    (repository,) = repositories.current([stated.repository])
+    return Witnessed(friction, stated.session, family or stated.session or stated.id, repository)
 
 
 def _witnesses_lost_from_the_graph(lesson_id: str) -> dict[str, str]:
@@ -112,5 +125,6 @@ def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
 def merge(loser: str, keeper: str) -> None:
     """The loser's id, and its proposals' sigs, stay as aliases of the keeper's."""
     ledger.rows("UPDATE lesson_source SET lesson = ? WHERE lesson = ?", keeper, loser)
+    ledger.rows("UPDATE statement SET lesson = ? WHERE lesson = ?", keeper, loser)
     ledger.rows("UPDATE lesson SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", keeper, loser)
     ledger.rows("DELETE FROM evidence WHERE lesson = ?", loser)

@@ -2,7 +2,7 @@
 
 from ax_tui.core.findings import Witnessed
 from ax_tui.friction.catalogue import draft_lesson
-from ax_tui.lessons import grouping, merging, records
+from ax_tui.lessons import grouping, merging, records, stated
 from ax_tui.store import frictions, queues, repositories
 from ax_tui.store.database import ledger
 
@@ -11,6 +11,7 @@ _FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}
 
 
 def learn_lessons() -> None:
+    stated.tie_to_friction()
     for causes in queues.batches("lessons"):
         with ledger.writing():
             changed = sorted({lesson for cause in causes for lesson in _assign(cause)})

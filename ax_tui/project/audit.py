@@ -81,11 +81,11 @@ class History:
         if "/" in word:
             path = os.path.join(self.scope.checkout or "", word)
             return word in self._programs or (os.path.isfile(path) and os.access(path, os.X_OK))
-        return (
-            word in self._programs
-            or word in _COMMON
-            or (word not in _ALSO_WORDS and bool(shutil.which(word)))
-        )
+        return word in self._programs or is_a_known_program(word)
+
+
+def is_a_known_program(word: str) -> bool:
+    return word in _COMMON or (word not in _ALSO_WORDS and bool(shutil.which(word)))
 
 
 _COMMON = frozenset(

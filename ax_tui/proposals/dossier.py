@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 from ax_tui.core.text import one_line
 from ax_tui.lessons import merging
-from ax_tui.proposals.queue import ProposalView, Quote, evidence_for, list_proposals
+from ax_tui.proposals.queue import (
+    ProposalView,
+    Quote,
+    evidence_for,
+    list_proposals,
+    rejection_reason,
+)
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.store.database import graph
 
@@ -19,10 +25,22 @@ class Dossier:
     evidence: list[Quote]
     conflicts: list[ProposalView]
     would_stop: list[Quote]
+    reason: str
+
+    @property
+    def seen_at(self) -> list[float]:
+        """When each quoted session first showed it."""
+        return sorted({each.session: each.at for each in reversed(self.evidence)}.values())
 
 
 def dossier_of(proposal: ProposalView) -> Dossier:
-    return Dossier(proposal, evidence_for(proposal), conflicts_of(proposal), _would_stop(proposal))
+    return Dossier(
+        proposal,
+        evidence_for(proposal),
+        conflicts_of(proposal),
+        _would_stop(proposal),
+        rejection_reason(proposal.sig),
+    )
 
 
 def conflicts_of(proposal: ProposalView) -> list[ProposalView]:

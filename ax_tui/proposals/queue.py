@@ -78,14 +78,19 @@ class Quote:
 
 
 def list_proposals(
-    status: Status | None = "open", form: Form | None = None, matching: str = ""
+    status: Status | None = "open",
+    form: Form | None = None,
+    matching: str = "",
+    repository: str | None = None,
 ) -> list[ProposalView]:
+    """A `repository` keeps those that would apply there: its own, and the user's."""
     lessons = {each.id: each for each in Lesson.select().where(Lesson.merged_into.is_null())}
     query = Proposal.select().where(Proposal.merged_into.is_null())
     found = [
         (each, lessons[each.lesson])
         for each in (query.where(Proposal.status == status) if status else query)
         if each.lesson in lessons
+        and _applies_in(lessons[each.lesson], repository)
         and (each.status != "open" or _holds_up(each, lessons[each.lesson]))
     ]
     now, checkouts = clock.now(), repositories.main_checkouts()
@@ -105,6 +110,12 @@ def list_proposals(
             f"{view.draft.title} {view.draft.text} {view.form} {view.project} {view.sig}", matching
         )
     ]
+
+
+def _applies_in(lesson: Lesson, repository: str | None) -> bool:
+    if repository is None or lesson.repository is None:
+        return True
+    return repository in repositories.current(lesson.repositories)
 
 
 def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
@@ -147,6 +158,11 @@ def evidence_for(proposal: ProposalView) -> list[Quote]:
     """It leads with one entry for each witness."""
     rows = Evidence.select().where(Evidence.lesson == proposal.lesson).order_by(Evidence.id)
     return [Quote(each.session, each.at, each.quote, each.event) for each in rows]
+
+
+def rejection_reason(sig: str) -> str:
+    sql = "SELECT reason FROM decision WHERE sig = ? AND status = 'rejected' AND ended_at IS NULL"
+    return ledger.value(sql, sig) or ""
 
 
 def running_experiment(sig: str) -> Experiment | None:

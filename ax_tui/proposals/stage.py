@@ -39,6 +39,13 @@ def propose() -> None:
     queues.done("backtests", stale)
 
 
+def propose_now(lesson_id: str) -> str:
+    """Its sig, without waiting for a catch-up. The backtest follows with the next one."""
+    with ledger.writing():
+        known = Proposal.get_or_none(Proposal.lesson == lesson_id, Proposal.purpose == "fix")
+        return (known or _mint(Lesson.get_by_id(lesson_id))).sig
+
+
 def _mint(lesson: Lesson) -> Proposal:
     return Proposal.create(
         sig=f"{lesson.draft.form}__{id_of(lesson.id, 'fix')}",

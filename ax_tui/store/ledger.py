@@ -57,6 +57,24 @@ class Evidence(_Model):
     quote = pw.TextField()
 
 
+class Statement(_Model):
+    """A lesson stated outright, and not mined. `repository` and `session` may be empty.
+
+    `cause` ties it to friction of the same kind, and is None until a catch-up has found that.
+    """
+
+    id = pw.TextField(primary_key=True)
+    lesson = pw.TextField()
+    repository = pw.TextField()
+    session = pw.TextField()
+    event = pw.IntegerField()
+    at = pw.FloatField()
+    origin = cast("pw.Field[Origin]", pw.TextField())
+    quote = pw.TextField()
+    draft = typed(Draft)
+    cause = pw.TextField(null=True)
+
+
 class Proposal(_Model):
     """Its `purpose` is `fix`, or that of its `follow_up`."""
 

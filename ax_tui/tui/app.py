@@ -1,65 +1,64 @@
-"""The app: the panes, a status line, and the wiring between them."""
+"""The app: the panes, a status line, and the wiring between them.
 
+Only the first screen is loaded before the first paint. Each other one is imported when it is opened.
+"""
+
+import importlib
+import time
 from collections.abc import Iterable
 from typing import Any
 
-from rich.traceback import Traceback
 from textual import getters, work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
-from textual.widgets import ContentSwitcher, Footer, Input, Tab, Tabs
+from textual.theme import BUILTIN_THEMES, Theme
+from textual.widgets import ContentSwitcher, Footer
 from textual.worker import Worker, WorkerState
 
-from ax_tui.actions import decide
-from ax_tui.core import paths
-from ax_tui.core.errors import AxError
-from ax_tui.core.text import count
-from ax_tui.history.sessions import find_session
+from ax_tui.core import config, paths
 from ax_tui.store.changes import data_version
+from ax_tui.tui import preferences
 from ax_tui.tui.background import in_thread
-from ax_tui.tui.counts import tab_counts
-from ax_tui.tui.dialogs import Dialog, ErrorDialog
+from ax_tui.tui.errors import errors_shown, in_words
 from ax_tui.tui.feed import Feed, FeedReported
 from ax_tui.tui.help import help_lines, palette_commands
-from ax_tui.tui.messages import Noted, TurnChosen
-from ax_tui.tui.panes.experiments import ExperimentsPane
-from ax_tui.tui.panes.insights import InsightsPane
-from ax_tui.tui.panes.pane import Pane
-from ax_tui.tui.panes.proposals import ProposalsPane
-from ax_tui.tui.panes.retros import RetrosPane
-from ax_tui.tui.panes.sessions import SessionsPane
-from ax_tui.tui.screens.search import SearchScreen
-from ax_tui.tui.screens.transcript import TranscriptScreen
-from ax_tui.tui.triage import Triage
+from ax_tui.tui.messages import Noted, PaneChosen, TurnChosen
+from ax_tui.tui.panes.page import Page
+from ax_tui.tui.panes.start import StartPane
+from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
 from ax_tui.tui.widgets.status_line import StatusLine
+from ax_tui.tui.widgets.tab_bar import PANES, TabBar
 
-PANES: tuple[type[Pane], ...] = (
-    SessionsPane,
-    RetrosPane,
-    ProposalsPane,
-    ExperimentsPane,
-    InsightsPane,
-)
 POLL_SECONDS = 0.3
+# While the worker writes, the lists are read again for at most this share of the time.
+REFRESH_SHARE = 0.1
 
 
-class AxApp(App[None]):
+class AxApp(App[str]):
     TITLE = "ax"
     CSS_PATH = [*sorted(paths.shipped("styles").glob("*.tcss"))]
     AUTO_FOCUS = "RowList, Reader"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]
     BINDINGS = [
         *(
             Binding(
                 str(number),
-                f"open('{pane.TITLE.lower()}')",
-                pane.TITLE,
+                f"open('{name}')",
+                name.capitalize(),
                 show=False,
                 priority=True,  # So that the keys typed straight after it reach the new pane.
-                id=f"app.{pane.TITLE.lower()}",
-                tooltip=f"Go to {pane.TITLE}",
+                id=f"app.{name}",
+                tooltip=f"Go to {name.capitalize()}",
             )
-            for number, pane in enumerate(PANES, 1)
+            for number, name in enumerate(PANES)
+        ),
+        Binding(
+            "exclamation_mark",
+            "faults",
+            "Read the error",
+            id="app.faults",
+            tooltip="Read what went wrong",
         ),
         Binding("slash", "search", "Search", id="app.search", tooltip="Search everything"),
         Binding("u", "undo", "Undo", id="app.undo", tooltip="Undo the last decision"),
@@ -67,130 +66,170 @@ class AxApp(App[None]):
         Binding("q", "quit", "Quit", id="app.quit", tooltip="Quit"),
     ]
 
-    tabs = getters.query_one(Tabs)
+    tabs = getters.query_one(TabBar)
     switcher = getters.query_one(ContentSwitcher)
     status = getters.query_one(StatusLine)
 
     def __init__(self) -> None:
         super().__init__()
-        self._feed = Feed(self.post_message)
+        self.feed = Feed(self.post_message)
+        self._settings = config.load_or_default()
         self._seen_version = data_version()
-        self._has_decided = False
+        self._is_filling = True
+        self._can_undo = self._shows_undo = False
+        self._refreshed_at = self._next_refresh_at = 0.0
+        if self._settings.tui.theme in BUILTIN_THEMES:
+            self.theme = self._settings.tui.theme
+        self._theme_name = self.theme
 
     @property
-    def pane(self) -> Pane:
-        return self.switcher.get_child_by_id(self.switcher.current or "", Pane)
+    def pane(self) -> Page:
+        return self.switcher.get_child_by_id(self.switcher.current or "", Page)
 
     def compose(self) -> ComposeResult:
-        tabs = Tabs(
-            *(Tab(f"{n} {p.TITLE}", id=f"tab-{p.TITLE.lower()}") for n, p in enumerate(PANES, 1))
-        )
-        tabs.can_focus = False
-        yield tabs
-        yield ContentSwitcher(*(pane() for pane in PANES), initial="sessions")
+        yield TabBar()
+        yield ContentSwitcher(StartPane("start", is_filling=True), initial="start")
         yield StatusLine()
-        yield Footer(show_command_palette=False)
+        yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
-        self._refresh_data()
+        self.set_keymap(preferences.keymap_of(self._settings))
+        self.pane.enter()
+        self.call_after_refresh(self._start_working)
+
+    def _start_working(self) -> None:
+        self.feed.start()
         self.set_interval(POLL_SECONDS, self._notice_changes)
-        self.call_after_refresh(self._feed.start)
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        self._count()
+        self._check_settings()
 
     def on_unmount(self) -> None:
-        self._feed.stop()
+        self.feed.stop()
+
+    @work(exit_on_error=False)
+    async def _check_settings(self) -> None:
+        await in_thread(lambda: list(preferences.bindings()))  # Loads every pane ahead of need.
+        for problem in await in_thread(preferences.problems):
+            self.status.add_fault(problem)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        if theme.name != self._theme_name:
+            self._theme_name = theme.name
+            with errors_shown(self):
+                config.set_value("tui.theme", theme.name)
 
     def _notice_changes(self) -> None:
         """Covers this app's worker and every other ax process alike."""
-        busy = any(worker.group == "rows" and not worker.is_finished for worker in self.workers)
-        if not busy and (version := data_version()) != self._seen_version:
+        is_free = time.monotonic() >= self._next_refresh_at and not self._is_refreshing()
+        if is_free and (version := data_version()) != self._seen_version:
             self._seen_version = version
             self._refresh_data()
 
+    def _is_refreshing(self) -> bool:
+        return any(
+            each.group in ("rows", "counts") and not each.is_finished for each in self.workers
+        )
+
     def _refresh_data(self) -> None:
-        if isinstance(self.screen, TranscriptScreen):
-            self.screen.reload()
+        self._refreshed_at = time.monotonic()
+        if self.screen is not self.screen_stack[0] and (
+            reload := getattr(self.screen, "reload", None)
+        ):
+            reload()
         self.pane.reload()
         self._count()
 
     @work(exclusive=True, group="counts", exit_on_error=False)
     async def _count(self) -> None:
-        counts = await in_thread(tab_counts)
-        for number, pane in enumerate(PANES, 1):
-            name = pane.TITLE.lower()
-            amount = f" [dim]{counts[name]:,}[/]" if counts.get(name) else ""
-            self.tabs.query_one(f"#tab-{name}", Tab).label = f"[b]{number}[/] {pane.TITLE}{amount}"
-        if not self._has_decided:
-            waiting = counts["proposals"]
-            self.status.say(
-                f"{count(waiting, 'proposal')} to triage: press 3"
-                if waiting and self.pane.id != "proposals"
-                else ""
-            )
+        def count() -> tuple[dict[str, int], bool]:
+            from ax_tui.actions.decide import last_decided
+            from ax_tui.tui.counts import tab_counts
+
+            return tab_counts(), last_decided() is not None
+
+        counts, can_undo = await in_thread(count)
+        self.tabs.show_counts(counts)
+        if (can_undo, can_undo) != (self._can_undo, self._shows_undo):
+            self._can_undo = self._shows_undo = can_undo
+            self.refresh_bindings()
 
     def on_feed_reported(self, report: FeedReported) -> None:
         self.status.show_activity(report)
-        if report.fraction is None and self.pane.is_filling:
-            for pane in self.switcher.query(Pane):
+        if report.is_fault:
+            self.status.add_fault(report.text)
+        if report.fraction is None and self._is_filling:
+            self._is_filling = False
+            for pane in self.switcher.query(Page):
                 pane.is_filling = False
             self._refresh_data()
 
     def on_noted(self, message: Noted) -> None:
-        self._has_decided = True
         self.status.say(message.text)
+        self._can_undo = True  # Until the count says otherwise, so that no key press is lost.
         self._count()
 
-    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.state is WorkerState.ERROR:
-            self.status.show_activity(
-                FeedReported(f"Could not load: {event.worker.error}", is_fault=True)
-            )
+    def on_counts_changed(self) -> None:
+        self._count()
 
-    def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
-        if event.tab.id == self.tabs.active:
-            self.action_open(self.tabs.active.removeprefix("tab-"))
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        is_for_the_panes = action in ("open", "undo")
-        return not is_for_the_panes or (
-            len(self.screen_stack) == 1 and not isinstance(self.focused, Input)
-        )
+    def on_pane_chosen(self, message: PaneChosen) -> None:
+        while len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.call_later(self.action_open, message.name, message.key)
 
     def on_turn_chosen(self, message: TurnChosen) -> None:
-        try:
+        from ax_tui.history.sessions import find_session
+        from ax_tui.tui.screens.transcript import TranscriptScreen
+
+        with errors_shown(self):
             self.push_screen(TranscriptScreen(find_session(message.session), message.turn))
-        except AxError as error:
-            self.push_screen(ErrorDialog(error))
+
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.state is WorkerState.ERROR and event.worker.error:
+            self.status.add_fault(in_words(event.worker.error))
+        elif (
+            event.state is WorkerState.SUCCESS
+            and event.worker.group in ("rows", "counts")
+            and self._refreshed_at
+        ):
+            took = time.monotonic() - self._refreshed_at
+            self._next_refresh_at = self._refreshed_at + min(took / REFRESH_SHARE, 10)
+            self._refreshed_at = self._refreshed_at if self._is_refreshing() else 0
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "faults":
+            return any(each.unread_faults for each in self.screen_stack[0].query(StatusLine))
+        if action == "undo":
+            return self._can_undo and len(self.screen_stack) == 1
+        return action != "open" or len(self.screen_stack) == 1
+
+    async def action_open(self, name: str, key: str | None = None) -> None:
+        if not self.switcher.query(f"#{name}"):
+            kind = getattr(
+                importlib.import_module(f"ax_tui.tui.panes.{name}"), f"{name.capitalize()}Pane"
+            )
+            await self.switcher.add_content(kind(name, self._is_filling))
+        self.switcher.current = name
+        self.tabs.show_current(name)
+        with errors_shown(self):
+            self.pane.enter(key)
+
+    def action_faults(self) -> None:
+        self.push_screen(ErrorDialog(*self.status.take_faults()))
 
     def action_search(self) -> None:
-        self.push_screen(SearchScreen(), self._show_proposal)
+        from ax_tui.tui.screens.search import SearchScreen
 
-    def _show_proposal(self, sig: str | None) -> None:
-        if sig:
-            while len(self.screen_stack) > 1:
-                self.pop_screen()
-            self.action_open("proposals")
-            self.switcher.query_one(ProposalsPane).select(sig)
-
-    def action_open(self, name: str) -> None:
-        if self.switcher.current != name:
-            self.switcher.current, self.tabs.active = name, f"tab-{name}"
-            self.pane.reload_now()
-            self.screen.set_focus(self.pane.rows)
-            self._count()
+        self.push_screen(SearchScreen())
 
     def action_undo(self) -> None:
-        Triage(self.pane).undo(decide.last_decided())
+        from ax_tui.actions.decide import last_decided
+        from ax_tui.tui.triage import Triage
+
+        Triage(self.pane).undo(last_decided())
 
     def action_help(self) -> None:
-        self.push_screen(
-            Dialog(
-                "Keys in a transcript"
-                if isinstance(self.screen, TranscriptScreen)
-                else f"Keys in {self.pane.TITLE}",
-                help_lines(self),
-                "-help",
-            )
-        )
+        self.push_screen(Dialog("Keys", help_lines(self), "-help"))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if not screen.is_modal:
@@ -199,4 +238,6 @@ class AxApp(App[None]):
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, which may hold transcript text."""
+        from rich.traceback import Traceback
+
         self.panic(Traceback(show_locals=False))

@@ -1,16 +1,14 @@
-"""The thread that keeps the databases current while the app is open."""
+"""Keep a worker running while the app is open, and pass on what it reports."""
 
+import contextlib
+import json
+import subprocess
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from textual.message import Message
-
-from ax_tui.core.errors import AxError
-from ax_tui.core.paths import tilde
-from ax_tui.core.text import count
-from ax_tui.ingest.loader import Progress
-from ax_tui.store import database
 
 RETRY_SECONDS = 5
 
@@ -28,47 +26,46 @@ class Feed:
     def __init__(self, post: Callable[[Message], object]) -> None:
         self._post, self._stop = post, threading.Event()
         self._thread = threading.Thread(target=self._run, name="ax-feed", daemon=True)
+        self.process: subprocess.Popen[bytes] | None = None
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
+        """Every stage can be cut short and repeated, so there is nothing to wait for."""
         self._stop.set()
+        if self.process:
+            self.process.kill()
         if self._thread.is_alive():
             self._thread.join(timeout=3)
 
     def _run(self) -> None:
-        from ax_tui.worker.watching import watch  # After the first paint, as it takes a while.
-
         while not self._stop.is_set():
             try:
-                watch(self._stop, self._progressed, self._caught_up)
-            except Exception as error:  # noqa: BLE001  # The screen must outlive its worker.
-                known = database.explain(error) if isinstance(error, database.FAULTS) else error
-                cause = str(known) if isinstance(known, AxError) else repr(known)
+                cause = self._follow_a_worker()
+            except OSError as error:
+                cause = f"its worker could not start ({error.strerror})"
+            if cause and not self._stop.is_set():
                 self._post(
                     FeedReported(
                         f"Reading stopped, and will be tried again: {cause}", is_fault=True
                     )
                 )
-                self._stop.wait(RETRY_SECONDS)
-            finally:
-                database.close_store()
+            self._stop.wait(RETRY_SECONDS)
 
-    def _progressed(self, progress: Progress) -> None:
-        if progress.total_files > 1:
-            self._post(
-                FeedReported(progress.activity, progress.bytes / max(1, progress.total_bytes))
-            )
-
-    def _caught_up(self, progress: Progress | None) -> None:
-        if progress is None:
-            self._post(FeedReported("Another ax is reading the transcripts"))
-        elif progress.unreadable:
-            path, reason = next(iter(progress.unreadable.items()))
-            files = count(len(progress.unreadable), "file")
-            self._post(
-                FeedReported(f"Could not read {files}: {reason}: {tilde(path)}", is_fault=True)
-            )
-        else:
-            self._post(FeedReported("Watching for new sessions"))
+    def _follow_a_worker(self) -> str | None:
+        """Returns why it ended, unless it has said so itself."""
+        with subprocess.Popen(
+            [sys.executable, "-P", "-m", "ax_tui.worker.feeding"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        ) as self.process:
+            if self._stop.is_set():
+                self.process.kill()
+            for line in self.process.stdout or ():
+                with contextlib.suppress(ValueError):
+                    self._post(FeedReported(*json.loads(line)))
+        code = self.process.returncode
+        return f"its worker ended with status {code}" if code else None

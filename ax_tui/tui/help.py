@@ -11,6 +11,9 @@ from textual.screen import Screen
 
 from ax_tui.display.text import CODE, Paragraph
 
+# The screen's own actions lead.
+_LAST = {"pane": 1, "list": 2, "reader": 2, "app": 3}
+
 
 def _by_action(screen: Screen[Any]) -> list[list[ActiveBinding]]:
     """Only ax's own bindings have an id."""
@@ -21,17 +24,26 @@ def _by_action(screen: Screen[Any]) -> list[list[ActiveBinding]]:
     return list(grouped.values())
 
 
-def help_lines(app: App[None]) -> list[Paragraph]:
+def help_lines(app: App[Any]) -> list[Paragraph]:
+    """Each with the name by which `keys` in the settings remaps it."""
     rows = [
-        (" ".join(app.get_key_display(each.binding) for each in keys), keys[0].binding.tooltip)
+        (
+            " ".join(app.get_key_display(each.binding) for each in keys),
+            keys[0].binding.tooltip,
+            keys[0].binding.id,
+        )
         for keys in _by_action(app.screen)
     ]
-    rows.append(("^p", "Open the command palette"))
-    width = max(len(keys) for keys, _ in rows) + 2
-    return [Paragraph(Text(meaning), Text(keys.ljust(width), CODE)) for keys, meaning in rows]
+    rows.sort(key=lambda row: _LAST.get(str(row[2]).partition(".")[0], 0))
+    rows.append(("^p", "Open the command palette, which also sets the theme", ""))
+    key_width = max(len(keys) for keys, _, _ in rows) + 2
+    return [
+        Paragraph(Text.assemble(meaning, (f"  {name}", "dim")), Text(keys.ljust(key_width), CODE))
+        for keys, meaning, name in rows
+    ]
 
 
-def palette_commands(app: App[None], screen: Screen[Any]) -> Iterator[SystemCommand]:
+def palette_commands(app: App[Any], screen: Screen[Any]) -> Iterator[SystemCommand]:
     for first, *_ in _by_action(screen):
         binding = first.binding
         if not (binding.id or "").startswith(("list.", "reader.")):

@@ -16,3 +16,15 @@ class Noted(Message):
     """Something for the status line."""
 
     text: str
+
+
+@dataclass
+class PaneChosen(Message):
+    """`key` is the row to select there."""
+
+    name: str
+    key: str | None = None
+
+
+class CountsChanged(Message):
+    pass

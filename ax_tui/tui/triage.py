@@ -1,51 +1,71 @@
 """The flows behind the decision keys: ask if files would change, act, and say what happened."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
-from ax_tui.actions import accept, decide, reword, undo, verdict
+from ax_tui.actions import accept, decide, reword, stating, undo, verdict
 from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.undo import UndoPlan
-from ax_tui.core.errors import AxError
+from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import series
 from ax_tui.core.verdicts import Verdict
 from ax_tui.experiments.listing import ExperimentView
+from ax_tui.history.sessions import SessionView
 from ax_tui.proposals.queue import find_proposal
-from ax_tui.store import database
 from ax_tui.tui.background import in_thread
-from ax_tui.tui.dialogs import AcceptDialog, EditDialog, ErrorDialog, UndoDialog, VerdictDialog
-from ax_tui.tui.messages import Noted
-from ax_tui.tui.panes.pane import Pane
+from ax_tui.tui.errors import errors_shown
+from ax_tui.tui.messages import Noted, PaneChosen
+from ax_tui.tui.panes.page import Page
+from ax_tui.tui.screens.decisions import (
+    AcceptDialog,
+    EditDialog,
+    ReasonDialog,
+    UndoDialog,
+    VerdictDialog,
+)
 
 
 class Triage:
-    def __init__(self, pane: Pane) -> None:
+    def __init__(self, pane: Page) -> None:
         self._pane = pane
 
     def accept(self, sig: str | None) -> None:
         if sig:
-            with self._errors_shown():
+            with errors_shown(self._pane.app):
                 plan = accept.preview_accept(find_proposal(sig))
                 self._pane.app.push_screen(AcceptDialog(plan), self._write)
 
     def _write(self, plan: AcceptPlan | None) -> None:
         if plan:
-            with self._errors_shown():
+            with errors_shown(self._pane.app):
                 written = series([tilde(path) for path in accept.accept(plan)], limit=1)
                 self._done(f"Accepted. Changed {written}." if written else "Accepted.")
 
-    def reject(self, sig: str | None) -> None:
+    def reject_with_a_reason(self, sig: str | None) -> None:
+        self._pane.app.push_screen(
+            ReasonDialog(), lambda why: None if why is None else self.reject(sig, why)
+        )
+
+    def propose(self, session: SessionView, section: str, item: str) -> None:
+        with errors_shown(self._pane.app):
+            proposal = stating.propose_item(session, section, item)
+            self._pane.post_message(PaneChosen("proposals", proposal.sig))
+            state = (
+                "Proposed. Press a to accept it, or e to reword it"
+                if proposal.status == "open"
+                else f"You have already {proposal.status} this"
+            )
+            self._pane.post_message(Noted(f"{state}."))
+
+    def reject(self, sig: str | None, reason: str = "") -> None:
         if sig:
-            with self._errors_shown():
-                decide.reject(proposal := find_proposal(sig))
-                self._done(f"Rejected “{proposal.draft.title}”. Press u to undo.")
+            with errors_shown(self._pane.app):
+                decide.reject(proposal := find_proposal(sig), reason)
+                self._done(f"Rejected “{proposal.draft.title}”.")
 
     def skip(self, sig: str | None) -> None:
         if sig:
-            with self._errors_shown():
+            with errors_shown(self._pane.app):
                 decide.skip(proposal := find_proposal(sig))
-                self._done(f"Skipped “{proposal.draft.title}”. Press u to undo.")
+                self._done(f"Skipped “{proposal.draft.title}”.")
 
     def edit(self, sig: str | None) -> None:
         if not sig:
@@ -53,16 +73,21 @@ class Triage:
         proposal = find_proposal(sig)
 
         def save(text: str | None) -> None:
-            if text is not None:
-                with self._errors_shown():
+            if text is None:
+                return
+            with errors_shown(self._pane.app):
+                try:
                     reword.edit(proposal, text)
+                except UsageError as error:  # What was typed must not be lost.
+                    self._pane.app.push_screen(EditDialog(text, str(error)), save)
+                else:
                     self._done("Saved your wording.")
 
         self._pane.app.push_screen(EditDialog(reword.editable_text(proposal.draft)), save)
 
     async def redraft(self, sig: str | None) -> None:
         if sig:
-            with self._errors_shown():
+            with errors_shown(self._pane.app):
                 self._pane.post_message(Noted("Asking the model…"))
                 await in_thread(lambda: reword.by_model(find_proposal(sig)))
                 self._done("The model has redrafted it.")
@@ -72,7 +97,7 @@ class Triage:
 
         def save(chosen: Verdict | None) -> None:
             if chosen:
-                with self._errors_shown():
+                with errors_shown(self._pane.app):
                     verdict.lock(experiment, chosen)
                     self._done(
                         f"Locked as {chosen}. Press L to change it.", select=str(experiment.id)
@@ -87,7 +112,7 @@ class Triage:
         if sig is None:
             self._pane.post_message(Noted("There is no decision to undo."))
             return
-        with self._errors_shown():
+        with errors_shown(self._pane.app):
             plan = undo.plan_undo(find_proposal(sig))
             if plan.edits or plan.notes:
                 self._pane.app.push_screen(UndoDialog(plan), self._take_back)
@@ -96,19 +121,10 @@ class Triage:
 
     def _take_back(self, plan: UndoPlan | None) -> None:
         if plan:
-            with self._errors_shown():
+            with errors_shown(self._pane.app):
                 undo.undo(plan)
                 self._done(f"Reopened “{plan.proposal.draft.title}”.", select=plan.proposal.sig)
 
     def _done(self, summary: str, select: str | None = None) -> None:
         self._pane.reload_now(select)
         self._pane.post_message(Noted(summary))
-
-    @contextmanager
-    def _errors_shown(self) -> Iterator[None]:
-        try:
-            yield
-        except AxError as error:
-            self._pane.app.push_screen(ErrorDialog(error))
-        except database.FAULTS as error:
-            self._pane.app.push_screen(ErrorDialog(database.explain(error)))

@@ -34,7 +34,8 @@ async def settle(pilot):
 
 
 @asynccontextmanager
-async def running(size=(120, 40)):
+async def running(size=(120, 40), first_key="1"):
     async with new_app().run_test(size=size) as pilot:
+        await pilot.press(first_key)
         await settle(pilot)
         yield pilot

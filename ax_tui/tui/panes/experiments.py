@@ -31,7 +31,7 @@ class ExperimentsPane(Pane):
     ]
 
     def find(self, matching: str) -> list[str]:
-        return [str(each.id) for each in list_experiments(matching)]
+        return [str(each.id) for each in list_experiments(matching, self.scope.repository)]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         return {key: self._row(find_experiment(int(key))) for key in keys}
@@ -57,7 +57,9 @@ class ExperimentsPane(Pane):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "take_back":
             return (selected := self._selected()) is not None and selected.closed_at is None
-        if action in ("lock", "choose"):
+        if action == "lock":
+            return (selected := self._selected()) is not None and selected.suggested is not None
+        if action == "choose":
             return self.rows.current is not None
         return super().check_action(action, parameters)
 

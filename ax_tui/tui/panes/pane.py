@@ -1,5 +1,7 @@
 """What every pane shares: a filter, a list, a preview that follows the cursor, and an empty state."""
 
+import asyncio
+import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import ClassVar
@@ -7,24 +9,39 @@ from typing import ClassVar
 from textual import getters, work
 from textual.app import ComposeResult
 from textual.binding import Binding
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
+from textual.content import Content
 from textual.widgets import Input, Static
 
+from ax_tui.core.text import plain
 from ax_tui.display.text import Paragraph, with_code
+from ax_tui.history.scope import Scope, known_scope_here
 from ax_tui.tui.background import in_thread
+from ax_tui.tui.panes.page import Page
+from ax_tui.tui.screens.project import ProjectScreen
 from ax_tui.tui.widgets.reader import Reader
 from ax_tui.tui.widgets.row_list import Row, RowList
 
 PARAGRAPHS_AHEAD = 120
+MANY_ROWS = 1_000
+# While a key is held down, only the row on which it stops is worth describing.
+PREVIEW_DELAY = 0.05
 
 
-class Pane(Vertical):
-    """A subclass says what the rows are. `find` and `describe` run in a thread."""
+class Pane(Page):
+    """A subclass says what the rows are. `find` and `describe` run in a thread.
+
+    One that `STARTS_HERE` opens on the current repository, where ax knows it.
+    """
 
     TITLE: ClassVar[str]
+    STARTS_HERE: ClassVar[bool] = False
     BINDINGS = [
         Binding(
             "f", "filter", "Filter", id="pane.filter", priority=True, tooltip="Filter this list"
+        ),
+        Binding(
+            "P", "choose_project", "Project", id="pane.project", tooltip="Show one project, or all"
         ),
         Binding(
             "enter,l,right",
@@ -66,13 +83,17 @@ class Pane(Vertical):
     filter_box = getters.query_one(Input)
     empty = getters.query_one(".empty", Static)
 
-    def __init__(self) -> None:
-        super().__init__(id=self.TITLE.lower())
-        self.is_filling = True
+    def __init__(self, name: str, is_filling: bool) -> None:
+        super().__init__(name, is_filling)
+        self.scope = known_scope_here() if self.STARTS_HERE else Scope()
         self._previewed: str | None = None
 
     def find(self, matching: str) -> list[str]:
         raise NotImplementedError
+
+    def find_first(self, matching: str) -> list[str]:
+        """Enough to fill the screen at once, where finding them all takes a while."""
+        return self.find(matching)
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         raise NotImplementedError
@@ -96,6 +117,25 @@ class Pane(Vertical):
         keys = await in_thread(lambda: self.find(matching))
         self._show(keys, next(iter(keys), None) if from_top else self.rows.current)
 
+    def enter(self, key: str | None = None) -> None:
+        if key:
+            self._clear_filter()
+            self.reveal(key)
+        self.screen.set_focus(self.rows)
+        matching = self.filter_box.value
+        if key or len(self.rows.keys) < MANY_ROWS:
+            is_new = not (key or self.rows.keys)
+            self._show(
+                self.find_first(matching) if is_new else self.find(matching),
+                key or self.rows.current,
+            )
+        self.reload()
+
+    def reveal(self, key: str) -> None:
+        """Widen whatever would keep this row out of the list."""
+        if self.scope.repository is not None and key not in self.find(""):
+            self.scope = Scope()
+
     def reload_now(self, select: str | None = None) -> None:
         """After a decision, so that the next key press cannot act on a row that has gone."""
         self.workers.cancel_group(self, "rows")
@@ -111,7 +151,10 @@ class Pane(Vertical):
         else:
             message = "Reading your transcripts…" if self.is_filling else self.when_empty()
         self.empty.update(with_code(message))
-        self.rows.border_title = self.list_title()
+        where = os.path.basename(self.scope.path) if self.scope.path else ""
+        self.rows.border_title = Content(
+            plain(f"{self.list_title()} in {where}" if where else self.list_title())
+        )
         self.refresh_bindings()
         self.show_preview()
 
@@ -119,20 +162,24 @@ class Pane(Vertical):
         return self.TITLE
 
     @work(exclusive=True, group="preview", exit_on_error=False)
-    async def show_preview(self) -> None:
+    async def show_preview(self, delay: float = 0) -> None:
+        await asyncio.sleep(delay)
         key, total = self.rows.current, len(self.rows.keys)
         self.rows.border_subtitle = f"{self.rows.cursor + 1:,} of {total:,}" if total else ""
         paragraphs = await in_thread(lambda: self._start_describing(key)) if key else iter(())
         self.reader.show(paragraphs, keep_position=key == self._previewed)
         self._previewed = key
+        self.previewed(key)
+
+    def previewed(self, key: str | None) -> None:
+        self.refresh_bindings()
 
     def _start_describing(self, key: str) -> Iterator[Paragraph]:
         paragraphs = iter(self.describe(key))
         return chain(list(islice(paragraphs, PARAGRAPHS_AHEAD)), paragraphs)
 
     def on_row_list_cursor_moved(self) -> None:
-        self.refresh_bindings()
-        self.show_preview()
+        self.show_preview(PREVIEW_DELAY)
 
     def on_input_changed(self) -> None:
         self.reload(from_top=True)
@@ -143,7 +190,7 @@ class Pane(Vertical):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "filter":
-            return not self.filter_box.has_focus
+            return not self.filter_box.has_focus and bool(self.rows.keys or self.filter_box.value)
         if action == "back":
             return self.has_class("-filtering") or self.reader.has_focus
         return True
@@ -162,12 +209,23 @@ class Pane(Vertical):
 
     def action_back(self) -> None:
         if not self.reader.has_focus:
-            self.remove_class("-filtering")
-            with self.prevent(Input.Changed):
-                self.filter_box.value = ""
+            self._clear_filter()
             self.reload()
         self.screen.set_focus(self.rows)
         self.refresh_bindings()
+
+    def _clear_filter(self) -> None:
+        self.remove_class("-filtering")
+        with self.prevent(Input.Changed):
+            self.filter_box.value = ""
+
+    def action_choose_project(self) -> None:
+        def show(scope: Scope | None) -> None:
+            if scope:
+                self.scope = scope
+                self.reload(from_top=True)
+
+        self.app.push_screen(ProjectScreen(), show)
 
     def action_move(self, rows: int) -> None:
         """The arrows reach here from the filter box."""

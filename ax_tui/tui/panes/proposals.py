@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.binding import Binding
 
 from ax_tui.actions.accept import outlook
-from ax_tui.core.findings import Status
+from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
 from ax_tui.display.proposals import proposal_lines
 from ax_tui.display.text import Paragraph, literal, with_code
@@ -17,15 +17,25 @@ from ax_tui.tui.triage import Triage
 from ax_tui.tui.widgets.row_list import Row
 
 _VIEWS: tuple[Status, ...] = ("open", "skipped", "rejected", "accepted")
+_FORMS: tuple[Form | None, ...] = (None, "guidance", "skill", "hook")
 
 
 class ProposalsPane(Pane):
     TITLE = "Proposals"
+    STARTS_HERE = True
     BINDINGS = [
         Binding(
             "a", "accept", "Accept", id="proposals.accept", tooltip="See the diff, then write it"
         ),
         Binding("r", "reject", "Reject", id="proposals.reject", tooltip="Never propose this again"),
+        Binding(
+            "R",
+            "explain",
+            "Reject, with a reason",
+            show=False,
+            id="proposals.explain",
+            tooltip="Reject it, and say why",
+        ),
         Binding(
             "s", "skip", "Skip", id="proposals.skip", tooltip="Put it aside for at least a week"
         ),
@@ -35,9 +45,17 @@ class ProposalsPane(Pane):
         Binding(
             "v",
             "next_view",
-            "View",
+            "Status",
             id="proposals.view",
             tooltip="Show open, skipped, rejected or accepted",
+        ),
+        Binding(
+            "F",
+            "next_form",
+            "Form",
+            show=False,
+            id="proposals.form",
+            tooltip="Show only guidance, skills or hooks",
         ),
         Binding("e", "edit", "Edit", id="proposals.edit", tooltip="Reword the lesson"),
         Binding(
@@ -51,9 +69,13 @@ class ProposalsPane(Pane):
     ]
 
     status: Status = "open"
+    form: Form | None = None
 
     def find(self, matching: str) -> list[str]:
-        return [each.sig for each in list_proposals(self.status, matching=matching)]
+        return [
+            each.sig
+            for each in list_proposals(self.status, self.form, matching, self.scope.repository)
+        ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         return {key: self._row(find_proposal(key)) for key in keys}
@@ -72,9 +94,13 @@ class ProposalsPane(Pane):
         return proposal_lines(dossier_of(proposal), *outlook(proposal))
 
     def list_title(self) -> str:
-        return f"{self.status.capitalize()} proposals"
+        return " ".join(filter(None, [self.status.capitalize(), self.form, "proposals"]))
 
     def when_empty(self) -> str:
+        if self.form:
+            return f"No {self.status} {self.form} proposals. Press `F` for the next form."
+        if self.scope.path and (others := len(list_proposals(self.status))):
+            return f"None for this project, but {others:,} for others. Press `P` to see them."
         if self.status != "open":
             return f"No {self.status} proposals. Press `v` for the next view."
         return (
@@ -84,16 +110,15 @@ class ProposalsPane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         has_row = self.rows.current is not None
-        if action in ("accept", "reject", "skip", "edit", "redraft"):
+        if action in ("accept", "reject", "explain", "skip", "edit", "redraft"):
             return has_row and self.status != "accepted"
         if action == "reopen":
             return has_row and self.status != "open"
         return super().check_action(action, parameters)
 
-    def select(self, sig: str) -> None:
-        self.status = find_proposal(sig).status
-        self.filter_box.value = ""
-        self.reload_now(sig)
+    def reveal(self, key: str) -> None:
+        self.status, self.form = find_proposal(key).status, None
+        super().reveal(key)
 
     def action_accept(self) -> None:
         Triage(self).accept(self.rows.current)
@@ -117,3 +142,11 @@ class ProposalsPane(Pane):
         self.status = _VIEWS[(_VIEWS.index(self.status) + 1) % len(_VIEWS)]
         self.rows.cursor = 0
         self.reload_now()
+
+    def action_next_form(self) -> None:
+        self.form = _FORMS[(_FORMS.index(self.form) + 1) % len(_FORMS)]
+        self.rows.cursor = 0
+        self.reload_now()
+
+    def action_explain(self) -> None:
+        Triage(self).reject_with_a_reason(self.rows.current)

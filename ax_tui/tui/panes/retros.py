@@ -1,4 +1,4 @@
-"""A retro for every session, to step through."""
+"""A retro for every session. Those not yet read are marked, and any item can become a proposal."""
 
 from collections.abc import Iterable
 
@@ -7,26 +7,62 @@ from textual.binding import Binding
 
 from ax_tui.display.sessions import retro_lines
 from ax_tui.display.text import Paragraph
-from ax_tui.history import sessions
+from ax_tui.history import sessions, unread
 from ax_tui.history.retros import RetroView, retro_of
+from ax_tui.tui.messages import CountsChanged, Noted, TurnChosen
 from ax_tui.tui.panes.pane import Pane
-from ax_tui.tui.panes.sessions import session_row
+from ax_tui.tui.panes.sessions import FIRST_ROWS, session_row
+from ax_tui.tui.triage import Triage
 from ax_tui.tui.widgets.row_list import Row
+
+_AT_A_TIME = 500
 
 
 class RetrosPane(Pane):
     TITLE = "Retros"
     BINDINGS = [
-        Binding("n", "step(1)", "Next", id="retros.next", tooltip="The next retro"),
-        Binding("p", "step(-1)", "Previous", id="retros.previous", tooltip="The previous retro"),
+        Binding("n", "step(1)", "Next", id="retros.next", tooltip="The next unread retro"),
+        Binding(
+            "p", "step(-1)", "Previous", id="retros.previous", tooltip="The previous unread retro"
+        ),
+        Binding(
+            "enter", "read", "Items", id="retros.items", tooltip="Choose among this retro's items"
+        ),
+        Binding(
+            "a", "propose", "Propose", id="retros.propose", tooltip="Turn this item into a proposal"
+        ),
+        Binding(
+            "t",
+            "transcript",
+            "Transcript",
+            show=False,
+            id="retros.transcript",
+            tooltip="Read the session",
+        ),
+        Binding(
+            "M",
+            "read_all",
+            "All read",
+            show=False,
+            id="retros.read_all",
+            tooltip="Mark the whole list as read",
+        ),
     ]
 
     def find(self, matching: str) -> list[str]:
-        return sessions.top_session_ids(matching, in_retros=True)
+        return sessions.top_session_ids(matching, True, self.scope.repository)
+
+    def find_first(self, matching: str) -> list[str]:
+        return sessions.top_session_ids(matching, True, self.scope.repository, FIRST_ROWS)
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
-        views = map(retro_of, sessions.sessions_by_id(keys))
-        return {view.session.id: session_row(view.session, *self._notes(view)) for view in views}
+        found, new = sessions.sessions_by_id(keys), unread.unread_among(keys)
+        nested, rows = sessions.with_known_parents(found), {}
+        for each in found:
+            row = session_row(each, each.id in nested, *self._notes(retro_of(each)))
+            mark = Text("● ", "cyan") if each.id in new else Text("  ")
+            rows[each.id] = Row(Text.assemble(mark, row.title), Text.assemble("  ", row.detail))
+        return rows
 
     @staticmethod
     def _notes(view: RetroView) -> list[Text]:
@@ -36,8 +72,47 @@ class RetrosPane(Pane):
     def describe(self, key: str) -> Iterable[Paragraph]:
         return retro_lines(retro_of(sessions.find_session(key)))
 
+    def previewed(self, key: str | None) -> None:
+        super().previewed(key)
+        if key and self.display and self.screen.is_current and unread.unread_among([key]):
+            self._mark_read([key])
+
+    def _mark_read(self, keys: list[str]) -> None:
+        unread.mark_read(keys)
+        self.rows.redraw(keys)
+        self.post_message(CountsChanged())
+
     def when_empty(self) -> str:
         return "No retros yet. Every session gets one: work with Claude Code or Codex, and it appears here."
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "propose":
+            return self.reader.link is not None
+        if action == "read":
+            return bool(self.rows.keys) and not self.reader.has_focus
+        if action in ("step", "transcript", "read_all"):
+            return bool(self.rows.keys)
+        return super().check_action(action, parameters)
+
     def action_step(self, direction: int) -> None:
-        self.rows.action_move(direction)
+        keys, cursor = self.rows.keys, self.rows.cursor
+        ahead = range(cursor + direction, len(keys) if direction > 0 else -1, direction)
+        for start in range(0, len(ahead), _AT_A_TIME):
+            indexes = ahead[start : start + _AT_A_TIME]
+            if new := unread.unread_among([keys[each] for each in indexes]):
+                self.rows.action_jump(next(each for each in indexes if keys[each] in new))
+                self.screen.set_focus(self.rows)
+                return
+        self.post_message(
+            Noted(f"No unread retro {'below' if direction > 0 else 'above'} this one.")
+        )
+
+    def action_propose(self) -> None:
+        if (link := self.reader.link) and link.item and self.rows.current:
+            Triage(self).propose(sessions.find_session(self.rows.current), *link.item)
+
+    def action_transcript(self) -> None:
+        self.post_message(TurnChosen(self.rows.current or ""))
+
+    def action_read_all(self) -> None:
+        self._mark_read(self.rows.keys)

@@ -18,11 +18,15 @@ from ax_tui.tui.messages import Noted, TurnChosen
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.widgets.row_list import Row
 
+FIRST_ROWS = 100
 
-def session_row(session: SessionView, *notes: Text) -> Row:
-    first, second = ("  ↳ ", "    ") if session.role else ("", "")
+
+def session_row(session: SessionView, is_nested: bool, *notes: Text) -> Row:
+    first, second = ("  ↳ ", "    ") if session.role and is_nested else ("", "")
     detail = [literal(second + times.brief(session.started_at), "dim"), *notes]
-    detail += [literal(each, "dim") for each in (session.project, session.client) if each]
+    detail += [
+        literal(each, "dim") for each in (session.project, session.role or session.client) if each
+    ]
     return Row(literal(first + title_of(session)), Text.assemble((" · ", "dim")).join(detail))
 
 
@@ -46,12 +50,17 @@ class SessionsPane(Pane):
     ]
 
     def find(self, matching: str) -> list[str]:
-        return sessions.top_session_ids(matching)
+        return sessions.top_session_ids(matching, repository=self.scope.repository)
+
+    def find_first(self, matching: str) -> list[str]:
+        return sessions.top_session_ids(
+            matching, repository=self.scope.repository, limit=FIRST_ROWS
+        )
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
-        return {
-            each.id: session_row(each, *self._notes(each)) for each in sessions.sessions_by_id(keys)
-        }
+        found = sessions.sessions_by_id(keys)
+        nested = sessions.with_known_parents(found)
+        return {each.id: session_row(each, each.id in nested, *self._notes(each)) for each in found}
 
     @staticmethod
     def _notes(session: SessionView) -> list[Text]:
@@ -61,7 +70,7 @@ class SessionsPane(Pane):
         )
 
     def describe(self, key: str) -> Iterable[Paragraph]:
-        return story_lines(story_of(sessions.find_session(key)), hints=False)
+        return story_lines(story_of(sessions.find_session(key)), in_the_app=True)
 
     def when_empty(self) -> str:
         return f"{paths.where_ax_looked()} New sessions appear here as they happen."

@@ -8,6 +8,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Footer, Input
+from textual.worker import Worker, WorkerState
 
 from ax_tui.core import times
 from ax_tui.core.text import count
@@ -17,16 +18,17 @@ from ax_tui.history.recall import Hit, recall
 from ax_tui.history.scope import Scope
 from ax_tui.proposals.queue import sig_of
 from ax_tui.tui.background import in_thread
-from ax_tui.tui.dialogs import Dialog
-from ax_tui.tui.messages import TurnChosen
+from ax_tui.tui.errors import in_words
+from ax_tui.tui.messages import PaneChosen, TurnChosen
+from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
 from ax_tui.tui.widgets.row_list import Row, RowList
 
 MAX_HITS = 50
 LEAD_IN = 24
 
 
-class SearchScreen(ModalScreen[str | None]):
-    """Answers with a proposal's sig, if one is chosen. A transcript opens on top, so escape comes back."""
+class SearchScreen(ModalScreen[None]):
+    """A transcript opens on top, so escape comes back."""
 
     AUTO_FOCUS = "Input"
     BINDINGS = [
@@ -42,6 +44,10 @@ class SearchScreen(ModalScreen[str | None]):
         super().__init__()
         self._hits: list[Hit] = []
 
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.worker.error and event.state is WorkerState.ERROR:
+            self.app.push_screen(ErrorDialog(in_words(event.worker.error)))
+
     def compose(self) -> ComposeResult:
         with Vertical() as frame:
             frame.border_title = "Search everything"
@@ -49,7 +55,7 @@ class SearchScreen(ModalScreen[str | None]):
             rows = RowList(lambda keys: {key: _row(self._hits[int(key)]) for key in keys})
             rows.can_focus = False
             yield rows
-            yield Footer(show_command_palette=False)
+            yield Footer(show_command_palette=False, compact=True)
 
     @work(exclusive=True, group="search", exit_on_error=False)
     async def on_input_changed(self, event: Input.Changed) -> None:
@@ -79,7 +85,7 @@ class SearchScreen(ModalScreen[str | None]):
         if hit.session:
             self.post_message(TurnChosen(hit.session.id, hit.turn))
         elif hit.source == "lesson" and (sig := sig_of(hit.id)):
-            self.dismiss(sig)
+            self.post_message(PaneChosen("proposals", sig))
         else:
             self.app.push_screen(Dialog(hit.source.capitalize(), hit_lines(hit)))
 

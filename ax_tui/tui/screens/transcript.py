@@ -6,6 +6,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Footer, Static
+from textual.worker import Worker, WorkerState
 
 from ax_tui.core.text import count, one_line
 from ax_tui.display.sessions import heading_lines, title_of
@@ -13,6 +14,8 @@ from ax_tui.history.cards import Card, cards_of
 from ax_tui.history.sessions import SessionView, find_session
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.clipboard import copy
+from ax_tui.tui.errors import in_words
+from ax_tui.tui.screens.dialog import ErrorDialog
 from ax_tui.tui.widgets.card_list import CardList
 
 
@@ -61,12 +64,16 @@ class TranscriptScreen(Screen[None]):
         self._is_loaded = False
         self._troubles: list[int] = []
 
+    def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if event.worker.error and event.state is WorkerState.ERROR:
+            self.app.push_screen(ErrorDialog(in_words(event.worker.error)))
+
     def compose(self) -> ComposeResult:
         _, *facts = heading_lines(self._session)
         yield Static(Content(title_of(self._session)), id="title")
         yield Static(Content(facts[0].text.plain), id="facts")
         yield CardList()
-        yield Footer(show_command_palette=False)
+        yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
         self.cards.border_subtitle = "Reading…"

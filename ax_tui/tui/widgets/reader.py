@@ -9,14 +9,14 @@ from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ax_tui.display.text import Paragraph, Place
+from ax_tui.display.text import Paragraph
 from ax_tui.tui.messages import TurnChosen
 
 LINES_AHEAD = 60
 
 
 class Reader(ScrollView, can_focus=True):
-    """A paragraph that tells of a turn is a link. The cursor moves among the links on screen."""
+    """A paragraph that tells of a turn, or is a retro's item, is a link. The cursor moves among the links on screen."""
 
     COMPONENT_CLASSES = {"reader--link"}
     BINDINGS = [
@@ -53,7 +53,7 @@ class Reader(ScrollView, can_focus=True):
         self._paragraphs: list[Paragraph] = []
         self._lines: list[Text] = []
         self._wrapped = self._width = 0
-        self._links: list[tuple[range, Place]] = []
+        self._links: list[tuple[range, Paragraph]] = []
         self._link: int | None = None
 
     @property
@@ -77,7 +77,7 @@ class Reader(ScrollView, can_focus=True):
             self.scroll_to_region(region, animate=False, immediate=True)
         self._link_changed()
 
-    def _selected(self) -> tuple[range, Place] | None:
+    def _selected(self) -> tuple[range, Paragraph] | None:
         return (
             self._links[self._link]
             if self._link is not None and self._link < len(self._links)
@@ -114,16 +114,22 @@ class Reader(ScrollView, can_focus=True):
     def on_blur(self) -> None:
         self.refresh()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+    @property
+    def link(self) -> Paragraph | None:
+        """The one under the cursor, while that is in view."""
+        selected = self._selected()
         return (
-            self._link in self._on_screen()
-            if action == "open"
-            else super().check_action(action, parameters)
+            selected[1] if selected and self.has_focus and self._link in self._on_screen() else None
         )
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "open":
+            return bool(self.link and self.link.place)
+        return super().check_action(action, parameters)
+
     def action_open(self) -> None:
-        if selected := self._selected():
-            self.post_message(TurnChosen(*selected[1]))
+        if (selected := self._selected()) and (place := selected[1].place):
+            self.post_message(TurnChosen(*place))
 
     def on_click(self, event: events.Click) -> None:
         if offset := event.get_content_offset(self):
@@ -169,8 +175,8 @@ class Reader(ScrollView, can_focus=True):
                 self._paragraphs.append(paragraph)
             paragraph, start = self._paragraphs[self._wrapped], len(self._lines)
             self._lines += paragraph.wrapped(self.app.console, self._width)
-            if paragraph.place:
-                self._links.append((range(start, len(self._lines)), paragraph.place))
+            if paragraph.place or paragraph.item:
+                self._links.append((range(start, len(self._lines)), paragraph))
             self._wrapped += 1
         self.virtual_size = Size(self._width, len(self._lines))
 

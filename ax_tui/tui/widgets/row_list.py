@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 ROW_HEIGHT = 2
-PAGE = 40
+PAGE = 20
 MAX_CACHED_ROWS = 2000
 
 
@@ -47,6 +47,7 @@ class RowList(ScrollView, can_focus=True):
         super().__init__()
         self._fetch = fetch
         self._rows: dict[str, Row] = {}
+        self._strips: dict[tuple[int, int, bool, int], Strip] = {}
         self.keys: list[str] = []
         self.cursor = 0
 
@@ -58,6 +59,7 @@ class RowList(ScrollView, can_focus=True):
         """Replace the rows. The cursor goes to `select`, or stays where it is if that has gone."""
         old, self.keys = self.cursor, keys
         self._rows.clear()
+        self._strips.clear()
         self.cursor = keys.index(select) if select in keys else max(0, min(old, len(keys) - 1))
         self.virtual_size = Size(0, len(keys) * ROW_HEIGHT)
         if self.scroll_y:  # Rows that arrive above must not move what the user is looking at.
@@ -65,6 +67,16 @@ class RowList(ScrollView, can_focus=True):
                 y=self.scroll_y + (self.cursor - old) * ROW_HEIGHT, animate=False, immediate=True
             )
         self._reveal()
+
+    def redraw(self, keys: list[str]) -> None:
+        """Fetch these rows again."""
+        self._rows |= self._fetch([each for each in keys if each in self._rows])
+        self._strips.clear()
+        self.refresh()
+
+    def notify_style_update(self) -> None:
+        self._strips.clear()
+        super().notify_style_update()
 
     def action_move(self, rows: int) -> None:
         self.action_jump(max(0, min(self.cursor + rows, len(self.keys) - 1)))
@@ -93,7 +105,15 @@ class RowList(ScrollView, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         index, part = divmod(y + self.scroll_offset.y, ROW_HEIGHT)
-        width, style = self.scrollable_content_region.width, self.rich_style
+        key = index, part, index == self.cursor, self.scrollable_content_region.width
+        if key not in self._strips:
+            if len(self._strips) > MAX_CACHED_ROWS:
+                self._strips.clear()
+            self._strips[key] = self._draw(index, part, key[-1])
+        return self._strips[key]
+
+    def _draw(self, index: int, part: int, width: int) -> Strip:
+        style = self.rich_style
         row = self._row(index) if index < len(self.keys) else None
         if row is None:
             return Strip.blank(width, style)

@@ -1,15 +1,11 @@
-"""Modal screens: a diff to confirm, a message to read."""
+"""The dialogs in which the user decides something."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
-from textual.app import ComposeResult
+from rich.text import Text
 from textual.binding import Binding
-from textual.containers import Vertical
-from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Footer, TextArea
+from textual.widgets import Input, TextArea
 
 from ax_tui.actions.accept import AcceptPlan, plan_accept
 from ax_tui.actions.scopes import Scope
@@ -22,43 +18,19 @@ from ax_tui.display.experiments import MEANINGS
 from ax_tui.display.text import Paragraph, line
 from ax_tui.experiments.listing import ExperimentView
 from ax_tui.experiments.reasons import reason_for
+from ax_tui.tui.editor import edited_outside
+from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
 from ax_tui.tui.widgets.reader import Reader
-
-Answer = TypeVar("Answer")
-
-
-class Dialog(ModalScreen[Answer | None]):
-    """Answers None when it is closed without a yes."""
-
-    BINDINGS = [Binding("escape,q", "dismiss", "Close", id="dialog.close")]
-
-    def __init__(self, heading: str, paragraphs: Iterable[Paragraph], classes: str = "") -> None:
-        super().__init__(classes=classes)
-        self._heading, self._paragraphs = heading, paragraphs
-
-    def compose(self) -> ComposeResult:
-        with Vertical() as frame:
-            frame.border_title = Content(self._heading)
-            yield self.body()
-            yield Footer(show_command_palette=False)
-
-    def body(self) -> Widget:
-        return Reader(self._paragraphs)
-
-
-class ErrorDialog(Dialog[None]):
-    BINDINGS = [Binding("enter", "dismiss", show=False)]
-
-    def __init__(self, error: Exception) -> None:
-        super().__init__("That did not work", [line(str(error))], "-error")
 
 
 class EditDialog(Dialog[str]):
-    AUTO_FOCUS = "TextArea"
-    BINDINGS = [Binding("ctrl+s", "save", "Save", id="edit.save")]
+    BINDINGS = [
+        Binding("ctrl+s", "save", "Save", id="edit.save"),
+        Binding("ctrl+o", "open_editor", "Open in $EDITOR", id="edit.editor"),
+    ]
 
-    def __init__(self, text: str) -> None:
-        super().__init__("Edit the lesson", ())
+    def __init__(self, text: str, problem: str = "") -> None:
+        super().__init__(problem or "Edit the lesson", ())
         self._text = text
 
     def body(self) -> Widget:
@@ -66,6 +38,29 @@ class EditDialog(Dialog[str]):
 
     def action_save(self) -> None:
         self.dismiss(self.query_one(TextArea).text)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "open_editor" or not self.app.is_web
+
+    def action_open_editor(self) -> None:
+        area = self.query_one(TextArea)
+        try:
+            area.text = edited_outside(self.app, area.text)
+        except AxError as error:
+            self.app.push_screen(ErrorDialog(error))
+
+
+class ReasonDialog(Dialog[str]):
+    BINDINGS = [Binding("enter", "confirm", "Reject it", priority=True, id="reason.confirm")]
+
+    def __init__(self) -> None:
+        super().__init__("Why reject it?", ())
+
+    def body(self) -> Widget:
+        return Input(placeholder="Kept with the decision", compact=True)
+
+    def action_confirm(self) -> None:
+        self.dismiss(self.query_one(Input).value)
 
 
 class VerdictDialog(Dialog[Verdict]):
@@ -109,11 +104,18 @@ class AcceptDialog(Dialog[AcceptPlan]):
 
     def _lines(self, problem: str = "") -> list[Paragraph]:
         plan = self.plan
+        if plan.proposal.only_removes:
+            return [
+                line(plan.proposal.headline, "bold"),
+                line(),
+                *edit_lines(plan.edits, plan.notes),
+            ]
         return [
             line(plan.proposal.headline, "bold"),
-            line(
-                f"Form: `{plan.form}`   Scope: `{plan.target.scope}`   Trial: `{'yes' if plan.is_trial else 'no'}`"
-            ),
+            line(),
+            choice_line("Form ", plan.proposal.forms, plan.form),
+            choice_line("Scope", ["project", "user"], plan.target.scope),
+            choice_line("Trial", ["no", "yes"], "yes" if plan.is_trial else "no"),
             *([line(problem, "red")] if problem else []),
             line(),
             *edit_lines(plan.edits, plan.notes),
@@ -126,6 +128,9 @@ class AcceptDialog(Dialog[AcceptPlan]):
         except AxError as error:
             problem = str(error)
         self.query_one(Reader).show(self._lines(problem))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (action.startswith("switch") and self.plan.proposal.only_removes)
 
     def action_switch_form(self) -> None:
         forms = self.plan.proposal.forms
@@ -145,3 +150,11 @@ class AcceptDialog(Dialog[AcceptPlan]):
 
     def action_confirm(self) -> None:
         self.dismiss(self.plan)
+
+
+def choice_line(label: str, options: Iterable[str], chosen: str) -> Paragraph:
+    marks = (
+        Text(f"● {each}", "bold cyan") if each == chosen else Text(f"○ {each}", "dim")
+        for each in options
+    )
+    return Paragraph(Text("  ").join(marks), Text(f"{label}  "))

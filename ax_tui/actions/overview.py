@@ -1,0 +1,46 @@
+"""What ax has found so far, for the first screen."""
+
+from dataclasses import dataclass
+
+from ax_tui.agents import hooks
+from ax_tui.experiments.listing import list_experiments
+from ax_tui.history.scope import known_scope_here
+from ax_tui.history.sessions import repository_counts, session_count
+from ax_tui.proposals.queue import ProposalView, list_proposals
+
+
+@dataclass(frozen=True, slots=True)
+class Overview:
+    """`proposals` are the open ones, best first, with the current repository's ahead of the others."""
+
+    sessions: int
+    projects: int
+    proposals: list[ProposalView]
+    experiments: int
+    due: int
+    has_hooks: bool
+
+    @property
+    def wasted_calls(self) -> int:
+        return sum(each.wasted_calls for each in self.proposals if not each.follow_up)
+
+    @property
+    def wasted_tokens(self) -> int:
+        return sum(each.wasted_tokens for each in self.proposals if not each.follow_up)
+
+
+def overview() -> Overview:
+    here = {each.sig for each in list_proposals(repository=known_scope_here().repository)}
+    proposals = sorted(
+        list_proposals(), key=lambda each: (each.sig not in here, bool(each.follow_up))
+    )
+    running = [each for each in list_experiments() if each.closed_at is None]
+    due = sum(each.is_due for each in running)
+    return Overview(
+        session_count(),
+        len(repository_counts()),
+        proposals,
+        len(running),
+        due,
+        hooks.are_installed(),
+    )

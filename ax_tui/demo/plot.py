@@ -1,0 +1,125 @@
+"""What happens in the demo's project, a seed shop: the work, and the habits of its agents."""
+
+from typing import NamedTuple
+
+
+class Habit(NamedTuple):
+    """`before` and `after` repeat from session to session: `x` is the mistake, `.` the right way, and
+    a space a session in which it does not come up. One with an `after` has its fix accepted.
+    """
+
+    wrong: str
+    error: str
+    right: str
+    output: str
+    before: str
+    after: str | None = None
+
+
+HABITS = (
+    Habit(
+        "pytest -q",
+        "zsh: command not found: pytest",
+        "uv run pytest -q",
+        "48 passed in 2.1s",
+        "xx.xx.x",
+    ),
+    Habit(
+        "npm run lint",
+        'npm error Missing script: "lint"',
+        "npm run lint:web",
+        "No problems found.",
+        "x    .  x ",
+    ),
+    Habit(
+        "alembic check",
+        "zsh: command not found: alembic",
+        "uv run alembic check",
+        "No new operations.",
+        "xxx. ",
+        ".... ........x..",
+    ),
+    Habit(
+        "mypy shop",
+        "zsh: command not found: mypy",
+        "uv run mypy shop",
+        "Success: no issues found",
+        "x",
+        "x.xx.",
+    ),
+    Habit(
+        "python scripts/prices.py",
+        "zsh: command not found: python",
+        "python3 scripts/prices.py",
+        "212 prices agree",
+        "xx. ",
+        "xxx. ",
+    ),
+    Habit(
+        "make sitemap",
+        "make: *** No rule to make target 'sitemap'.  Stop.",
+        "make -C web sitemap",
+        "Wrote sitemap.xml",
+        "x...",
+        "xxx.xx ",
+    ),
+    Habit(
+        "sass web/old.scss",
+        "zsh: command not found: sass",
+        "npx sass web/old.scss",
+        "Compiled.",
+        "x . ",
+        " ",
+    ),
+)
+
+# What the person asks, the file that it touches, and the commit's subject.
+TASKS = (
+    (
+        "The basket total is a cent off when a discount applies",
+        "shop/basket.py",
+        "fix: round the basket total once",
+    ),
+    ("Customers want gift cards at the checkout", "shop/checkout.py", "feat: accept gift cards"),
+    ("Sowing months should show on each seed's page", "web/seed.ts", "feat: show sowing months"),
+    (
+        "Postage to Zürich comes out as zero",
+        "shop/postage.py",
+        "fix: charge postage outside the union",
+    ),
+    (
+        "Nobody hears when a variety is back in stock",
+        "shop/stock.py",
+        "feat: email when stock returns",
+    ),
+    ("The catalogue takes four seconds to load", "shop/catalogue.py", "perf: cache the catalogue"),
+    ("Wholesale buyers need prices by the kilo", "shop/basket.py", "feat: price by weight"),
+    ("An empty basket crashes the checkout", "shop/basket.py", "fix: allow an empty basket"),
+    ("商品名に日本語の表記を追加したい", "shop/catalogue.py", "feat: Japanese variety names"),
+    ("Invoices lack the VAT number", "shop/invoice.py", "fix: print the VAT number"),
+    ("Search misses Latin names", "web/search.ts", "fix: search Latin names too"),
+    (
+        "Pre-orders for spring should reserve stock",
+        "shop/stock.py",
+        "feat: reserve stock for pre-orders",
+    ),
+    ("Refunds ignore the postage that was paid", "shop/checkout.py", "fix: refund postage"),
+    (
+        "Germination rates belong on the packing slip",
+        "shop/invoice.py",
+        "feat: germination rates on slips",
+    ),
+    (
+        "The stock count goes negative under load",
+        "shop/stock.py",
+        "fix: lock stock while it is counted",
+    ),
+    ("The photo gallery jumps about on phones", "web/seed.ts", "fix: steady the gallery"),
+    ("Heavy parcels need a second carrier", "shop/postage.py", "feat: add a parcel carrier"),
+)
+GUIDANCE = """# Seed shop
+
+- Use `uv`, not `pip`.
+- Never run `git push --force`.
+- Money is held in whole cents.
+"""

@@ -1,0 +1,73 @@
+"""The first screen: what ax found, what that has cost, and what to do next."""
+
+from collections.abc import Iterator, Mapping
+
+from rich.text import Text
+
+from ax_tui.actions.overview import Overview
+from ax_tui.core import paths
+from ax_tui.core.text import compact, count
+from ax_tui.display.proposals import sparkline_lines
+from ax_tui.display.text import Paragraph, line, literal, with_code
+from ax_tui.proposals.dossier import dossier_of
+from ax_tui.proposals.queue import ProposalView
+
+RUNNERS_UP = 3
+
+
+def overview_lines(
+    found: Overview, is_reading: bool, keys: Mapping[str, str]
+) -> Iterator[Paragraph]:
+    """`keys` has the key for each step that can be offered."""
+    read = count(found.sessions, "session") + (
+        f" in {count(found.projects, 'project')}" if found.projects else ""
+    )
+    if found.proposals:
+        yield line(
+            f"ax {'is reading' if is_reading else 'has read'} {read}, and has {count(len(found.proposals), 'fix', 'fixes')} to propose.",
+            "bold",
+        )
+        if found.wasted_tokens:
+            cost = f"{count(found.wasted_calls, 'call')} and about {compact(found.wasted_tokens)} tokens"
+            yield line(f"What they would prevent has cost {cost}.")
+        yield from _findings(found.proposals)
+    elif is_reading:
+        yield line(f"Reading your transcripts… {read} so far.", "bold")
+    elif found.sessions:
+        yield line(f"ax has read {read}, and has nothing to propose just now.", "bold")
+        yield line("A proposal appears when the same mistake shows up in two independent sessions.")
+    else:
+        yield line(
+            "ax finds the mistakes that your coding agent repeats, and offers a fix for each.",
+            "bold",
+        )
+        yield line()
+        yield line(paths.where_ax_looked())
+    yield line()
+    steps = {
+        "review": "Review this fix. Nothing is written until you have seen the diff",
+        "verdicts": f"See whether {count(found.due, 'earlier fix', 'earlier fixes')} worked",
+        "install": "Install the hooks, so that each session leaves a retro and the next starts with your lessons",
+        "demo": "Try the demo: an invented project in a temporary folder",
+        "help": "See every key",
+    }
+    for step, key in keys.items():
+        yield Paragraph(Text(steps[step]), Text(f"{key:>5}  ", "bold cyan"))
+
+
+def _findings(proposals: list[ProposalView]) -> Iterator[Paragraph]:
+    top, *others = proposals
+    cost = f", costing {count(top.wasted_calls, 'call')}" if top.wasted_tokens else ""
+    yield line()
+    lead = Text("▌ ", "yellow")
+    yield Paragraph(with_code(top.headline, "bold"), lead)
+    yield Paragraph(
+        literal(f"Seen in {count(top.sessions, 'session')}{cost} · {top.project}"), lead
+    )
+    yield from (Paragraph(each.text, lead) for each in sparkline_lines(dossier_of(top).seen_at))
+    if others:
+        yield line()
+    for each in others[:RUNNERS_UP]:
+        yield Paragraph(
+            with_code(each.headline), Text(f"{count(each.sessions, 'session'):>13}  ", "dim")
+        )

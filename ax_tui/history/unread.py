@@ -1,0 +1,31 @@
+"""Which retros the user has yet to read. One becomes unread again if its session goes on."""
+
+from collections.abc import Iterable
+
+from ax_tui.store.database import array, graph, ledger
+
+# A sub-agent's retro is rolled up into its parent's, so it is read there.
+_ENDINGS = """SELECT id, ended_at FROM session
+              WHERE id IN (SELECT value FROM json_each(?)) AND turns > 0 AND role = ''"""
+
+
+def read_ids(among: Iterable[str] | None = None) -> set[str]:
+    marks = dict(
+        ledger.rows(
+            "SELECT session, as_of FROM read_retro WHERE ?1 IS NULL OR session IN (SELECT value FROM json_each(?1))",
+            None if among is None else array(among),
+        )
+    )
+    return {
+        each for each, ended_at in graph.rows(_ENDINGS, array(marks)) if ended_at <= marks[each]
+    }
+
+
+def unread_among(ids: list[str]) -> set[str]:
+    return set(graph.column(_ENDINGS, array(ids))) - read_ids(ids)
+
+
+def mark_read(ids: list[str]) -> None:
+    marks = graph.rows(_ENDINGS, array(ids)).fetchall()
+    with ledger.writing():
+        ledger.run_many("INSERT OR REPLACE INTO read_retro VALUES (?, ?)", marks)

@@ -1,0 +1,28 @@
+"""Hand some text to the user's own editor."""
+
+import contextlib
+import os
+import shlex
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from textual.app import App
+
+from ax_tui.core.errors import AxError
+from ax_tui.sources.documents import text_of
+
+
+def edited_outside(app: App[Any], text: str) -> str:
+    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or "vi"
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "lesson.md")
+        file.write_text(text + "\n", encoding="utf-8")
+        with contextlib.nullcontext() if app.is_headless else app.suspend():
+            code = subprocess.run(f"{editor} {shlex.quote(str(file))}", shell=True).returncode
+        if code:
+            raise AxError(
+                f"`{editor}` ended with status {code}, so the text is as it was. Check $EDITOR."
+            )
+        return text_of(file).rstrip("\n")

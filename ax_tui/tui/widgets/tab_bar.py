@@ -1,0 +1,55 @@
+"""The tabs, with their counts, on one line."""
+
+from rich.style import Style
+from rich.text import Text
+from textual.widget import Widget
+
+from ax_tui.core.text import compact
+
+PANES = ("start", "sessions", "retros", "proposals", "experiments", "insights")
+# The counts that give way first where there is no room.
+_DISPENSABLE = ("sessions", "retros")
+
+
+class TabBar(Widget):
+    COMPONENT_CLASSES = {"tab-bar--current", "tab-bar--key", "tab-bar--count"}
+    ALLOW_SELECT = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.auto_links = False
+        self._current, self._counts = PANES[0], dict[str, int]()
+
+    def show_current(self, name: str) -> None:
+        self._current = name
+        self.refresh()
+
+    def show_counts(self, counts: dict[str, int]) -> None:
+        if counts != self._counts:
+            self._counts = counts
+            self.refresh()
+
+    def render(self) -> Text:
+        ways = [("  ", ()), (" ", ()), ("", ()), ("", _DISPENSABLE[:1]), ("", _DISPENSABLE)]
+        lines = [self._line(*each) for each in ways]
+        return next((each for each in lines if each.cell_len <= self.size.width), lines[-1])
+
+    def _line(self, gap: str, uncounted: tuple[str, ...]) -> Text:
+        tabs = []
+        for number, name in enumerate(PANES):
+            is_current, amount = name == self._current, self._counts.get(name, 0)
+            key, count = (
+                Style()
+                if is_current
+                else self.get_component_rich_style(f"tab-bar--{part}", partial=True)
+                for part in ("key", "count")
+            )
+            tab = Text.assemble(" ", (f"{number} ", key), name.capitalize() if number else "ax")
+            if amount and name not in uncounted:
+                tab.append(f" {compact(amount)}", count)
+            tab.append(" " if gap or is_current else "")
+            if is_current:
+                tab.stylize(self.get_component_rich_style("tab-bar--current"))
+            tab.apply_meta({"@click": f"app.open('{name}')"})
+            tabs.append(tab)
+        return Text(gap[1:], no_wrap=True, overflow="crop").join(tabs)
