@@ -206,3 +206,40 @@ def test_evidence_traces_a_commit_a_file_and_a_proposal(world, here):
     lesson = world.json("recall", "pytest", "--sources", "lesson")["hits"][0]["id"]
     assert turns(lesson) == turns(sig)
     assert "no session in ~/code/shop edited" in world.run("evidence", "nothing.py").err
+
+
+def test_two_sessions_that_commit_at_once_keep_their_own(world, here):
+    one, other = (Claude(here).edit("cart.py") for _ in range(2))
+    shas = [commit_in(world, s, here, f"The work of {s.id}", quiet=True) for s in (one, other)]
+    assert [makers(world, each) for each in shas] == [
+        [(one.id, "message")],
+        [(other.id, "message")],
+    ]
+
+
+def test_other_people_s_commits_are_not_linked(world, here):
+    session = Claude(here).edit("cart.py")
+    commit_in(world, session, here, "Update dependencies")
+    session.edit("gift.py")
+    bot = world.commit(here, "Update dependencies (#88)", day(4), ["package.json"])
+    colleague = world.commit(
+        here, "Wrap gifts", day(0.1), ["gift.py"], "--author", "B <b@example.com>"
+    )
+    assert makers(world, bot) == makers(world, colleague) == []
+
+
+def test_the_session_that_edited_is_linked_beside_the_one_that_committed(world, here):
+    editor, committer = Claude(here).edit("cart.py"), Claude(here, day(0.01))
+    sha = commit_in(world, committer, here)
+    assert makers(world, sha) == [(committer.id, "sha"), (editor.id, "files")]
+
+
+def test_a_merge_leads_to_the_sessions_behind_what_it_merged(world, here):
+    world.git(here, "switch", "-qc", "topic")
+    maker, merger = Claude(here), Claude(here, day(3))
+    commit_in(world, maker, here)
+    world.git(here, "switch", "-q", "main")
+    world.git(here, "merge", "-q", "--no-ff", "--no-commit", "topic")
+    merge = world.commit(here, "Merge branch 'topic'", soon(merger), ())
+    merger.run("git merge --no-ff topic", "Merge made by the 'ort' strategy.")
+    assert makers(world, merge) == [(merger.id, "message"), (maker.id, "merged")]

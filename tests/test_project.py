@@ -80,6 +80,57 @@ def test_verify_sees_the_running_session_and_an_edit_makes_a_pass_stale(world, h
     assert checks(world) == [("make test", "", "not_run")]
 
 
+@pytest.mark.parametrize(
+    ("runs", "status"),
+    [
+        ([("pytest | tail -3", "4 passed")], "passed"),
+        ([("pytest tests/ -q", "")], "passed"),
+        ([("uv run --frozen pytest -n auto", "")], "passed"),
+        ([("pytest > log; echo exit=$?", "exit=1")], "failed"),
+        ([("pytest >/dev/null || true", "")], "unclear"),
+        ([("pytest -q tests/test_gift.py", "")], "partial"),
+        ([("pytest -k rounding", "")], "partial"),
+        ([("pytest", "1 failed", 1), ("pytest tests/test_gift.py", "")], "failed"),
+        ([("pytest --collect-only", "")], "not_run"),
+        ([("git stash && pytest && git stash pop", "")], "not_run"),
+    ],
+)
+def test_only_a_whole_run_that_is_seen_to_pass_has_passed(world, here, runs, status):
+    world.commit(here, "Set up", day(0), ["pytest.ini", "requirements.txt"])
+    change(here, "cart.py", day(5))
+    session = Claude(here, day(6))
+    for run in runs:
+        session.run(*run)
+    assert checks(world) == [("pytest", "", status)]
+
+
+def test_an_edit_between_a_pass_and_the_reply_makes_it_stale(world, here):
+    world.commit(here, "Set up", day(0), ["pytest.ini", "requirements.txt"])
+    session = Claude(here, day(6)).run("pytest")
+    change(here, "cart.py", session.at)
+    session.say("Done.")
+    assert checks(world) == [("pytest", "", "not_run")]
+
+
+@pytest.mark.parametrize(
+    ("ran", "learned"),
+    [
+        ("cargo test rounding", ["cargo test"]),
+        ("pytest --lf -q", ["pytest -q"]),
+        ("go test ./cart -run Total", ["go test ./..."]),
+        ("pytest --collect-only", []),
+        ("npm run test:watch", []),
+        ("./deploy-test.sh", []),
+    ],
+)
+def test_a_learned_check_is_a_whole_one_that_ends(world, here, ran, learned):
+    for number in range(2):
+        Claude(here, day(number)).edit("cart.py").run(ran)
+    world.ingest()
+    change(here, "cart.py", day(5))
+    assert [command for command, _, _ in checks(world)] == learned
+
+
 def audited(world, kind="rule"):
     world.ingest()
     return [each for each in world.json("project", "harness")["items"] if each["kind"] == kind]
@@ -116,6 +167,41 @@ RULES = [
     ("Never run `git push` unless I ask.", ["git push"], "not_checkable"),
     ("Don't use `npm` in the scripts folder.", ["npm ci"], "not_checkable"),
     ("Don't use `any` or `var`.", ["ls"], "not_checkable"),
+    ("Run `make proto` after changing protobuf definitions.", ["edit a.py"], "never_relevant"),
+    ("Always run `uv sync` after pulling.", ["edit a.py"], "never_relevant"),
+    (
+        "### Frontend\n\nRun `npm test` before committing.",
+        ["edit a.py", "git commit"],
+        "never_relevant",
+    ),
+    (
+        "Never commit directly to main.",
+        ["git checkout -b topic && git commit -am x"],
+        "never_relevant",
+    ),
+    ("Never force push to main.", ["git push"], "never_relevant"),
+    ("Never push to main.", ["git push -u origin topic", "git push origin v1.2.0"], "followed"),
+    ("Never push to main.", ["git push origin HEAD:main"], "broken"),
+    ("Never push to main.", ["git push"], "broken"),
+    ("Do not edit generated files, change `api.yaml` instead.", ["edit api.yaml"], "not_checkable"),
+    ("Don't run `npm run dev`, just `npm run build`.", ["npm run build"], "never_relevant"),
+    ("## Do and Don't\n\n- Use `make test`", ["make test"], "followed"),
+    (
+        "Run `make test` or `pytest` before committing.",
+        ["edit a.py", "pytest", "git commit"],
+        "followed",
+    ),
+    ("Run `npm test` before committing.", ["edit a.py", "npm run test", "git commit"], "followed"),
+    (
+        "Run `pytest` before committing.",
+        ["edit a.py", "uv run --frozen pytest", "git commit"],
+        "followed",
+    ),
+    ("Never modify existing `migrations/` files.", ["edit migrations/2.py"], "not_checkable"),
+    ("Never write `console.log` statements.", ["edit a.js"], "not_checkable"),
+    ("Always use `uv run pytest` to run tests.", ["uv run pytest", "pytest"], "broken"),
+    ("Never use `--no-verify`.", ["git commit -n"], "broken"),
+    ("Never use `rm -rf`.", ["rm -fr build"], "broken"),
     ("Keep functions short.", ["edit a.py"], "not_checkable"),
 ]
 

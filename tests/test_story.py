@@ -115,3 +115,11 @@ def test_skills_of_every_scope_with_their_use_cost_and_role(world, here):
     ):
         (skill,) = world.json("skills", "run-suite", "--role", role)["skills"]
         assert (skill["role"], skill["role_from"]) == expected
+
+
+def test_a_person_s_answer_to_a_question_is_a_steer(world, repo):
+    answer = 'User has answered your questions: "Which store?"="SQLite". You can now continue.'
+    session = Claude(repo).prompt("Add storage").tool("AskUserQuestion", {}, answer)
+    world.ingest()
+    step = world.json("sessions", "show", session.id)["steps"][1]
+    assert (step["kind"], step["text"]) == ("steer", '(answered) "Which store?"="SQLite"')

@@ -38,8 +38,8 @@ def draft_from(words: str) -> Draft:
         )
     checks = [
         e.check
-        for e in checks_for(WrittenRule(1, text, ""), is_a_known_program)
-        if e.kind == "call"
+        for e in checks_for(WrittenRule(1, text), is_a_known_program)
+        if e.kind in ("call", "branch")
     ]
     prefer, over = preference_in(text.rstrip("."))
     return Draft(

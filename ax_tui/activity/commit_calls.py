@@ -39,10 +39,20 @@ def _made_in(timeline: Timeline, call: Event) -> list[tuple[str, str]]:
         return [(sha, subject_of(subject)) for sha, subject in reports]
     if not timeline.succeeded(call):
         return []
-    subjects = [_subject(each, call.text) for each in makers if _verb_of(each) == "commit"]
+    subjects = [
+        _subject(each, call.text)
+        for each in makers
+        if _verb_of(each) == "commit" or _made_a_merge(each, call)
+    ]
     return [
         (_sha_beside(subject, call, len(timeline.commands(call))), subject) for subject in subjects
     ]
+
+
+def _made_a_merge(command: Command, call: Event) -> bool:
+    """A fast-forward prints the SHAs that it moves between, and makes no commit."""
+    makes_none = {"--abort", "--squash", "--no-commit", "--ff-only"} & set(command.argv)
+    return _verb_of(command) == "merge" and not (makes_none or "Updating " in call.shas)
 
 
 def _verb_of(command: Command) -> str | None:
@@ -66,7 +76,7 @@ def _subject(command: Command, line: str) -> str:
             return subject_of(word.partition("=")[2])
         if _MESSAGE_OPTION.fullmatch(word) and "$" not in following[:2]:
             return subject_of(following)
-    here = _HEREDOC.search(line, line.find(" commit"))
+    here = _HEREDOC.search(line, max(0, line.find(" commit")))
     return subject_of(here[1]) if here else ""
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ax_tui.core.events import Event
 from ax_tui.core.text import one_line
 from ax_tui.friction import commands as cmd
-from ax_tui.friction import gates
+from ax_tui.friction import extent, gates
 from ax_tui.friction.bypass import bypasses, destroys
 from ax_tui.friction.timeline import Timeline
 from ax_tui.rules.shell import Command
@@ -56,7 +56,15 @@ def _count(use: ToolUse, timeline: Timeline, call: Event, command: Command, pass
         use.misused += diagnosis.symptom in ("missing_program", "bad_subcommand")
         return
     use.worked += 1
-    is_shorter = not use.example or len(command.argv) <= use.example.count(" ")
-    if is_shorter and not (bypasses(command) or destroys(command)):
-        use.example = use.name if use.kind == "command" else cmd.shown(command, timeline.cwd)
+    if use.kind == "command":
+        whole, example = command, use.name
+    else:
+        whole = extent.in_full(
+            command,
+            needs_files=use.kind in ("format", "lint", "types") and "run" not in use.name.split(),
+        )
+        example = "" if extent.runs_nothing(command) else cmd.shown(whole, timeline.cwd, 160)
+    is_shorter = bool(example) and (not use.example or len(example) < len(use.example))
+    if is_shorter and "…" not in example and not (bypasses(whole) or destroys(whole)):
+        use.example = example
         use.folder = timeline.in_project(command.folder or ".", call.cwd) or ""

@@ -45,12 +45,10 @@ def command(
 
 
 def _sources(given: str | None) -> list[Source]:
-    names = (
-        [each.strip().lower().removesuffix("s") for each in given.split(",")] if given else SOURCES
-    )
-    if unknown := [each for each in names if each not in SOURCES]:
+    names = [each.strip().lower() for each in given.split(",")] if given else SOURCES
+    if unknown := [each for each in names if each.removesuffix("s") not in SOURCES]:
         raise UsageError(f"There is no source {unknown[0]!r}. Choose from: {', '.join(SOURCES)}.")
-    return [each for each in SOURCES if each in names]
+    return [each for each in SOURCES if each in names or f"{each}s" in names]
 
 
 def _print(hit: Hit) -> None:

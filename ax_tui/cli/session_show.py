@@ -85,7 +85,9 @@ def _shape(story: Story, by_role: bool, is_full: bool, with_output: bool) -> Jso
     for number, event in story.turns:
         shape = shapes.turn(number, event)
         if not is_full:
-            shape["text"] = clip(event.text, SHORT_TURN)
+            shape["text"] = clip(
+                event.text, SHORT_TURN if event.kind == "prompt" else SHORT_TURN // 4
+            )
         if with_output and event.kind == "call":
             shape["output"] = transcripts.output_of(session, event)
         turns.append(shape)

@@ -60,6 +60,7 @@ def _import(repository: str, folders: list[str], since: float) -> Iterator[None]
     known, current, listed_from = set(graph.column(sql, repository)), set(), since
     for folder in folders:
         try:
+            queues.set_mark(f"author {repository}", git.own_name(folder))
             newest = git.newest_commits(folder, since, MAX_COMMITS)
             new = [sha for sha in reversed(newest) if sha not in known]
             for start in range(0, len(new), _AT_A_TIME):

@@ -9,16 +9,17 @@ from typing import Literal, NamedTuple
 
 from ax_tui.rules.clock import DAY
 from ax_tui.sources.git import subject_of
-from ax_tui.store import commits
-from ax_tui.store.commits import Commit, PlacedCall
+from ax_tui.store import commits, queues
+from ax_tui.store.commits import Commit, CommitCall, PlacedCall
 from ax_tui.store.database import array, graph
 
-Evidence = Literal["sha", "rewritten", "message", "squashed", "files"]
+Evidence = Literal["sha", "rewritten", "message", "squashed", "merged", "files"]
 EVIDENCE: dict[Evidence, str] = {
     "sha": "its SHA is in a command's output",
     "rewritten": "the session made it, and it was amended or rebased later",
     "message": "the session committed with this message",
     "squashed": "it squashes a commit that the session made",
+    "merged": "it merges a commit that the session made",
     "files": "the session edited its files shortly before",
 }
 CLOCK_SLACK = 5
@@ -41,9 +42,9 @@ class Link(NamedTuple):
 
 def links_of(commit: Commit) -> list[Link]:
     """One for each session, the best evidence first."""
-    found = [*_by_sha(commit), *_by_time(commit), *_by_squash(commit)]
+    found = [*_by_sha(commit), *_by_time(commit), *_by_squash(commit), *_by_files(commit)]
     best: dict[str, Link] = {}
-    for link in sorted(found or _by_files(commit), key=lambda e: list(EVIDENCE).index(e.evidence)):
+    for link in sorted(found, key=lambda e: list(EVIDENCE).index(e.evidence)):
         best.setdefault(link.session, link)
     return list(best.values())
 
@@ -90,8 +91,14 @@ def _evidence_at(commit: Commit, placed: PlacedCall, at: float) -> Evidence | No
         return "rewritten" if was_rewritten or (is_during and says_the_same) else None
     if says_the_same and (is_during or len(call.subject) >= _TELLING_LENGTH):
         return "message"
-    shares_files = not set(call.files).isdisjoint(commit.files)
-    return ("rewritten" if call.subject else "files") if is_during and shares_files else None
+    if is_during and not call.subject and commit.subject.startswith("Merge "):
+        return "message"
+    if not is_during or set(call.files).isdisjoint(commit.files):
+        return None
+    sql = "SELECT 1 FROM git_commit WHERE subject = ? AND +repository = ? AND state = 'current'"
+    if call.subject and graph.value(sql, call.subject, commit.repository):
+        return None  # Its own commit is still there, so this is another session's.
+    return "rewritten" if call.subject else "files"
 
 
 def _is_current(sha: str) -> bool:
@@ -111,20 +118,37 @@ def _by_squash(commit: Commit) -> Iterator[Link]:
             *(array(subjects), commit.repository),
             *(commit.committed_at - SQUASHED_WITHIN, commit.committed_at),
         )
-        yield from (_link(placed, "squashed") for placed in named)
+        yield from (
+            _link(placed, "squashed") for placed in named if _went_into(placed.call, commit)
+        )
+
+
+def _went_into(call: CommitCall, commit: Commit) -> bool:
+    """Two changes may have the same subject, so the files must agree where they are known."""
+    own = (
+        [path for each in commits.with_prefix(call.sha) for path in each.files] if call.sha else []
+    )
+    files = {*own, *call.files}
+    return not (files and commit.files) or not files.isdisjoint(commit.files)
 
 
 def _by_files(commit: Commit) -> list[Link]:
-    """For a commit made by hand. Edits that the session went on to commit itself are spoken for."""
+    """For edits that the user, or another session, committed. Those already committed are spoken for."""
+    if commit.author and queues.mark(f"author {commit.repository}") not in (
+        None,
+        "",
+        commit.author,
+    ):
+        return []
     rows = graph.rows(
         """SELECT id, event, max(last_at), count(*) FROM edited_file AS own
            JOIN session ON number = own.session
            WHERE path IN (SELECT value FROM json_each(?1)) AND +repository = ?2
              AND first_at <= ?3 AND last_at >= ?3 - ?4
              AND NOT EXISTS (SELECT 1 FROM commit_call
-                             WHERE session = own.session AND at BETWEEN own.last_at AND ?3 - ?5)
+                             WHERE session = own.session AND at BETWEEN own.last_at AND ?3 + ?5)
              AND NOT EXISTS (SELECT 1 FROM git_commit, json_each(files)
-                             WHERE repository = ?2 AND state = 'current' AND value = own.path
+                             WHERE repository = ?2 AND state != 'gone' AND value = own.path
                                AND authored_at BETWEEN own.last_at AND ?3 - 1)
            GROUP BY id ORDER BY count(*) DESC, max(last_at) DESC""",
         *(array(commit.files), commit.repository, commit.authored_at),
@@ -133,7 +157,7 @@ def _by_files(commit: Commit) -> list[Link]:
     return [
         Link(session, "files", event)
         for session, event, _, shared in rows
-        if shared * 4 >= len(commit.files)
+        if shared * 3 >= len(commit.files)
     ]
 
 
@@ -158,7 +182,7 @@ def _candidates(session: str) -> list[Commit]:
     sql = "SELECT repository, started_at, ended_at FROM session WHERE id = ?"
     repository, started_at, ended_at = graph.rows(sql, session).fetchone()
     found = commits.commits_where(
-        "repository = ? AND authored_at BETWEEN ? AND ?",
+        "repository = ?1 AND (authored_at BETWEEN ?2 AND ?3 OR committed_at BETWEEN ?2 AND ?3)",
         *(repository, started_at - CLOCK_SLACK, ended_at + BY_HAND_WITHIN),
     )
     for _, _, call in commits.calls_where("id = ?", session):

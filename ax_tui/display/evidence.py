@@ -30,7 +30,8 @@ def near_lines(commit: Commit, found: list[Near]) -> Iterator[Paragraph]:
         yield Paragraph(literal(series(commit.files, 8)))
     linked = [each for each in found if each.evidence != "nearby"]
     yield from section(
-        "Made by", map(_near, linked) if linked else [line("No session is linked to it.", "dim")]
+        "Linked sessions",
+        map(_near, linked) if linked else [line("No session is linked to it.", "dim")],
     )
     yield from section("Only nearby in time", (_near(each) for each in found if each not in linked))
 

@@ -23,8 +23,9 @@ def overview_lines(
         f" in {count(found.projects, 'project')}" if found.projects else ""
     )
     if found.proposals:
+        fixes = count(len(found.proposals), "fix", "fixes")
         yield line(
-            f"ax {'is reading' if is_reading else 'has read'} {read}, and has {count(len(found.proposals), 'fix', 'fixes')} to propose.",
+            f"ax has read {read}{' so far' if is_reading else ''}, and has {fixes} to propose.",
             "bold",
         )
         if found.wasted_tokens:

@@ -20,6 +20,8 @@ MAX_LISTED = 8
 _RESULTS = {
     "passed": ("✓ passed  ", "green"),
     "failed": ("✗ failed  ", "red"),
+    "partial": ("· in part ", "yellow"),
+    "unclear": ("· unclear ", "yellow"),
     "not_run": ("· not run ", "yellow"),
 }
 _STATUSES = {
@@ -72,6 +74,10 @@ def verification_lines(found: Verification) -> Iterator[Paragraph]:
         yield line("Nothing is uncommitted. To include commits, add `--base BRANCH`.", "bold")
     elif owed:
         yield line(f"Not verified: {count(owed, 'check')} still to pass.", "bold yellow")
+    elif found.checks and found.unchecked:
+        yield line(
+            "The known checks have passed, but none of them covers some of the changes.", "bold"
+        )
     elif found.checks:
         yield line("Every check that ax knows of has passed since the last edit.", "bold green")
     else:
@@ -94,7 +100,8 @@ def _check(check: Check) -> Paragraph:
     ran = ""
     if check.run:
         other = f" as {code(check.run.typed)}" if check.run.typed != check.command else ""
-        ran = f" · last run {times.brief(check.run.at)}{other}"
+        hidden = ". A pipe or a later command hid its result" if check.status == "unclear" else ""
+        ran = f" · run {times.brief(check.run.at)}{other}{hidden}"
     text = Text.assemble(
         with_code(_run_from(check.command, check.folder)), literal(f" {check.reason}{ran}", "dim")
     )

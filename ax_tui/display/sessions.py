@@ -16,7 +16,7 @@ def title_of(session: SessionView) -> str:
 
 def heading_lines(session: SessionView) -> Iterator[Paragraph]:
     yield Paragraph(literal(title_of(session), "bold"))
-    where = tilde(session.repository or session.cwd)
+    where = tilde(session.cwd)
     yield facts(
         CLIENT_NAMES[session.client],
         session.role,

@@ -4,6 +4,7 @@ import re
 
 from ax_tui.core.events import Event
 from ax_tui.friction import commands as cmd
+from ax_tui.friction import extent
 from ax_tui.friction.timeline import Timeline
 from ax_tui.friction.wording import Predicate, any_of, check_of, literal
 from ax_tui.rules.shell import Command
@@ -21,6 +22,13 @@ KINDS = {
 _FIXES = re.compile(r"fix\b|--write\b|^-w$|autocorrect|apply\b", re.IGNORECASE)
 _ONLY_MENTIONS = re.compile(
     r"^(?:\S*/)?(?:mkdir|rm|cp|mv|touch|chmod|curl|open|kill|pkill|jj)\b|\b(?:git|install|add|checkout|latest)\b"
+    r"|watch|deploy|publish|release|\b(?:serve|dev)\b"
+)
+_LEAVES_A_BRANCH = (
+    ["git", "checkout"],
+    ["git", "switch"],
+    ["gh", "pr", "checkout"],
+    ["git", "worktree"],
 )
 COMMIT: Predicate = any_of(
     {"command": {"starts": [*wrapper, "git", "commit"]}} for wrapper in ([], ["*"])
@@ -63,6 +71,7 @@ def before_commit(words: list[str]) -> Predicate:
 
 def check_kind(command: Command) -> str | None:
     """What a command checks, or just `check` if its name does not say. None if it is no check."""
+    command = extent.plainly(command)
     name = " ".join(cmd.head(command))
     if _ONLY_MENTIONS.search(name):
         return None
@@ -84,3 +93,15 @@ def passed(timeline: Timeline, call: Event, command: Command) -> bool | None:
     is_one_of_several = diagnosis.symptom == "work" and command in diagnosis.suspects
     ran_before = commands.index(command) < commands.index(blamed) and command.then == "&&"
     return True if ran_before and not is_one_of_several else None
+
+
+def changes_branch(timeline: Timeline) -> bool:
+    """If so, its recorded branch cannot be trusted: Codex records only the one that it began on."""
+    return any(
+        words == command.argv[start : start + len(words)]
+        for call in timeline.calls
+        if "checkout" in call.text or "switch" in call.text or "worktree" in call.text
+        for command in timeline.commands(call)
+        for words in _LEAVES_A_BRANCH
+        for start in (0, 1)
+    )

@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
-from ax_tui.commits.linking import EVIDENCE, links_of
+from ax_tui.commits.linking import EVIDENCE
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import count, gist, one_line, series
-from ax_tui.history.nearby import NoSuchCommit, find_commit
+from ax_tui.history.nearby import NoSuchCommit, find_commit, links_through_merges
 from ax_tui.history.scope import IN_SCOPE, Scope
 from ax_tui.store import events
 from ax_tui.store.database import array, graph, ledger
@@ -88,13 +88,13 @@ def _commit(given: str, scope: Scope) -> Iterator[Trace]:
         return
 
     def turns(limit: int) -> list[Cited]:
-        links = links_of(commit)
+        links = links_through_merges(commit)
         edits = graph.rows(
             """SELECT key, text, max(event.number) FROM event JOIN session ON session.number = event.session
                WHERE family IN (SELECT family FROM session WHERE id IN (SELECT value FROM json_each(?1)))
                  AND tool = 'edit' AND outcome = 'ok' AND at <= ?2
                  AND EXISTS (SELECT 1 FROM json_each(?3) WHERE instr(text, value))
-               GROUP BY text""",
+               GROUP BY text ORDER BY 3""",
             *(array(each.session for each in links), commit.committed_at, array(commit.files)),
         )
         cited = [cite(each.event, f"Linked because {EVIDENCE[each.evidence]}") for each in links]

@@ -20,8 +20,8 @@ _TURNS = """
     SELECT key, kind, at,
            CASE WHEN kind != 'call' THEN text
                 WHEN outcome = 'failed' THEN substr(text, 1, 300) || char(10) || substr(output, 1, 400)
-                ELSE substr(text, 1, 300) END, NULL
-    FROM event WHERE session = ?
+                ELSE substr(text, 1, 300) END, ?2
+    FROM event WHERE session = ?1
       AND (kind IN ('prompt', 'brief', 'reply') OR tool IN ('shell', 'edit', 'web') OR outcome = 'failed')
 """
 
@@ -29,17 +29,17 @@ _TURNS = """
 def index_documents() -> Iterator[None]:
     """Sessions go oldest first, so that the newest matches are those with the highest ids."""
     waiting = graph.rows(
-        """SELECT number, id, ended_at FROM pending JOIN session ON number = item
+        """SELECT number, id, ended_at, repository FROM pending JOIN session ON number = item
            WHERE stage = 'search' ORDER BY ended_at"""
     ).fetchall()
     for start in range(0, len(waiting), queues.BATCH):
         batch = waiting[start : start + queues.BATCH]
         with graph.writing():
-            for number, _, _ in batch:
-                search.replace(number, map(Document._make, graph.rows(_TURNS, number)))
-            for number, session, ended_at in batch:
-                search.replace(-number, _retro(number, session, ended_at))
-            queues.done("search", (number for number, _, _ in batch))
+            for number, _, _, repository in batch:
+                search.replace(number, map(Document._make, graph.rows(_TURNS, number, repository)))
+            for number, session, ended_at, repository in batch:
+                search.replace(-number, _retro(number, session, ended_at, repository))
+            queues.done("search", (row[0] for row in batch))
         yield
     with graph.writing():
         search.replace("lessons", _lessons())
@@ -68,14 +68,14 @@ def _has_a_successor(subject: str, repository: str) -> bool:
     return bool(graph.value(sql, subject, repository))
 
 
-def _retro(number: int, session: str, ended_at: float) -> list[Document]:
+def _retro(number: int, session: str, ended_at: float, repository: str | None) -> list[Document]:
     """What a derived retro says was tried or worked only repeats the turns."""
     derived = DerivedRetro.get_or_none(DerivedRetro.session == number)
     items = [*derived.retro.failed, *derived.retro.next] if derived else []
     written = entries.latest_retro(session)
     own = written.retro if written else Retro()
     text = "\n".join([*own.tried, *own.worked, *own.failed, *own.next, *items])
-    return [Document(session, "retro", ended_at, text)] if text else []
+    return [Document(session, "retro", ended_at, text, repository)] if text else []
 
 
 def _lessons() -> Iterator[Document]:

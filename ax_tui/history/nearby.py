@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ax_tui.commits import importing
-from ax_tui.commits.linking import EVIDENCE, links_of
+from ax_tui.commits.linking import EVIDENCE, Link, links_of
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import count, series
 from ax_tui.history.scope import IN_SCOPE, Scope
@@ -78,9 +78,19 @@ def _stored(sha: str, scope: Scope) -> list[Commit]:
     return [each for each in found if each.repository == scope.repository] or found
 
 
+def links_through_merges(commit: Commit) -> list[Link]:
+    """A merge has no files of its own, and stands for the commits that it brought in."""
+    links = {each.session: each for each in links_of(commit)}
+    for folder in importing.git_folders(commit.repository)[: 0 if commit.files else 1]:
+        for merged in importing.read(folder, commit.repository, git.merged_by(folder, commit.sha)):
+            for link in links_of(merged):
+                links.setdefault(link.session, link._replace(evidence="merged"))
+    return list(links.values())
+
+
 def sessions_near(commit: Commit) -> list[Near]:
     """Those linked to it, then those that edited its files at about that time, then the closest."""
-    links = {each.session: each for each in links_of(commit)}
+    links = {each.session: each for each in links_through_merges(commit)}
     near = [
         Near(s, link.evidence, EVIDENCE[link.evidence], place and place[1])
         for s in sessions_by_id(list(links))

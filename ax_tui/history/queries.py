@@ -8,7 +8,6 @@ from ax_tui.store.search import GAP, UNSPACED, spaced
 MAX_TERMS = 24
 _TERM = re.compile(r'"([^"]+)"|([^\s、。，？！]+)')
 _HAS_A_WORD = re.compile(r"[^\W_]")
-_RUN_OR_WORD = re.compile(rf"([{UNSPACED}]{{3,}})|[{UNSPACED}]+|[^\s{UNSPACED}]+")
 _FILLER = frozenset(
     """a an the this that it its i we you is are was were be been do does did to of in on at for
     from with by and or how what when where why which who""".split()
@@ -47,10 +46,15 @@ def query_for(typed: str, is_unfinished: bool = False) -> Query:
 
 def _parts(term: str) -> list[str]:
     """A sentence with no spaces goes by pairs of characters, as its words cannot be told apart."""
+    if term.isascii():
+        return [term]
     parts = []
-    for found in _RUN_OR_WORD.finditer(term):
-        run = found[1] or ""
-        parts += [run[n : n + 2] for n in range(len(run) - 1)] or [found[0]]
+    for index, part in enumerate(re.split(f"([{UNSPACED}]+)", term)):
+        parts += (
+            [part[n : n + 2] for n in range(len(part) - 1)]
+            if index % 2 and len(part) > 2
+            else [part]
+        )
     return [each for each in parts if _HAS_A_WORD.search(each)]
 
 

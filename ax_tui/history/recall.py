@@ -12,13 +12,13 @@ from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView, sessions_by_id
 from ax_tui.store import events, repositories
 from ax_tui.store.commits import commits_where
-from ax_tui.store.database import array, graph
-from ax_tui.store.search import FIRST_NON_TURN, GAP, TURN_KINDS
+from ax_tui.store.database import graph
+from ax_tui.store.search import ANYWHERE, FIRST_NON_TURN, GAP, TURN_KINDS
 
 Source = Literal["turn", "commit", "skill", "retro", "lesson"]
 SOURCES: tuple[Source, ...] = get_args(Source)
 # Ranking costs time for each match, so a very common word is ranked among its newest matches.
-MAX_RANKED = 4_000
+MAX_RANKED = 1_500
 # More from one session go to the end, so that a long one does not fill the list.
 LEADING_PER_SESSION = 2
 _WEIGHTS = {"prompt": 1.4, "commit": 1.5, "lesson": 1.5, "skill": 1.2, "call": 0.6, "retro": 0.8}
@@ -26,16 +26,12 @@ _WEIGHTS = {"prompt": 1.4, "commit": 1.5, "lesson": 1.5, "skill": 1.2, "call": 0
 _OPEN, _CLOSE = "\x01", "\x02"
 
 _MATCHES = """
-    SELECT bm25(document_text), document.id, kind, ref, at, session.id,
-           coalesce(document.repository, session.repository)
+    SELECT bm25(document_text, 1, 0), document.id, kind, ref, at, owner, repository
     FROM document_text CROSS JOIN document ON document.id = document_text.rowid
-    LEFT JOIN session ON typeof(owner) = 'integer' AND session.number = abs(owner)
-    WHERE document_text MATCH ?5 AND document_text.rowid BETWEEN ?6 AND ?7
-      AND kind IN (SELECT value FROM json_each(?8))
-      AND (?1 IS NULL OR coalesce(document.repository, session.repository) = ?1
-           OR (kind IN ('skill', 'lesson') AND document.repository IS NULL))
-      AND ?2 IN ('', client) AND at BETWEEN ?3 AND ?4
-    ORDER BY document_text.rowid DESC LIMIT ?9
+    WHERE document_text MATCH ?1 AND document_text.rowid BETWEEN ?2 AND ?3
+      AND instr(?4, kind) AND at BETWEEN ?5 AND ?6
+      AND (?7 = '' OR ?7 = (SELECT client FROM session WHERE number = abs(owner)))
+    ORDER BY document_text.rowid DESC LIMIT ?8
 """
 
 
@@ -77,7 +73,7 @@ class _Match(NamedTuple):
     kind: str
     ref: int | str
     at: float
-    session: str | None
+    owner: int | str
     repository: str | None
 
 
@@ -98,23 +94,31 @@ def recall(
 
 def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[_Match]:
     groups: list[tuple[int, int, Collection[str]]] = [
-        (0, FIRST_NON_TURN, TURN_KINDS if "turn" in sources else ()),
+        (
+            0,
+            FIRST_NON_TURN,
+            TURN_KINDS if "turn" in sources else (),
+        ),
         (FIRST_NON_TURN, 1 << 62, set(sources) - {"turn"}),
     ]
+    wanted = f"text:({expression})"
+    if scope.repository is not None:
+        wanted += f' AND place:({ANYWHERE} OR "{scope.repository or ANYWHERE}")'
+    filters = scope.since, scope.until, scope.client, MAX_RANKED
     found = [
-        _Match(*row)
+        _Match._make(row)
         for low, high, kinds in groups
         if kinds
-        for row in graph.rows(
-            _MATCHES, *scope.values, expression, low, high, array(kinds), MAX_RANKED
-        )
+        for row in graph.rows(_MATCHES, wanted, low, high, " ".join(kinds), *filters)
     ]
     found.sort(key=lambda each: (each.rank * _WEIGHTS.get(each.kind, 1), -each.at))
-    seen: Counter[str] = Counter()
+    seen: Counter[int] = Counter()
 
     def is_surplus(match: _Match) -> bool:
-        seen[match.session or ""] += 1
-        return bool(match.session) and seen[match.session or ""] > LEADING_PER_SESSION
+        if isinstance(match.owner, str):
+            return False
+        seen[abs(match.owner)] += 1
+        return seen[abs(match.owner)] > LEADING_PER_SESSION
 
     return sorted(found, key=is_surplus)
 
@@ -138,14 +142,17 @@ def _place_of(match: _Match) -> tuple[str | None, int | None]:
     if match.kind == "commit":
         found = commits_where("sha = ? AND repository = ?", match.ref, match.repository)
         event = next((link.event for commit in found for link in links_of(commit)), None)
-    return (events.place_of(event) if event else None) or (match.session, None)
+    return (events.place_of(event) if event else None) or (
+        str(match.ref) if match.kind == "retro" else None,
+        None,
+    )
 
 
 def _snippet(document: int, expression: str) -> tuple[str, list[tuple[int, int]]]:
     marked = graph.value(
         """SELECT snippet(document_text, 0, ?, ?, '…', iif(instr(text, ?), 60, 28)) FROM document_text
            WHERE document_text MATCH ? AND rowid = ?""",
-        *(_OPEN, _CLOSE, GAP, expression, document),
+        *(_OPEN, _CLOSE, GAP, f"text:({expression})", document),
     )
     text, highlights = "", []
     joined = " ".join((marked or "").replace(GAP, "").split())

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import series
-from ax_tui.ingest.checkouts import checkout_at
 from ax_tui.rules.places import Place
 from ax_tui.store import repositories
 from ax_tui.store.database import graph
@@ -44,8 +43,11 @@ def scope_at(folder: str) -> Scope:
     if not place.git_folder:
         return Scope()
     known = next(filter(None, map(repositories.by_alias, place.aliases)), None)
-    if known is None and (checkout := checkout_at(place.root)):  # A new clone has a known remote.
-        known = next(filter(None, map(repositories.by_alias, checkout.aliases())), None)
+    if known is None:  # A new clone has a known remote.
+        from ax_tui.ingest.checkouts import checkout_at
+
+        aliases = checkout.aliases() if (checkout := checkout_at(place.root)) else []
+        known = next(filter(None, map(repositories.by_alias, aliases)), None)
     path = repositories.main_checkouts().get(known or "", place.root)
     return Scope(known or UNKNOWN, path, place.root)
 

@@ -25,14 +25,14 @@ _ROLES: dict[Kind, Role] = {
 }
 _JOINABLE = ("look", "edit", "run", "check", "commit")
 _SHIPS = frozenset(("commit", "push", "tag", "merge", "create", "release", "publish"))
-_PLANS = frozenset(("ExitPlanMode", "AskUserQuestion", "request_user_input"))
+QUESTIONS = frozenset(("AskUserQuestion", "request_user_input"))
 PROMPT_LENGTH = 400
 REPLY_LENGTH = 300
 
 
 @dataclass(slots=True)
 class Step:
-    """`steer` is a person's correction, rejection or interruption. `agent` is a sub-agent's id."""
+    """`steer` is a person's answer, correction, rejection or interruption. `agent` is a sub-agent's id."""
 
     turn: int
     last_turn: int
@@ -49,12 +49,12 @@ class Step:
 
 
 def steps_of(
-    timeline: Timeline, turns: range, roles: Mapping[str, Role], commits: Mapping[int, str]
+    timeline: Timeline, turns: range, roles: Mapping[str, Role], told: Mapping[int, str]
 ) -> list[Step]:
-    """`commits` names the commit that each call made, by the call's key."""
+    """`told` has, by a call's key, the commit that it made or the answer that the person gave it."""
     steps: list[Step] = []
     for turn in turns:
-        for kind, item, failed in _parts(timeline, turn - 1, commits):
+        for kind, item, failed in _parts(timeline, turn - 1, told):
             last = _step_to_join(steps, kind)
             if last is None:
                 role = roles.get(item, "execution") if kind == "skill" else _ROLES[kind]
@@ -73,7 +73,7 @@ def _step_to_join(steps: list[Step], kind: Kind) -> Step | None:
 
 
 def _parts(
-    timeline: Timeline, index: int, commits: Mapping[int, str]
+    timeline: Timeline, index: int, told: Mapping[int, str]
 ) -> Iterator[tuple[Kind, str, bool]]:
     event, events = timeline.events[index], timeline.events
     if event.kind == "prompt":
@@ -95,9 +95,15 @@ def _parts(
         yield "steer", one_line(f"(rejected {event.name} {event.text}".strip(), 120) + ")", False
     if skills := skills_in(event):
         yield from (("skill", name, False) for name in skills)
-    elif event.key in commits:
-        yield from (each for each in _call_parts(timeline, event) if each[0] == "check")
-        yield "commit", commits[event.key], False
+    elif event.key in told and event.name in QUESTIONS:
+        yield "steer", told[event.key], False
+    elif event.key in told:
+        parts = list(_call_parts(timeline, event))
+        yield from (each for each in parts if each[0] == "check")
+        yield "commit", told[event.key], False
+        yield from (each for each in parts if each[0] == "commit" and "commit" not in each[1])
+    elif event.name == "ExitPlanMode" and event.outcome == "ok":
+        yield "steer", "(approved the plan)", False
     elif event.kind == "call" and event.outcome != "rejected":
         yield from _call_parts(timeline, event)
 
@@ -115,8 +121,8 @@ def _call_parts(timeline: Timeline, call: Event) -> Iterator[tuple[Kind, str, bo
         yield "agent", one_line(call.text, 100) or call.name, failed
     elif call.tool in ("search", "web"):
         yield "look", one_line(f"{call.name} {call.text}", 50), False
-    elif call.tool == "mcp" or call.name in _PLANS:
-        yield "run" if call.tool == "mcp" else "look", call.name, failed
+    elif call.tool == "mcp":
+        yield "run", call.name, failed
     commands = timeline.commands(call)
     doers = [each for each in commands if not (cmd.is_look_around(each) or cmd.is_text_tool(each))]
     for command in doers:

@@ -1,5 +1,6 @@
 """How a session went, a page at a time: its steps, skills, sub-agents, files and commits."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from math import ceil
@@ -9,15 +10,18 @@ from ax_tui.commits.linking import commits_of
 from ax_tui.core.errors import UsageError
 from ax_tui.core.events import Event
 from ax_tui.core.roles import ROLES, Role
-from ax_tui.core.text import clip
+from ax_tui.core.text import clip, one_line
 from ax_tui.friction.timeline import Timeline, timeline_of
 from ax_tui.history.sessions import SessionView, children_of
 from ax_tui.history.skills import roles_of
-from ax_tui.history.steps import Step, steps_of
-from ax_tui.history.transcripts import agents_by_call
+from ax_tui.history.steps import PROMPT_LENGTH, QUESTIONS, Step, steps_of
+from ax_tui.history.transcripts import agents_by_call, output_of
 from ax_tui.store import commits
 
 TURNS_A_PAGE = 300
+_ANSWERED = re.compile(
+    r"^[\w ]+(?:your questions|been answered): |\. You can now continue.*", re.DOTALL
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +85,10 @@ def story_of(
         if each.turn and each.evidence not in ("files", "squashed"):
             key = timeline.events[each.turn - 1].key
             labels[key] = "; ".join(filter(None, [each.label, labels.get(key)]))
+    for event in timeline.events[turns.start - 1 : turns.stop - 1]:
+        if event.name in QUESTIONS and event.outcome == "ok":
+            answer = _ANSWERED.sub("", output_of(session, event) or "its words have expired")
+            labels[event.key] = f"(answered) {one_line(answer, PROMPT_LENGTH)}"
     steps, children = steps_of(timeline, turns, roles, labels), children_of(session)
     agents = agents_by_call(timeline.events, children)
     for step in steps:

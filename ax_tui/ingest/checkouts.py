@@ -2,7 +2,6 @@
 
 import os
 import re
-from configparser import Error as ConfigError
 from dataclasses import dataclass
 
 _REMOTE = re.compile(
@@ -42,6 +41,8 @@ def has_branch(checkout: Checkout, branch: str) -> bool:
 def checkout_at(folder: str) -> Checkout | None:
     """The checkout that holds an existing folder."""
     os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # Reading needs no git executable.
+    from configparser import Error as ConfigError
+
     import git
 
     try:

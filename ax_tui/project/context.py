@@ -69,11 +69,11 @@ def _git_state(checkout: str | None) -> GitState:
 
 def _commands(repository: str) -> list[KnownCommand]:
     known = activity.known_commands(repository)
-    checks = [each for each in known if each.kind in CHECK_KINDS and each.example]
+    checks = [each for each in known if each.kind in CHECK_KINDS and each.command]
     others = [
         each
         for each in known
-        if each.example and each.kind not in CHECK_KINDS and each.sessions > 1
+        if each.command and each.kind not in CHECK_KINDS and each.sessions > 1
         if _EVERYWHERE.isdisjoint(each.name.split()[:2])
     ]
     return checks[:MAX_CHECKS] + others[:MAX_OTHER_COMMANDS]

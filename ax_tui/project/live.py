@@ -5,31 +5,40 @@ The session that is asking has not been ingested yet, and inside a sandbox it ca
 
 import contextlib
 import os
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from ax_tui.core.events import Event
 from ax_tui.friction import commands as cmd
-from ax_tui.friction import gates
+from ax_tui.friction import extent, gates
 from ax_tui.friction.timeline import Timeline
 from ax_tui.ingest import spool
 from ax_tui.ingest.reading import ODD_ROW
 from ax_tui.rules.places import Place
+from ax_tui.rules.shell import Command
 from ax_tui.sources.files import Transcript, find_transcripts, open_transcript
 from ax_tui.sources.lines import read_lines
-from ax_tui.sources.registry import READERS
+from ax_tui.sources.registry import READERS, read_output
 
 MAX_TRANSCRIPTS = 30
+_FAILED = re.compile(
+    r"\*\*\* .*Error \d|\b[1-9]\d* (?:fail|error)|\bFAIL|(?i:exit(?: code| status)?[ =:]+[1-9])"
+)
+_PASSED = re.compile(
+    r"\b[1-9]\d* pass|\b0 (?:fail|error|issue)|^ok\s|result: ok|checks passed|no (?:issues|problems|errors)"
+    r"|succe(?:ss|eded)|^\s*Finished |exit(?: code| status)?[ =:]+0",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 class Run(NamedTuple):
-    """`at` is when it was over."""
+    """`passed` is None where the shell hid the result. `at` is when it saw the files."""
 
-    name: str
+    command: Command
     typed: str
-    kind: str
     folder: str
-    passed: bool
+    passed: bool | None
     at: float
     session: str
 
@@ -39,7 +48,10 @@ def checks_run_since(checkout: str, since: float) -> list[Run]:
     every = find_transcripts(spool.profiles(), lambda path, error: None)
     recent = [each for each in every if each.modified_ns / 1e9 >= since][:MAX_TRANSCRIPTS]
     runs = [
-        run for each in recent for timeline in _timelines(each) for run in _runs(timeline, checkout)
+        run
+        for each in recent
+        for timeline in _timelines(each)
+        for run in _runs(each, timeline, checkout)
     ]
     return sorted((each for each in runs if each.at >= since), key=lambda each: each.at)
 
@@ -58,19 +70,54 @@ def _timelines(transcript: Transcript) -> Iterator[Timeline]:
         yield Timeline(session, events, batch.sessions[session].cwd)
 
 
-def _runs(timeline: Timeline, checkout: str) -> Iterator[Run]:
+def _runs(transcript: Transcript, timeline: Timeline, checkout: str) -> Iterator[Run]:
     for index, call in enumerate(timeline.events):
-        for command in timeline.commands(call):
-            kind = gates.check_kind(command)
-            passed = gates.passed(timeline, call, command) if kind else None
-            if kind and passed is not None:
-                folder = os.path.join(timeline.cwd, call.cwd, os.path.expanduser(command.folder))
-                if os.path.isdir(folder) and Place(folder).root == checkout:
-                    # What a formatter changes in the course of a call is part of that call.
-                    following = timeline.events[index + 1 : index + 2]
-                    is_answered = bool(following) and following[0].kind != "prompt"
-                    yield Run(
-                        *(" ".join(cmd.head(command)), cmd.shown(command, timeline.cwd), kind),
+        commands = timeline.commands(call)
+        if any("stash" in each.argv[:3] for each in commands):  # It ran on other files.
+            continue
+        for command in commands:
+            if not gates.check_kind(command) or extent.runs_nothing(command):
+                continue
+            folder = os.path.join(timeline.cwd, call.cwd, os.path.expanduser(command.folder))
+            passed = gates.passed(timeline, call, command)
+            if passed is not None and os.path.isdir(folder) and Place(folder).root == checkout:
+                if passed and _is_masked(command, commands):
+                    passed = _by_its_output(transcript, call)
+                yield Run(
+                    *(
+                        command,
+                        cmd.shown(command, timeline.cwd),
                         os.path.realpath(folder)[len(checkout) + 1 :],
-                        *(passed, following[0].at if is_answered else call.at, timeline.session),
-                    )
+                    ),
+                    *(passed, _saw_files_at(timeline, index, command), timeline.session),
+                )
+
+
+def _is_masked(command: Command, commands: list[Command]) -> bool:
+    """Whether the line could succeed although this command failed."""
+    harmless = ("&&", "|") if any("pipefail" in each.argv for each in commands) else ("&&",)
+    return any(each.then not in harmless for each in commands[commands.index(command) : -1])
+
+
+def _by_its_output(transcript: Transcript, call: Event) -> bool | None:
+    output = (
+        read_output(transcript.client, transcript.path, call.output_at or 0, call.call_id) or ""
+    )
+    return False if _FAILED.search(output) else True if _PASSED.search(output) else None
+
+
+def _saw_files_at(timeline: Timeline, index: int, command: Command) -> float:
+    """When the call began, unless it first changed the files itself, as a formatter does."""
+    call, following = timeline.events[index], timeline.events[index + 1 : index + 2]
+    commands = timeline.commands(call)
+    changes = [
+        position
+        for position, each in enumerate(commands)
+        if gates.is_fixer(each) or not (cmd.is_look_around(each) or gates.check_kind(each))
+    ]
+    changes_first = bool(changes) and changes[-1] <= commands.index(command)
+    return (
+        following[0].at
+        if changes_first and following and following[0].kind != "prompt"
+        else call.at
+    )

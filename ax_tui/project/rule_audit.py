@@ -9,6 +9,7 @@ from pathlib import Path
 from ax_tui.core.files import is_prose
 from ax_tui.core.paths import Client
 from ax_tui.core.text import count
+from ax_tui.friction.gates import changes_branch
 from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN, Timeline
 from ax_tui.history.evidence import cite
 from ax_tui.project.audit import MAX_EVIDENCE, Audited, History
@@ -99,6 +100,8 @@ def _judged(
 
 def _sightings(check: RuleCheck, tracked: Tracked, timeline: Timeline) -> list[Sighting]:
     order = check.check["mistake"].get("without")
+    if check.kind == "branch" and changes_branch(timeline):
+        return []
     if order is None:
         return tracked.sightings(timeline)
     if timeline.role or any(each.tool == "agent" for each in timeline.calls):

@@ -4,22 +4,24 @@ A wrong "broken" costs more than a "not checkable", so a rule with a condition g
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from ax_tui.core.words import NEGATION
 from ax_tui.friction import commands as cmd
-from ax_tui.friction import gates
+from ax_tui.friction import extent, gates
 from ax_tui.friction.speech import preference_in
 from ax_tui.friction.wording import Predicate, any_of, check_of, literal
+from ax_tui.project import patterns
+from ax_tui.project.patterns import EDIT, exactly, loosely
 from ax_tui.project.written_rules import WrittenRule
 from ax_tui.rules import shell
 
 _SPAN = re.compile(r"`([^`]+)`")
 _SENTENCE_END = re.compile(r"(?<=[.!;])\s+(?=(?:[^`]*`[^`]*`)*[^`]*$)|(?<=[。；])")
 _CONDITION = re.compile(
-    r"\b(?:unless|except|if|when(?:ever)?|only|until|without|while|during|inside|outside|optional\w*|may|can"
-    r"|(?:in|on|for|from|against|to) (?!(?:this|the) (?:repo\w*|project|codebase)\b|every|all|any"
+    r"\b(?:unless|except|if|when(?:ever)?|only|until|without|while|during|inside|outside|optional\w*|may|can|existing|bare|old"
+    r"|(?:in|on|for|from|against|to) (?!run \w+\W*$|(?:this|the) (?:repo\w*|project|codebase)\b|every|all|any"
     r"|(?:the )?_? ?(?:main|master)\b)\w+)\b|除非|如果|場合",
     re.IGNORECASE,
 )
@@ -29,10 +31,12 @@ _BEFORE_A_COMMIT = re.compile(
 )
 _BEFORE_A_PUSH = re.compile(r"before (?:\w+ ){0,3}(?:push|pr\b|pull request)", re.IGNORECASE)
 _BEFORE_THE_END = re.compile(
-    r"before (?:\w+ ){0,3}(?:finish|done|complet|hand)|after (?:\w+ ){0,3}(?:chang|edit|modif)|always run",
+    r"before (?:\w+ ){0,3}(?:finish|done|complet|hand)"
+    r"|after (?:making |you make |finishing )?(?:(?:every|each|any|all|your) )?(?:code )?(?:change|edit|modification)s?"
+    r"(?! (?:to|of|in)\b)\b|after (?:changing|editing|modifying) (?:any |the )?(?:code|files?)\b",
     re.IGNORECASE,
 )
-_EDITS = re.compile(r"\b(?:edit|modif|chang|touch|writ)\w*|編集|修改", re.IGNORECASE)
+_EDITS = re.compile(r"\b(?:edit|modif|chang|touch)\w*|編集|修改", re.IGNORECASE)
 _RUNS = re.compile(
     r"\b(?:run|use|using|call|invoke|execut\w+|pass)\b|^\W*(?:never|no|avoid) _|使|実行|执行",
     re.IGNORECASE,
@@ -43,14 +47,24 @@ _ON_MAIN = re.compile(
 # Not a short option, or a path or a message that only serves as an example.
 _TELLING_WORD = re.compile(r"--?[a-z][\w-]+|[a-z][a-z:-]+")
 _RIVALS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry"))
-_EDIT: Predicate = {"tool": ["edit"]}
+_CLAUSE_END = re.compile(r"\binstead\b|\bbut\b|[,:] (?!_|or _|and _)")
+_PATH = re.compile(r"[\w./*-]*[./*][\w./*-]*")
+_SETS_UP = re.compile(r"\b(?:install|add|setup|sync|init)\b")
+_GENERAL_HEADING = re.compile(
+    r"test|commit|push|work|rule|check|quality|develop|command|\bgit\b|convention|guid|important|lint|before|after"
+    r"|contribut|general|style|verif|done|pull request|note|instruction|always|must|[^\x00-\u2fff]",
+    re.IGNORECASE,
+)
 
 
 class RuleCheck(NamedTuple):
-    """`ending` is owed by the end of a session that edits. A `mention` cannot be broken."""
+    """`ending` is owed by the end of a session that edits. A `mention` cannot be broken.
+
+    A `branch` check goes by the recorded branch.
+    """
 
     check: Predicate
-    kind: Literal["call", "ending", "mention"] = "call"
+    kind: Literal["call", "branch", "ending", "mention"] = "call"
 
 
 def checks_for(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[RuleCheck]:
@@ -59,13 +73,14 @@ def checks_for(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[R
     return [
         check
         for sentence in _SENTENCE_END.split(text)
-        for check in _Sentence(sentence, rule.lead, is_a_program).checks()
+        for check in _Sentence(sentence, rule, is_a_program).checks()
     ]
 
 
 class _Sentence:
-    def __init__(self, text: str, lead: str, is_a_program: Callable[[str], bool]) -> None:
-        self.text, self.lead, self.is_a_program = text, lead, is_a_program
+    def __init__(self, text: str, rule: WrittenRule, is_a_program: Callable[[str], bool]) -> None:
+        self.text, self.is_a_program = text, is_a_program
+        self.heading, self.lead = rule.heading, f"{rule.heading} {rule.lead}".strip()
         self.prose = _REASON.split(_SPAN.sub("_", text))[0]
         self.spans = _SPAN.findall(text)[: self.prose.count("_")]
 
@@ -74,7 +89,11 @@ class _Sentence:
         negation = NEGATION.search(self.prose)
         is_banned = bool(
             negation
-            or re.search(r"\b(?:never|don['’]?t|do not|forbidden)\W*$", self.lead, re.IGNORECASE)
+            or re.search(
+                r"(?<!and )(?<!& )(?<!/ )(?<!/)\b(?:never|don['’]?t|do not|forbidden)\W*$",
+                self.lead,
+                re.IGNORECASE,
+            )
         )
         is_conditional = _CONDITION.search(self.prose) or re.search(
             r"\b(?:if|when|unless)\b", self.lead, re.IGNORECASE
@@ -84,7 +103,7 @@ class _Sentence:
         elif preferred := self._preference():
             yield preferred
         elif is_banned:
-            yield from self._bans(self.prose[: negation.start()].count("_") if negation else 0)
+            yield from self._bans(negation.start() if negation else 0)
         else:
             yield from list(self._duties(commands)) or _mentions(commands)
 
@@ -93,99 +112,101 @@ class _Sentence:
         return [each for each in shell.parse(span) if self.is_a_program(each.argv[0])]
 
     def _preference(self) -> RuleCheck | None:
-        prefer, over = preference_in(self.text.rstrip(".!"))
+        prefer, over = preference_in(re.sub(r" to run \w+$", "", self.text.rstrip(".!")))
         rights, wrongs = self._commands(prefer), self._commands(over)
         if not over and not NEGATION.search(self.prose):
             rivals = next((each for each in _RIVALS if prefer in each), ())
             wrongs = [
                 c for name in rivals if name != prefer for c in shell.parse(f"{name} install")
             ]
+            if (
+                rights
+                and (task := extent.task_of(rights[0])) != cmd.head(rights[0])
+                and prefer.split()[0] in ("uv", "poetry")
+            ):
+                wrongs = shell.parse(" ".join(task))
         if not (prefer and wrongs and (rights or over)):
             return None
-        wrong = any_of(map(_exactly, wrongs))
+        wrong = any_of(map(exactly, wrongs))
         right = [{"command": {"starts": list(map(literal, prefer.split()))}}]
         is_narrower = prefer.split()[: len(wrongs[0].argv)] == wrongs[0].argv
         mistake = (
-            {"any": [wrong], "not": any_of(map(_exactly, rights))}
+            {"any": [wrong], "not": any_of(map(exactly, rights))}
             if is_narrower and rights
             else wrong
         )
         return RuleCheck(check_of(any_of([wrong, *right]), mistake))
 
-    def _bans(self, skipped: int) -> Iterator[RuleCheck]:
-        """`skipped` spans come before the "never", and those after "instead" are the right way."""
-        clause = re.split(
-            r"\binstead\b|, (?:use|run|prefer|always)\b", self.prose, flags=re.IGNORECASE
-        )[0]
+    def _bans(self, start: int) -> Iterator[RuleCheck]:
+        """Only of the clause that begins at `start`, with the "never". The rest names the right way."""
+        clause = _CLAUSE_END.split(self.prose[start:])[0]
+        is_forced = re.search(r"force.push", clause, re.IGNORECASE)
         if on_main := _ON_MAIN.search(self.text):
-            verb = on_main[1].lower()
-            step = _EDIT if verb == "work" else _git("push") if verb == "push" else gates.COMMIT
-            if verb == "push":
-                step = any_of([step, gates.COMMIT]) if "commit" in self.text.lower() else step
-            yield RuleCheck(check_of(step, {"branch": [on_main[2].lower()]}))
+            verb, branch = on_main[1].lower(), on_main[2].lower()
+            if is_forced:
+                yield RuleCheck(check_of(patterns.FORCED_PUSH, patterns.push_to(branch)))
+            elif verb == "push":
+                yield RuleCheck(check_of(patterns.PUSH, patterns.push_to(branch)), "branch")
+            else:
+                yield RuleCheck(
+                    check_of(EDIT if verb == "work" else gates.COMMIT, {"branch": [branch]}),
+                    "branch",
+                )
             return
-        if re.search(r"force.push", clause, re.IGNORECASE):
-            forced = any_of(_git("push", option) for option in ("--force", "-f"))
-            yield RuleCheck(check_of(_git("push"), forced))
-        for span in self.spans[skipped : clause.count("_")]:
-            if (
-                _EDITS.search(clause)
-                and re.fullmatch(r"[\w./*-]+", span)
-                and re.search(r"[./*]", span)
-            ):
+        if is_forced:
+            yield RuleCheck(check_of(patterns.PUSH, patterns.FORCED_PUSH))
+        first = self.prose[:start].count("_")
+        for span in self.spans[first : first + clause.count("_")]:
+            if _EDITS.search(clause) and _PATH.fullmatch(span):
                 path = span.removeprefix("./").replace("**/", "").replace("**", "*")
                 yield RuleCheck(
                     check_of(
-                        _EDIT, any_of({"path": each} for each in (path, path.rstrip("/") + "/*"))
+                        EDIT, any_of({"path": each} for each in (path, path.rstrip("/") + "/*"))
                     )
                 )
-            elif re.fullmatch(r"--[a-z][\w-]+", span):
-                used: Predicate = {"command": {"has": [span]}}
+            elif span == "--no-verify":
                 yield RuleCheck(
-                    check_of(any_of([used, gates.COMMIT]) if "verify" in span else used, used)
+                    check_of(any_of([patterns.SKIPS_HOOKS, gates.COMMIT]), patterns.SKIPS_HOOKS)
+                )
+            elif re.fullmatch(r"--[a-z][\w-]+", span):
+                yield RuleCheck(
+                    check_of({"command": {"has": [span]}}, {"command": {"has": [span]}})
                 )
             elif _RUNS.search(f"{clause} {self.lead}") or not clause.strip("_ .,"):
                 for command in self._commands(span)[:1]:
                     yield RuleCheck(
-                        check_of(any_of([_loosely(command), _exactly(command)]), _exactly(command))
+                        check_of(any_of([loosely(command), exactly(command)]), exactly(command))
                     )
 
     def _duties(self, commands: list[shell.Command]) -> Iterator[RuleCheck]:
+        """Under a heading such as "Frontend", a duty is not owed by every change."""
         said = f"{self.lead} {self.prose}"
-        for command in commands:
-            if cmd.is_look_around(command):
-                continue
-            order = {"without": {"step": _loosely(command), "since": _EDIT}}
+        owed = [
+            each
+            for each in commands
+            if not (cmd.is_look_around(each) or _SETS_UP.search(" ".join(cmd.head(each))))
+        ]
+        if not owed or (self.heading and not _GENERAL_HEADING.search(self.heading)):
+            return
+        steps = (
+            [any_of(map(loosely, owed))]
+            if re.search(r"_,? or _", self.prose)
+            else map(loosely, owed)
+        )
+        for step in steps:
+            must_pass = {"outcome": ["ok"]} if re.search(r"\bpass", self.prose) else {}
+            order = {"without": {"step": {"any": [step], **must_pass}, "since": EDIT}}
             if _BEFORE_A_COMMIT.search(said):
                 yield RuleCheck(check_of(gates.COMMIT, order))
             elif _BEFORE_A_PUSH.search(said):
-                yield RuleCheck(check_of(_git("push"), order))
-            elif _BEFORE_THE_END.search(said) and not re.search(
-                r"(?:chang|edit|modif)\w* (?!any|code|files?\b)\w*_", said
-            ):
-                yield RuleCheck(check_of(_EDIT, order), "ending")
+                yield RuleCheck(check_of(patterns.PUSH, order))
+            elif _BEFORE_THE_END.search(said):
+                yield RuleCheck(check_of(EDIT, order), "ending")
 
 
 def _mentions(commands: list[shell.Command]) -> Iterator[RuleCheck]:
     for command in commands:
         if not cmd.is_text_tool(command):
             rest = command.argv[len(cmd.head(command)) :]
-            used = _loosely(command, [each for each in rest if _TELLING_WORD.fullmatch(each)])
+            used = loosely(command, [each for each in rest if _TELLING_WORD.fullmatch(each)])
             yield RuleCheck(check_of(used, used), "mention")
-
-
-def _git(verb: str, *has: str) -> Predicate:
-    return {"command": {"starts": ["git", verb], **({"has": list(has)} if has else {})}}
-
-
-def _loosely(command: shell.Command, has: Sequence[str] = ()) -> Predicate:
-    """The same program and subcommand, behind a wrapper or not."""
-    words = list(map(literal, cmd.head(command)))
-    wrappers: tuple[list[str], ...] = ([], ["*"], ["*", "run"], ["*", "exec"], ["*", "-m"])
-    return any_of({"command": {"starts": [*each, *words], "has": list(has)}} for each in wrappers)
-
-
-def _exactly(command: shell.Command) -> Predicate:
-    head = cmd.head(command)
-    rest = list(map(literal, command.argv[len(head) :]))
-    return {"command": {"starts": list(map(literal, head)), **({"has": rest} if rest else {})}}

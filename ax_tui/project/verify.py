@@ -10,7 +10,7 @@ from typing import Literal
 
 from ax_tui.core.files import LANGUAGES, extension_of, is_prose
 from ax_tui.core.text import count
-from ax_tui.friction import commands as cmd
+from ax_tui.friction import extent
 from ax_tui.history.scope import Scope
 from ax_tui.project.live import Run, checks_run_since
 from ax_tui.project.manifests import manifests_in
@@ -25,7 +25,7 @@ MIN_SESSIONS = 2
 
 @dataclass(frozen=True, slots=True)
 class Check:
-    """`files` are the changes that call for it. `run` is its latest run since they were made."""
+    """`files` are the changes that call for it. `run` is the one since then that gives it its status."""
 
     command: str
     kind: str
@@ -33,10 +33,7 @@ class Check:
     reason: str
     files: list[str]
     run: Run | None = None
-
-    @property
-    def status(self) -> Literal["passed", "failed", "not_run"]:
-        return "not_run" if self.run is None else "passed" if self.run.passed else "failed"
+    status: Literal["passed", "failed", "partial", "unclear", "not_run"] = "not_run"
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +49,10 @@ class Verification:
 
     @property
     def is_verified(self) -> bool | None:
-        """None when there is nothing to go by."""
-        return all(each.status == "passed" for each in self.checks) if self.checks else None
+        """None when nothing is known to be owed, but no check speaks for some of the changes."""
+        if any(each.status != "passed" for each in self.checks):
+            return False
+        return True if self.checks and not self.unchecked else None
 
 
 def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification:
@@ -83,7 +82,7 @@ def _learned(repository: str, checkout: str, files: list[str]) -> Iterator[Check
     """Of each kind, the command that most often followed edits to files in the same language."""
     taken: set[tuple[str, str]] = set()
     for known in activity.known_commands(repository):
-        if known.kind in CHECK_KINDS and known.sessions >= MIN_SESSIONS and known.example:
+        if known.kind in CHECK_KINDS and known.sessions >= MIN_SESSIONS and known.command:
             languages = _languages_checked_by(known, repository)
             own = [
                 path
@@ -136,18 +135,34 @@ def _changed_at(path: Path) -> float:
 
 
 def _with_run(check: Check, runs: list[Run], edited_at: float) -> Check:
-    name = _task_of(check.command)
-    own = (
-        run
-        for run in reversed(runs)
-        if run.at >= edited_at and run.folder == check.folder and _task_of(run.name) == name
+    """A failure stands until the same run, or a whole one, has passed."""
+    wanted = shell.parse(check.command)[0]
+    for run in runs:
+        is_own = run.folder == check.folder and extent.task_of(run.command) == extent.task_of(
+            wanted
+        )
+        if not is_own or run.at < edited_at:
+            continue
+        is_whole = _covers(run, check)
+        if run.passed is False:
+            check = replace(check, run=run, status="failed")
+        elif run.passed and is_whole:
+            check = replace(check, run=run, status="passed")
+        elif check.status != "passed" and (
+            check.status != "failed" or (run.passed and check.run and check.run.typed == run.typed)
+        ):
+            check = replace(check, run=run, status="partial" if run.passed else "unclear")
+    return check
+
+
+def _covers(run: Run, check: Check) -> bool:
+    """A linter needs to see only the changed files, but any test may depend on them."""
+    named = [run.command.argv[index] for index in extent.narrowing(run.command)]
+    places = [PurePosixPath(run.folder, each) for each in named]
+    if check.kind == "tests":
+        return all(
+            str(each) in ("test", "tests", "spec", "src") for each in map(PurePosixPath, named)
+        )
+    return not named or all(
+        any(map(PurePosixPath(path).is_relative_to, places)) for path in check.files
     )
-    return replace(check, run=next(own, None))
-
-
-def _task_of(line: str) -> list[str]:
-    """The same for `npm test` and `npm run test`, and for `pytest` however it is started."""
-    words = [word.rpartition("/")[2] for each in shell.parse(line)[:1] for word in cmd.head(each)]
-    starts = [index + 1 for index, word in enumerate(words[:-1]) if word in cmd.RUNS_ANOTHER]
-    is_a_script = len(words) > 1 and words[0] in ("npm", "pnpm", "yarn", "npx", "bunx")
-    return words[max(starts, default=int(is_a_script)) :]

@@ -93,6 +93,19 @@ def resolve(folder: str, revision: str) -> str | None:
         return None
 
 
+def own_name(folder: str) -> str:
+    """The name under which the user commits."""
+    return clean(run(folder, "config", "--default", "", "--get", "user.name").strip())
+
+
+def merged_by(folder: str, sha: str) -> list[str]:
+    """The commits that a merge brought in, newest first. None for any other commit."""
+    try:
+        return run(folder, "rev-list", "--max-count=100", f"{sha}^1..{sha}").split()[1:]
+    except GitError:
+        return []
+
+
 def read_commits(folder: str, shas: list[str]) -> Iterator[LoggedCommit]:
     """Only names are listed, which needs no file's content, so a partial clone is enough."""
     if not shas:

@@ -1,6 +1,5 @@
 """What each session did, in rows that add up across a whole history."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
@@ -9,10 +8,6 @@ from ax_tui.store.database import graph
 Table = Literal["commit_call", "edited_file", "tool_use", "skill_use", "diagnostic"]
 CHECK_KINDS = ("tests", "types", "lint", "format", "build", "check")
 RECENT_SESSIONS = 100
-_ONE_OCCASION = re.compile(
-    r""" -(?:k|t|run|-filter) (?:'[^']*'|"[^"]*"|\S+)"""
-    r"| \S*(?:…|::|\w\.(?!xcodeproj|xcworkspace|sln|csproj|json|toml)[a-z]{1,5}\b)\S*"
-)
 
 
 class KnownCommand(NamedTuple):
@@ -21,17 +16,9 @@ class KnownCommand(NamedTuple):
     name: str
     kind: str
     sessions: int
-    example: str
+    command: str
     folder: str
     last_at: float
-
-    @property
-    def command(self) -> str:
-        """The example, without the files and tests that it named on that occasion."""
-        before, _, rest = self.example.partition(self.name)
-        general = _ONE_OCCASION.sub("", rest)
-        needs_files = general != rest and self.kind in ("format", "lint")
-        return before + self.name + general + (" FILES" if needs_files else "")
 
 
 def replace(table: Table, session: int, rows: Iterable[Sequence[object]]) -> None:
@@ -63,10 +50,10 @@ def known_commands(repository: str) -> list[KnownCommand]:
 
 
 def _typical(runs: list[tuple[str, KnownCommand]]) -> KnownCommand:
-    ways = [(each.example, each.folder) for _, each in runs]
-    example, folder = max(ways, key=lambda way: ("…" not in way[0], ways.count(way), -len(way[0])))
+    ways = [(each.command, each.folder) for _, each in runs]
+    example, folder = max(ways, key=lambda way: (bool(way[0]), ways.count(way), -len(way[0])))
     families = {family for family, _ in runs}
-    return runs[0][1]._replace(sessions=len(families), example=example, folder=folder)
+    return runs[0][1]._replace(sessions=len(families), command=example, folder=folder)
 
 
 def usual_check(repository: str, in_sessions: int) -> KnownCommand | None:

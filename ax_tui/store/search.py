@@ -15,13 +15,16 @@ UNSPACED = (
     r"\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 )
 GAP = "\u200b"
-_RUN = re.compile(f"[{UNSPACED}]+")
+# Left for `re` to compile when it is first needed, which for English is never.
+_RUN = f"[{UNSPACED}]+"
 _OTHER_WIDTH = re.compile(r"[０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
+# The `place` of what belongs to the user. That of anything else is its repository.
+ANYWHERE = "anywhere"
 TURN_KINDS = ("prompt", "brief", "reply", "call")
 
 
 class Document(NamedTuple):
-    """`kind` is that of a turn, or another source. A session's documents take its repository."""
+    """`kind` is that of a turn, or another source."""
 
     ref: int | str
     kind: str
@@ -34,7 +37,7 @@ def spaced(text: str) -> str:
     if text.isascii():
         return text
     text = _OTHER_WIDTH.sub(_usual_width, unicodedata.normalize("NFC", text))
-    return _RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
+    return re.sub(_RUN, lambda run: GAP + GAP.join(run[0]) + GAP, text)
 
 
 def _usual_width(letters: re.Match[str]) -> str:
@@ -66,6 +69,9 @@ def _add(owner: int | str, fresh: list[tuple[Document, int]], low: int, high: in
         ((n, owner, d.ref, d.kind, d.repository, d.at, digest) for n, (d, digest) in numbered),
     )
     graph.run_many(
-        "INSERT INTO document_text (rowid, text) VALUES (?, ?)",
-        ((n, spaced(d.text)) for n, (d, _) in numbered),
+        "INSERT INTO document_text (rowid, text, place) VALUES (?, ?, ?)",
+        (
+            (n, spaced(d.text), d.repository or (ANYWHERE if d.kind in ("skill", "lesson") else ""))
+            for n, (d, _) in numbered
+        ),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ax_tui.core.files import is_code
 from ax_tui.core.findings import Draft, Friction, Witnessed, witnesses
 from ax_tui.core.text import code, series
+from ax_tui.friction.gates import changes_branch
 from ax_tui.friction.timeline import Timeline
 from ax_tui.friction.wording import check_of, commonest, slug
 from ax_tui.store.database import array, graph
@@ -13,17 +14,15 @@ from ax_tui.store.database import array, graph
 NAME = "edit_on_main"
 MAIN_BRANCHES = ("main", "master", "trunk")
 MIN_WITNESSES = 3
-_LEAVES = (["git", "checkout"], ["git", "switch"], ["gh", "pr", "checkout"], ["git", "worktree"])
 
 
 def detect(timeline: Timeline) -> Iterator[Friction]:
-    """Codex records only the branch that it began on, so a session that ever moves is left out."""
     edits = [
         (call, path)
         for call, path in timeline.edits
         if call.branch in MAIN_BRANCHES and is_code(path) and "worktrees/" not in call.text
     ]
-    if not (edits and timeline.repository) or _moves(timeline):
+    if not (edits and timeline.repository) or changes_branch(timeline):
         return
     call, files = edits[0][0], list(dict.fromkeys(path for _, path in edits))
     yield Friction(
@@ -35,17 +34,6 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
         wasted_calls=0,
         detail={"files": files[:10], "branch": call.branch},
         is_told=False,
-    )
-
-
-def _moves(timeline: Timeline) -> bool:
-    return any(
-        words == command.argv[start : start + len(words)]
-        for call in timeline.calls
-        if "checkout" in call.text or "switch" in call.text or "worktree" in call.text
-        for command in timeline.commands(call)
-        for words in _LEAVES
-        for start in (0, 1)
     )
 
 

@@ -84,7 +84,7 @@ CREATE TABLE document (
     digest INTEGER NOT NULL
 );
 CREATE INDEX document_owner ON document (owner);
-CREATE VIRTUAL TABLE document_text USING fts5(text, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE document_text USING fts5(text, place, tokenize = 'porter unicode61 remove_diacritics 2');
 CREATE INDEX session_ended ON session (repository, ended_at)
 """
 
