@@ -65,6 +65,9 @@ def here(repo, monkeypatch):
 
 def pytest_addoption(parser):
     parser.addoption(
+        "--require-browser", action="store_true", help="Fail without Chromium instead of skipping."
+    )
+    parser.addoption(
         "--require-clients", action="store_true", help="Fail tests/e2e instead of skipping it."
     )
 

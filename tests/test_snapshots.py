@@ -1,5 +1,7 @@
 """How each screen looks. Refresh the pictures with `pytest --snapshot-update`."""
 
+from pathlib import Path
+
 import pytest
 
 from tests.support.screens import new_app, settle, until
@@ -30,41 +32,73 @@ def history(world):
 def looks_right(snap_compare, keys, shows, size=(120, 36)):
     async def drive(pilot):
         await settle(pilot)
-        for key in keys:
+        for key in keys.split():
             await pilot.press(key)
+            await settle(pilot)
         await until(pilot, shows)
+        for each in pilot.app.screen.query("Input, TextArea"):
+            each.cursor_blink = False
         await settle(pilot)
 
     return snap_compare(new_app(), terminal_size=size, run_before=drive)
 
 
+SCREENS = {
+    "start": ("0", "Review the top fix"),
+    "sessions": ("1", "Sub-agents"),
+    "transcript": ("1 enter n enter", "│ zsh"),
+    "retros": ("2 enter", "Worked"),
+    "proposals": ("3", "Backtest"),
+    "accept": ("3 a", "Write it"),
+    "edit": ("3 e", "Edit the lesson"),
+    "reason": ("3 R", "Why reject it?"),
+    "project": ("3 P", "All projects"),
+    "help": ("3 question_mark", "proposals.accept"),
+    "insights": ("5", "tokens wasted ·"),
+    "search": ("slash g i f t", "1 match"),
+    "no-match": ("1 f z z enter", "Nothing matches"),
+    "error": ("3 m", "No model is turned on"),
+}
+EMPTY = {
+    "0": "Try the demo",
+    "1": "Found no",
+    "2": "No retros",
+    "3": "Nothing to",
+    "4": "No exp",
+    "5": "No insights",
+}
+
+
+@pytest.mark.parametrize("name", SCREENS)
+def test_screen(snap_compare, history, name):
+    assert looks_right(snap_compare, *SCREENS[name])
+
+
 @pytest.mark.parametrize(
     ("keys", "shows"),
-    [
-        ("1", "Sub-agents"),
-        ("2", "Worked"),
-        ("3", "Backtest"),
-        ("3a", "Write it"),
-        ("3?", "Keys in"),
-    ],
-    ids=["sessions", "retros", "proposals", "accept", "help"],
+    [("4", "day 7 due"), ("4 L", "Lock a verdict"), ("4 U", "Undo it")],
+    ids=["due", "lock", "undo"],
 )
-def test_screen(snap_compare, history, keys, shows):
-    assert looks_right(snap_compare, keys, shows)
-
-
-def test_experiment_with_a_checkpoint_due(snap_compare, world, history):
+def test_experiment(snap_compare, world, history, keys, shows):
     world.json("improve", "accept", world.proposals()[0]["sig"], "--scope", "user", "--yes")
     for number in range(14):
         suite_run(SHOP, day(11 + number / 4), mistake=False)
     world.set_day(18)
     world.ingest()
-    assert looks_right(snap_compare, "4", "day 7 due")
+    assert looks_right(snap_compare, keys, shows)
 
 
-def test_small_terminal(snap_compare, history):
+def test_small_light_terminal(snap_compare, world, history):
+    world.json("config", "tui.theme", "textual-light")
     assert looks_right(snap_compare, "3", "Lesson", (80, 24))
 
 
-def test_no_history(snap_compare):
-    assert looks_right(snap_compare, "", "Found no sessions", (80, 24))
+@pytest.mark.parametrize("key", EMPTY)
+def test_no_history(snap_compare, key):
+    assert looks_right(snap_compare, key, EMPTY[key], (80, 24))
+
+
+def test_install(snap_compare, monkeypatch):
+    monkeypatch.setattr("ax_tui.agents.hooks.launcher_path", lambda: Path("/data/ax-hook.sh"))
+    monkeypatch.setattr("ax_tui.agents.shipped_skills.SOURCES", [])
+    assert looks_right(snap_compare, "0 i", "Who writes retros")

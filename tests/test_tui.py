@@ -4,8 +4,7 @@ import pytest
 
 from ax_tui.core.locks import lock
 from ax_tui.tui import feed
-from ax_tui.worker import watching
-from tests.support.screens import new_app, running, screen_text, settle, until
+from tests.support.screens import running, screen_text, settle, until
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree
 
@@ -20,7 +19,7 @@ def two_proposals(repo):
 
 async def test_from_transcripts_to_a_skill_on_disk_and_back(repo, two_proposals):
     async with running() as pilot:
-        await until(pilot, "2 proposals to triage")
+        await until(pilot, "Proposals 2")
         await pilot.press("3", "a")
         while pilot.app.screen.plan.form != "skill":
             await pilot.press("f")
@@ -55,7 +54,8 @@ async def test_each_key_decides_one_row_and_undo_walks_back(world, two_proposals
         await until(pilot, "Skipped proposals")
         assert "uv run pytest" in screen_text(pilot.app)
         await pilot.press("u", "u", "u")
-        await until(pilot, "no decision to undo")
+        await until(pilot, "Proposals 2")
+        await until(pilot, lambda: "u Undo" not in screen_text(pilot.app))
     assert len(world.proposals()) == 2
 
 
@@ -96,15 +96,28 @@ async def test_the_screen_works_while_another_ax_is_reading(world, repo):
             await until(pilot, "Another ax is reading")
 
 
-async def test_a_failed_worker_is_shown_and_started_again(repo, monkeypatch):
-    Claude(repo).prompt("Read at last")
+async def test_a_killed_worker_is_shown_until_read_and_started_again(repo, monkeypatch):
     monkeypatch.setattr(feed, "RETRY_SECONDS", 0.1)
-    async with new_app().run_test(size=(120, 40)) as pilot:
-        with monkeypatch.context() as broken:
-            broken.setattr(watching, "catch_up", lambda *args, **options: 1 / 0)
-            Claude(repo).prompt("Wake up")
-            await until(pilot, "ZeroDivisionError")
+    async with running() as pilot:
+        pilot.app.feed.process.kill()
+        Claude(repo).prompt("Read at last")
         await until(pilot, "Read at last")
+        await until(pilot, "Watching for new sessions")
+        assert "its worker ended with status -9" in screen_text(pilot.app)
+        await pilot.press("exclamation_mark")
+        await until(pilot, "That did not work")
+        await pilot.press("escape")
+        await until(pilot, lambda: "its worker ended" not in screen_text(pilot.app))
+    assert pilot.app.feed.process.poll() is not None
+
+
+async def test_a_query_that_fails_is_shown_and_the_app_goes_on(repo, monkeypatch):
+    Claude(repo).prompt("Still here")
+    monkeypatch.setattr("ax_tui.tui.panes.sessions.story_of", lambda session: 1 / 0)
+    async with running() as pilot:
+        await until(pilot, "ax has a bug: ZeroDivisionError")
+        await pilot.press("2")
+        await until(pilot, "Asked: “Still here”")
 
 
 async def test_retros_can_be_stepped_through_and_filtered(repo):
@@ -147,6 +160,7 @@ async def test_only_the_visible_part_of_a_long_list_or_transcript_is_drawn(repo)
         ("2", "No retros yet"),
         ("3", "Nothing to triage"),
         ("4", "Press `3`"),
+        ("5", "No insights yet"),
     ],
 )
 async def test_an_empty_pane_says_what_to_do(key, advice):

@@ -108,6 +108,6 @@ async def test_insights_are_charts_whose_bars_open_a_turn(repo):
     suite_run(repo)
     async with running() as pilot:
         await pilot.press("5", "j")
-        await until(pilot, "████████████    1  pytest")
+        await until(pilot, "██████████    1  pytest")
         await pilot.press("enter", "enter")
         await until(pilot, "turn 2 of 4")

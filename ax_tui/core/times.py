@@ -26,6 +26,10 @@ def brief(at: float) -> str:
     return moment.strftime("%b %d %H:%M" if this_year else "%Y-%m-%d")
 
 
+def brief_date(at: float) -> str:
+    return brief(at).rpartition(" ")[0] or local_date(at)
+
+
 def parse_since(text: str) -> float:
     """`7` or `7d` for days back, or an ISO date or time."""
     if days := re.fullmatch(r"(\d{1,5})d?", text.strip(), re.IGNORECASE):

@@ -96,7 +96,7 @@ TASKS = (
     ("The wholesale buyers need prices by the kilo", "shop/basket.py", "feat: price by weight"),
     ("The checkout crashes on an empty basket", "shop/basket.py", "fix: allow an empty basket"),
     (
-        "The Japanese names are missing, such as 小松菜 and 水菜",
+        "The name 小松菜 is cut off on its label",
         "shop/catalogue.py",
         "feat: Japanese variety names",
     ),

@@ -9,7 +9,7 @@ from ax_tui.display.text import Paragraph, facts, line, literal, reference, with
 from ax_tui.history.insights import VIEWS, Finding
 from ax_tui.history.scope import Scope
 
-BAR_WIDTH = 12
+BAR_WIDTH = 10
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 

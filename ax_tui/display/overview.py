@@ -30,7 +30,7 @@ def overview_lines(
         )
         if found.wasted_tokens:
             cost = f"{count(found.wasted_calls, 'call')} and about {compact(found.wasted_tokens)} tokens"
-            yield line(f"What they would prevent has cost {cost}.")
+            yield line(f"These mistakes have cost {cost}.")
         yield from _findings(found.proposals)
     elif is_reading:
         yield line(f"Reading your transcripts… {read} so far.", "bold")
@@ -39,16 +39,16 @@ def overview_lines(
         yield line("A proposal appears when the same mistake shows up in two independent sessions.")
     else:
         yield line(
-            "ax finds the mistakes that your coding agent repeats, and offers a fix for each.",
+            "ax finds the mistakes that your coding agent repeats, and offers fixes.",
             "bold",
         )
         yield line()
         yield line(paths.where_ax_looked())
     yield line()
     steps = {
-        "review": "Review this fix. Nothing is written until you have seen the diff",
+        "review": "Review the top fix. You see the diff before anything is written",
         "verdicts": f"See whether {count(found.due, 'earlier fix', 'earlier fixes')} worked",
-        "install": "Install the hooks, so that each session leaves a retro and the next starts with your lessons",
+        "install": "Install the hooks: sessions then leave retros, and get your lessons",
         "demo": "Try the demo: an invented project in a temporary folder",
         "help": "See every key",
     }

@@ -23,10 +23,9 @@ from ax_tui.display.text import (
 from ax_tui.edits.edit import Edit
 from ax_tui.proposals.dossier import Dossier
 from ax_tui.proposals.queue import ProposalView, Quote
-from ax_tui.rules import clock
 
 MAX_QUOTES = 5
-SPARK_WIDTH = 22
+SPARK_WIDTH = 20
 _BLOCKS = "▂▃▄▅▆▇█"
 PURPOSES = {
     "guard": "The fix was ignored, so back it with a guard",
@@ -85,24 +84,27 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
 
 
 def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
-    """From the first time to today, so that a mistake which has stopped shows as stopped."""
     if len(times_seen) < 2:
         return
     start, counts = times_seen[0], [0] * SPARK_WIDTH
-    span = max(clock.now(), times_seen[-1]) - start + 1
+    span = times_seen[-1] - start + 1
     for at in times_seen:
         counts[int((at - start) / span * SPARK_WIDTH)] += 1
     levels = (ceil(each / max(*counts, 2) * len(_BLOCKS)) for each in counts)
     marks = ((_BLOCKS[each - 1], "yellow") if each else ("·", "dim") for each in levels)
     yield Paragraph(
-        Text.assemble((f"{times.local_date(start)} ", "dim"), *marks, (" today", "dim"))
+        Text.assemble(
+            (f"{times.brief_date(start)} ", "dim"),
+            *marks,
+            (f" {times.brief_date(times_seen[-1])}", "dim"),
+        )
     )
 
 
 def _quoted(quote: Quote) -> Paragraph:
     place = quote.session, quote.turn
-    source = literal(f"  {times.local_date(quote.at)} {reference(*place)}", "dim")
-    return Paragraph(with_code(quote.quote).append_text(source), literal("• "), place)
+    text = Text.assemble(with_code(quote.quote), literal(f" {reference(*place)}", "dim"))
+    return Paragraph(text, Text(f"{times.brief_date(quote.at)}  ", "dim"), place)
 
 
 def _cost(proposal: ProposalView) -> str:

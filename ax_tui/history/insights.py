@@ -75,7 +75,7 @@ def _friction(scope: Scope) -> Iterator[Finding]:
             *(cause, scope.repository),
         )
         note = f"{count(int(calls), 'call')} in {count(sessions, 'session')}" + (
-            f" · {sig}" if sig else ""
+            f" · proposal {sig[-16:-8]}" if sig else ""
         )
         facts = {"calls": int(calls), "sessions": sessions, "sig": sig}
         yield Finding(_shorter(friction["problem"]), int(tokens), note, facts, friction["event"])
@@ -214,13 +214,13 @@ VIEWS = {
         _files,
     ),
     "unverified": View(
-        "Edited without verifying",
+        "Unverified edits",
         "files",
         "These sessions ran nothing after their last change to code. Check that work, newest first.",
         _unverified,
     ),
     "tokens": View(
-        "Tokens by project and model",
+        "Tokens by model",
         "output tokens",
         "Large cache reads come from long sessions. Start afresh between tasks.",
         _tokens,

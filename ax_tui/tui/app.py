@@ -8,17 +8,17 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
-from textual import getters, work
+from textual import events, getters, work
 from textual.app import App, ComposeResult, SystemCommand
 from textual.binding import Binding
 from textual.screen import Screen
 from textual.theme import BUILTIN_THEMES, Theme
-from textual.widgets import ContentSwitcher, Footer
+from textual.widgets import ContentSwitcher
 from textual.worker import Worker, WorkerState
 
 from ax_tui.core import config, paths
 from ax_tui.store.changes import data_version
-from ax_tui.tui import preferences
+from ax_tui.tui import colours, preferences
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.errors import errors_shown, in_words
 from ax_tui.tui.feed import Feed, FeedReported
@@ -27,6 +27,7 @@ from ax_tui.tui.messages import Noted, PaneChosen, TurnChosen
 from ax_tui.tui.panes.page import Page
 from ax_tui.tui.panes.start import StartPane
 from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
+from ax_tui.tui.widgets.key_bar import KeyBar
 from ax_tui.tui.widgets.status_line import StatusLine
 from ax_tui.tui.widgets.tab_bar import PANES, TabBar
 
@@ -60,9 +61,24 @@ class AxApp(App[str]):
             id="app.faults",
             tooltip="Read what went wrong",
         ),
-        Binding("slash", "search", "Search", id="app.search", tooltip="Search everything"),
         Binding("u", "undo", "Undo", id="app.undo", tooltip="Undo the last decision"),
         Binding("question_mark", "help", "Help", id="app.help", tooltip="Show the keys"),
+        Binding(
+            "f",
+            "in_pane('filter')",
+            "Filter",
+            id="pane.filter",
+            priority=True,
+            tooltip="Filter this list",
+        ),
+        Binding(
+            "P",
+            "in_pane('choose_project')",
+            "Project",
+            id="pane.project",
+            tooltip="Show one project, or all",
+        ),
+        Binding("slash", "search", "Search", id="app.search", tooltip="Search everything"),
         Binding("q", "quit", "Quit", id="app.quit", tooltip="Quit"),
     ]
 
@@ -72,6 +88,7 @@ class AxApp(App[str]):
 
     def __init__(self) -> None:
         super().__init__()
+        self.ansi_theme_dark, self.ansi_theme_light = colours.DARK, colours.LIGHT
         self.feed = Feed(self.post_message)
         self._settings = config.load_or_default()
         self._seen_version = data_version()
@@ -90,7 +107,7 @@ class AxApp(App[str]):
         yield TabBar()
         yield ContentSwitcher(StartPane("start", is_filling=True), initial="start")
         yield StatusLine()
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.set_keymap(preferences.keymap_of(self._settings))
@@ -103,6 +120,10 @@ class AxApp(App[str]):
         self.theme_changed_signal.subscribe(self, self._remember_theme)
         self._count()
         self._check_settings()
+
+    def on_app_blur(self, event: events.AppBlur) -> None:
+        """Textual would drop the focus, and with it the pane's keys, until the window is clicked."""
+        event.prevent_default()
 
     def on_unmount(self) -> None:
         self.feed.stop()
@@ -199,6 +220,8 @@ class AxApp(App[str]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "faults":
             return any(each.unread_faults for each in self.screen_stack[0].query(StatusLine))
+        if action == "in_pane":
+            return len(self.screen_stack) == 1 and self.pane.offers(str(parameters[0]))
         if action == "undo":
             return self._can_undo and len(self.screen_stack) == 1
         return action != "open" or len(self.screen_stack) == 1
@@ -213,6 +236,10 @@ class AxApp(App[str]):
         self.tabs.show_current(name)
         with errors_shown(self):
             self.pane.enter(key)
+
+    async def action_in_pane(self, action: str) -> None:
+        """These keys are bound here so that the footer lists them after the pane's own."""
+        await self.pane.run_action(action)
 
     def action_faults(self) -> None:
         self.push_screen(ErrorDialog(*self.status.take_faults()))

@@ -35,10 +35,14 @@ def help_lines(app: App[Any]) -> list[Paragraph]:
         for keys in _by_action(app.screen)
     ]
     rows.sort(key=lambda row: _LAST.get(str(row[2]).partition(".")[0], 0))
-    rows.append(("^p", "Open the command palette, which also sets the theme", ""))
+    rows.append(("^p", "Command palette, and themes", ""))
     key_width = max(len(keys) for keys, _, _ in rows) + 2
+    width = max(len(meaning) for _, meaning, _ in rows) + 2
     return [
-        Paragraph(Text.assemble(meaning, (f"  {name}", "dim")), Text(keys.ljust(key_width), CODE))
+        Paragraph(
+            Text.assemble(meaning.ljust(width), (name or "", "dim")),
+            Text(keys.ljust(key_width), CODE),
+        )
         for keys, meaning, name in rows
     ]
 

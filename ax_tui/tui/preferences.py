@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 import re
+import string
 from collections.abc import Iterator
 from difflib import get_close_matches
 
@@ -50,7 +51,11 @@ def ensure_valid(setting: str, value: str) -> None:
         raise UsageError(f"{setting}: the app has no such action. {hint}")
     for key in value.split(","):
         bare = _MODIFIERS.sub("", key.strip())
-        if not (len(bare) == 1 or bare in list(Keys) or (bare and key_to_character(bare))):
+        if not (
+            len(bare) == 1
+            or bare in list(Keys)
+            or (bare and key_to_character(bare) in set(string.punctuation))
+        ):
             raise UsageError(
                 f"{setting}: {key!r} is not a key. Give a letter, or a name such as ctrl+y or f2."
             )

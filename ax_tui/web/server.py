@@ -21,7 +21,13 @@ class _AppServer(Server):
         """Its banner names an address that works only after a link has been opened."""
 
     async def routes(self) -> web.Application:
-        return await self._make_app()
+        app = await self._make_app()
+        app.router.add_get("/focus.js", _focus_script)
+        return app
+
+
+async def _focus_script(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(Path(__file__).with_name("focus.js"))
 
 
 def serve(port: int, announce: Callable[[str], None]) -> None:

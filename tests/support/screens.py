@@ -29,7 +29,10 @@ async def until(pilot, condition):
 
 async def settle(pilot):
     app = pilot.app
-    await until(pilot, lambda: not app.pane.is_filling and all(w.is_finished for w in app.workers))
+    for _ in range(2):  # One worker's end may start another.
+        await until(
+            pilot, lambda: not app.pane.is_filling and all(w.is_finished for w in app.workers)
+        )
     await pilot.wait_for_scheduled_animations()
 
 

@@ -24,3 +24,6 @@ class Page(Vertical):
 
     def reload_now(self, select: str | None = None) -> None:
         self.reload()
+
+    def offers(self, action: str) -> bool:
+        return hasattr(self, f"action_{action}") and bool(self.check_action(action, ()))

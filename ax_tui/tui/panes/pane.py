@@ -16,6 +16,7 @@ from textual.widgets import Input, Static
 from ax_tui.core.text import plain
 from ax_tui.display.text import Paragraph, with_code
 from ax_tui.history.scope import Scope, known_scope_here
+from ax_tui.history.sessions import has_sessions
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.panes.page import Page
 from ax_tui.tui.screens.project import ProjectScreen
@@ -37,12 +38,6 @@ class Pane(Page):
     TITLE: ClassVar[str]
     STARTS_HERE: ClassVar[bool] = False
     BINDINGS = [
-        Binding(
-            "f", "filter", "Filter", id="pane.filter", priority=True, tooltip="Filter this list"
-        ),
-        Binding(
-            "P", "choose_project", "Project", id="pane.project", tooltip="Show one project, or all"
-        ),
         Binding(
             "enter,l,right",
             "read",
@@ -191,6 +186,8 @@ class Pane(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "filter":
             return not self.filter_box.has_focus and bool(self.rows.keys or self.filter_box.value)
+        if action == "choose_project":
+            return has_sessions() and not self.filter_box.has_focus
         if action == "back":
             return self.has_class("-filtering") or self.reader.has_focus
         return True

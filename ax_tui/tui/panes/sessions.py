@@ -45,7 +45,7 @@ class SessionsPane(Pane):
             "copy",
             "Copy resume",
             id="sessions.copy",
-            tooltip="Copy the command that resumes this session",
+            tooltip="Copy the command that resumes it",
         ),
     ]
 
@@ -66,7 +66,7 @@ class SessionsPane(Pane):
     def _notes(session: SessionView) -> list[Text]:
         calls = Text(count(session.tool_calls, "call"), "dim")
         return (
-            [calls, Text(f"✗ {session.failed_calls}", "red")] if session.failed_calls else [calls]
+            [Text(f"✗ {session.failed_calls}", "red"), calls] if session.failed_calls else [calls]
         )
 
     def describe(self, key: str) -> Iterable[Paragraph]:

@@ -7,18 +7,21 @@ from typing import TYPE_CHECKING
 from textual import getters, work
 from textual.app import ComposeResult
 from textual.binding import Binding
+from textual.keys import format_key
 
-from ax_tui.core import paths
+from ax_tui.core import config, paths
 from ax_tui.display.text import Paragraph, line
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.messages import PaneChosen
 from ax_tui.tui.panes.page import Page
+from ax_tui.tui.preferences import keymap_of
 from ax_tui.tui.widgets.reader import Reader
 
 if TYPE_CHECKING:
     from ax_tui.actions.overview import Overview
 
 WANTS_THE_DEMO = "demo"
+_STEPS = ("review", "verdicts", "install", "demo")
 
 
 class StartPane(Page):
@@ -60,10 +63,13 @@ class StartPane(Page):
 
         self.found = found = await in_thread(look)
         self.refresh_bindings()
-        active = reversed(self.screen.active_bindings.values())
-        shown = {each.binding.action: self.app.get_key_display(each.binding) for each in active}
-        steps = ("review", "verdicts", "install", "demo", "help")
-        keys = {step: shown[step].replace("⏎", "enter") for step in steps if step in shown}
+        bound = {
+            b.id: b.key for b in (*self.BINDINGS, *self.app.BINDINGS) if isinstance(b, Binding)
+        }
+        chosen = bound | keymap_of(config.load_or_default())
+        steps = [f"start.{each}" for each in _STEPS if self.check_action(each, ())] + ["app.help"]
+        keys = {each.partition(".")[2]: format_key(chosen[each].split(",")[0]) for each in steps}
+        keys = {step: key.replace("⏎", "enter") for step, key in keys.items()}
 
         def describe() -> list[Paragraph]:
             from ax_tui.display.overview import overview_lines

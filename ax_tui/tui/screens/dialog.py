@@ -9,9 +9,9 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
-from textual.widgets import Footer
 
 from ax_tui.display.text import Paragraph, line
+from ax_tui.tui.widgets.key_bar import KeyBar
 from ax_tui.tui.widgets.reader import Reader
 
 Answer = TypeVar("Answer")
@@ -31,7 +31,7 @@ class Dialog(ModalScreen[Answer | None]):
         with Vertical() as frame:
             frame.border_title = Content(self._heading)
             yield self.body()
-            yield Footer(show_command_palette=False, compact=True)
+            yield KeyBar()
 
     def body(self) -> Widget:
         return Reader(self._paragraphs)

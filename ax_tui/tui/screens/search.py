@@ -7,7 +7,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Input
+from textual.widgets import Input
 from textual.worker import Worker, WorkerState
 
 from ax_tui.core import times
@@ -21,6 +21,7 @@ from ax_tui.tui.background import in_thread
 from ax_tui.tui.errors import in_words
 from ax_tui.tui.messages import PaneChosen, TurnChosen
 from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
+from ax_tui.tui.widgets.key_bar import KeyBar
 from ax_tui.tui.widgets.row_list import Row, RowList
 
 MAX_HITS = 50
@@ -55,7 +56,7 @@ class SearchScreen(ModalScreen[None]):
             rows = RowList(lambda keys: {key: _row(self._hits[int(key)]) for key in keys})
             rows.can_focus = False
             yield rows
-            yield Footer(show_command_palette=False, compact=True)
+            yield KeyBar()
 
     @work(exclusive=True, group="search", exit_on_error=False)
     async def on_input_changed(self, event: Input.Changed) -> None:

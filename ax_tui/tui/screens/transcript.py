@@ -5,7 +5,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 from textual.worker import Worker, WorkerState
 
 from ax_tui.core.text import count, one_line
@@ -17,6 +17,7 @@ from ax_tui.tui.clipboard import copy
 from ax_tui.tui.errors import in_words
 from ax_tui.tui.screens.dialog import ErrorDialog
 from ax_tui.tui.widgets.card_list import CardList
+from ax_tui.tui.widgets.key_bar import KeyBar
 
 
 class TranscriptScreen(Screen[None]):
@@ -36,14 +37,15 @@ class TranscriptScreen(Screen[None]):
         Binding(
             "n",
             "trouble(1)",
-            "Next friction",
+            "Friction",
             id="transcript.next",
             tooltip="Jump to the next friction",
         ),
         Binding(
             "p,N",
             "trouble(-1)",
-            "Previous",
+            "Previous friction",
+            show=False,
             id="transcript.previous",
             tooltip="Jump to the previous friction",
         ),
@@ -52,7 +54,7 @@ class TranscriptScreen(Screen[None]):
             "copy",
             "Copy resume",
             id="transcript.copy",
-            tooltip="Copy the command that resumes this session",
+            tooltip="Copy the command that resumes it",
         ),
     ]
 
@@ -73,7 +75,7 @@ class TranscriptScreen(Screen[None]):
         yield Static(Content(title_of(self._session)), id="title")
         yield Static(Content(facts[0].text.plain), id="facts")
         yield CardList()
-        yield Footer(show_command_palette=False, compact=True)
+        yield KeyBar()
 
     def on_mount(self) -> None:
         self.cards.border_subtitle = "Reading…"

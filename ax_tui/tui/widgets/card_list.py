@@ -49,7 +49,7 @@ class CardList(Widget, can_focus=True):
             "Last",
             show=False,
             id="list.last",
-            tooltip="Last turn, and follow a live session",
+            tooltip="Last turn, and follow from there",
         ),
     ]
 

@@ -39,9 +39,7 @@ class TabBar(Widget):
         for number, name in enumerate(PANES):
             is_current, amount = name == self._current, self._counts.get(name, 0)
             key, count = (
-                Style()
-                if is_current
-                else self.get_component_rich_style(f"tab-bar--{part}", partial=True)
+                Style() if is_current else self.get_component_rich_style(f"tab-bar--{part}")
                 for part in ("key", "count")
             )
             tab = Text.assemble(" ", (f"{number} ", key), name.capitalize() if number else "ax")
