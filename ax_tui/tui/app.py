@@ -89,6 +89,7 @@ class AxApp(App[str]):
     def __init__(self) -> None:
         super().__init__()
         self.ansi_theme_dark, self.ansi_theme_light = colours.DARK, colours.LIGHT
+        self.pane: Page = StartPane("start", is_filling=True)
         self.feed = Feed(self.post_message)
         self._settings = config.load_or_default()
         self._seen_version = data_version()
@@ -99,13 +100,9 @@ class AxApp(App[str]):
             self.theme = self._settings.tui.theme
         self._theme_name = self.theme
 
-    @property
-    def pane(self) -> Page:
-        return self.switcher.get_child_by_id(self.switcher.current or "", Page)
-
     def compose(self) -> ComposeResult:
         yield TabBar()
-        yield ContentSwitcher(StartPane("start", is_filling=True), initial="start")
+        yield ContentSwitcher(self.pane, initial="start")
         yield StatusLine()
         yield KeyBar()
 
@@ -232,7 +229,7 @@ class AxApp(App[str]):
                 importlib.import_module(f"ax_tui.tui.panes.{name}"), f"{name.capitalize()}Pane"
             )
             await self.switcher.add_content(kind(name, self._is_filling))
-        self.switcher.current = name
+        self.switcher.current, self.pane = name, self.switcher.get_child_by_id(name, Page)
         self.tabs.show_current(name)
         with errors_shown(self):
             self.pane.enter(key)

@@ -45,7 +45,7 @@ class Terminal:
     def wait_for(self, text):
         seen = b""
         while text not in seen:
-            assert select.select([self.descriptor], [], [], 120)[0], f"{text} never appeared"
+            assert select.select([self.descriptor], [], [], 30)[0], f"No {text} in {seen[-3000:]}"
             seen += os.read(self.descriptor, 1 << 16)
         return time.perf_counter()
 
@@ -108,7 +108,8 @@ def fill(sessions, turns):
     graph.rows(
         f"""WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
             INSERT INTO session (id, family, client, started_at, {columns})
-            SELECT 'copy-' || i, 'copy-' || i, client, started_at - i * 60, {columns} FROM n, session WHERE turns < 9""",
+            SELECT 'copy-' || i, 'copy-' || i, client, started_at - i * 60, {columns}
+            FROM n, session WHERE turns < 9""",
         sessions,
     )
     close_store()
@@ -154,7 +155,8 @@ def main(sessions=100_000, turns=20_000):
         (f"{sessions:,} sessions", in_the_list),
     ):
         print(
-            f"| A key among {name}, during ingest | median {median:.0f} ms ({median / floor:.1f}x an empty app's), 95% within {slow:.0f} ms |"
+            f"| A key among {name}, during ingest | median {median:.0f} ms "
+            f"({median / floor:.1f}x an empty app's), 95% within {slow:.0f} ms |"
         )
 
 

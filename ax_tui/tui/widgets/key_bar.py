@@ -1,5 +1,8 @@
 """The footer, which closes up where there is little room."""
 
+from typing import Any
+
+from textual.screen import Screen
 from textual.widgets import Footer
 
 ROOMY = 100
@@ -8,6 +11,19 @@ ROOMY = 100
 class KeyBar(Footer):
     def __init__(self) -> None:
         super().__init__(show_command_palette=False)
+        self._shown: list[tuple[str, str, bool]] | None = None
+
+    def bindings_changed(self, screen: Screen[Any]) -> None:
+        """Building the footer again costs more than all the rest of a key press."""
+        active = screen.active_bindings.items()
+        shown = [
+            (key, each.binding.description, each.enabled)
+            for key, each in active
+            if each.binding.show
+        ]
+        if shown != self._shown:
+            self._shown = shown
+            super().bindings_changed(screen)
 
     def on_mount(self) -> None:
         self.on_resize()

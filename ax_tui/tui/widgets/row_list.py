@@ -67,6 +67,7 @@ class RowList(ScrollView, can_focus=True):
                 y=self.scroll_y + (self.cursor - old) * ROW_HEIGHT, animate=False, immediate=True
             )
         self._reveal()
+        self.refresh()
 
     def redraw(self, keys: list[str]) -> None:
         """Fetch these rows again."""
@@ -86,8 +87,10 @@ class RowList(ScrollView, can_focus=True):
 
     def action_jump(self, index: int) -> None:
         if self.keys and index % len(self.keys) != self.cursor:
-            self.cursor = index % len(self.keys)
+            was, self.cursor = self.cursor, index % len(self.keys)
             self._reveal()
+            for each in (was, self.cursor):
+                self.refresh_lines(each * ROW_HEIGHT, ROW_HEIGHT)
             self.post_message(self.CursorMoved())
 
     def on_click(self, event: events.Click) -> None:
@@ -99,9 +102,12 @@ class RowList(ScrollView, can_focus=True):
                 self.action_jump(index)
 
     def _reveal(self) -> None:
-        row = Region(0, self.cursor * ROW_HEIGHT, 1, ROW_HEIGHT)
-        self.scroll_to_region(row, animate=False, immediate=True, x_axis=False)
-        self.refresh()
+        """It scrolls several rows at a time, which shows what is coming and saves redrawing the list."""
+        y, height = self.cursor * ROW_HEIGHT, self.scrollable_content_region.height
+        if not self.scroll_offset.y <= y <= self.scroll_offset.y + height - ROW_HEIGHT:
+            ahead = height // (4 * ROW_HEIGHT) * ROW_HEIGHT
+            around = Region(0, y - ahead, 1, ROW_HEIGHT + 2 * ahead)
+            self.scroll_to_region(around, animate=False, immediate=True, x_axis=False)
 
     def render_line(self, y: int) -> Strip:
         index, part = divmod(y + self.scroll_offset.y, ROW_HEIGHT)
