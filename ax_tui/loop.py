@@ -9,11 +9,14 @@ from ax_tui.core.locks import lock
 from ax_tui.edits import journal
 from ax_tui.experiments.counting import count_opportunities
 from ax_tui.experiments.follow_ups import propose_follow_ups
+from ax_tui.experiments.promotion import promote_procedures
 from ax_tui.history.commit_stage import follow_commits
 from ax_tui.history.indexing import index_documents
 from ax_tui.ingest import spool
 from ax_tui.ingest.loader import Progress, load
 from ax_tui.ingest.places import place_sessions
+from ax_tui.knowledge.drift.stage import notice_drift
+from ax_tui.knowledge.sharing import read_records
 from ax_tui.lessons.stage import learn_lessons
 from ax_tui.proposals.sightings import record_sightings
 from ax_tui.proposals.stage import propose
@@ -69,8 +72,11 @@ def _analyse() -> Iterator[None]:
     yield from review_sessions()
     yield from follow_commits()
     learn_lessons()
+    read_records()
+    notice_drift()
     yield from record_sightings()
     propose()
+    promote_procedures()
     count_opportunities()
     propose_follow_ups()
     compile_rules()

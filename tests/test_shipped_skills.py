@@ -34,9 +34,13 @@ def test_every_command_that_a_skill_names_runs(world, here, skill, command):
     values |= {"DATE": "2026-05-12", "WORDS": "total", "FILE": "cart.py", "VERDICT": "adopted"}
     values |= {"TEXT": "Run `uv run pytest` here"}
     before = tree(here), json.dumps(world.proposals("all"))
-    result = world.run(*(values.get(word, word) for word in command.split()))
+    example = re.search(
+        r"```json(.*?)```", (SOURCES[0].parent.parent / skill / "SKILL.md").read_text(), re.DOTALL
+    )
+    stdin = example[1] if command.startswith("aar") else ""
+    result = world.run(*(values.get(word, word) for word in command.split()), stdin=stdin)
     assert (result.code, bool(result.out or result.err)) == (0, True), result.err
-    if skill != "ax-retro":
+    if skill not in ("ax-retro", "aar-loop"):
         assert (tree(here), json.dumps(world.proposals("all"))) == before
 
 

@@ -54,6 +54,8 @@ SCREENS = {
     "reason": ("3 R", "Why reject it?"),
     "project": ("3 P", "All projects"),
     "help": ("3 question_mark", "proposals.accept"),
+    "lessons": ("6", "Not in force"),
+    "new-lesson": ("6 n", "A new lesson"),
     "insights": ("5", "tokens wasted ·"),
     "search": ("slash g i f t", "1 match"),
     "no-match": ("1 f z z enter", "Nothing matches"),
@@ -65,6 +67,7 @@ EMPTY = {
     "2": "No retros",
     "3": "Nothing to",
     "4": "No exp",
+    "6": "No lessons",
     "5": "No insights",
 }
 
@@ -76,7 +79,7 @@ def test_screen(snap_compare, history, name):
 
 @pytest.mark.parametrize(
     ("keys", "shows"),
-    [("4", "day 7 due"), ("4 L", "Lock a verdict"), ("4 U", "Undo it")],
+    [("4", "day 7 due"), ("4 v", "Lock a verdict"), ("4 U", "Undo it")],
     ids=["due", "lock", "undo"],
 )
 def test_experiment(snap_compare, world, history, keys, shows):
@@ -102,3 +105,13 @@ def test_install(snap_compare, monkeypatch):
     monkeypatch.setattr("ax_tui.agents.hooks.launcher_path", lambda: Path("/data/ax-hook.sh"))
     monkeypatch.setattr("ax_tui.agents.shipped_skills.SOURCES", [])
     assert looks_right(snap_compare, "0 i", "Who writes retros")
+
+
+@pytest.mark.parametrize(
+    ("keys", "shows"),
+    [("2 r", "Why do they differ?"), ("6 r", "These files will")],
+    ids=["review", "retire"],
+)
+def test_in_a_checkout(snap_compare, world, repo, keys, shows):
+    world.accept(world.proposed(repo), "guidance")
+    assert looks_right(snap_compare, keys, shows, (80, 24))

@@ -103,11 +103,11 @@ async def test_a_killed_worker_is_shown_until_read_and_started_again(repo, monke
         Claude(repo).prompt("Read at last")
         await until(pilot, "Read at last")
         await until(pilot, "Watching for new sessions")
-        assert "its worker ended with status -9" in screen_text(pilot.app)
+        assert "its worker was killed" in screen_text(pilot.app)
         await pilot.press("exclamation_mark")
         await until(pilot, "That did not work")
         await pilot.press("escape")
-        await until(pilot, lambda: "its worker ended" not in screen_text(pilot.app))
+        await until(pilot, lambda: "its worker was" not in screen_text(pilot.app))
     assert pilot.app.feed.process.poll() is not None
 
 

@@ -73,6 +73,7 @@ async def test_a_remapped_key_works_and_shows_in_the_footer(world, repo):
     [
         ("keys.proposals.acept", "y", "Did you mean keys.proposals.accept?"),
         ("keys.proposals.accept", "banana", "is not a key"),
+        ("keys.proposals.skip", "r", "is the key for proposals.reject"),
         ("tui.theme", "banana", "There is no theme"),
     ],
 )

@@ -42,7 +42,7 @@ async def test_the_words_can_be_edited_in_place_or_in_an_editor(world, repo):
         await until(pilot, "Use <!-- uv")
         await pilot.press("ctrl+s")
         await until(pilot, "with no HTML comment")
-        await pilot.press("ctrl+k", *"Go through uv", "ctrl+s")
+        await pilot.press("escape", "home", "ctrl+k", *"Go through uv", "ctrl+s")
         await until(pilot, "Saved your wording")
     assert world.proposals()[0]["text"] == "Go through uv"
 
@@ -77,18 +77,21 @@ async def test_n_and_p_step_through_the_unread_retros_which_stay_read(repo):
 
 
 @pytest.mark.parametrize(
-    ("downs", "title", "is_checked"),
+    ("ups", "title", "is_checked"),
     [
-        (99, "Run `uv run pytest`, not `pytest`", True),
-        (0, "Start with what was tried before: Asked", False),
+        (0, "Run `uv run pytest`, not `pytest`", True),
+        (9, "Start with what was tried before", False),
     ],
 )
-async def test_one_key_turns_a_retro_s_item_into_a_proposal(world, repo, downs, title, is_checked):
+async def test_one_key_turns_a_retro_s_item_into_a_proposal(world, repo, ups, title, is_checked):
     session = suite_run(repo)
     async with running(first_key="2") as pilot:
-        await until(pilot, "Next")
-        await pilot.press("enter", *"j" * min(downs, 9), "a")
+        await until(pilot, "Worked")
+        await pilot.press("enter", *"k" * ups, "a")
         await until(pilot, "Proposed. Press a")
+        await pilot.press("u")
+        await until(pilot, "Nothing to triage")
+        await pilot.press("2", "l", *"k" * ups, "a")
         await until(pilot, "Why")
     (proposal,) = world.proposals()
     shown = world.json("improve", "show", proposal["sig"])
@@ -111,3 +114,40 @@ async def test_a_proposed_item_gains_later_witnesses(world, repo):
     (first,) = world.proposals()
     leave_a_retro(1)
     assert [(each["sig"], each["sessions"]) for each in world.proposals()] == [(first["sig"], 2)]
+
+
+async def test_the_preview_follows_the_cursor_after_it_has_been_scrolled(world, repo):
+    for number in range(3):
+        suite_run(repo, day(number))
+        Claude(repo, day(number)).run("jest", "sh: jest: not found", 127).run("npx jest")
+    world.ingest()
+    async with running((80, 24), first_key="3") as pilot:
+        first = pilot.app.pane.reader.text.partition("\n")[0]
+        await pilot.press("J", "J", "j")
+        await until(pilot, lambda: pilot.app.pane.reader.text.partition("\n")[0] not in ("", first))
+        assert "bug" not in screen_text(pilot.app)
+
+
+async def test_a_small_accept_dialog_shows_the_new_line_and_its_whole_frame(world, repo):
+    (repo / "AGENTS.md").write_text(f"- {'An earlier rule. ' * 12}\n" * 9)
+    world.proposed(repo)
+    async with running((80, 24), first_key="3") as pilot:
+        await pilot.press("a")
+        await until(pilot, "+- Run `uv run pytest`")
+        await until(
+            pilot,
+            lambda: screen_text(pilot.app).partition("Write it")[2].splitlines()[1].count("─") > 70,
+        )
+
+
+async def test_escape_asks_before_it_discards_typing_and_reading_all_can_be_undone(world, repo):
+    world.proposed(repo)
+    async with running(first_key="3") as pilot:
+        await pilot.press("e", "x", "escape")
+        await until(pilot, "escape again")
+        await pilot.press("escape", "2")
+        await until(pilot, "Retros 2")
+        await pilot.press("M")
+        await until(pilot, "Marked 2 retros")
+        await pilot.press("u")
+        await until(pilot, "Retros 2")

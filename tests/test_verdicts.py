@@ -209,10 +209,12 @@ async def test_one_key_locks_the_suggestion_and_another_overrules_it(world, repo
         await pilot.press("4")
         await until(pilot, "┃accepted┃ ✓✓✓")
         assert later[0].id in pilot.app.pane.reader.text
-        await pilot.press("l")
-        await until(pilot, "Locked as adopted. Press")
-        await pilot.press("L", "2")
-        await until(pilot, "Locked as partial. Press")
+        await pilot.press("a")
+        await until(pilot, "Locked as adopted.")
+        await pilot.press("v", "2")
+        await until(pilot, "Locked as partial.")
+        await pilot.press("v", "3", "u")
+        await until(pilot, "Undone: Locked as ignored.")
     assert len(verdict(world, sig, 18)["history"]) == 2
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ax_tui.actions import decide, succession
 from ax_tui.actions.accept_notes import notes_for
+from ax_tui.actions.bookkeeping import after_removal, before_accepting
 from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.actions.scopes import NoCheckout, Scope, Target, target_for
 from ax_tui.agents.compiling import guards_file
@@ -28,7 +29,7 @@ from ax_tui.store.ledger import Experiment
 class AcceptPlan:
     """Everything that accepting would do. `notes` are what the user should know first.
 
-    `removal` takes away the files of the experiment that this one `replaces`.
+    `removal` takes away the files of the experiment that this one `replaces`, and keeps the books.
     """
 
     proposal: ProposalView
@@ -67,6 +68,7 @@ def plan_accept(
                 "This proposal only removes a fix, so it has no form, scope or trial to choose."
             )
         target = target_for(proposal, None, None)
+        removal = after_removal(removal, replaces, by_everyone=True)
         notes = [
             *removal.notes,
             "The experiment ends, and sessions no longer get this lesson from it.",
@@ -76,6 +78,8 @@ def plan_accept(
         )
     form, target = form or proposal.form, target_for(proposal, scope, folder)
     _ensure_possible(proposal, form, trial)
+    if not trial:
+        removal = before_accepting(removal, proposal, form, target.checkout)
     edits = (
         []
         if trial
@@ -84,8 +88,9 @@ def plan_accept(
     notes = [
         *removal.notes,
         *notes_for(proposal, form, target, edits, trial),
-        forecast(proposal.draft, _baseline(proposal, form, target, trial), trial),
     ]
+    if not proposal.draft.is_correction:
+        notes.append(forecast(proposal.draft, _baseline(proposal, form, target, trial), trial))
     return AcceptPlan(proposal, form, target, clients, trial, replaces, removal, edits, notes)
 
 
@@ -93,6 +98,10 @@ def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
     if form == "hook" and proposal.why_no_guard:
         raise AxError(
             f"This cannot be a hook: {proposal.why_no_guard}. Use --form guidance or skill."
+        )
+    if proposal.draft.is_correction and (trial or form != "guidance"):
+        raise UsageError(
+            "This proposal only corrects a document, so it has no form or trial to choose."
         )
     if trial and is_about_safety(proposal.draft):
         raise AxError(
@@ -154,9 +163,8 @@ def accept(plan: AcceptPlan) -> list[Path]:
                 trial_seed=secrets.token_hex(8) if plan.is_trial else None,
             )
     decide.settle()
-    if plan.form == "hook" and not (plan.is_trial or proposal.only_removes):
-        return [guards_file()]
-    return list(dict.fromkeys(edit.path for edit in plan.edits))
+    is_a_guard = plan.form == "hook" and not (plan.is_trial or proposal.only_removes)
+    return [guards_file()] * is_a_guard + list(dict.fromkeys(edit.path for edit in plan.edits))
 
 
 def _inherited_baseline(plan: AcceptPlan) -> list[Outing]:

@@ -14,6 +14,10 @@ from ax_tui.proposals.queue import ProposalView
 def notes_for(
     proposal: ProposalView, form: Form, target: Target, edits: list[Edit], trial: bool
 ) -> list[str]:
+    if proposal.draft.record and form != "hook" and not trial:
+        return [
+            f"Sessions on this machine will be told, unless a file already says it: {proposal.draft.text}"
+        ]
     if form != "hook" and not trial:
         return _about_files(proposal, target, edits)
     where = (
@@ -25,7 +29,7 @@ def notes_for(
         if trial
         else f"A guard will stop the mistaken call {where}, and tell the agent: {reason}"
     )
-    notes = [f"No file of yours changes. {effect}"]
+    notes = [f"No guidance or skill changes. {effect}"]
     return (
         notes if hooks.are_installed() else [*notes, "It does nothing until you run `ax install`."]
     )

@@ -10,8 +10,10 @@ from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.paths import Client, tilde
-from ax_tui.edits.edit import Edit, append_entry, content_of, resolved
+from ax_tui.edits.edit import Edit, append_entry, resolved
+from ax_tui.edits.pending import Pending
 from ax_tui.edits.reversal import reversal_of
+from ax_tui.knowledge.fixes import edits_for
 from ax_tui.proposals import artifacts
 from ax_tui.store.ledger import Experiment
 
@@ -24,7 +26,7 @@ class Removal:
     notes: list[str] = field(default_factory=list)
 
     def content_after(self, path: Path) -> bytes | None:
-        return next((each.after for each in self.edits if each.path == path), content_of(path))
+        return Pending(self.edits).content(path)
 
 
 def removal_of(experiment: Experiment | None) -> Removal:
@@ -52,8 +54,10 @@ def additions(
     leave_alone: Collection[Path] = (),
 ) -> list[Edit]:
     """Planned for the files as they will be once `after` is done."""
-    if form == "hook":
+    if form == "hook" or draft.record:  # The repository has a record's files already.
         return []
+    if draft.fixes and form == "guidance":
+        return edits_for(draft, checkout, Pending(after.edits))
     if form == "skill":
         spared = {each.parent.parent for each in leave_alone}
         folders = [

@@ -69,7 +69,7 @@ def plan_install(checkout: Path | None, only: Client | None = None) -> InstallPl
             [str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in plan.files]
         )
         plan.notes.append(
-            f"These name files on this machine, so keep {names} and the `ax-` skills out of git."
+            f"These name files on this machine, so keep {names} and ax's skills out of git."
         )
     return plan
 

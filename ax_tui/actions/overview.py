@@ -31,9 +31,7 @@ class Overview:
 
 def overview() -> Overview:
     here = {each.sig for each in list_proposals(repository=known_scope_here().repository)}
-    proposals = sorted(
-        list_proposals(), key=lambda each: (each.sig not in here, bool(each.follow_up))
-    )
+    proposals = sorted(list_proposals(), key=lambda each: each.sig not in here)
     running = [each for each in list_experiments() if each.closed_at is None]
     due = sum(each.is_due for each in running)
     return Overview(

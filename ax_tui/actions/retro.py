@@ -26,6 +26,12 @@ def calling_session(given: str | None) -> str:
     return found.pop()
 
 
+def running_session() -> str | None:
+    """The session whose agent ran this command, if that is plain."""
+    found = {os.environ[name] for name in _SESSION_VARIABLES if os.environ.get(name)}
+    return found.pop() if len(found) == 1 else None
+
+
 def likely_author(on_a_terminal: bool) -> Writer:
     """A person's words count for more, so doubt goes the other way."""
     return "user" if on_a_terminal and not any(map(os.environ.get, _SESSION_VARIABLES)) else "agent"
@@ -43,11 +49,11 @@ def parse(text: str, free_form: bool) -> Retro:
         raise AxError(f"The retro was not saved: {error}. {advice}") from None
 
 
-def save(given: str, retro: Retro, author: Writer) -> SessionView:
-    session = _ingested(given)
+def save(given: str, retro: Retro, author: Writer, phase: str = "") -> SessionView:
+    session = ingested(given)
     if given == os.environ.get("CLAUDE_CODE_SESSION_ID"):
         session = _agent_running_this(session)
-    entries.save_retro(session.id, retro, author, max(clock.now(), session.ended_at))
+    entries.save_retro(session.id, retro, author, max(clock.now(), session.ended_at), phase)
     return session
 
 
@@ -68,7 +74,7 @@ def write_now(given: str, model: str) -> SessionView:
     return session
 
 
-def _ingested(given: str) -> SessionView:
+def ingested(given: str) -> SessionView:
     try:
         return find_session(given)
     except NoSuchSession:

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from ax_tui.actions import decide
-from ax_tui.core import config, paths
+from ax_tui.core import config
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
@@ -30,8 +30,11 @@ def editable_text(draft: Draft) -> str:
 
 
 def edit(proposal: ProposalView, typed: str) -> None:
+    _save(proposal, reworded(proposal.draft, typed))
+
+
+def reworded(draft: Draft, typed: str) -> Draft:
     """Numbered lines become a skill's steps. New evidence will not change the user's words."""
-    draft = proposal.draft
     lines = [line.strip() for line in clean(typed).splitlines()]
     steps = [_NUMBER.sub("", line) for line in lines if _NUMBER.match(line)]
     prose = [line for line in lines if draft.form != "skill" or not _NUMBER.match(line)]
@@ -46,7 +49,9 @@ def edit(proposal: ProposalView, typed: str) -> None:
         else clip(_SENTENCE_END.split(text)[0].rstrip("."), 100)
     )
     kept = draft.steps if draft.request else [text]
-    _save(proposal, replace(draft, title=title, text=text, steps=steps or kept, author="user"))
+    return replace(
+        draft, title=title, text=text, steps=steps or kept, author="user", fixes=[], record=""
+    )
 
 
 def reset(proposal: ProposalView) -> None:
@@ -58,22 +63,13 @@ def reset(proposal: ProposalView) -> None:
         records.rebuild(proposal.lesson)
 
 
-def model_in_use() -> str:
-    """Empty unless the user has turned a model on."""
-    settings = config.load()
-    clients = paths.present_clients() if settings.retros.mode == "agent" else []
-    return settings.models.retro or next(iter(clients), "")
-
-
 def by_model(proposal: ProposalView, model: str = "") -> None:
     from ax_tui.llm.asking import backend_named
     from ax_tui.proposals.redrafting import redraft
 
     decide.ensure_not_accepted(proposal.sig)
-    if not (model := model or model_in_use()):
-        raise AxError(
-            "No model is turned on. Name one with --model, or set `models.retro` with `ax config`."
-        )
+    if not (model := model or config.model_in_use()):
+        raise AxError("No model is turned on. Set one with `ax config models.retro MODEL`.")
     _save(proposal, redraft(proposal, evidence_for(proposal), backend_named(model)))
     catch_up()  # Backtests a check that it has suggested.
 
@@ -81,11 +77,13 @@ def by_model(proposal: ProposalView, model: str = "") -> None:
 def _save(proposal: ProposalView, draft: Draft) -> None:
     with ledger.writing():
         decide.ensure_not_accepted(proposal.sig)
-        if proposal.only_removes:
-            raise AxError("This proposal only removes a fix, so it has no words to change.")
+        if proposal.only_removes or proposal.draft.is_correction:
+            raise AxError(
+                "This proposal only removes a fix or corrects a document, so it has no words to change."
+            )
         if proposal.follow_up:
-            reworded = as_json(replace(proposal.follow_up, draft=draft))
-            ledger.rows("UPDATE proposal SET follow_up = ? WHERE sig = ?", reworded, proposal.sig)
+            changed = as_json(replace(proposal.follow_up, draft=draft))
+            ledger.rows("UPDATE proposal SET follow_up = ? WHERE sig = ?", changed, proposal.sig)
             return
         lesson = Lesson.get_by_id(proposal.lesson)
         lesson.draft = draft

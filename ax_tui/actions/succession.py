@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from ax_tui.actions import decide
 from ax_tui.actions.delivery import Removal
 from ax_tui.core.verdicts import Absence, FollowUp
+from ax_tui.experiments.artifact import files_of
 from ax_tui.experiments.counting import save_observed
 from ax_tui.proposals.queue import ProposalView, find_proposal
 from ax_tui.rules import clock
@@ -24,7 +25,9 @@ def end(experiment: Experiment, proposal: ProposalView, removal: Removal) -> Non
     """A retired lesson is offered again if its mistake returns. A reverted one is not."""
     sql = "UPDATE experiment SET closed_at = ?, ended_by = ? WHERE id = ?"
     ledger.rows(sql, clock.now(), proposal.sig, experiment.id)
-    removed_from = [str(each.path) for each in removal.edits]
+    removed_from = [
+        str(each.path) for each in removal.edits if str(each.path) in files_of(experiment)
+    ]
     save_observed(experiment, replace(experiment.observed, removed_from=removed_from))
     follow_up = proposal.follow_up
     still_running = Experiment.select().where(

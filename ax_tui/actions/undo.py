@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ax_tui.actions import decide, succession
+from ax_tui.actions.bookkeeping import after_removal, before_resuming
 from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.core.errors import AxError
 from ax_tui.edits import journal
@@ -48,7 +49,9 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
     removal = removal_of(running_experiment(proposal.sig))
     ended = Experiment.get_or_none(Experiment.ended_by == proposal.sig)
     if ended is None or running_experiment(ended.sig):
+        removal = after_removal(removal, running_experiment(proposal.sig), by_everyone=False)
         return UndoPlan(proposal, removal, None, [])
+    removal = before_resuming(removal, ended)
     return UndoPlan(proposal, removal, ended, _restorations(ended, removal))
 
 

@@ -4,6 +4,7 @@ from ax_tui.actions import decide
 from ax_tui.core.verdicts import Verdict
 from ax_tui.experiments.listing import ExperimentView, find_experiment
 from ax_tui.rules import clock
+from ax_tui.store.database import ledger
 from ax_tui.store.ledger import LockedVerdict
 
 
@@ -13,3 +14,12 @@ def lock(experiment: ExperimentView, verdict: Verdict) -> ExperimentView:
     )
     decide.settle()
     return find_experiment(experiment.id)
+
+
+def take_back(experiment: ExperimentView) -> None:
+    """For a slip of the finger: the latest lock goes, and leaves no record."""
+    ledger.rows(
+        "DELETE FROM locked_verdict WHERE id = (SELECT max(id) FROM locked_verdict WHERE experiment = ?)",
+        experiment.id,
+    )
+    decide.settle()

@@ -13,7 +13,7 @@ from ax_tui.proposals.tracking import needles_of
 from ax_tui.rules import clock
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Experiment, Lesson
+from ax_tui.store.ledger import Experiment, Lesson, running_experiments
 
 HALF_LIFE_DAYS = 90
 _BY_VERDICT = ("adopted", "partial", None, "ignored", "no_longer_needed", "regressed")
@@ -41,7 +41,7 @@ def _best_first() -> list[Experiment]:
 
     Trials lead, since one that did not fit the budget would have no treated arm.
     """
-    running = list(Experiment.select().where(Experiment.closed_at.is_null()))
+    running = running_experiments()
     lessons = {
         each.id: each for each in Lesson.select().where(Lesson.id << [e.lesson for e in running])
     }
@@ -71,6 +71,8 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
             "text": " ".join(each.draft.text.split()),
             "scope": _scope(each),
             "mark": artifacts.guidance_mark(each.lesson),
+            "said": [" ".join(fix.new.split()) for fix in each.draft.fixes if fix.new.strip()][:1],
+            "phases": each.draft.phases,
             "skill": skill_name(each),
             "guard": _is_a_guard(each),
             "trial": each.trial_seed,

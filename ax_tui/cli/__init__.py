@@ -17,6 +17,11 @@ COMMANDS = {
     "ingest": "Read new transcripts and run every stage of the loop.",
     "improve": "Triage proposals, and see whether each fix worked.",
     "retro": "Save a retro, or show what sessions tried and learned.",
+    "aar": "Review what went wrong, and turn it into a lesson and a fix.",
+    "flag": "Report an incident, and propose its lesson at once.",
+    "lessons": "List, add, reword and retire lessons.",
+    "init": "Keep this repository's lessons in .ax/, or load your team's.",
+    "knowledge": "Find stale documents, and roll up the manual in .ax/.",
     "recall": "Search turns, commits, skills, retros and lessons.",
     "sessions": "Find sessions by place, date or commit, and read them.",
     "evidence": "Trace a proposal, lesson, commit or file back to its turns.",
@@ -30,6 +35,7 @@ COMMANDS = {
     "config": "Show or change settings.",
     "semantic": "Merge lessons by meaning, with a small local model.",
 }
+ALIASES = {"oops": "flag", "incident": "flag"}
 
 
 class _LazyGroup(click.Group):
@@ -37,6 +43,7 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        cmd_name = ALIASES.get(cmd_name, cmd_name)
         if cmd_name not in COMMANDS:
             return None
         command: click.Command = importlib.import_module(f"ax_tui.cli.{cmd_name}").command

@@ -7,7 +7,14 @@ from typing import Literal, get_args
 import click
 
 from ax_tui.cli import output, shapes, verdict
-from ax_tui.cli.options import dry_run_option, json_option, limit_option, with_store, yes_option
+from ax_tui.cli.options import (
+    dry_run_option,
+    json_option,
+    limit_option,
+    model_option,
+    with_store,
+    yes_option,
+)
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
@@ -184,7 +191,7 @@ def edit(sig: str, text: str | None, reset: bool, as_json: bool) -> None:
 
 @command.command("redraft")
 @_sig
-@click.option("--model", default="", help="Instead of the `models.retro` setting.")
+@model_option
 @json_option
 @with_store
 def redraft(sig: str, model: str, as_json: bool) -> None:

@@ -4,11 +4,12 @@ import functools
 import os
 import sys
 from collections.abc import Callable
-from typing import ParamSpec
+from typing import BinaryIO, ParamSpec, get_args
 
 import click
 
 from ax_tui.core.errors import UsageError
+from ax_tui.core.findings import Phase
 from ax_tui.core.paths import CLIENTS
 from ax_tui.rules import clock
 from ax_tui.store import database
@@ -22,6 +23,11 @@ dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the dif
 
 
 client_option = click.option("--client", type=click.Choice(CLIENTS), help="Only this client.")
+
+session_option = click.option(
+    "--session", "session_id", metavar="ID", help="The default is the session that runs this."
+)
+model_option = click.option("--model", default="", help="Instead of the `models.retro` setting.")
 
 MAX_STDIN_BYTES = 1 << 20
 
@@ -38,6 +44,12 @@ def limit_of(default: int, what: str = "How many") -> Callable[[Function], Funct
 
 
 limit_option = limit_of(30)
+
+
+def phase_option(meaning: str) -> Callable[[Function], Function]:
+    return click.option(
+        "--phase", type=click.Choice(get_args(Phase), case_sensitive=False), help=meaning
+    )
 
 
 def with_store(function: Callable[Arguments, None]) -> Callable[Arguments, None]:
@@ -76,7 +88,11 @@ def with_explained_faults(function: Callable[Arguments, None]) -> Callable[Argum
 
 
 def read_stdin() -> str:
-    data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
+    return read_text(sys.stdin.buffer)
+
+
+def read_text(stream: BinaryIO) -> str:
+    data = stream.read(MAX_STDIN_BYTES + 1)
     if len(data) > MAX_STDIN_BYTES:
         raise UsageError("The input is over 1 MiB. Shorten it and try again.")
     try:

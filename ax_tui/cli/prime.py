@@ -6,20 +6,21 @@ import click
 
 from ax_tui.agents.priming import priming_for
 from ax_tui.cli import output
-from ax_tui.cli.options import client_option, json_option, with_store
+from ax_tui.cli.options import client_option, json_option, phase_option, with_store
 from ax_tui.core.paths import Client
 
 
 @click.command("prime")
+@phase_option("Only this phase's lessons, and those of none.")
 @client_option
 @json_option
 @with_store
-def command(client: Client | None, as_json: bool) -> None:
+def command(phase: str | None, client: Client | None, as_json: bool) -> None:
     """Print the accepted lessons that no file in this checkout already gives a session.
 
     Example: ax prime --client codex
     """
-    priming = priming_for(Path.cwd(), client)
+    priming = priming_for(Path.cwd(), client, phase)
     if as_json:
         output.print_json({"text": priming.text, "lessons": priming.lessons})
     elif priming.text:

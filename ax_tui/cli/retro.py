@@ -10,7 +10,10 @@ from ax_tui.cli import output, shapes
 from ax_tui.cli.options import (
     json_option,
     limit_option,
+    model_option,
+    phase_option,
     read_stdin,
+    session_option,
     with_explained_faults,
     with_store,
 )
@@ -23,9 +26,8 @@ from ax_tui.store import database
 
 
 @click.group("retro", invoke_without_command=True)
-@click.option(
-    "--session", "session_id", metavar="ID", help="The default is the session that runs this."
-)
+@session_option
+@phase_option("The phase of work that this closes.")
 @click.option("--free-form", is_flag=True, help="Take prose instead of JSON.")
 @click.option(
     "--author",
@@ -34,7 +36,9 @@ from ax_tui.store import database
 )
 @json_option
 @with_explained_faults
-def command(session_id: str | None, free_form: bool, author: Writer | None, as_json: bool) -> None:
+def command(
+    session_id: str | None, phase: str | None, free_form: bool, author: Writer | None, as_json: bool
+) -> None:
     """Save the retro on stdin: JSON with tried, worked, failed and next.
 
     Example: ax retro --session 7f2abd2d < retro.json
@@ -50,11 +54,13 @@ def command(session_id: str | None, free_form: bool, author: Writer | None, as_j
     retro = action.parse(read_stdin(), free_form)
     if database.prepare_folder():
         database.open_store()
-        view = retro_of(action.save(given, retro, author or action.likely_author(is_typed)))
+        view = retro_of(
+            action.save(given, retro, author or action.likely_author(is_typed), phase or "")
+        )
         shape, message = shapes.retro(view), f"Saved the retro of {view.session.id}."
     else:
         given = action.resolved_read_only(given)
-        receipt = receipt_for(given, retro)
+        receipt = receipt_for(given, retro, phase or "")
         shape = {"session": given, **asdict(retro), "author": "agent", "receipt": receipt}
         message = (
             "ax's folder is read-only here, so ax will take the retro from this output. That works only if no "
@@ -112,7 +118,7 @@ def show(session_id: str, as_json: bool) -> None:
 
 @command.command("write")
 @click.argument("session_id", metavar="ID")
-@click.option("--model", default="", help="Instead of the `models.retro` setting.")
+@model_option
 @json_option
 @with_store
 def write(session_id: str, model: str, as_json: bool) -> None:

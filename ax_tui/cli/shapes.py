@@ -103,3 +103,8 @@ def quotes(found: list[Quote]) -> list[Json]:
 
 def edits(planned: list[Edit]) -> list[Json]:
     return [{"path": str(edit.path), "diff": edit.diff} for edit in planned]
+
+
+def changes(planned: list[Edit], is_written: bool) -> Json:
+    written = dict.fromkeys(str(edit.path) for edit in planned if is_written)
+    return {"written": list(written), "edits": edits(planned)}

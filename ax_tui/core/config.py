@@ -43,6 +43,10 @@ class Models(_Section, frozen=True):
     daily_input_tokens: Annotated[int, Meta(ge=0, le=10**10)] = 500_000
 
 
+class Gates(_Section, frozen=True):
+    promote: Literal["ask", "auto"] = "ask"
+
+
 class Tui(_Section, frozen=True):
     theme: str = "textual-dark"
 
@@ -51,13 +55,18 @@ class Config(_Section, frozen=True):
     retros: Retros = Retros()
     prime: Prime = Prime()
     models: Models = Models()
+    gates: Gates = Gates()
     tui: Tui = Tui()
     # The keys for each of the app's actions, by its group and then its name.
     keys: dict[str, dict[str, str]] = {}
 
 
 _KEY_SETTING = re.compile(r"keys\.\w+\.\w+")
-_CHOICES = {"retros.mode": "derived, agent or inline", "models": MODEL_NAMES}
+_CHOICES = {
+    "gates.promote": "ask or auto",
+    "retros.mode": "derived, agent or inline",
+    "models": MODEL_NAMES,
+}
 
 
 def load() -> Config:
@@ -157,3 +166,10 @@ def _save(text: str) -> None:
         raise AxError(
             f"Cannot write {paths.tilde(paths.config_file())}: {error.strerror}."
         ) from error
+
+
+def model_in_use() -> str:
+    """Empty unless the user has turned a model on."""
+    settings = load_or_default()
+    clients = paths.present_clients() if settings.retros.mode == "agent" else []
+    return settings.models.retro or next(iter(clients), "")

@@ -9,6 +9,7 @@ Origin = Literal["person", "outcome", "agent", "imported"]
 Form = Literal["skill", "guidance", "hook"]
 Writer = Literal["agent", "user"]
 Status = Literal["open", "skipped", "rejected", "accepted"]
+Phase = Literal["design", "plan", "implement", "validate", "release"]
 Confidence = Literal["low", "medium", "high"]
 
 
@@ -77,6 +78,14 @@ class Retro(Struct):
     next: list[str] = []
 
 
+class Fix(Struct, forbid_unknown_fields=True):
+    """Replace `old`, which must be in the file once, with `new`. With no `old`, add `new` at the end."""
+
+    path: str
+    old: str = ""
+    new: str = ""
+
+
 class Draft(Struct, omit_defaults=True):
     """A lesson in words, with everything needed to deliver it in any form.
 
@@ -102,6 +111,13 @@ class Draft(Struct, omit_defaults=True):
     for_person: str = ""
     needs_witnesses: int = 2
     author: Literal["ax", "model", "user"] = "ax"
+    phases: list[str] = []
+    # Exact edits that deliver it, in place of a line of guidance.
+    fixes: list[Fix] = []
+    # The id of the team's record that it came from.
+    record: str = ""
+    # It only corrects a document: it is not primed, listed as a lesson, or judged.
+    is_correction: bool = False
 
 
 class Backtest(Struct):

@@ -9,6 +9,7 @@ _ESCAPE = re.compile(
     r"|\x1b[ -/]*[0-~]"
 )
 _PLAN = re.compile(r"Implement the following plan:\s*#*\s*(.+)")
+_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^\s)]+\)|(https?://[^\s)]+)")
 _BACKTICKS = re.compile(r"`+")
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
 
@@ -35,7 +36,14 @@ def one_line(text: str, limit: int = 200) -> str:
 def gist(request: str, limit: int) -> str:
     """A request on one line. A plan that was handed over is known by its heading."""
     plan = _PLAN.match(request)
-    return one_line(plan[1] if plan else request, limit)
+    text = (plan[1] if plan else request)[: 8 * limit]
+    return one_line(_LINK.sub(_link_in_short, text) if "http" in text else text, limit)
+
+
+def _link_in_short(link: re.Match[str]) -> str:
+    """Its label or, if that is an address too, the last two parts of that."""
+    label = link[1] or link[2]
+    return "/".join(label.rstrip("/").split("/")[-2:]) if label.startswith("http") else label
 
 
 def head_and_tail(text: str, head: int, tail: int) -> str:

@@ -58,6 +58,7 @@ class FollowUp(Struct):
     experiment: int
     reason: str
     draft: Draft
+    by_verdict: bool = True
 
     @property
     def removes(self) -> bool:

@@ -67,7 +67,7 @@ def cited_lines(
             asked = each.asked
             text.append_text(literal(f"\nAsked: {clip(each.asked, 140)}", "dim"))
         lead = literal(f"{indent}{reference(each.session, each.turn)}  ", "cyan")
-        yield Paragraph(text, lead, (each.session, each.turn))
+        yield Paragraph(text, lead, (each.session, each.turn) if each.session else None)
 
 
 def hit_lines(hit: Hit) -> Iterator[Paragraph]:

@@ -36,6 +36,10 @@ def fraction(rate: Rate) -> str:
 
 
 def experiment_state(view: ExperimentView) -> str:
+    return _state(view).replace("_", " ")
+
+
+def _state(view: ExperimentView) -> str:
     if view.closed_at is not None:
         return "ended" if view.ended_by else "undone"
     if view.is_due and view.latest:
@@ -48,6 +52,7 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     where = tilde(view.checkout) if view.checkout else "all projects"
     yield facts(experiment_state(view), "trial" if view.is_trial else view.form, where, view.sig)
     heading = f"Suggested: {view.suggested} ({view.proof})" if view.suggested else "No suggestion"
+    heading = heading.replace("_", " ")
     reasons = [line(reason_for(view)), *(line(each, "dim") for each in caveats_for(view))]
     yield from section(heading, reasons, f"bold {_COLOURS.get(view.suggested or '', '')}")
     yield from section(f"{_MEASURES[view.measure]}, with its 95% interval", _rates(view))

@@ -51,13 +51,17 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
     )
     if proposal.follow_up:
         yield from section(
-            PURPOSES[proposal.follow_up.purpose], [line(proposal.follow_up.reason)], "bold yellow"
+            PURPOSES[proposal.follow_up.purpose]
+            if proposal.follow_up.by_verdict
+            else "Why this has come up",
+            [line(proposal.follow_up.reason)],
+            "bold yellow",
         )
     if proposal.only_removes:
         yield from section("If you accept", [line(draft.text), *edit_lines(edits, notes)])
         return
     yield from section("Rejected because", [line(dossier.reason)] if dossier.reason else [])
-    yield from section("Lesson", [line(draft.text)])
+    yield from section("What is stale" if draft.is_correction else "Lesson", [line(draft.text)])
     conflicts = (
         f"{each.draft.title} ({each.status}, {count(each.sessions, 'session')})"
         for each in dossier.conflicts
@@ -102,12 +106,21 @@ def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
 
 
 def _quoted(quote: Quote) -> Paragraph:
+    if not quote.session:
+        return line(quote.quote, lead=f"{times.brief_date(quote.at)}  ")
     place = quote.session, quote.turn
     text = Text.assemble(with_code(quote.quote), literal(f" {reference(*place)}", "dim"))
     return Paragraph(text, Text(f"{times.brief_date(quote.at)}  ", "dim"), place)
 
 
 def _cost(proposal: ProposalView) -> str:
+    if proposal.draft.is_correction or proposal.draft.record:
+        source = (
+            "The repository has moved on"
+            if proposal.draft.is_correction
+            else "It came with the repository"
+        )
+        return f"{source}, as ax saw on {times.local_date(proposal.last_at)}."
     seen = f"Seen in {count(proposal.sessions, 'independent session')}, last on {times.local_date(proposal.last_at)}."
     if not proposal.wasted_tokens:
         return seen

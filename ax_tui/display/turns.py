@@ -1,5 +1,6 @@
 """A session's turns in full."""
 
+import re
 from collections.abc import Iterator
 
 from rich.text import Text
@@ -14,6 +15,8 @@ from ax_tui.history.sessions import SessionView
 from ax_tui.history.story import Story
 
 MAX_OUTPUT_LINES = 30
+_HEADING = re.compile(r"#{1,6} +")
+_BOLD = re.compile(r"(?<![\w`/])\*\*(?=\S)([^*]{1,200})(?<=\S)\*\*")
 _MARKS = {"ok": ("✓", "green"), "failed": ("✗", "red"), "pending": ("…", "dim")}
 
 
@@ -56,9 +59,29 @@ def _speech(turn: Event, is_open: bool) -> Paragraph:
         text = turn.text if is_open else clip(turn.text, 1500)
         return Paragraph(literal(text, "italic"), Text("» ", "magenta"))
     if turn.kind == "reply":
-        return Paragraph(with_code(turn.text), Text("  "))
+        return Paragraph(_as_markdown(turn.text), Text("  "))
     text = "Interrupted by the user." if turn.kind == "interrupt" else clip(turn.text, 600)
     return Paragraph(literal(text, "dim italic"), Text("· ", "dim"))
+
+
+def _as_markdown(reply: str) -> Text:
+    """Headings, bold and blocks of code. All else stays as it was typed."""
+    lines, is_code = [], False
+    for each in reply.split("\n"):
+        if each.lstrip().startswith("```"):
+            is_code = not is_code
+        elif is_code:
+            lines.append(literal(f"  {each}", CODE))
+        elif heading := _HEADING.match(each):
+            lines.append(with_code(each[heading.end() :], "bold underline"))
+        else:
+            parts = _BOLD.split(each)
+            lines.append(
+                Text.assemble(
+                    *(with_code(part, "bold" if n % 2 else "") for n, part in enumerate(parts))
+                )
+            )
+    return Text("\n").join(lines)
 
 
 def _call(session: SessionView, call: Event, is_friction: bool, is_open: bool) -> Paragraph:

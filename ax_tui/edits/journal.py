@@ -58,6 +58,12 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
             )
 
 
+def apply(edits: list[Edit]) -> None:
+    """For edits that no decision goes with, and that git, not ax, takes back."""
+    with applying(edits, keep=False):
+        pass
+
+
 def recover() -> None:
     """Roll back an edit whose process died."""
     if ledger.value("SELECT 1 FROM journal WHERE NOT finished"):

@@ -35,6 +35,13 @@ def reversal_of(journal_id: int) -> Reversal:
         edit = splice.exact_inverse(current)
         if edit is None and splice.adds_entry:
             edit = _without_entry(path, current, splice)
+        elif (
+            edit is None
+            and splice.digest_before
+            and splice.inserted.strip()
+            and current.count(splice.inserted) == 1
+        ):
+            edit = Edit(path, current, current.replace(splice.inserted, splice.removed))
         if edit is None:
             mark = _MARK.search(splice.inserted)
             if not splice.adds_entry or (mark and mark[0] in current):

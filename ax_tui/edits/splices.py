@@ -25,6 +25,11 @@ class Splice(Struct):
         before, after = edit.before or b"", edit.after or b""
         start = _shared_start(before, after)
         tail = _shared_start(before[start:][::-1], after[start:][::-1])
+        if not edit.adds_entry and None not in (edit.before, edit.after):
+            # Whole lines, so that they can be found again after the rest of the file has changed.
+            start = before.rfind(b"\n", 0, start) + 1
+            line_end = before.find(b"\n", len(before) - tail)
+            tail = len(before) - line_end - 1 if line_end >= 0 else 0
         return cls(
             str(edit.path),
             start,

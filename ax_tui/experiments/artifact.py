@@ -16,7 +16,7 @@ def files_of(experiment: Experiment) -> list[str]:
 
 
 def skill_name(experiment: Experiment) -> str:
-    files = files_of(experiment) if experiment.form == "skill" else []
+    files = [each for each in files_of(experiment) if each.endswith("/SKILL.md")]
     return Path(files[0]).parent.name if files else ""
 
 

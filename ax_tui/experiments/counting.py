@@ -7,13 +7,13 @@ from ax_tui.experiments import artifact
 from ax_tui.experiments.exposure import Exposure
 from ax_tui.experiments.moments import by_family, is_telling, moments_of, outing_of
 from ax_tui.store.database import array, as_json, graph, ledger
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import Experiment, running_experiments
 
 BUSY_SESSIONS = 20
 
 
 def count_opportunities() -> None:
-    running = list(Experiment.select().where(Experiment.closed_at.is_null()))
+    running = running_experiments()
     inputs = _stamp() if running else ""
     for experiment in running:
         state, guarded = artifact.state_of(experiment), _guarded_times(experiment)

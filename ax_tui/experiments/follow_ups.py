@@ -13,8 +13,8 @@ from ax_tui.proposals import artifacts
 from ax_tui.proposals.backtests import backtest, why_no_guard
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules import clock
-from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Experiment, Proposal
+from ax_tui.store.database import as_json, ledger
+from ax_tui.store.ledger import Experiment, Proposal, Statement, running_experiments
 
 MAX_FALSE_ALARMS = 3
 _EMPHASIS = "IMPORTANT, as this keeps being missed"
@@ -24,8 +24,8 @@ def propose_follow_ups() -> None:
     """An open one is withdrawn when its verdict no longer stands."""
     with ledger.writing():
         known = {each.sig: each for each in Proposal.select().where(Proposal.purpose != "fix")}
-        for experiment in Experiment.select().where(Experiment.closed_at.is_null()):
-            if wanted := _proposal_for(experiment):
+        for experiment in running_experiments():
+            if wanted := _for_a_changed_record(experiment) or _proposal_for(experiment):
                 _save(wanted, known.pop(wanted.sig, None))
         for each in known.values():
             if each.status == "open" and not each.is_withdrawn:
@@ -43,6 +43,38 @@ def _save(wanted: Proposal, known: Proposal | None) -> None:
     if known.status == "open" and (known.is_withdrawn or known.follow_up != follow_up):
         known.follow_up, known.backtest, known.is_withdrawn = follow_up, wanted.backtest, False
         known.save()
+
+
+def asked_for(experiment: Experiment, purpose: Purpose, reason: str, draft: Draft) -> Proposal:
+    """A follow-up that no verdict led to. It is not yet saved."""
+    return Proposal(
+        sig=f"{experiment.form}__{id_of(experiment.lesson, purpose, str(experiment.id), as_json(draft))}",
+        lesson=experiment.lesson,
+        purpose=purpose,
+        form=experiment.form,
+        status="open",
+        backtest=Backtest(),
+        follow_up=FollowUp(purpose, experiment.id, reason, draft, by_verdict=False),
+        created_at=clock.now(),
+    )
+
+
+def _for_a_changed_record(experiment: Experiment) -> Proposal | None:
+    """The accepted words stay in force until the new ones are accepted too."""
+    imported = Statement.select().where(
+        Statement.lesson == experiment.lesson, Statement.origin == "imported"
+    )
+    for stated in imported.where(Statement.at >= experiment.accepted_at):
+        if (stated.draft.text, stated.draft.check) != (
+            experiment.draft.text,
+            experiment.draft.check,
+        ):
+            wanted = asked_for(
+                experiment, "reword", "Its record in `.ax/` has changed.", stated.draft
+            )
+            decided = Proposal.get_or_none(Proposal.sig == wanted.sig, Proposal.status != "open")
+            return None if decided else wanted
+    return None
 
 
 def _proposal_for(experiment: Experiment) -> Proposal | None:

@@ -100,6 +100,7 @@ def list_experiments(matching: str = "", repository: str | None = None) -> list[
     views = [
         view_of(e)
         for e in Experiment.select()
+        if not e.draft.is_correction
         if has_words(f"{e.draft.text} {e.form} {e.sig}", matching)
         if repository is None
         or not e.repositories

@@ -49,6 +49,11 @@ class Rule(Struct, omit_defaults=True):
     prefer: str = ""
     over: str = ""
     command: Predicate | None = None
+    phase: str = ""
+
+
+def is_vague(text: str) -> bool:
+    return len(keywords(text) - _VAGUE) < 2 and "`" not in text
 
 
 def attach(
@@ -59,9 +64,7 @@ def attach(
     is_warning: bool = False,
 ) -> None:
     """Make a friction teach the rule that was stated, unless it is too vague or teaches a bypass."""
-    if advises_a_bypass(steer.text) or not (
-        steer.prefer or len(keywords(steer.text) - _VAGUE) >= 2 or "`" in steer.text
-    ):
+    if advises_a_bypass(steer.text) or (is_vague(steer.text) and not steer.prefer):
         return
     rule = Rule(steer.text, steer.is_standing, is_warning, steer.prefer, steer.over)
     recent = [each for call in reversed(before[-25:]) for each in timeline.commands(call)]
@@ -157,6 +160,7 @@ def draft(seen: list[Witnessed]) -> Draft | None:
         check=_check(list(broken.values()), rule.prefer) if broken else None,
         prefer=rule.prefer,
         over=next(iter(overs), ""),
+        phases=sorted({each.phase for each in rules} - {""}),
         needs_witnesses=1 if is_order else 2,
     )
 

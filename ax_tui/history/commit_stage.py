@@ -19,5 +19,6 @@ def follow_commits() -> Iterator[None]:
             index_commits(repository)
             found = list(quick_fix.find_in(repository))
             frictions.replace_cause(quick_fix.cause_for(repository), found)
+            queues.add("drift", [repository])
             queues.done("commits", [repository])
         yield

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from ax_tui.commits.linking import EVIDENCE
@@ -70,15 +71,18 @@ def _lessons(given: str) -> Iterator[Trace]:
     yield from map(_of_lesson, ledger.column(sql, given))
 
 
-def _of_lesson(lesson: str) -> Trace:
-    def turns(limit: int) -> list[Cited]:
-        rows = Evidence.select().where(Evidence.lesson == lesson).order_by(Evidence.id)
-        return [
-            cite(each.event or 0, each.quote) or Cited(each.session, None, each.at, each.quote)
-            for each in list(rows)[: limit or None]
-        ]
+def turns_behind(lesson: str, limit: int = 0) -> list[Cited]:
+    rows = Evidence.select().where(Evidence.lesson == lesson).order_by(Evidence.id)
+    return [
+        cite(each.event or 0, each.quote) or Cited(each.session, None, each.at, each.quote)
+        for each in list(rows)[: limit or None]
+    ]
 
-    return Trace("lesson", lesson, Lesson.get_by_id(lesson).draft.title, turns)
+
+def _of_lesson(lesson: str) -> Trace:
+    return Trace(
+        "lesson", lesson, Lesson.get_by_id(lesson).draft.title, partial(turns_behind, lesson)
+    )
 
 
 def _commit(given: str, scope: Scope) -> Iterator[Trace]:

@@ -81,7 +81,8 @@ def _retro(number: int, session: str, ended_at: float, repository: str | None) -
 def _lessons() -> Iterator[Document]:
     for lesson in Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported):
         text = lesson.draft.text
-        yield Document(lesson.id, "lesson", lesson.last_at, text, lesson.repository)
+        if not lesson.draft.is_correction:
+            yield Document(lesson.id, "lesson", lesson.last_at, text, lesson.repository)
 
 
 def _index_skills() -> None:

@@ -29,3 +29,9 @@ def mark_read(ids: list[str]) -> None:
     marks = graph.rows(_ENDINGS, array(ids)).fetchall()
     with ledger.writing():
         ledger.run_many("INSERT OR REPLACE INTO read_retro VALUES (?, ?)", marks)
+
+
+def mark_unread(ids: list[str]) -> None:
+    ledger.rows(
+        "DELETE FROM read_retro WHERE session IN (SELECT value FROM json_each(?))", array(ids)
+    )

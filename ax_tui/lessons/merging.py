@@ -45,6 +45,8 @@ def known_lessons() -> dict[str, Known]:
 
 def are_the_same(one: Known, other: Known) -> bool:
     a, b = one.draft, other.draft
+    if a.is_correction or b.is_correction:
+        return False
     if not one.meets(other) or are_opposed(one, other) or bool(a.request) != bool(b.request):
         return False
     if a.request:  # Two halves of one request, or two wordings of it that led to the same steps.
@@ -84,6 +86,8 @@ def _only_forbids(lesson: Known, thing: str) -> bool:
 def are_opposed(one: Known, other: Known) -> bool:
     a, b = one.draft, other.draft
     if one.id == other.id or not one.meets(other) or a.request or b.request:
+        return False
+    if a.is_correction or b.is_correction:
         return False
     if a.prefer and b.prefer:
         return a.prefer == b.over or b.prefer == a.over

@@ -33,11 +33,17 @@ def rebuild(lesson_id: str) -> None:
         if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
             parts.append(part)
     parts.sort(key=witnesses, reverse=True)
-    stated = list(Statement.select().where(Statement.lesson == lesson_id).order_by(Statement.at))
-    # Of several causes, one that has a check says the most, and then a person's own brief.
+    stated = list(
+        Statement.select().where(Statement.lesson == lesson_id).order_by(Statement.at.desc())
+    )
+    # Of several causes, exact edits say the most, then a check, and then a person's own brief.
     draft = max(
         [*(each.draft for each in stated), *filter(None, map(draft_lesson, parts))],
-        key=lambda each: (each.check is not None, bool(each.request and not each.commands)),
+        key=lambda each: (
+            bool(each.fixes),
+            each.check is not None,
+            bool(each.request and not each.commands),
+        ),
         default=None,
     )
     moments = {
@@ -47,7 +53,7 @@ def rebuild(lesson_id: str) -> None:
     }
     seen = sorted(moments.values(), key=lambda e: -e.friction.at)
     lost = _witnesses_lost_from_the_graph(lesson_id)
-    lost = {session: lost[session] for session in lost.keys() - {each.session for each in stated}}
+    lost = {each: lost[each] for each in lost.keys() - {"", *(e.session for e in stated)}}
     if draft:
         _save(lesson_id, replace(draft, needs_witnesses=1) if stated else draft, seen, lost)
     elif not lost:

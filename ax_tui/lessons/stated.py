@@ -8,7 +8,7 @@ from ax_tui.friction import phrases
 from ax_tui.lessons import merging, records
 from ax_tui.rules import clock
 from ax_tui.store import queues
-from ax_tui.store.database import graph, ledger
+from ax_tui.store.database import as_json, graph, ledger
 from ax_tui.store.ledger import Statement
 
 
@@ -24,13 +24,18 @@ class Source:
     cause: str | None = None
 
 
-def state(draft: Draft, source: Source) -> str:
-    """Returns the lesson's id. Saying it again adds nothing. Only the ledger is written."""
-    own_id = id_of(draft.text, source.repository, source.session)
+def state(draft: Draft, source: Source, new_id: str = "") -> str:
+    """Returns the lesson's id, which is `new_id` for a new one if it can be.
+
+    Saying it again adds nothing. Only the ledger is written."""
+    own_id = id_of(as_json(draft), source.repository, source.session)
     with ledger.writing():
         if known := Statement.get_or_none(Statement.id == own_id):
             return known.lesson
-        lesson = _lesson_that_says(draft, source) or records.new_id(own_id, source.repository)
+        is_free = bool(new_id) and not ledger.value("SELECT 1 FROM lesson WHERE id = ?", new_id)
+        lesson = _lesson_that_says(draft, source) or (
+            new_id if is_free else records.new_id(own_id, source.repository)
+        )
         Statement.create(
             id=own_id,
             lesson=lesson,
@@ -47,6 +52,17 @@ def state(draft: Draft, source: Source) -> str:
             _feed(lesson, source.cause, source.repository)
         records.rebuild(lesson)
     return lesson
+
+
+def withdraw(statements: list[Statement]) -> None:
+    """A lesson with nothing else behind it is no longer proposed."""
+    with ledger.writing():
+        for each in statements:
+            each.delete_instance()
+            ledger.rows(
+                "DELETE FROM evidence WHERE lesson = ? AND quote = ?", each.lesson, each.quote
+            )
+            records.rebuild(each.lesson)
 
 
 def _lesson_that_says(draft: Draft, source: Source) -> str | None:

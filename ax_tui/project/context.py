@@ -87,5 +87,6 @@ def _lessons(repository: str | None) -> dict[str, str]:
     return {
         each.lesson: each.draft.text
         for each in running
+        if not each.draft.is_correction
         if not each.repositories or repository in repositories.current(each.repositories)
     }

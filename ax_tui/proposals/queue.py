@@ -53,6 +53,8 @@ class ProposalView:
     @property
     def forms(self) -> list[Form]:
         """The forms that this lesson can take."""
+        if self.draft.is_correction:
+            return ["guidance"]
         return ["skill", "guidance"] if self.why_no_guard else ["skill", "guidance", "hook"]
 
     @property
@@ -96,7 +98,7 @@ def list_proposals(
     now, checkouts = clock.now(), repositories.main_checkouts()
     found.sort(
         key=lambda pair: (
-            pair[0].follow_up is None,
+            pair[0].follow_up is None and confidence_of(pair[1].witnesses) != "high",
             -score(pair[1], pair[0].backtest, now),
             pair[0].sig,
         )
@@ -125,7 +127,8 @@ def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
         why_no_guard(lesson.draft, proposal.backtest) or not proposal.backtest.mistakes
     ):
         return False
-    return lesson.supported and not is_refuted(proposal.backtest)
+    has_support = lesson.supported and lesson.witnesses >= lesson.draft.needs_witnesses
+    return has_support and not is_refuted(proposal.backtest)
 
 
 def find_proposal(given: str) -> ProposalView:

@@ -18,10 +18,11 @@ MAX_CONTENT_BYTES = 1 << 20
 class _Receipt(msgspec.Struct):
     session: str
     retro: Retro
+    phase: str = ""
 
 
-def receipt_for(session: str, retro: Retro) -> str:
-    receipt = receipts.issue(zlib.compress(msgspec.json.encode(_Receipt(session, retro))))
+def receipt_for(session: str, retro: Retro, phase: str = "") -> str:
+    receipt = receipts.issue(zlib.compress(msgspec.json.encode(_Receipt(session, retro, phase))))
     if len(receipt) > receipts.MAX_LENGTH:
         raise AxError(
             "This retro is too long to deliver from inside a sandbox. Shorten it and try again."
@@ -46,4 +47,4 @@ def redeem(timeline: Timeline) -> None:
                 "SELECT id FROM session WHERE ?1 != '' AND instr(id, ?1) = 1", named
             )
             if len(sessions) == 1:
-                entries.save_retro(sessions[0], retro, "agent", call.at)
+                entries.save_retro(sessions[0], retro, "agent", call.at, receipt.phase)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 HEADING = "Lessons from earlier sessions, accepted by the user in ax:"
+MANUAL = ".ax/MANUAL.md"
 AGENTS_WITHOUT_GUIDANCE = ("Explore", "Plan")
 
 
@@ -47,9 +48,7 @@ def prime(
     room = primer["budget"] - len(HEADING)
     for lesson in in_scope:
         experiment, line = lesson["experiment"], f"- {lesson['text']}"
-        if lesson["mark"].encode() in guidance or _has_skill(
-            lesson["skill"], place.root, client, profile
-        ):
+        if _is_given(lesson, guidance) or _has_skill(lesson["skill"], place.root, client, profile):
             priming.reached[experiment] = "file"
         elif experiment in withheld:
             priming.reached[experiment] = "withheld"
@@ -91,7 +90,16 @@ def imports_in(content: bytes) -> list[bytes]:
 
 
 def _guidance(root: str, client: str, profile: str) -> bytes:
-    return b"\n".join(map(read_start, loaded_guidance(root, client, profile)))
+    """With its white space made even, so that wrapped lines can be compared."""
+    loaded = b" ".join(map(read_start, loaded_guidance(root, client, profile)))
+    if client == "claude" and any(each.endswith(MANUAL.encode()) for each in imports_in(loaded)):
+        loaded += b" " + read_start(f"{root}/{MANUAL}")
+    return b" ".join(loaded.split())
+
+
+def _is_given(lesson: dict[str, Any], guidance: bytes) -> bool:
+    forms = (lesson["mark"], lesson["text"].rstrip("."), *lesson.get("said", ()))
+    return any(each.encode(errors="replace") in guidance for each in forms)
 
 
 def _has_skill(name: str, root: str, client: str, profile: str) -> bool:

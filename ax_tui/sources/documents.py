@@ -19,6 +19,10 @@ def text_of(file: Path) -> str:
             data = stream.read(MAX_BYTES)
     except OSError:
         return ""
+    return as_text(data)
+
+
+def as_text(data: bytes) -> str:
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -51,8 +51,8 @@ class Database(peewee.SqliteDatabase):
         for statement in script.split(";\n"):
             self.rows(statement)
 
-    def writing(self) -> AbstractContextManager[object]:
-        transaction: AbstractContextManager[object] = self.atomic()
+    def writing(self) -> AbstractContextManager[Any]:
+        transaction: AbstractContextManager[Any] = self.atomic()
         return transaction
 
     def attach_file(self, writable: bool) -> None:

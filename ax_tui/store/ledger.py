@@ -184,6 +184,7 @@ class Entry(_Model):
     author = cast("pw.Field[Writer]", pw.TextField())
     at = pw.FloatField()
     body = pw.TextField()
+    phase = pw.TextField()
 
 
 class ModelCall(_Model):
@@ -196,3 +197,9 @@ class ModelCall(_Model):
     input_tokens = pw.IntegerField()
     output_tokens = pw.IntegerField()
     problem = pw.TextField(null=True)
+
+
+def running_experiments() -> list[Experiment]:
+    """Without the corrections to documents, which have a row only so that they can be undone."""
+    running = Experiment.select().where(Experiment.closed_at.is_null())
+    return [each for each in running if not each.draft.is_correction]

@@ -5,9 +5,11 @@ from typing import Any, Literal
 
 from ax_tui.store.database import array, graph
 
-# `lessons` holds causes of friction, `backtests` keys of checks, `commits` ids of repositories,
+# `lessons` holds causes of friction, `backtests` keys of checks, `commits` and `drift` ids of repositories,
 # and the others session numbers.
-Stage = Literal["places", "friction", "lessons", "commits", "sightings", "backtests", "search"]
+Stage = Literal[
+    "places", "friction", "lessons", "commits", "sightings", "backtests", "search", "drift"
+]
 BATCH = 200
 
 

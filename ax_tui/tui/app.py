@@ -23,7 +23,7 @@ from ax_tui.tui.background import in_thread
 from ax_tui.tui.errors import errors_shown, in_words
 from ax_tui.tui.feed import Feed, FeedReported
 from ax_tui.tui.help import help_lines, palette_commands
-from ax_tui.tui.messages import Noted, PaneChosen, TurnChosen
+from ax_tui.tui.messages import Acted, Noted, PaneChosen, TurnChosen
 from ax_tui.tui.panes.page import Page
 from ax_tui.tui.panes.start import StartPane
 from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
@@ -94,7 +94,8 @@ class AxApp(App[str]):
         self._settings = config.load_or_default()
         self._seen_version = data_version()
         self._is_filling = True
-        self._can_undo = self._shows_undo = False
+        self._can_undo = False
+        self._done: list[Acted] = []
         self._refreshed_at = self._next_refresh_at = 0.0
         if self._settings.tui.theme in BUILTIN_THEMES:
             self.theme = self._settings.tui.theme
@@ -127,7 +128,7 @@ class AxApp(App[str]):
 
     @work(exit_on_error=False)
     async def _check_settings(self) -> None:
-        await in_thread(lambda: list(preferences.bindings()))  # Loads every pane ahead of need.
+        await in_thread(preferences.bindings)  # Loads every pane ahead of need.
         for problem in await in_thread(preferences.problems):
             self.status.add_fault(problem)
 
@@ -168,8 +169,8 @@ class AxApp(App[str]):
 
         counts, can_undo = await in_thread(count)
         self.tabs.show_counts(counts)
-        if (can_undo, can_undo) != (self._can_undo, self._shows_undo):
-            self._can_undo = self._shows_undo = can_undo
+        if can_undo != self._can_undo:
+            self._can_undo = can_undo
             self.refresh_bindings()
 
     def on_feed_reported(self, report: FeedReported) -> None:
@@ -184,8 +185,12 @@ class AxApp(App[str]):
 
     def on_noted(self, message: Noted) -> None:
         self.status.say(message.text)
-        self._can_undo = True  # Until the count says otherwise, so that no key press is lost.
         self._count()
+
+    def on_acted(self, message: Acted) -> None:
+        self._done.append(message)
+        self.on_noted(Noted(message.text))
+        self.refresh_bindings()
 
     def on_counts_changed(self) -> None:
         self._count()
@@ -220,7 +225,7 @@ class AxApp(App[str]):
         if action == "in_pane":
             return len(self.screen_stack) == 1 and self.pane.offers(str(parameters[0]))
         if action == "undo":
-            return self._can_undo and len(self.screen_stack) == 1
+            return bool(self._can_undo or self._done) and len(self.screen_stack) == 1
         return action != "open" or len(self.screen_stack) == 1
 
     async def action_open(self, name: str, key: str | None = None) -> None:
@@ -250,7 +255,14 @@ class AxApp(App[str]):
         from ax_tui.actions.decide import last_decided
         from ax_tui.tui.triage import Triage
 
-        Triage(self.pane).undo(last_decided())
+        if (last := self._done.pop() if self._done else None) and last.undo:
+            with errors_shown(self):
+                last.undo()
+                self.pane.reload_now()
+                self.on_noted(Noted(f"Undone: {last.text}"))
+        else:
+            Triage(self.pane).undo(last_decided())
+        self.refresh_bindings()
 
     def action_help(self) -> None:
         self.push_screen(Dialog("Keys", help_lines(self), "-help"))

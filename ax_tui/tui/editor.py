@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shlex
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -20,7 +21,12 @@ def edited_outside(app: App[Any], text: str) -> str:
         file = Path(folder, "lesson.md")
         file.write_text(text + "\n", encoding="utf-8")
         with contextlib.nullcontext() if app.is_headless else app.suspend():
-            code = subprocess.run(f"{editor} {shlex.quote(str(file))}", shell=True).returncode
+            # Ctrl+C is for the editor. A handler, unlike ignoring it, is not passed on to that.
+            before = signal.signal(signal.SIGINT, lambda number, frame: None)
+            try:
+                code = subprocess.run(f"{editor} {shlex.quote(str(file))}", shell=True).returncode
+            finally:
+                signal.signal(signal.SIGINT, before)
         if code:
             raise AxError(
                 f"`{editor}` ended with status {code}, so the text is as it was. Check $EDITOR."

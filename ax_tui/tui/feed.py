@@ -68,4 +68,6 @@ class Feed:
                 with contextlib.suppress(ValueError):
                     self._post(FeedReported(*json.loads(line)))
         code = self.process.returncode
-        return f"its worker ended with status {code}" if code else None
+        return (
+            "its worker was killed" if code < 0 else "its worker could not start" if code else None
+        )

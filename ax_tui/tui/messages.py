@@ -1,5 +1,6 @@
 """What a pane or a screen asks of the app."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from textual.message import Message
@@ -28,3 +29,11 @@ class PaneChosen(Message):
 
 class CountsChanged(Message):
     pass
+
+
+@dataclass
+class Acted(Message):
+    """Something that the undo key takes back: by `undo`, or as the ledger's latest decision."""
+
+    text: str
+    undo: Callable[[], None] | None = None

@@ -4,11 +4,11 @@ import importlib
 import pkgutil
 import re
 import string
-from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 
 from textual.binding import Binding
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, format_key, key_to_character
 from textual.theme import BUILTIN_THEMES
 
 import ax_tui.tui
@@ -16,6 +16,8 @@ from ax_tui.core import config
 from ax_tui.core.config import Config
 from ax_tui.core.errors import UsageError
 
+_PANE_WIDE = ("app", "pane", "list")
+_PANES = ("start", "sessions", "retros", "proposals", "experiments", "lessons", "transcript")
 _MODIFIERS = re.compile(r"^(?:(?:ctrl|shift|alt)\+)+(?=.)")
 
 
@@ -27,12 +29,50 @@ def keymap_of(settings: Config) -> dict[str, str]:
     }
 
 
-def bindings() -> Iterator[Binding]:
+@cache
+def bindings() -> list[Binding]:
     """Every one that can be remapped."""
+    found: list[Binding] = []
     for module in pkgutil.walk_packages(ax_tui.tui.__path__, "ax_tui.tui."):
         for each in vars(importlib.import_module(module.name)).values():
             if isinstance(each, type) and each.__module__ == module.name:
-                yield from (b for b in vars(each).get("BINDINGS", ()) if b.id)
+                found += (b for b in vars(each).get("BINDINGS", ()) if b.id)
+    return found
+
+
+def _keys_by_action() -> dict[str, list[str]]:
+    chosen = {str(each.id): each.key for each in bindings()} | keymap_of(config.load_or_default())
+    return {
+        action: [format_key(key.strip()) for key in keys.split(",")]
+        for action, keys in chosen.items()
+    }
+
+
+def with_keys(text: str) -> str:
+    """Each `{group.action}` becomes the key that the user has for it."""
+    return re.sub(
+        r"\{(\w+\.\w+)\}", lambda name: _keys_by_action().get(name[1], [name[0]])[0], text
+    )
+
+
+def _ensure_free(action: str, key: str) -> None:
+    """Of the actions that can apply at the same time as this one."""
+    group = action.partition(".")[0]
+    beside = {
+        group,
+        *(_PANE_WIDE if group in _PANES else (*_PANES, *_PANE_WIDE) if group in _PANE_WIDE else ()),
+    }
+    is_default = any(each.id == action and key in each.key.split(",") for each in bindings())
+    for other, keys in _keys_by_action().items():
+        if (
+            other != action
+            and other.partition(".")[0] in beside
+            and format_key(key) in keys
+            and not is_default
+        ):
+            raise UsageError(
+                f"keys.{action}: {key!r} is the key for {other}. Give that another key first."
+            )
 
 
 def ensure_valid(setting: str, value: str) -> None:
@@ -59,6 +99,7 @@ def ensure_valid(setting: str, value: str) -> None:
             raise UsageError(
                 f"{setting}: {key!r} is not a key. Give a letter, or a name such as ctrl+y or f2."
             )
+        _ensure_free(action, key.strip())
 
 
 def problems() -> list[str]:

@@ -3,7 +3,6 @@
 from ax_tui.actions import accept, decide, reword, stating, undo, verdict
 from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.undo import UndoPlan
-from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import series
 from ax_tui.core.verdicts import Verdict
@@ -12,8 +11,9 @@ from ax_tui.history.sessions import SessionView
 from ax_tui.proposals.queue import find_proposal
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.errors import errors_shown
-from ax_tui.tui.messages import Noted, PaneChosen
+from ax_tui.tui.messages import Acted, Noted, PaneChosen
 from ax_tui.tui.panes.page import Page
+from ax_tui.tui.preferences import with_keys
 from ax_tui.tui.screens.decisions import (
     AcceptDialog,
     EditDialog,
@@ -37,7 +37,7 @@ class Triage:
         if plan:
             with errors_shown(self._pane.app):
                 written = series([tilde(path) for path in accept.accept(plan)], limit=1)
-                self._done(f"Accepted. Changed {written}." if written else "Accepted.")
+                self._done(Acted(f"Accepted. Changed {written}." if written else "Accepted."))
 
     def reject_with_a_reason(self, sig: str | None) -> None:
         self._pane.app.push_screen(
@@ -49,48 +49,45 @@ class Triage:
             proposal = stating.propose_item(session, section, item)
             self._pane.post_message(PaneChosen("proposals", proposal.sig))
             state = (
-                "Proposed. Press a to accept it, or e to reword it"
+                with_keys(
+                    "Proposed. Press {proposals.accept} to accept it, or {proposals.edit} to reword it"
+                )
                 if proposal.status == "open"
                 else f"You have already {proposal.status} this"
             )
-            self._pane.post_message(Noted(f"{state}."))
+            self._pane.post_message(
+                Acted(f"{state}.", lambda: stating.take_back(proposal, session))
+            )
 
     def reject(self, sig: str | None, reason: str = "") -> None:
         if sig:
             with errors_shown(self._pane.app):
                 decide.reject(proposal := find_proposal(sig), reason)
-                self._done(f"Rejected “{proposal.draft.title}”.")
+                self._done(Acted(f"Rejected “{proposal.draft.title}”."))
 
     def skip(self, sig: str | None) -> None:
         if sig:
             with errors_shown(self._pane.app):
                 decide.skip(proposal := find_proposal(sig))
-                self._done(f"Skipped “{proposal.draft.title}”.")
+                self._done(Acted(f"Skipped “{proposal.draft.title}”."))
 
     def edit(self, sig: str | None) -> None:
         if not sig:
             return
         proposal = find_proposal(sig)
 
-        def save(text: str | None) -> None:
-            if text is None:
-                return
-            with errors_shown(self._pane.app):
-                try:
-                    reword.edit(proposal, text)
-                except UsageError as error:  # What was typed must not be lost.
-                    self._pane.app.push_screen(EditDialog(text, str(error)), save)
-                else:
-                    self._done("Saved your wording.")
+        def save(text: str) -> None:
+            reword.edit(proposal, text)
+            self._done(Noted("Saved your wording."))
 
-        self._pane.app.push_screen(EditDialog(reword.editable_text(proposal.draft)), save)
+        self._pane.app.push_screen(EditDialog(reword.editable_text(proposal.draft), save))
 
     async def redraft(self, sig: str | None) -> None:
         if sig:
             with errors_shown(self._pane.app):
                 self._pane.post_message(Noted("Asking the model…"))
                 await in_thread(lambda: reword.by_model(find_proposal(sig)))
-                self._done("The model has redrafted it.")
+                self._done(Noted("The model has redrafted it."))
 
     def lock(self, experiment: ExperimentView, choice: Verdict | None) -> None:
         """With no choice made, it asks for one."""
@@ -99,9 +96,11 @@ class Triage:
             if chosen:
                 with errors_shown(self._pane.app):
                     verdict.lock(experiment, chosen)
-                    self._done(
-                        f"Locked as {chosen}. Press L to change it.", select=str(experiment.id)
+                    said = Acted(
+                        f"Locked as {chosen.replace('_', ' ')}.",
+                        lambda: verdict.take_back(experiment),
                     )
+                    self._done(said, select=str(experiment.id))
 
         if choice:
             save(choice)
@@ -123,8 +122,10 @@ class Triage:
         if plan:
             with errors_shown(self._pane.app):
                 undo.undo(plan)
-                self._done(f"Reopened “{plan.proposal.draft.title}”.", select=plan.proposal.sig)
+                self._done(
+                    Noted(f"Reopened “{plan.proposal.draft.title}”."), select=plan.proposal.sig
+                )
 
-    def _done(self, summary: str, select: str | None = None) -> None:
+    def _done(self, said: Acted | Noted, select: str | None = None) -> None:
         self._pane.reload_now(select)
-        self._pane.post_message(Noted(summary))
+        self._pane.post_message(said)

@@ -4,11 +4,12 @@ import os
 import signal
 import sys
 
-from ax_tui.core import paths
+from ax_tui.core import config, paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
 from ax_tui.core.redaction import clean
 from ax_tui.ingest import spool
+from ax_tui.knowledge.drift.stage import judge_new_commits
 from ax_tui.loop import catch_up
 from ax_tui.retros.jobs import write_next_retro
 from ax_tui.rules import faults
@@ -47,4 +48,6 @@ def _work() -> None:
     catch_up()
     while write_next_retro():
         catch_up()
+    if model := config.model_in_use():
+        judge_new_commits(model)
     spool.sweep_hook_state()

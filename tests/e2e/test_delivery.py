@@ -45,3 +45,15 @@ def test_skill_guidance_primed_lesson_and_guard(world, rig, client):
     assert requests(rig, "Audit the cart")[0].count("- Run `npx charlie`") == 1
     world.wait_for_worker()
     assert sorted(ledger.column("SELECT way FROM delivery")) == ["file"] * 4 + ["hook"] * 2
+
+
+@pytest.mark.parametrize("client", CLIENTS)
+def test_a_session_knows_the_manual_s_lessons_once(world, rig, client, monkeypatch):
+    install(world, "derived")
+    monkeypatch.chdir(rig.repo)
+    world.accept(world.json("lessons", "add", "Never run `make clean`")["sig"], "hook")
+    world.json("init", "--yes")
+    rig.mock.script["Build it"] = [Step("Done.")]
+    headless(rig, client, "Build it")
+    first = requests(rig, "Build it")[0]
+    assert (first.count("Never run `make clean`"), ".ax/MANUAL.md" in first) == (1, True)

@@ -16,9 +16,11 @@ draft = rule_lessons.draft
 
 
 def detect(timeline: Timeline) -> Iterator[Friction]:
-    written = entries.latest_retro(timeline.session)
-    if written is None:
-        return
+    for written in entries.retros_of(timeline.session):
+        yield from _in(written, timeline)
+
+
+def _in(written: entries.Written, timeline: Timeline) -> Iterator[Friction]:
     origin: Origin = "person" if written.author == "user" else "agent"
     for items, is_warning in ((written.retro.next, False), (written.retro.failed, True)):
         for item in items:
@@ -31,4 +33,5 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
             steer = Steer(text, origin == "person" and not is_warning, *preference_in(text))
             rule_lessons.attach(friction, steer, timeline, timeline.calls, is_warning)
             if friction.detail:
+                friction.detail |= {"phase": written.phase} if written.phase else {}
                 yield friction

@@ -17,9 +17,9 @@ from ax_tui.tui.widgets.row_list import Row
 class ExperimentsPane(Pane):
     TITLE = "Experiments"
     BINDINGS = [
-        Binding("l", "lock", "Lock", id="experiments.lock", tooltip="Lock the suggested verdict"),
+        Binding("a", "lock", "Lock", id="experiments.lock", tooltip="Lock the suggested verdict"),
         Binding(
-            "L", "choose", "Verdict", id="experiments.choose", tooltip="Lock a verdict of your own"
+            "v", "choose", "Verdict", id="experiments.choose", tooltip="Lock a verdict of your own"
         ),
         Binding(
             "U",
@@ -49,7 +49,7 @@ class ExperimentsPane(Pane):
         return experiment_lines(find_experiment(int(key)))
 
     def when_empty(self) -> str:
-        return "No experiments yet. Press `3`, and accept a proposal with `a` to start one."
+        return "No experiments yet. Press `{app.proposals}`, and accept a proposal with `{proposals.accept}` to start one."
 
     def _selected(self) -> ExperimentView | None:
         return find_experiment(int(self.rows.current)) if self.rows.current else None

@@ -19,6 +19,7 @@ from ax_tui.history.scope import Scope, known_scope_here
 from ax_tui.history.sessions import has_sessions
 from ax_tui.tui.background import in_thread
 from ax_tui.tui.panes.page import Page
+from ax_tui.tui.preferences import with_keys
 from ax_tui.tui.screens.project import ProjectScreen
 from ax_tui.tui.widgets.reader import Reader
 from ax_tui.tui.widgets.row_list import Row, RowList
@@ -144,7 +145,13 @@ class Pane(Page):
                 f"Nothing matches “{self.filter_box.value}”. Press escape to clear the filter."
             )
         else:
-            message = "Reading your transcripts…" if self.is_filling else self.when_empty()
+            message = (
+                ""
+                if keys
+                else "Reading your transcripts…"
+                if self.is_filling
+                else with_keys(self.when_empty())
+            )
         self.empty.update(with_code(message))
         where = os.path.basename(self.scope.path) if self.scope.path else ""
         self.rows.border_title = Content(

@@ -98,14 +98,14 @@ class ProposalsPane(Pane):
 
     def when_empty(self) -> str:
         if self.form:
-            return f"No {self.status} {self.form} proposals. Press `F` for the next form."
+            return f"No {self.status} {self.form} proposals. Press `{{proposals.form}}` for the next form."
         if self.scope.path and (others := len(list_proposals(self.status))):
-            return f"None for this project, but {others:,} for others. Press `P` to see them."
+            return f"None for this project, but {others:,} for others. Press `{{pane.project}}` to see them."
         if self.status != "open":
-            return f"No {self.status} proposals. Press `v` for the next view."
+            return f"No {self.status} proposals. Press `{{proposals.view}}` for the next view."
         return (
             "Nothing to triage. A proposal appears when the same mistake shows up in two independent sessions. "
-            "Press `v` to see what you have already decided, or `2` to read the retros."
+            "Press `{proposals.view}` to see what you have already decided, or `{app.retros}` to read the retros."
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

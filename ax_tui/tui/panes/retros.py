@@ -5,11 +5,13 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.binding import Binding
 
+from ax_tui.core.text import count
 from ax_tui.display.sessions import retro_lines
 from ax_tui.display.text import Paragraph
 from ax_tui.history import sessions, unread
 from ax_tui.history.retros import RetroView, retro_of
-from ax_tui.tui.messages import CountsChanged, Noted, TurnChosen
+from ax_tui.tui.curation import Curation
+from ax_tui.tui.messages import Acted, CountsChanged, Noted, TurnChosen
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.panes.sessions import FIRST_ROWS, session_row
 from ax_tui.tui.triage import Triage
@@ -31,6 +33,7 @@ class RetrosPane(Pane):
         Binding(
             "a", "propose", "Propose", id="retros.propose", tooltip="Turn this item into a proposal"
         ),
+        Binding("r", "review", "Review", id="retros.review", tooltip="Do an after-action review"),
         Binding(
             "t",
             "transcript",
@@ -90,7 +93,7 @@ class RetrosPane(Pane):
             return self.reader.link is not None
         if action == "read":
             return bool(self.rows.keys) and not self.reader.has_focus
-        if action in ("step", "transcript", "read_all"):
+        if action in ("step", "review", "transcript", "read_all"):
             return bool(self.rows.keys)
         return super().check_action(action, parameters)
 
@@ -115,4 +118,18 @@ class RetrosPane(Pane):
         self.post_message(TurnChosen(self.rows.current or ""))
 
     def action_read_all(self) -> None:
-        self._mark_read(self.rows.keys)
+        keys = list(unread.unread_among(self.rows.keys))
+
+        def undo() -> None:
+            unread.mark_unread(keys)
+            self.rows.redraw(keys)
+
+        self._mark_read(keys)
+        self.post_message(Acted(f"Marked {count(len(keys), 'retro')} as read.", undo))
+
+    def action_review(self) -> None:
+        Curation(self).review(sessions.find_session(self.rows.current or ""))
+
+    def action_read(self) -> None:
+        self.screen.set_focus(self.reader)
+        self.reader.select_first_link(lambda each: bool(each.item and each.item[0] == "next"))

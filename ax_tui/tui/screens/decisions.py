@@ -1,6 +1,6 @@
 """The dialogs in which the user decides something."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from rich.text import Text
 from textual.binding import Binding
@@ -16,28 +16,28 @@ from ax_tui.core.verdicts import Verdict
 from ax_tui.display.diffs import edit_lines
 from ax_tui.display.experiments import MEANINGS
 from ax_tui.display.text import Paragraph, line
+from ax_tui.edits.edit import Edit
 from ax_tui.experiments.listing import ExperimentView
 from ax_tui.experiments.reasons import reason_for
 from ax_tui.tui.editor import edited_outside
-from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
+from ax_tui.tui.screens.dialog import Dialog, ErrorDialog, FormDialog
 from ax_tui.tui.widgets.reader import Reader
 
 
-class EditDialog(Dialog[str]):
-    BINDINGS = [
-        Binding("ctrl+s", "save", "Save", id="edit.save"),
-        Binding("ctrl+o", "open_editor", "Open in $EDITOR", id="edit.editor"),
-    ]
+class EditDialog(FormDialog):
+    BINDINGS = [Binding("ctrl+o", "open_editor", "Open in $EDITOR", id="edit.editor")]
 
-    def __init__(self, text: str, problem: str = "") -> None:
-        super().__init__(problem or "Edit the lesson", ())
-        self._text = text
+    def __init__(
+        self, text: str, save: Callable[[str], None], heading: str = "Edit the lesson"
+    ) -> None:
+        super().__init__(heading)
+        self._text, self._save = text, save
 
     def body(self) -> Widget:
         return TextArea(self._text, compact=True)
 
-    def action_save(self) -> None:
-        self.dismiss(self.query_one(TextArea).text)
+    def save(self) -> None:
+        self._save(self.query_one(TextArea).text)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return action != "open_editor" or not self.app.is_web
@@ -76,6 +76,15 @@ class VerdictDialog(Dialog[Verdict]):
         ]
         heading = [line(experiment.draft.title, "bold"), line(reason_for(experiment)), line()]
         super().__init__("Lock a verdict", [*heading, *choices])
+
+
+class DiffDialog(Dialog[bool]):
+    BINDINGS = [Binding("enter", "dismiss(True)", "Write it", id="accept.confirm")]
+
+    def __init__(self, title: str, edits: list[Edit], notes: list[str]) -> None:
+        super().__init__(
+            "These files will change", [line(title, "bold"), line(), *edit_lines(edits, notes)]
+        )
 
 
 class UndoDialog(Dialog[UndoPlan]):

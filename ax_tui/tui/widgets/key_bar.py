@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from textual.app import ComposeResult
 from textual.screen import Screen
 from textual.widgets import Footer
 
@@ -30,3 +31,13 @@ class KeyBar(Footer):
 
     def on_resize(self) -> None:
         self.compact = self.app.size.width < ROOMY
+
+    def compose(self) -> ComposeResult:
+        """A key that would be cut in two is left to the help screen."""
+        room, padding = self.app.size.width, 2 if self.compact else 3
+        for each in super().compose():
+            room -= (
+                len(getattr(each, "key_display", "") + getattr(each, "description", "")) + padding
+            )
+            if room >= -1:
+                yield each

@@ -1,6 +1,6 @@
 """Scrolling text that is fetched and wrapped only as far as it has been read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from rich.text import Text
 from textual import events
@@ -13,6 +13,7 @@ from ax_tui.display.text import Paragraph
 from ax_tui.tui.messages import TurnChosen
 
 LINES_AHEAD = 60
+DIALOG_FRAME = 4
 
 
 class Reader(ScrollView, can_focus=True):
@@ -63,16 +64,17 @@ class Reader(ScrollView, can_focus=True):
 
     def show(self, paragraphs: Iterable[Paragraph], keep_position: bool = False) -> None:
         self._source, self._paragraphs = iter(paragraphs), []
+        self._lines, self._links, self._wrapped = [], [], 0
         if not keep_position:
             self._link = None
             self.scroll_to(y=0, animate=False, immediate=True)
         self._lay_out_again()
 
-    def select_first_link(self) -> None:
+    def select_first_link(self, is_wanted: Callable[[Paragraph], bool] = bool) -> None:
         self._lay_out(self.scroll_offset.y + LINES_AHEAD)
         if self._links and self._selected() is None:
-            self._link = 0
-            lines = self._links[0][0]
+            self._link = next((n for n, (_, each) in enumerate(self._links) if is_wanted(each)), 0)
+            lines = self._links[self._link][0]
             region = Region(0, lines.start - 1, 1, len(lines) + self.size.height // 2)
             self.scroll_to_region(region, animate=False, immediate=True)
         self._link_changed()
@@ -147,6 +149,10 @@ class Reader(ScrollView, can_focus=True):
     def action_bottom(self) -> None:
         self._lay_out(None)
         self.scroll_end(animate=False)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        """In a dialog, it leaves room for the frame and the footer."""
+        return min(self.virtual_size.height, viewport.height - DIALOG_FRAME)
 
     def on_resize(self) -> None:
         if self.scrollable_content_region.width != self._width:

@@ -6,7 +6,7 @@ from textual.widget import Widget
 
 from ax_tui.core.text import compact
 
-PANES = ("start", "sessions", "retros", "proposals", "experiments", "insights")
+PANES = ("start", "sessions", "retros", "proposals", "experiments", "insights", "lessons")
 # The counts that give way first where there is no room.
 _DISPENSABLE = ("sessions", "retros")
 

@@ -1,0 +1,133 @@
+"""Start and release a repository's `.ax/`, and look for drift in its documents."""
+
+from dataclasses import dataclass, field
+
+from ax_tui.actions import accept, stating
+from ax_tui.actions.surroundings import Checkout
+from ax_tui.agents import hooks
+from ax_tui.core import config
+from ax_tui.core.errors import AxError
+from ax_tui.edits import journal
+from ax_tui.edits.edit import Edit
+from ax_tui.edits.pending import Pending
+from ax_tui.experiments.listing import view_of
+from ax_tui.knowledge import levels, records
+from ax_tui.knowledge.discovery import discover
+from ax_tui.knowledge.drift.claims import Stale
+from ax_tui.knowledge.drift.facts import Facts
+from ax_tui.knowledge.drift.meaning import stale_by_meaning
+from ax_tui.knowledge.drift.stage import propose_corrections
+from ax_tui.knowledge.drift.tree import Tree
+from ax_tui.knowledge.sharing import import_records
+from ax_tui.llm.backend import ModelError
+from ax_tui.proposals.queue import ProposalView, find_proposal, list_proposals
+from ax_tui.sources import git
+from ax_tui.store import repositories
+from ax_tui.store.ledger import running_experiments
+
+
+@dataclass(frozen=True, slots=True)
+class KnowledgePlan:
+    """`arrivals` are the team's lessons that a yes would put in force on this machine."""
+
+    checkout: Checkout
+    edits: list[Edit]
+    problems: list[str]
+    arrivals: list[ProposalView] = field(default_factory=list)
+
+    @property
+    def notes(self) -> list[str]:
+        loaded = [
+            f"{'Guard' if e.form == 'hook' else 'Lesson'} from the team: {e.draft.text}"
+            for e in self.arrivals
+        ]
+        if loaded and not hooks.are_installed():
+            loaded.append(
+                "Guards, and lessons that no file gives, reach sessions once you run `ax install`."
+            )
+        return self.problems + loaded
+
+
+def plan_release(checkout: Checkout) -> KnowledgePlan:
+    if not records.is_kept_in(checkout.path):
+        raise AxError("This repository has no `.ax/` folder. Run `ax init` first.")
+    pending = Pending()
+    problems = _roll_up(pending, checkout)
+    return KnowledgePlan(checkout, pending.edits, problems)
+
+
+def plan_init(checkout: Checkout) -> KnowledgePlan:
+    pending = Pending()
+    lessons = import_records(checkout.repository, records.read_all(pending, checkout.path)[0])
+    arrivals = [
+        e
+        for e in list_proposals()
+        if e.lesson in lessons and not (e.follow_up and e.follow_up.by_verdict)
+    ]
+    levels.load_the_manual(pending, checkout.path)
+    problems = _roll_up(pending, checkout)
+    return KnowledgePlan(checkout, pending.edits, problems, arrivals)
+
+
+def _roll_up(pending: Pending, checkout: Checkout) -> list[str]:
+    """Each lesson in force here gets its record, and each record the verdict that was locked here."""
+    known = {each.id: each for each in records.read_all(pending, checkout.path)[0]}
+    is_new = not records.is_kept_in(checkout.path)
+    for experiment in running_experiments():
+        if (
+            checkout.repository not in repositories.current(experiment.repositories)
+            or experiment.trial_seed
+        ):
+            continue
+        record, locked = (
+            known.get(experiment.draft.record or experiment.lesson),
+            view_of(experiment).locked,
+        )
+        # A missing record was deleted on purpose. One promoted without a yes has no clients, and no approval.
+        if record is None and is_new and experiment.clients and not experiment.draft.record:
+            record = records.record_of(find_proposal(experiment.sig), experiment.form)
+        elif record is None or locked in (None, record.verdict):
+            continue
+        record.verdict = locked or ""
+        records.write(pending, checkout.path, record)
+    problems = levels.regenerate(pending, checkout.path)
+    levels.release(pending, checkout.path)
+    return problems
+
+
+def write(plan: KnowledgePlan) -> None:
+    journal.apply(plan.edits)
+    for proposal in plan.arrivals:
+        form = proposal.form if proposal.form in proposal.forms else "guidance"
+        accept.accept(accept.plan_accept(proposal, form, "project", plan.checkout.path))
+
+
+def propose_discoveries(checkout: Checkout) -> list[ProposalView]:
+    found = (
+        stating.propose(draft, source)
+        for draft, source in discover(checkout.path, checkout.repository)
+    )
+    return list({each.sig: each for each in found if each.status == "open"}.values())
+
+
+def find_drift(
+    checkout: Checkout, model: str = "", since: str | None = None
+) -> tuple[list[tuple[Stale, str]], list[str]]:
+    """In the working tree. Returns each finding with its proposal's sig, and any warning."""
+    tree, folder = Tree(checkout.path), str(checkout.path)
+    if since and git.resolve(folder, since) is None:
+        raise AxError(f"git knows no commit or branch {since!r} here. Name one, such as main.")
+    found = propose_corrections(
+        tree, checkout.repository, Facts(tree, checkout.repository).stale(), "drift"
+    )
+    start = git.resolve(folder, since or "HEAD~1") or git.resolve(folder, "HEAD")
+    if (model := model or config.model_in_use()) and start:
+        lines = {stale.claim[:2] for stale, _ in found}
+        try:
+            more = [
+                e for e in stale_by_meaning(tree, start, model, False) if e.claim[:2] not in lines
+            ]
+        except ModelError as error:
+            return found, [f"No claim was compared with the diff. {error}"]
+        found += propose_corrections(tree, checkout.repository, more, "meaning")
+    return found, []

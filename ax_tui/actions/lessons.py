@@ -1,0 +1,94 @@
+"""Add, reword and retire a lesson."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ax_tui.actions import accept, decide, reword, stating
+from ax_tui.actions.accept import AcceptPlan
+from ax_tui.actions.surroundings import checkout_at
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Draft, Writer
+from ax_tui.core.verdicts import Purpose
+from ax_tui.edits.edit import Edit
+from ax_tui.experiments.follow_ups import asked_for
+from ax_tui.knowledge.listing import LessonView, find_lesson
+from ax_tui.knowledge.wording import draft_from, ensure_checkable
+from ax_tui.lessons.stated import Source
+from ax_tui.proposals.queue import ProposalView, find_proposal
+from ax_tui.proposals.stage import propose_now
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Experiment, Proposal, running_experiments
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """`draft` is the new wording, or None to retire it. A lesson in force changes by its `plans`."""
+
+    lesson: LessonView
+    draft: Draft | None
+    plans: list[AcceptPlan] = field(default_factory=list)
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [each for plan in self.plans for each in plan.edits]
+
+    @property
+    def notes(self) -> list[str]:
+        return [each for plan in self.plans for each in plan.removal.notes]
+
+
+def add(words: str, folder: Path | None, author: Writer, phase: str | None = None) -> LessonView:
+    """It is proposed at once. With no `folder`, or outside a repository, it is the user's."""
+    ensure_checkable(words)
+    checkout = checkout_at(folder) if folder else None
+    draft = replace(draft_from(words), phases=[phase] if phase else [])
+    source = Source(
+        "person" if author == "user" else "agent",
+        f"Added: “{draft.text}”",
+        checkout.repository if checkout else "",
+    )
+    return find_lesson(stating.propose(draft, source).lesson)
+
+
+def plan_change(lesson: LessonView, words: str | None) -> Change:
+    draft = None if words is None else reword.reworded(lesson.draft, words)
+    if draft is None and lesson.standing == "retired":
+        raise AxError(f"It is already retired. `ax improve undo {lesson.sig}` brings it back.")
+    return Change(lesson, draft, [_plan(each, draft) for each in _running(lesson)[::-1]])
+
+
+def _running(lesson: LessonView) -> list[Experiment]:
+    return [each for each in running_experiments() if each.lesson == lesson.id]
+
+
+def _plan(experiment: Experiment, draft: Draft | None) -> AcceptPlan:
+    """The follow-up is kept out of the queue, as it lasts only while the user looks at the diff."""
+    purpose: Purpose = "reword" if draft else "retire"
+    wanted = asked_for(experiment, purpose, "You asked for this.", draft or experiment.draft)
+    with ledger.writing():
+        Proposal.delete().where(Proposal.sig == wanted.sig, Proposal.status == "open").execute()
+        wanted.save(force_insert=True)
+        plan = accept.plan_accept(find_proposal(wanted.sig))
+        ledger.rows("UPDATE proposal SET is_withdrawn = 1 WHERE sig = ?", wanted.sig)
+    return plan
+
+
+def change(planned: Change) -> LessonView:
+    lesson, draft = planned.lesson, planned.draft
+    for number, plan in enumerate(planned.plans):
+        # Each after the first is planned again, as the one before may have changed a shared file.
+        accept.accept(_plan(plan.replaces, draft) if number and plan.replaces else plan)
+    original = proposal_for(lesson)
+    if draft is None:
+        decide.reopen(original.sig)
+        decide.reject(original, "Retired")
+    elif not planned.plans:
+        reword.edit(original, reword.editable_text(draft))
+    return find_lesson(lesson.id)
+
+
+def proposal_for(lesson: LessonView) -> ProposalView:
+    """One that was only noted is proposed now."""
+    return find_proposal(propose_now(lesson.id))

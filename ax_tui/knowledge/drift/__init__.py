@@ -1,0 +1,1 @@
+"""Documents that the repository has left behind. A false alarm is worse than a miss."""
