@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.transcripts import Claude, day
+from tests.support.transcripts import Claude, day, suite_run
 
 
 def commit(world, repo, files):
@@ -10,6 +10,7 @@ def commit(world, repo, files):
         (repo / name).parent.mkdir(parents=True, exist_ok=True)
         (repo / name).unlink() if text is None else (repo / name).write_bytes(text.encode())
     world.commit(repo, "Change", day(0), (), "--allow-empty")
+    world.git(repo, "clean", "-qfd")
 
 
 def drift(world):
@@ -70,7 +71,8 @@ def test_a_stale_line_becomes_a_proposal_with_an_exact_edit(world, here, line, c
 
 
 def test_what_is_true_past_or_never_was_raises_no_alarm(world, here):
-    text = """Validate with `zod`, in `auth.py`. Builds go to `dist/app.js`. Add `src/new_feature.py`, then `npm run dev`.
+    text = """Validate with `zod`, in `auth.py`. Builds go to `dist/app.js`.
+Add `src/new_feature.py`, then `npm run dev`.
 `src/jwt.py` was removed. Do not use `moment`.
 ```python
 open("src/jwt.py")
@@ -85,7 +87,9 @@ open("src/jwt.py")
 
 def test_a_documented_command_that_keeps_failing(world, here):
     commit(world, here, {"AGENTS.md": "Test with `pytest -q`.\n"})
-    world.proposed(here)
+    for number in range(3):
+        suite_run(here, day(number))
+    world.ingest()
     (finding,) = drift(world)
     assert "failed in 3 sessions" in finding["evidence"]
     assert (

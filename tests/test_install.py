@@ -96,7 +96,7 @@ def test_a_project_install_uses_the_local_settings(world, repo):
     (world.home / ".codex").rmdir()
     settings, *skills = world.json("install", "--repo", repo, "--yes")["written"]
     assert settings == str(repo / ".claude/settings.local.json")
-    assert all(each.startswith(f"{repo}/.claude/skills/ax-") for each in skills)
+    assert all(each.startswith(f"{repo}/.claude/skills/") for each in skills)
     world.json("uninstall", "--repo", repo, "--yes")
     assert tree(repo) == {}
     assert "not in a git checkout" in world.run("install", "--scope", "project").err

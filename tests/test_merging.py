@@ -125,7 +125,7 @@ def test_friction_that_has_stopped_sinks(world):
 def test_old_friction_ranks_below_recent_friction(world):
     world.set_day(200)
     world.proposed(SHOP, sessions=5)
-    miss_rspec(2, first_day=195)
+    miss_rspec(3, first_day=195)
     assert titles(world) == ["Run `bundle exec rspec`, not `rspec`", UV]
 
 

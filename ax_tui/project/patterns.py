@@ -44,7 +44,10 @@ def loosely(command: Command, has: Sequence[str] = ()) -> Predicate:
     ]
     return any_of(
         [
-            *({"command": {"starts": each, "has": list(has)}} for each in starts),
+            *(
+                {"command": {"starts": each, **({"has": list(has)} if has else {})}}
+                for each in starts
+            ),
             *({"command": {"starts": [each], "has": [*task, *has]}} for each in _RUNNERS),
         ]
     )

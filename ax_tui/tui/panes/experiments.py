@@ -49,7 +49,10 @@ class ExperimentsPane(Pane):
         return experiment_lines(find_experiment(int(key)))
 
     def when_empty(self) -> str:
-        return "No experiments yet. Press `{app.proposals}`, and accept a proposal with `{proposals.accept}` to start one."
+        return (
+            "No experiments yet. Press `{app.proposals}`, "
+            "and accept a proposal with `{proposals.accept}` to start one."
+        )
 
     def _selected(self) -> ExperimentView | None:
         return find_experiment(int(self.rows.current)) if self.rows.current else None

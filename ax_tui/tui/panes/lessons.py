@@ -48,7 +48,7 @@ class LessonsPane(Pane):
         return lesson_lines(find_lesson(key), in_the_app=True)
 
     def when_empty(self) -> str:
-        return "No lessons yet. They come from repeated friction, retros, reviews and flags. Press `{lessons.add}` to add one."
+        return "No lessons yet. They come from friction, retros, reviews and flags. Press `{lessons.add}` to add one."
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("open", "edit", "retire"):
