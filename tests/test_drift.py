@@ -52,6 +52,19 @@ AFTER = {
         ("Run `npm run check` first.", "Run `npm run types` first.\r\n"),
         ("```sh\r\nmake docs\r\n```", "```sh\r\n```\r\n"),
         ("Dates go through `moment`.", ""),
+        ("Helpers are in `src/gone.py`. Be brief.", "Be brief.\r\n"),
+        (
+            "Read `src/gone.py` and\r\nthen go on.",
+            "Read `src/gone.py` (no longer there) and\r\nthen go on.\r\n",
+        ),
+        (
+            "Run `make docs` and `make all`.",
+            "Run `make docs` (no longer there) and `make all`.\r\n",
+        ),
+        (
+            "```sh\r\nmake all && make docs\r\n```",
+            "```sh\r\nmake all && make docs  # make docs is no longer there\r\n```\r\n",
+        ),
     ],
 )
 def test_a_stale_line_becomes_a_proposal_with_an_exact_edit(world, here, line, corrected):
@@ -143,3 +156,11 @@ def test_the_worker_has_the_model_judge_new_commits_once(world, here, server):
         world.hook("SessionEnd", session.payload())
         world.wait_for_worker()
     assert (len(server.prompts), "Auth uses JWT" in world.proposals()[0]["text"]) == (1, True)
+
+
+def test_an_ordinary_word_is_no_dependency_and_an_old_namesake_is_no_move(world, here):
+    text = "Set the level to `debug`.\n\nCall it with `request`.\n\nSee `web/cart.py`.\n"
+    files = {"CLAUDE.md": text, "web/cart.py": "A = 1\n", "api/cart.py": "def get(request): ...\n"}
+    commit(world, here, files | {"package.json": package({}, "debug", "request", "zod")})
+    commit(world, here, {"web/cart.py": None, "package.json": package({}, "zod")})
+    assert [each["evidence"][:25] for each in drift(world)] == ["`web/cart.py` was deleted"]

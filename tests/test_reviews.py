@@ -209,3 +209,35 @@ def test_a_model_structures_a_flag_and_its_failure_loses_nothing(world, here, se
     )
     server.reply = 500
     assert set(entries(world, "flag", FLAGS[0])) == {"episodic", "semantic"}
+
+
+def test_a_fix_that_shortens_is_made_once_and_one_that_misquotes_is_refused(world, guidance):
+    misquoted = {"path": "CLAUDE.md", "old": "- Be rude", "new": "- Be kind"}
+    assert "does not have it" in aar(world, "--yes", fixes=[misquoted]).err
+    shorter = {"path": "CLAUDE.md", "old": "Deploy with ./deploy.sh", "new": "./deploy.sh"}
+    assert [aar(world, "--yes", fixes=[shorter]).code for _ in range(2)] == [0, 0]
+    assert "\n- ./deploy.sh\n" in guidance.read_text()
+
+
+@pytest.mark.parametrize("known", ["Run `seed` before `migrate`", "Run `migrate` after `seed`"])
+def test_the_opposite_order_is_another_lesson(world, here, known):
+    (here / "LESSONS.md").write_text(f"## 2026-01-01 -- {known}\n")
+    aar(world, "--yes", next="Run `migrate` before `seed`")
+    assert (here / "LESSONS.md").read_text().count("## ") == 2
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'The user said "the build in src/app.py is slow".',
+        'The user said "why did you run make clean?"',
+        "The user told me to skip `make lint` for now.",
+    ],
+)
+def test_talk_that_corrects_nothing_is_not_proposed(world, here, text):
+    assert (set(entries(world, "flag", text)), world.proposals()) == ({"episodic"}, [])
+
+
+def test_a_scope_that_only_starts_with_all_stays_in_the_project(world, here):
+    found = entries(world, "flag", "Fix: Run `make clients` first\nScope: all API handlers")
+    assert found["semantic"]["scope"] == "project"

@@ -180,3 +180,41 @@ def test_init_offers_the_stack_commands_and_conventions(world, here):
         "Write commit subjects as Conventional Commits: `feat: …`, `fix(scope): …`.",
     ]
     assert all("@.ax/MANUAL.md" in (here / name).read_text() for name in ("CLAUDE.md", "AGENTS.md"))
+
+
+def test_rewording_a_guard_moves_its_check_and_keeps_how_it_was_filed(world, here, team):
+    world.json("install", "--yes")
+    team.write_text(team.read_text().replace('topic = "make"', 'topic = "builds"'))
+    world.json("lessons", "edit", team.stem, "Never run `make purge`", "--yes")
+    with world.no_worker():
+        stopped = [guard_answer(world, Claude(here), f"make {each}") for each in ("clean", "purge")]
+    assert (list(map(bool, stopped)), 'topic = "builds"' in team.read_text()) == (
+        [False, True],
+        True,
+    )
+
+
+def test_a_lesson_that_one_person_retires_is_offered_for_retirement_to_the_other(world, here, team):
+    world.json("knowledge", "release", "--yes")
+    share(world, here)
+    world.ingest()
+    with teammate(world, here) as (other, clone):
+        other.json("init", "--yes")
+        other.json("lessons", "retire", team.stem, "--yes")
+        assert GUARD not in (clone / ".ax/MANUAL.md").read_text()
+        share(other, clone)
+    world.git(here, "pull", "-q", clone, "main")
+    (proposal,) = world.proposals()
+    world.json("improve", "accept", proposal["sig"], "--yes")
+    assert world.json("prime", "--client", "codex")["lessons"] == []
+
+
+def test_a_teammate_rewords_shared_guidance(world, here):
+    world.json("init", "--yes")
+    lesson = learn(world, "Keep prices in whole cents")
+    share(world, here)
+    with teammate(world, here) as (other, clone):
+        other.json("init", "--yes")
+        other.json("lessons", "edit", lesson, "Keep prices in `Decimal`", "--yes")
+        text = "".join(each.read_text() for each in clone.glob("*.md"))
+    assert ("whole cents" in text, text.count("`Decimal`")) == (False, 1)

@@ -3,13 +3,17 @@
 These edits are planned afresh each time, and never reversed, because every lesson shares the files.
 """
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
 from ax_tui.actions.delivery import Removal
+from ax_tui.agents import placement
+from ax_tui.core import paths
 from ax_tui.core.findings import Form
 from ax_tui.edits.pending import Pending
 from ax_tui.knowledge import lessons_file, levels, records
+from ax_tui.proposals.artifacts import guidance_mark
 from ax_tui.proposals.queue import ProposalView, find_proposal
 from ax_tui.store.ledger import Experiment
 
@@ -22,8 +26,17 @@ def before_accepting(
     pending = Pending(so_far.edits)
     lessons_file.record_reviews(pending, checkout, proposal.lesson, is_applied=True)
     if records.is_kept_in(checkout) and not proposal.draft.record:
-        records.write(pending, checkout, records.record_of(proposal, form))
-        levels.regenerate(pending, checkout)
+        known = {each.id: each for each in records.read_all(pending, checkout)[0]}.get(
+            proposal.lesson
+        )
+        record = records.record_of(proposal, form)
+        if known:
+            _remove_shared_entries(pending, checkout, known.id)
+            # People may have filed it elsewhere, or given a better reason.
+            record.domain, record.topic, record.reason = known.domain, known.topic, known.reason
+            record.provenance = known.provenance
+        records.write(pending, checkout, record)
+        levels.regenerate(pending, checkout, outdated=known.text if known else "")
     return replace(so_far, edits=pending.edits)
 
 
@@ -48,5 +61,15 @@ def after_removal(so_far: Removal, experiment: Experiment | None, by_everyone: b
     lessons_file.record_reviews(pending, checkout, experiment.lesson, is_applied=False)
     if records.is_kept_in(checkout) and (by_everyone or not experiment.draft.record):
         pending.write(records.path_of(checkout, experiment.draft.record or experiment.lesson), None)
-        levels.regenerate(pending, checkout)
+        if experiment.draft.record:
+            _remove_shared_entries(pending, checkout, experiment.draft.record)
+        levels.regenerate(pending, checkout, outdated=" ".join(experiment.draft.text.split()))
     return replace(so_far, edits=pending.edits)
+
+
+def _remove_shared_entries(pending: Pending, checkout: Path, lesson: str) -> None:
+    """A teammate's ax wrote these lines, so no journal on this machine can take them back."""
+    line = re.compile(rb"(?m)^.*" + re.escape(guidance_mark(lesson).encode()) + rb".*\n?")
+    for file in placement.guidance_files(checkout, list(paths.CLIENTS)):
+        if content := pending.content(file):
+            pending.write(file, line.sub(b"", content))

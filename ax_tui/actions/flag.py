@@ -65,7 +65,7 @@ def flag(
         except AxError as error:
             done.notes.append(f"The incident is saved, but nothing is proposed. {error}")
             return done
-        is_general = checkout is None or account.scope.lower().startswith(("user", "global", "all"))
+        is_general = checkout is None or incidents.is_about_every_project(account)
         repository = checkout.repository if checkout and not is_general else ""
         quote = f"From an incident: {one_line(account.what_happened)}"
         proposal = stating.propose(

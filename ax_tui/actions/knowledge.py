@@ -62,7 +62,9 @@ def plan_init(checkout: Checkout) -> KnowledgePlan:
     arrivals = [
         e
         for e in list_proposals()
-        if e.lesson in lessons and not (e.follow_up and e.follow_up.by_verdict)
+        if e.lesson in lessons
+        and not e.only_removes
+        and not (e.follow_up and e.follow_up.by_verdict)
     ]
     levels.load_the_manual(pending, checkout.path)
     problems = _roll_up(pending, checkout)

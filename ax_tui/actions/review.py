@@ -23,6 +23,7 @@ from ax_tui.proposals.queue import ProposalView
 from ax_tui.rules import clock
 from ax_tui.store import entries, frictions
 from ax_tui.store.database import ledger
+from ax_tui.store.ledger import running_experiments
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +53,11 @@ def save_review(
 ) -> ReviewPlan:
     """Only ax's own ledger is written, and not even that without `keep`."""
     draft = replace(draft_from(review.next), fixes=review.fixes)
-    has_fixes = bool(edits_for(draft, checkout.path, Pending()))
+    is_a_repeat = any(
+        (each.draft.fixes, each.checkout) == (review.fixes, str(checkout.path))
+        for each in running_experiments()
+    )
+    has_fixes = not is_a_repeat and bool(edits_for(draft, checkout.path, Pending()))
     session_id = session.id if session else ""
     source = Source(
         "person" if author == "user" else "agent",

@@ -12,6 +12,7 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import clip
 from ax_tui.experiments.follow_ups import draft_for
 from ax_tui.experiments.listing import find_experiment
+from ax_tui.knowledge.wording import check_in
 from ax_tui.lessons import records
 from ax_tui.loop import catch_up
 from ax_tui.proposals.queue import ProposalView, evidence_for
@@ -48,6 +49,9 @@ def reworded(draft: Draft, typed: str) -> Draft:
         if text.startswith(draft.title) or draft.request
         else clip(_SENTENCE_END.split(text)[0].rstrip("."), 100)
     )
+    # A check that was read from the old words must not outlive them. A mined one stands by itself.
+    if not draft.symptom and draft.check == check_in(draft.text):
+        draft = replace(draft, check=check_in(text))
     kept = draft.steps if draft.request else [text]
     return replace(
         draft, title=title, text=text, steps=steps or kept, author="user", fixes=[], record=""

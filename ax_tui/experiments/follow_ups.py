@@ -1,5 +1,7 @@
 """Turn each verdict into the next proposal. ax never acts on one by itself."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from ax_tui.core.events import id_of
@@ -13,6 +15,7 @@ from ax_tui.proposals import artifacts
 from ax_tui.proposals.backtests import backtest, why_no_guard
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules import clock
+from ax_tui.store import queues
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Experiment, Proposal, Statement, running_experiments
 
@@ -25,7 +28,11 @@ def propose_follow_ups() -> None:
     with ledger.writing():
         known = {each.sig: each for each in Proposal.select().where(Proposal.purpose != "fix")}
         for experiment in running_experiments():
-            if wanted := _for_a_changed_record(experiment) or _proposal_for(experiment):
+            if (
+                wanted := _for_a_deleted_record(experiment)
+                or _for_a_changed_record(experiment)
+                or _proposal_for(experiment)
+            ):
                 _save(wanted, known.pop(wanted.sig, None))
         for each in known.values():
             if each.status == "open" and not each.is_withdrawn:
@@ -72,9 +79,26 @@ def _for_a_changed_record(experiment: Experiment) -> Proposal | None:
             wanted = asked_for(
                 experiment, "reword", "Its record in `.ax/` has changed.", stated.draft
             )
-            decided = Proposal.get_or_none(Proposal.sig == wanted.sig, Proposal.status != "open")
-            return None if decided else wanted
+            return _unless_decided(wanted)
     return None
+
+
+def _for_a_deleted_record(experiment: Experiment) -> Proposal | None:
+    if not experiment.checkout or experiment.trial_seed:
+        return None
+    folder, record = Path(experiment.checkout, ".ax"), experiment.draft.record or experiment.lesson
+    was_there = experiment.draft.record or queues.mark(f"record {record}")
+    if not (was_there and folder.is_dir()) or (folder / f"records/{record}.toml").exists():
+        return None
+    draft = draft_for("retire", view_of(experiment))
+    return _unless_decided(
+        asked_for(experiment, "retire", "Its record in `.ax/` was deleted.", draft)
+    )
+
+
+def _unless_decided(wanted: Proposal) -> Proposal | None:
+    decided = Proposal.get_or_none(Proposal.sig == wanted.sig, Proposal.status != "open")
+    return None if decided else wanted
 
 
 def _proposal_for(experiment: Experiment) -> Proposal | None:

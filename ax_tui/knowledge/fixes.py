@@ -19,7 +19,7 @@ _KINDS = frozenset(("rules", "skills", "commands", "prompts"))
 
 
 def edits_for(draft: Draft, checkout: Path | None, pending: Pending) -> list[Edit]:
-    """One for each file. A fix that is already in place makes none."""
+    """One for each file. An addition that is already in place makes none."""
     if checkout is None:
         raise AxError(
             "These edits are to one project's files. Use --scope project, or another --form."
@@ -72,7 +72,7 @@ def _applied(fix: Fix, content: bytes | None) -> bytes:
     old, new = (
         each.replace("\r\n", "\n").encode().replace(b"\n", end) for each in (fix.old, fix.new)
     )
-    if new.strip() and new in text and (not old or old not in text.replace(new, b"") or old in new):
+    if new.strip() and new in text and old in new:
         return text
     if not old:
         return (

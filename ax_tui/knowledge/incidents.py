@@ -56,6 +56,12 @@ _TOLD = re.compile(
     r"(?: that| to)?[:,]?\s*[\"“']?(.+?)[\"”']?$",
     re.IGNORECASE | re.MULTILINE,
 )
+_ORDERED = re.compile(
+    r"\b(?:told me to|corrected me:?) [\"“']?([^?\n]+?)[\"”']?$", re.IGNORECASE | re.MULTILINE
+)
+_ONE_OFF = re.compile(
+    r"\b(?:for now|this time|today|right now|just this|this one)\b", re.IGNORECASE
+)
 _PATH = re.compile(r"(?<![\w/:.-])[\w.-]+(?:/[\w.-]+)+\.[a-z]{1,5}\b")
 _GRAVE = re.compile(
     r"data loss|production|outage|secret|credential|irreversibl|deleted|dropped", re.IGNORECASE
@@ -96,6 +102,12 @@ def account_by_model(text: str, model: str) -> Account:
         if value and (name in labelled or not getattr(found, name))
     }
     return msgspec.structs.replace(found, **kept)
+
+
+def is_about_every_project(account: Account) -> bool:
+    return bool(
+        re.match(r"(?i)(?:user|global|(?:all|every) (?:project|repo)\w*|all)\W*$", account.scope)
+    )
 
 
 def severity_of(account: Account) -> Severity:
@@ -152,7 +164,8 @@ def _stated_correction(text: str) -> str:
         for each in steers_in(words, False)
         if each.is_standing or words in said
     )
-    found: str = next(steers, said[-1] if said else "")
+    orders = (*steers, *_ORDERED.findall(text)[::-1])
+    found: str = next((each for each in orders if not _ONE_OFF.search(each)), "")
     return found[:1].upper() + found[1:]
 
 

@@ -72,9 +72,19 @@ def _entry_for(lesson: str, text: str) -> slice | None:
             is_alike
             and is_negative(said) == is_negative(lesson)
             and not are_alternatives(claim(said), claim(lesson))
+            and not any(
+                a & b for a, b in zip(_order_in(said), _order_in(lesson)[::-1], strict=False)
+            )
         ):
             return slice(heading.start(), end)
     return None
+
+
+def _order_in(lesson: str) -> list[frozenset[str]]:
+    """What comes first and what later, so that "A before B" is not taken for "B before A" or "A after B"."""
+    first, word, later = [*re.split(r"(?i)(?<=\w) (before|after) ", lesson, maxsplit=1), "", ""][:3]
+    sides = [keywords(first) - keywords(later), keywords(later) - keywords(first)]
+    return [] if not word else sides if word.lower() == "before" else sides[::-1]
 
 
 def _retagged(line: re.Match[str], is_applied: bool) -> str:

@@ -21,8 +21,13 @@ _ATTRIBUTES = b"*.md merge=union linguist-generated\n"
 _BY_VERDICT = {"adopted": 0, "partial": 1, "": 2}
 
 
-def regenerate(pending: Pending, checkout: Path) -> list[str]:
-    """L2 and L1. Returns what is wrong with any record. A file that ax did not build is left alone."""
+def regenerate(pending: Pending, checkout: Path, outdated: str = "") -> list[str]:
+    """L2 and L1, and L0 too if it has the `outdated` words. Returns what is wrong with any record.
+
+    A file that ax did not build is left alone.
+    """
+    if outdated and outdated.encode() in (pending.content(own_path(checkout, "MANUAL.md")) or b""):
+        release(pending, checkout)
     found, problems = records.read_all(pending, checkout)
     found.sort(key=lambda each: (each.domain, each.topic, _rank(each)))
     wanted: dict[Path, list[str]] = {}

@@ -29,6 +29,8 @@ def read_records() -> None:
             stamp = id_of(str([(each.name, os.stat(each).st_mtime_ns) for each in files]))
             if stamp != queues.mark(f"records {repository}"):
                 import_records(repository, records.read_all(Pending(), checkout)[0])
+                for each in files:
+                    queues.set_mark(f"record {each.stem}", "seen")
                 queues.set_mark(f"records {repository}", stamp)
 
 

@@ -1,5 +1,7 @@
 """Make a lesson of somebody's own words."""
 
+from typing import Any
+
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
@@ -36,6 +38,11 @@ def ensure_checkable(words: str) -> None:
         )
 
 
+def check_in(text: str) -> dict[str, Any] | None:
+    found = checks_for(WrittenRule(1, text), is_a_known_program)
+    return next((each.check for each in found if each.kind in ("call", "branch")), None)
+
+
 def draft_from(words: str) -> Draft:
     """It gets a check where the words plainly name a command or a path."""
     text = tidied(words)
@@ -43,11 +50,6 @@ def draft_from(words: str) -> Draft:
         raise AxError(
             "That would teach the agent to get round a safeguard, which ax never does. State the real fix."
         )
-    checks = [
-        e.check
-        for e in checks_for(WrittenRule(1, text), is_a_known_program)
-        if e.kind in ("call", "branch")
-    ]
     prefer, over = preference_in(text.rstrip("."))
     return Draft(
         title=clip(text.rstrip("."), 100),
@@ -55,7 +57,7 @@ def draft_from(words: str) -> Draft:
         name=slug("rule", *text.split()[:8]),
         when="before starting work in which this could come up",
         steps=[f"Follow this throughout: {text}", "Before you finish, check your work against it."],
-        check=checks[0] if checks else None,
+        check=check_in(text),
         prefer=prefer if over else "",
         over=over,
     )

@@ -25,17 +25,24 @@ _NO_CLAIM = re.compile(
 _PAST = re.compile(
     r"change.?log|history|release notes|migrat|upgrad|what.s new|\bv?\d+\.\d+", re.IGNORECASE
 )
+_BLOCK_START = re.compile(r"\s*(?:[-*+>#|]|\d+\.|```|~~~|$)")
+_GONE = "no longer there"
 _SPAN = re.compile(r"`([^`]+)`|\]\(([^)#\s]+)")
 
 
 class Claim(NamedTuple):
-    """`named` are its code spans and links or, in a block of commands, the line itself."""
+    """`named` are its code spans and links or, in a block of commands, the line itself.
+
+    It `runs_on` if a sentence or a command goes over either of the line's ends.
+    """
 
     path: str
     line: int
     text: str
     named: list[str]
     is_for_agents: bool
+    is_a_command: bool = False
+    runs_on: bool = False
 
 
 class Stale(NamedTuple):
@@ -68,51 +75,49 @@ def documents_in(tree: Tree) -> list[str]:
 def claims_in(tree: Tree) -> Iterator[Claim]:
     for path in documents_in(tree):
         fence, is_past, is_for_agents = None, False, not _README.fullmatch(path)
-        for number, text in enumerate(tree.text(path).split("\n"), 1):
+        lines = ["", *tree.text(path).split("\n"), ""]
+        for number, text in enumerate(lines):
             bare = text.strip()
             if bare.startswith(("```", "~~~")):
                 fence = bare.strip("`~ ").lower() if fence is None else None
             elif fence is None and bare.startswith("#"):
                 is_past = bool(_PAST.search(bare))
-            elif path.endswith(".toml") and not bare.startswith("text"):
+            elif not bare or is_past or (path.endswith(".toml") and not bare.startswith("text")):
                 continue
-            elif (
-                bare
-                and not is_past
-                and fence in (None, "", "sh", "bash", "shell", "console", "zsh")
-            ):
+            elif fence is None:
                 spans = ["".join(each) for each in _SPAN.findall(text)]
-                if fence is not None:
-                    yield Claim(
-                        path,
-                        number,
-                        text,
-                        [bare.removeprefix("$ ").partition(" #")[0]],
-                        is_for_agents,
-                    )
-                else:
-                    yield Claim(
-                        path,
-                        number,
-                        text,
-                        [] if _NO_CLAIM.search(_SPAN.sub("", text)) else spans,
-                        is_for_agents,
-                    )
+                named = [] if _NO_CLAIM.search(_SPAN.sub("", text)) else spans
+                runs_on = _wraps(lines[number - 1], text) or _wraps(text, lines[number + 1])
+                yield Claim(path, number, text, named, is_for_agents, False, runs_on)
+            elif fence in ("", "sh", "bash", "shell", "console", "zsh") and _GONE not in bare:
+                command = bare.removeprefix("$ ").partition(" #")[0].removesuffix("\\")
+                runs_on = "\\" in (lines[number - 1].rstrip()[-1:], bare[-1])
+                yield Claim(path, number, text, [command], is_for_agents, True, runs_on)
+
+
+def _wraps(line: str, following: str) -> bool:
+    is_over = not line.strip() or line.lstrip().startswith("#") or line.rstrip()[-1] in ".!?"
+    return not is_over and not _BLOCK_START.match(following)
 
 
 def with_replaced(claim: Claim, old: str, new: str | None) -> str | None:
-    """With nothing to put in its place, the sentence that names it goes, or else the line."""
+    """With nothing to put in its place, what names it goes. If that says more, it is only marked."""
     if new is not None:
         return re.sub(
             rf"(?<![\w/-])(\./)?{re.escape(old)}(?![\w-])",
             lambda found: (found[1] or "") + new,
             claim.text,
         )
-    if claim.path.endswith(".toml"):
+    if claim.path.endswith(".toml") or (claim.is_a_command and claim.runs_on):
         return claim.text
+    if claim.is_a_command:
+        return f"{claim.text}  # {old} is {_GONE}" if re.search(r"[&;|]", claim.text) else None
     lead = re.match(r"\s*(?:[-*+]|\d+\.)?\s*", claim.text)
     start = lead.end() if lead else 0
-    kept = [
-        each for each in re.split(r"(?<=[.!?]) +(?=[A-Z`])", claim.text[start:]) if old not in each
-    ]
+    sentences = re.split(r"(?<=[.!?]) +(?=[A-Z`])", claim.text[start:])
+    spans = (span[0] for each in sentences if old in each for span in _SPAN.finditer(each))
+    if claim.runs_on or any(old not in each for each in spans):
+        naming = rf"`[^`]*{re.escape(old)}[^`]*`|\]\([^)]*{re.escape(old)}[^)]*\)"
+        return re.sub(naming, rf"\g<0> ({_GONE})", claim.text, count=1)
+    kept = [each for each in sentences if old not in each]
     return claim.text[:start] + " ".join(kept) if kept else None

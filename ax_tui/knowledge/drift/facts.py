@@ -32,6 +32,11 @@ _RUNNERS = {
 }
 _TARGET = re.compile(r"^([A-Za-z][\w.-]*)(?: [^:=\n]*)?:(?!=).*\n((?:[ \t]+.*\n?)*)", re.MULTILINE)
 _REQUIREMENT = re.compile(r"[A-Za-z][\w.-]+")
+# Many packages are named after ordinary words, such as `debug`.
+_OF_A_PACKAGE = re.compile(
+    r"\b(?:us(?:es?|ing)|through|via|with|librar|package|depend|import|crate|framework|stack|built on)",
+    re.IGNORECASE,
+)
 Names = Callable[[str, str], dict[str, str]]
 
 
@@ -63,7 +68,9 @@ class Facts:
         for command in commands:
             yield from self._script(command)
             yield from self._failing(command) if claim.is_for_agents else ()
-        if _REQUIREMENT.fullmatch(name.replace("@", "").replace("/", "")):
+        if _REQUIREMENT.fullmatch(name.replace("@", "").replace("/", "")) and _OF_A_PACKAGE.search(
+            claim.text
+        ):
             yield from self._dependency(name)
 
     def _path(self, claim: Claim, path: str) -> Iterator[tuple[str, str | None, str]]:
@@ -103,8 +110,11 @@ class Facts:
     def _dependency(self, name: str) -> Iterator[tuple[str, str | None, str]]:
         for manifest in ("package.json", "pyproject.toml", "Cargo.toml", "requirements.txt"):
             gone = self._gone_from(manifest, _dependencies).get(name.lower())
-            if gone and not re.search(
-                rf"(?<![\w-]){re.escape(name)}(?![\w-])", self._set_up, re.IGNORECASE
+            word = rf"(?<![\w-]){re.escape(name)}(?![\w-])"
+            if (
+                gone
+                and not re.search(word, self._set_up, re.IGNORECASE)
+                and not self._tree.code_has(name)
             ):
                 yield (
                     name,

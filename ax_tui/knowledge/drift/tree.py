@@ -8,6 +8,7 @@ from ax_tui.sources import git
 from ax_tui.sources.documents import as_text, text_of
 
 VERSIONS_BACK = 30
+_COMMON_NAMES = frozenset("index main mod __init__ readme utils types config".split())
 
 
 class Tree:
@@ -51,6 +52,11 @@ class Tree:
             self._texts[key] = blob if key[0] else text_of(self.checkout / path)
         return self._texts[key]
 
+    def code_has(self, word: str) -> bool:
+        where = [self.revision] if self.revision else []
+        not_code = (":!*.md", ":!*lock*", ":!.ax")
+        return bool(self._git_or_nothing("grep", "-lIwF", "-e", word, *where, "--", *not_code))
+
     def earlier_texts(self, path: str) -> list[tuple[str, str]]:
         """Each recent version of a file with its commit, newest first."""
         return [(sha, self.text(path, sha)) for sha in self._commits_of(path, VERSIONS_BACK)]
@@ -60,7 +66,7 @@ class Tree:
         if not (commits := self._commits_of(path, 1)):
             return None
         if self._git_or_nothing("ls-tree", commits[0], "--", path):
-            return "", self._namesake(path)  # Its removal is not committed yet.
+            return "", self._namesake(path, "HEAD")  # Its removal is not committed yet.
         listed = self._git_or_nothing(
             "diff-tree", "-r", "-M", "-z", "--name-status", "--no-commit-id", commits[0]
         )
@@ -79,22 +85,15 @@ class Tree:
             new.removesuffix(rest) if new.endswith(rest) else "" for rest, new in inside.items()
         }
         moved = homes.pop() if len(homes) == 1 else ""
-        return commits[0], moved if moved in self._paths else self._namesake(path)
+        return commits[0], moved if moved in self._paths else self._namesake(path, f"{commits[0]}^")
 
-    def _namesake(self, path: str) -> str | None:
+    def _namesake(self, path: str, while_there: str) -> str | None:
+        """The one file with its name, unless that was there beside it all along."""
         name = os.path.basename(path)
         same = [each for each in self.files if os.path.basename(each) == name]
-        is_common = Path(name).stem.lower() in (
-            "index",
-            "main",
-            "mod",
-            "__init__",
-            "readme",
-            "utils",
-            "types",
-            "config",
-        )
-        return same[0] if len(same) == 1 and not is_common else None
+        if len(same) != 1 or Path(name).stem.lower() in _COMMON_NAMES:
+            return None
+        return None if self._git_or_nothing("ls-tree", while_there, "--", same[0]) else same[0]
 
     def _commits_of(self, path: str, number: int) -> list[str]:
         return self._git_or_nothing(
