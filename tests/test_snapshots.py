@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from ax_tui.core.events import id_of
 from tests.support.screens import new_app, settle, until
 from tests.support.transcripts import Claude, Codex, day, suite_run
 
@@ -112,6 +113,8 @@ def test_install(snap_compare, monkeypatch):
     [("2 r", "Why do they differ?"), ("6 r", "These files will")],
     ids=["review", "retire"],
 )
-def test_in_a_checkout(snap_compare, world, repo, keys, shows):
+def test_in_a_checkout(snap_compare, world, repo, monkeypatch, keys, shows):
+    # An id is made from the checkout's path, which differs from run to run.
+    monkeypatch.setattr("ax_tui.lessons.records.new_id", lambda cause, repository: id_of(cause))
     world.accept(world.proposed(repo), "guidance")
     assert looks_right(snap_compare, keys, shows, (80, 24))
