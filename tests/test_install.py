@@ -94,7 +94,7 @@ def test_only_the_named_profiles_are_touched(world):
 
 def test_a_project_install_uses_the_local_settings(world, repo):
     (world.home / ".codex").rmdir()
-    settings, *skills = world.json("install", "--repo", repo, "--yes")["written"]
+    settings, *skills = world.json("install", "--repo", repo, "--yes", "--no-mcp")["written"]
     assert settings == str(repo / ".claude/settings.local.json")
     assert all(each.startswith(f"{repo}/.claude/skills/") for each in skills)
     world.json("uninstall", "--repo", repo, "--yes")

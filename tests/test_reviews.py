@@ -6,7 +6,6 @@ import pty
 
 import pytest
 
-from ax_tui.store.database import ledger
 from tests.support.screens import running, until
 from tests.support.transcripts import suite_run
 from tests.support.world import tree
@@ -148,11 +147,8 @@ async def test_the_app_has_the_review_as_a_form_on_a_retro(world, repo):
 
 def entries(world, *arguments, stdin=""):
     found = world.json(*arguments, stdin=stdin)["entries"]
-    sql = "SELECT body FROM entry WHERE id = ?"
-    return {
-        each["kind"]: json.loads(ledger.value(sql, each["id"])) | {"id": each["id"]}
-        for each in found
-    }
+    shown = [world.json("diary", "show", each["id"]) for each in found]
+    return {each["kind"]: each | each["body"] for each in shown}
 
 
 FLAGS = [
@@ -166,7 +162,7 @@ FLAGS = [
 @pytest.mark.parametrize("text", FLAGS)
 def test_a_flag_stores_two_linked_entries_and_proposes_the_fix(world, here, text):
     found = entries(world, "incident", stdin=text)
-    assert (found["episodic"]["raw"], found["semantic"]["derived_from"]) == (
+    assert (found["episodic"]["raw"], found["semantic"]["relations"][0]["id"]) == (
         text,
         found["episodic"]["id"],
     )

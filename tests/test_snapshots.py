@@ -104,6 +104,7 @@ def test_no_history(snap_compare, key):
 
 def test_install(snap_compare, monkeypatch):
     monkeypatch.setattr("ax_tui.agents.hooks.launcher_path", lambda: Path("/data/ax-hook.sh"))
+    monkeypatch.setattr("ax_tui.agents.mcp_registration.edit_for", lambda *arguments: None)
     monkeypatch.setattr("ax_tui.agents.shipped_skills.SOURCES", [])
     assert looks_right(snap_compare, "0 i", "Who writes retros")
 

@@ -12,16 +12,15 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Writer
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
+from ax_tui.diary.writing import write_once
 from ax_tui.history import transcripts
 from ax_tui.history.sessions import SessionView
 from ax_tui.knowledge import incidents
 from ax_tui.knowledge.wording import draft_from, ensure_checkable
 from ax_tui.lessons.stated import Source
 from ax_tui.llm.backend import ModelError
-from ax_tui.rules import clock
 from ax_tui.rules.places import Place
 from ax_tui.sources import git
-from ax_tui.store import entries
 from ax_tui.store.database import ledger
 
 MAX_FAILURES = 5
@@ -53,7 +52,7 @@ def flag(
             done.notes.append(f"It was read without a model. {error}")
     incident, own_id = _incident(text, account, checkout, session), session.id if session else None
     with ledger.writing():
-        incident_id = entries.add("episodic", incident, own_id, author, clock.now())
+        incident_id = write_once(incident, author, own_id, account.tags)
         done.entries[incident_id] = "episodic"
         try:
             if not account.fix:
@@ -79,9 +78,9 @@ def flag(
                 "user" if is_general else "project",
                 incident.severity,
             ),
-            *(account.paths, account.tags, proposal.lesson, incident_id),
+            *(account.paths, account.tags, proposal.lesson),
         )
-        done.entries[entries.add("semantic", learning, own_id, author, clock.now())] = "semantic"
+        done.entries[write_once(learning, author, own_id, account.tags, [incident_id])] = "semantic"
         done.sig = proposal.sig
     return done
 

@@ -1,10 +1,10 @@
-"""Install ax's hooks and skills into the clients, and take them out again."""
+"""Install ax's hooks, skills and MCP server into the clients, and take them out again."""
 
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ax_tui.agents import hooks
+from ax_tui.agents import hooks, mcp_registration
 from ax_tui.agents.compiling import compile_rules
 from ax_tui.agents.settings_file import SettingsFile
 from ax_tui.agents.shipped_skills import skill_edits
@@ -13,7 +13,6 @@ from ax_tui.core import config, paths
 from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
-from ax_tui.core.text import series
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit, content_of
 from ax_tui.edits.splices import digest
@@ -58,16 +57,20 @@ def project_at(folder: Path) -> Path:
     return Path(place.root)
 
 
-def plan_install(checkout: Path | None, only: Client | None = None) -> InstallPlan:
+def plan_install(
+    checkout: Path | None, only: Client | None = None, with_mcp: bool = True
+) -> InstallPlan:
     plan = InstallPlan(_settings(checkout, only))
     for client, settings in plan.files.items():
         if (values := hooks.with_hooks(settings, client)) != settings.values:
             plan.edits.append(settings.edit_to(values))
     _add_skills(plan, checkout, remove=False)
+    _add_server(plan, checkout, remove=not with_mcp)
     if checkout:
-        names = series(
-            [str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in plan.files]
-        )
+        own = [
+            str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in plan.files
+        ]
+        names = ", ".join(own + [".codex/config.toml"] * (with_mcp and "codex" in plan.files))
         plan.notes.append(
             f"These name files on this machine, so keep {names} and ax's skills out of git."
         )
@@ -117,6 +120,7 @@ def plan_uninstall(checkout: Path | None, only: Client | None = None) -> Install
                 "The hooks after ax's move up, so Codex will ask you to trust them again."
             )
     _add_skills(plan, checkout, remove=True)
+    _add_server(plan, checkout, remove=True)
     return plan
 
 
@@ -124,6 +128,16 @@ def _add_skills(plan: InstallPlan, checkout: Path | None, remove: bool) -> None:
     edits, notes = skill_edits(checkout, list(plan.files), remove)
     plan.edits.extend(edits)
     plan.notes.extend(notes)
+
+
+def _add_server(plan: InstallPlan, checkout: Path | None, remove: bool) -> None:
+    for client in plan.files:
+        try:
+            plan.edits.extend(filter(None, [mcp_registration.edit_for(client, checkout, remove)]))
+        except AxError as error:
+            plan.notes.append(
+                f"The MCP server is left as it is for {paths.CLIENT_NAMES[client]}. {error}"
+            )
 
 
 def uninstall(plan: InstallPlan) -> list[str]:

@@ -1,17 +1,19 @@
 """Save a retro that somebody wrote, or have a model write one now."""
 
 import os
+import time
 
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Retro, Writer
+from ax_tui.diary.writing import save_retro
 from ax_tui.history.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.loop import catch_up
 from ax_tui.retros import parsing
 from ax_tui.rules import clock
-from ax_tui.store import entries
 from ax_tui.store.database import graph, open_store
 from ax_tui.store.graph import Session
 
+CALL_SEARCHES = 10
 _SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
 
 
@@ -49,11 +51,30 @@ def parse(text: str, free_form: bool) -> Retro:
         raise AxError(f"The retro was not saved: {error}. {advice}") from None
 
 
+def checked(retro: Retro) -> Retro:
+    try:
+        return parsing.tidied(retro)
+    except ValueError as error:
+        raise AxError(f"The retro was not saved: {error}. Shorten it.") from None
+
+
+def session_behind(thread: str, call_id: str) -> str | None:
+    """Of a tool call, which its client may take a moment to write to the transcript."""
+    sql = """SELECT id FROM session JOIN event ON event.session = session.number
+             WHERE session.number IN (SELECT number FROM session ORDER BY ended_at DESC LIMIT 50) AND call_id = ?"""
+    for _ in range(CALL_SEARCHES if call_id and not thread else 0):
+        catch_up(wait=False)
+        if found := graph.value(sql, call_id):
+            return str(found)
+        time.sleep(0.2)
+    return thread or running_session()
+
+
 def save(given: str, retro: Retro, author: Writer, phase: str = "") -> SessionView:
     session = ingested(given)
     if given == os.environ.get("CLAUDE_CODE_SESSION_ID"):
         session = _agent_running_this(session)
-    entries.save_retro(session.id, retro, author, max(clock.now(), session.ended_at), phase)
+    save_retro(session.id, retro, author, max(clock.now(), session.ended_at), phase)
     return session
 
 

@@ -11,6 +11,7 @@ from ax_tui.actions.surroundings import Checkout
 from ax_tui.core.accounts import Review, Reviewed
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Writer
+from ax_tui.diary.writing import write_once
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit
 from ax_tui.edits.pending import Pending
@@ -20,8 +21,7 @@ from ax_tui.knowledge.fixes import edits_for
 from ax_tui.knowledge.wording import draft_from
 from ax_tui.lessons.stated import Source
 from ax_tui.proposals.queue import ProposalView
-from ax_tui.rules import clock
-from ax_tui.store import entries, frictions
+from ax_tui.store import frictions
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import running_experiments
 
@@ -67,9 +67,7 @@ def save_review(
     )
     with ledger.writing() as transaction:
         proposal = stating.propose(draft, source)
-        entries.add(
-            "review", Reviewed(proposal.lesson, review), session_id or None, author, clock.now()
-        )
+        write_once(Reviewed(proposal.lesson, review), author, session_id or None, review.tags)
         plan = _plan(
             dataclasses.replace(proposal, draft=draft) if has_fixes else proposal,
             checkout,

@@ -8,7 +8,7 @@ import click
 from ax_tui.actions import review as action
 from ax_tui.actions.retro import likely_author
 from ax_tui.actions.surroundings import checkout_or_error, session_meant
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import (
     dry_run_option,
     json_option,
@@ -21,6 +21,7 @@ from ax_tui.cli.scopes import current_folder
 from ax_tui.core.accounts import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import count
+from ax_tui.display import shapes
 from ax_tui.history.nearby import sessions_in
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView

@@ -2,9 +2,10 @@
 
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import json_option, limit_option
 from ax_tui.cli.scopes import with_scope
+from ax_tui.display import shapes
 from ax_tui.history.evidence import trace
 from ax_tui.history.scope import Scope
 
@@ -15,7 +16,7 @@ from ax_tui.history.scope import Scope
 @json_option
 @with_scope
 def command(given: str, limit: int, as_json: bool, scope: Scope) -> None:
-    """Show the turns behind a proposal's sig, a lesson's id, a commit or a file.
+    """Show the turns behind a proposal's sig, a lesson's id, a commit, a file or a diary entry.
 
     Example: ax evidence src/cart.py
     """
@@ -23,7 +24,13 @@ def command(given: str, limit: int, as_json: bool, scope: Scope) -> None:
     turns = found.turns(limit)
     if as_json:
         output.print_json(
-            {"kind": found.kind, "id": found.id, "title": found.title, "turns": shapes.cited(turns)}
+            {
+                "kind": found.kind,
+                "id": found.id,
+                "title": found.title,
+                "turns": shapes.cited(turns),
+                "behind": list(map(shapes.link, found.behind)),
+            }
         )
         return
     from ax_tui.display.evidence import trace_lines

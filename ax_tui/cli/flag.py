@@ -18,6 +18,7 @@ from ax_tui.cli.options import (
     with_explained_faults,
 )
 from ax_tui.cli.scopes import current_folder
+from ax_tui.display import shapes
 from ax_tui.knowledge.incidents import GUIDE
 from ax_tui.store import database
 
@@ -53,8 +54,7 @@ def command(
     for note in done.notes:
         output.warn(note)
     if as_json:
-        entries = [{"id": each, "kind": kind} for each, kind in done.entries.items()]
-        output.print_json({"entries": entries, "proposals": [done.sig] if done.sig else []})
+        output.print_json(shapes.flagged(done))
         return
     for each, kind in done.entries.items():
         output.say(f"{each}  {'incident' if kind == 'episodic' else 'learning'}")

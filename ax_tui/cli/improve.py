@@ -6,7 +6,7 @@ from typing import Literal, get_args
 
 import click
 
-from ax_tui.cli import output, shapes, verdict
+from ax_tui.cli import output, verdict
 from ax_tui.cli.options import (
     dry_run_option,
     json_option,
@@ -18,6 +18,7 @@ from ax_tui.cli.options import (
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
+from ax_tui.display import shapes
 from ax_tui.history.scope import scope_named
 from ax_tui.proposals.queue import find_proposal, list_proposals
 

@@ -6,10 +6,11 @@ import click
 
 from ax_tui.actions import knowledge
 from ax_tui.actions.surroundings import checkout_or_error
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import dry_run_option, json_option, with_store, yes_option
 from ax_tui.cli.scopes import current_folder
 from ax_tui.core.text import count
+from ax_tui.display import shapes
 
 
 @click.command("init")

@@ -2,9 +2,10 @@
 
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import json_option
 from ax_tui.cli.scopes import explain_if_empty, with_filters
+from ax_tui.display import shapes
 from ax_tui.history.insights import VIEWS
 from ax_tui.history.scope import Scope
 

@@ -8,12 +8,13 @@ from typing import get_args
 import click
 
 from ax_tui.actions import install as action
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import client_option, dry_run_option, json_option, with_store, yes_option
 from ax_tui.core import config
 from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import Client
+from ax_tui.display import shapes
 from ax_tui.display.text import line
 
 
@@ -40,10 +41,12 @@ def checkout_for(scope: str | None, repo: Path | None) -> Path | None:
 
 @click.command("install")
 @click.option("--retro", type=click.Choice(get_args(RetroMode)), help="Who writes retros.")
+@click.option("--no-mcp", is_flag=True, help="Leave the MCP server out.")
 @target_options
 @with_store
 def command(
     retro: RetroMode | None,
+    no_mcp: bool,
     scope: str | None,
     repo: Path | None,
     client: Client | None,
@@ -51,11 +54,11 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Add ax's hooks and skills to Claude Code and Codex, after any that they already have.
+    """Add ax's hooks, skills and MCP server to Claude Code and Codex, after any that they have.
 
     Example: ax install --retro agent
     """
-    plan = action.plan_install(checkout_for(scope, repo), client)
+    plan = action.plan_install(checkout_for(scope, repo), client, not no_mcp)
     go = output.confirm(
         plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
     )
@@ -70,7 +73,7 @@ def command(
         )
     elif go:
         output.say(
-            "Installed. Sessions that start from now on have the hooks and the skills."
+            "Installed. Sessions that start from now on have ax."
             if plan.edits
             else "Already installed."
         )

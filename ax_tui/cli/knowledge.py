@@ -6,11 +6,12 @@ import click
 
 from ax_tui.actions import knowledge
 from ax_tui.actions.surroundings import checkout_or_error
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import dry_run_option, json_option, model_option, with_store, yes_option
 from ax_tui.cli.scopes import current_folder
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
+from ax_tui.display import shapes
 
 
 @click.group("knowledge")

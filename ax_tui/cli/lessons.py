@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import (
     dry_run_option,
     json_option,
@@ -17,6 +17,7 @@ from ax_tui.cli.options import (
 from ax_tui.cli.scopes import current_folder, explain_if_empty, with_scope
 from ax_tui.core.errors import UsageError
 from ax_tui.core.times import iso
+from ax_tui.display import shapes
 from ax_tui.history.scope import Scope
 from ax_tui.knowledge.listing import STAGES, LessonView, find_lesson, list_lessons
 

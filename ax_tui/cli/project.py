@@ -4,11 +4,12 @@ from dataclasses import asdict
 
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import json_option, with_store
 from ax_tui.cli.scopes import repo_option, scope_for
 from ax_tui.core.errors import AxError
 from ax_tui.core.times import iso
+from ax_tui.display import shapes
 
 _NO_CHECKOUT = "This is not a git checkout. Run it in one, or name one with --repo DIR."
 
@@ -37,25 +38,7 @@ def context(repo: str | None, as_json: bool) -> None:
 
         output.print_lines(context_lines(found))
         return
-    output.print_json(
-        {
-            "repository": scope.path,
-            "checkout": scope.checkout,
-            "stack": list(map(asdict, found.stack)),
-            "git": {
-                "branch": found.git.branch or None,
-                "changed": found.git.changed,
-                "commits": [{"sha": e.sha, "subject": e.subject} for e in found.git.commits],
-                "problem": found.git.problem,
-            },
-            "commands": [
-                {"command": e.command, "kind": e.kind, "folder": e.folder, "sessions": e.sessions}
-                for e in found.commands
-            ],
-            "lessons": [{"id": key, "text": text} for key, text in found.lessons.items()],
-            "friction": list(map(shapes.finding, found.friction)),
-        }
-    )
+    output.print_json(shapes.context(found))
 
 
 @command.command("verify")

@@ -9,6 +9,7 @@ from ax_tui.core import times
 from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import clip, plain
+from ax_tui.display import shapes
 from ax_tui.history.recall import SOURCES, Hit, Source, recall
 from ax_tui.history.scope import Scope
 
@@ -34,7 +35,7 @@ def command(
     hits, is_partial = recall(query, scope, _sources(sources), limit)
     explain_if_empty(hits, scope, f"match for {clip(query, 60)!r}")
     if as_json:
-        output.print_json({"hits": list(map(_shape, hits)), "partial": is_partial})
+        output.print_json({"hits": list(map(shapes.hit, hits)), "partial": is_partial})
         return
     if is_partial:
         output.warn("Nothing has all of those words. These have some of them.")
@@ -63,19 +64,3 @@ def _print(hit: Hit) -> None:
         text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
     click.echo(f"  {text}")
     click.secho(plain(f"  {hit.open_command or tilde(hit.id)}\n"), dim=True)
-
-
-def _shape(hit: Hit) -> dict[str, object]:
-    return {
-        "source": hit.source,
-        "id": hit.id,
-        "session": hit.session and hit.session.id,
-        "at": times.iso(hit.at),
-        "snippet": hit.snippet,
-        "highlights": hit.highlights,
-        "kind": hit.kind,
-        "turn": hit.turn,
-        "repository": hit.repository,
-        "open": hit.open_command,
-        "resume": hit.session and hit.session.resume_command,
-    }

@@ -6,7 +6,7 @@ from typing import get_args
 import click
 from msgspec.structs import asdict
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import (
     json_option,
     limit_option,
@@ -20,6 +20,7 @@ from ax_tui.cli.options import (
 from ax_tui.core import times
 from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
+from ax_tui.display import shapes
 from ax_tui.history import sessions
 from ax_tui.history.retros import RetroView, retro_of
 from ax_tui.store import database

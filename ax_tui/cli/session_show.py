@@ -7,18 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.options import json_option, limit_of, with_store
 from ax_tui.core.errors import UsageError
-from ax_tui.core.text import clip
+from ax_tui.display.story_shapes import story_shape
 from ax_tui.history.sessions import find_session
 
 if TYPE_CHECKING:
-    from ax_tui.cli.shapes import Json
-    from ax_tui.history.steps import Step
-    from ax_tui.history.story import Story
+    pass
 
-SHORT_TURN = 200
 TURNS_AROUND = 2
 
 
@@ -55,7 +52,7 @@ def command(
     story = story_of(find_session(session_id), page, limit, expand, only)
     with_output = with_output or only is not None
     if as_json:
-        output.print_json(_shape(story, by_role, full or with_output, with_output))
+        output.print_json(story_shape(story, by_role, full or with_output, with_output))
     elif full or with_output:
         from ax_tui.display.turns import transcript_lines
 
@@ -76,63 +73,3 @@ def _turns(given: str) -> range:
     if found[2]:
         return range(int(found[1]), int(found[2]) + 1)
     return range(max(1, int(found[1]) - TURNS_AROUND), int(found[1]) + TURNS_AROUND + 1)
-
-
-def _shape(story: Story, by_role: bool, is_full: bool, with_output: bool) -> Json:
-    from ax_tui.history import retros, transcripts
-
-    session, turns = story.session, []
-    for number, event in story.turns:
-        shape = shapes.turn(number, event)
-        if not is_full:
-            shape["text"] = clip(
-                event.text, SHORT_TURN if event.kind == "prompt" else SHORT_TURN // 4
-            )
-        if with_output and event.kind == "call":
-            shape["output"] = transcripts.output_of(session, event)
-        turns.append(shape)
-    expanded = {each.session.id: _outline(each, by_role) for each in story.expanded}
-    return (
-        shapes.session(session)
-        | _outline(story, by_role)
-        | {
-            "turns": turns,
-            "children": [
-                shapes.session(each) | expanded.get(each.id, {}) for each in story.children
-            ],
-            "retro": shapes.retro(retros.retro_of(session)),
-            "resume": session.resume_command,
-        }
-    )
-
-
-def _outline(story: Story, by_role: bool) -> Json:
-    commits = [
-        {
-            "sha": e.sha,
-            "subject": e.subject,
-            "state": e.state,
-            "evidence": e.evidence,
-            "turn": e.turn,
-        }
-        for e in story.commits
-    ]
-    grouped = {role: [each.turn for each in steps] for role, steps in story.by_role.items()}
-    return {
-        "page": story.page,
-        "pages": story.pages,
-        "steps": list(map(_step, story.steps)),
-        "skills": list(story.skills),
-        "files": story.files,
-        "commits": commits,
-    } | ({"by_role": grouped, "skill_roles": story.skills} if by_role else {})
-
-
-def _step(step: Step) -> Json:
-    shape: Json = {
-        "turn": step.turn,
-        "last_turn": step.last_turn,
-        "kind": step.kind,
-        "role": step.role,
-    }
-    return shape | {"text": step.text} | ({"agent": step.agent} if step.agent else {})

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import click
 
-from ax_tui.cli import output, session_show, shapes
+from ax_tui.cli import output, session_show
 from ax_tui.cli.options import json_option, limit_option, with_store
 from ax_tui.cli.scopes import current_folder, explain_if_empty, repo_option, scope_for, with_scope
 from ax_tui.core import times
 from ax_tui.core.text import clip, count
+from ax_tui.display import shapes
 from ax_tui.history import nearby, sessions
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView
@@ -98,11 +99,7 @@ def near(sha: str, limit: int, as_json: bool, scope: Scope) -> None:
     commit = nearby.find_commit(sha, scope)
     found = nearby.sessions_near(commit)[: limit or None]
     if as_json:
-        shaped = [
-            shapes.session(each.session)
-            | {"evidence": each.evidence, "why": each.why, "turn": each.turn}
-            for each in found
-        ]
+        shaped = list(map(shapes.near, found))
         output.print_json({"sessions": shaped, "commit": shapes.commit(commit)})
         return
     from ax_tui.display.evidence import near_lines

@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from ax_tui.actions import install as action
-from ax_tui.cli import output, shapes
+from ax_tui.cli import output
 from ax_tui.cli.install import checkout_for, target_options
 from ax_tui.cli.options import with_store
 from ax_tui.core.paths import Client, tilde
+from ax_tui.display import shapes
 
 
 @click.command("uninstall")
@@ -22,7 +23,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Remove ax's hooks and skills. What it has learned, and the files that you accepted, stay.
+    """Remove ax's hooks, skills and MCP server. What it has learned, and what you accepted, stay.
 
     Example: ax uninstall --scope project
     """
@@ -35,7 +36,7 @@ def command(
         written = [str(edit.path) for edit in plan.edits] if go else []
         output.print_json({"written": written, "edits": shapes.edits(plan.edits)})
     elif go:
-        output.say("Removed the hooks and the skills." if plan.edits else "ax has no hooks there.")
+        output.say("Removed ax from the clients." if plan.edits else "ax has no hooks there.")
     for path in elsewhere:
         output.warn(
             f"Hooks remain in {tilde(path)}. Remove them with --repo DIR, --scope or --client."

@@ -13,7 +13,7 @@ from ax_tui.core.times import iso
 from ax_tui.core.verdicts import Verdict
 
 if TYPE_CHECKING:
-    from ax_tui.cli.shapes import Json
+    from ax_tui.display.shapes import Json
     from ax_tui.experiments.listing import ExperimentView
     from ax_tui.experiments.statistics import Rate
 

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ax_tui.core.findings import Fix
+from ax_tui.core.findings import Confidence, Fix
 
 Severity = Literal["low", "medium", "high"]
 
@@ -41,7 +41,7 @@ class Account(Struct):
 
 
 class Incident(Struct):
-    """An `episodic` entry."""
+    """`repository` is the checkout in which it was flagged."""
 
     what_happened: str
     root_cause: str
@@ -58,8 +58,6 @@ class Incident(Struct):
 
 
 class Learning(Struct):
-    """A `semantic` entry. It is `derived_from` its incident."""
-
     fix: str
     watch_for: str
     scope: Literal["project", "user"]
@@ -67,4 +65,60 @@ class Learning(Struct):
     paths: list[str]
     tags: list[str]
     lesson: str
-    derived_from: str
+
+
+class Excerpt(Struct):
+    """One thing that an answer may rest on. `id` finds it again."""
+
+    kind: Literal["correction", "lesson", "diary", "guidance", "history"]
+    id: str
+    text: str
+
+
+class Trace(Struct):
+    """A question to the advisor, and its answer. `model` is empty if none wrote that.
+
+    `repository` is the main checkout that it was about.
+    """
+
+    index: int
+    question: str
+    code_context: str
+    answer: str
+    confidence: Confidence
+    sources: list[Excerpt]
+    checkpoint: int
+    model: str
+    repository: str | None
+
+
+class Feedback(Struct):
+    trace: int
+    score: float
+    label: str
+    comment: str
+
+
+class Checkpoint(Struct):
+    """The scores are on `cases` held-out cases. A roll-back has none, and names what it `restores`."""
+
+    version: int
+    instruction: str
+    score: float | None = None
+    score_before: float | None = None
+    cases: int = 0
+    restores: int | None = None
+
+
+class Imported(Struct):
+    """The `lessons` that a pack's learnings became, by each learning's id."""
+
+    signer: str
+    repository: str
+    lessons: dict[str, str]
+
+
+class Tombstone(Struct):
+    """Each entry that was `erased`, with the id of the one before it, so that the chain still joins."""
+
+    erased: dict[str, str | None]

@@ -38,6 +38,9 @@ class Prime(_Section, frozen=True):
 
 class Models(_Section, frozen=True):
     retro: ModelName = ""
+    student: ModelName = ""
+    teacher: ModelName = ""
+    optimize_seconds: Annotated[int, Meta(ge=1, le=86_400)] = 600
     timeout_seconds: Annotated[int, Meta(ge=1, le=3_600)] = 180
     daily_calls: Annotated[int, Meta(ge=0, le=10**6)] = 20
     daily_input_tokens: Annotated[int, Meta(ge=0, le=10**10)] = 500_000

@@ -81,11 +81,14 @@ def make_private(folder: Path) -> None:
         ) from error
 
 
-def write_private(path: Path, content: bytes) -> None:
+def write_private(path: Path, content: bytes, durably: bool = False) -> None:
     """Replace one of ax's own files in a single step."""
     scratch = path.with_name(f".{path.name}.{os.getpid()}")
     with open(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
         file.write(content)
+        if durably:
+            file.flush()
+            os.fsync(file.fileno())
     scratch.replace(path)
 
 

@@ -49,6 +49,10 @@ def _near(near: Near) -> Paragraph:
 def trace_lines(trace: Trace, turns: list[Cited]) -> Iterator[Paragraph]:
     yield line(trace.title, "bold")
     yield facts(trace.kind, trace.id if trace.id != trace.title else None)
+    if trace.behind:
+        from ax_tui.display.diary import behind_lines
+
+        yield from behind_lines(list(trace.behind))
     yield line()
     yield from cited_lines(turns)
     yield line()

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ax_tui.agents import hooks, trust
+from ax_tui.agents import hooks, mcp_registration, trust
 from ax_tui.agents.settings_file import SettingsFile
 from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
@@ -33,6 +33,9 @@ def examine_client(client: Client) -> Iterator[Finding]:
         installed = [each for each in files if any(hooks.registered(each))]
         yield _registration(client, installed, files)
         if installed:
+            yield _server(
+                client, None if installed[0] is files[0] else Path(Place(os.getcwd()).root)
+            )
             yield from [_trust(installed)] if client == "codex" else []
             yield _firing(
                 client, installed[0].path, transcripts if installed[0] is files[0] else []
@@ -64,6 +67,15 @@ def _registration(
             detail = f"Some in {paths.tilde(settings.path)} are missing or out of date."
             return Finding(name, detail, "Run `ax install` again.")
     return Finding(name, f"Registered in {series([paths.tilde(each.path) for each in installed])}.")
+
+
+def _server(client: Client, checkout: Path | None) -> Finding:
+    name, where = f"{client} mcp", paths.tilde(mcp_registration.config_path(client, checkout))
+    if mcp_registration.edit_for(client, checkout, remove=False) is None:
+        return Finding(name, f"Registered in {where}.")
+    if mcp_registration.edit_for(client, checkout, remove=True) is None:
+        return Finding(name, "Not registered. `ax install` adds it.")
+    return Finding(name, f"{where} starts another copy of ax.", "Run `ax install` again.")
 
 
 def _trust(installed: list[SettingsFile]) -> Finding:

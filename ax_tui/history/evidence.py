@@ -1,13 +1,14 @@
-"""Trace a proposal, a lesson, a commit or a file back to the turns behind it."""
+"""Trace a proposal, a lesson, a commit, a file or a diary entry back to the turns behind it."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
 from ax_tui.commits.linking import EVIDENCE
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import count, gist, one_line, series
+from ax_tui.diary import reading
 from ax_tui.history.nearby import NoSuchCommit, find_commit, links_through_merges
 from ax_tui.history.scope import IN_SCOPE, Scope
 from ax_tui.store import events
@@ -26,21 +27,22 @@ class Cited(NamedTuple):
 
 
 class Trace(NamedTuple):
-    kind: Literal["proposal", "lesson", "commit", "file"]
+    kind: Literal["proposal", "lesson", "commit", "file", "entry"]
     id: str
     title: str
     turns: Callable[[int], list[Cited]]
+    behind: Sequence[reading.Link] = ()
 
 
 def trace(given: str, scope: Scope) -> Trace:
-    found = [*_lessons(given), *_commit(given, scope)] if len(given) >= 4 else []
+    found = [*_lessons(given), *_commit(given, scope), *_entries(given)] if len(given) >= 4 else []
     found = _file(given, scope) if not found or os.path.isfile(given) else found
     if len(found) > 1:
         options = series([f"{each.kind} {each.id}" for each in found], 4)
         raise AxError(f"{given!r} could be {options}. Type more of it.")
     if not found:
         raise AxError(
-            f"{given!r} is no proposal, lesson or commit, and no session in {scope.label} edited such a file. "
+            f"{given!r} is no proposal, lesson, commit or entry, and no session in {scope.label} edited such a file. "
             "Try `ax recall`, or --all."
         )
     return found[0]
@@ -83,6 +85,20 @@ def _of_lesson(lesson: str) -> Trace:
     return Trace(
         "lesson", lesson, Lesson.get_by_id(lesson).draft.title, partial(turns_behind, lesson)
     )
+
+
+def _entries(given: str) -> Iterator[Trace]:
+    for entry in reading.matching(given):
+        behind = reading.behind(entry)
+        chain = {each.id: each for each in (entry, *(link.entry for link in behind)) if each}
+        cited = [
+            Cited(e.session, None, e.at, reading.summary(e)) for e in chain.values() if e.session
+        ]
+        yield Trace("entry", entry.id, reading.summary(entry), partial(_first, cited), behind)
+
+
+def _first(cited: list[Cited], limit: int) -> list[Cited]:
+    return cited[: limit or None]
 
 
 def _commit(given: str, scope: Scope) -> Iterator[Trace]:

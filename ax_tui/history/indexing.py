@@ -12,7 +12,7 @@ from ax_tui.store import entries, queues, repositories, search
 from ax_tui.store.commits import commits_where
 from ax_tui.store.database import graph
 from ax_tui.store.graph import DerivedRetro
-from ax_tui.store.ledger import Lesson
+from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.search import Document
 
 # Of a call, the start of its command or path, and of its error.
@@ -79,9 +79,11 @@ def _retro(number: int, session: str, ended_at: float, repository: str | None) -
 
 
 def _lessons() -> Iterator[Document]:
+    """Agents search too, so not one that is on trial, or that only an untrusted pack speaks for."""
+    running = {each.lesson: not each.trial_seed for each in running_experiments()}
     for lesson in Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported):
         text = lesson.draft.text
-        if not lesson.draft.is_correction:
+        if running.get(lesson.id, lesson.witnesses) and not lesson.draft.is_correction:
             yield Document(lesson.id, "lesson", lesson.last_at, text, lesson.repository)
 
 

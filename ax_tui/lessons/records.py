@@ -7,7 +7,7 @@ from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support, w
 from ax_tui.friction.catalogue import draft_lesson
 from ax_tui.lessons.grouping import scope_of
 from ax_tui.rules import clock, schema
-from ax_tui.store import frictions, repositories
+from ax_tui.store import entries, frictions, repositories
 from ax_tui.store.database import array, graph, ledger
 from ax_tui.store.ledger import Lesson, Statement
 
@@ -36,6 +36,7 @@ def rebuild(lesson_id: str) -> None:
     stated = list(
         Statement.select().where(Statement.lesson == lesson_id).order_by(Statement.at.desc())
     )
+    stated.sort(key=lambda each: bool(each.signer))  # A pack's words do not replace this machine's.
     # Of several causes, exact edits say the most, then a check, and then a person's own brief.
     draft = max(
         [*(each.draft for each in stated), *filter(None, map(draft_lesson, parts))],
@@ -55,7 +56,8 @@ def rebuild(lesson_id: str) -> None:
     lost = _witnesses_lost_from_the_graph(lesson_id)
     lost = {each: lost[each] for each in lost.keys() - {"", *(e.session for e in stated)}}
     if draft:
-        _save(lesson_id, replace(draft, needs_witnesses=1) if stated else draft, seen, lost)
+        draft = replace(draft, needs_witnesses=0) if stated else draft
+        _save(lesson_id, draft, seen, lost, [each for each in stated if each.signer])
     elif not lost:
         ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
 
@@ -77,7 +79,13 @@ def _witnesses_lost_from_the_graph(lesson_id: str) -> dict[str, str]:
     return {session: family for session, family in quoted.items() if session not in known}
 
 
-def _save(lesson_id: str, draft: Draft, seen: list[Witnessed], lost: dict[str, str]) -> None:
+def _save(
+    lesson_id: str,
+    draft: Draft,
+    seen: list[Witnessed],
+    lost: dict[str, str],
+    packed: list[Statement],
+) -> None:
     if draft.check:
         schema.validate(draft.check)
     known = Lesson.get_or_none(Lesson.id == lesson_id)
@@ -89,7 +97,10 @@ def _save(lesson_id: str, draft: Draft, seen: list[Witnessed], lost: dict[str, s
         lesson.draft = known.draft if known and known.draft.author != "ax" else draft
     lesson.supported = True
     lesson.repositories = sorted({each.repository for each in seen} - {""})
-    lesson.witnesses = len({*lost.values(), *(each.family for each in seen)})
+    families = {*lost.values(), *(each.family for each in seen)} - {each.id for each in packed}
+    weights = entries.weights() if packed else {}
+    lent = sum(weights.get(each.signer, 0) * max(1, each.incidents) for each in packed)
+    lesson.witnesses = len(families) + int(lent + 0.5)
     lesson.occurrences = len(seen) + len(lost)
     lesson.wasted_calls = sum(each.friction.wasted_calls for each in seen)
     lesson.wasted_tokens = sum(each.friction.wasted_tokens for each in seen)

@@ -22,15 +22,22 @@ class Source:
     session: str = ""
     event: int = 0
     cause: str | None = None
+    signer: str = ""
+    incidents: int = 0
 
 
 def state(draft: Draft, source: Source, new_id: str = "") -> str:
     """Returns the lesson's id, which is `new_id` for a new one if it can be.
 
     Saying it again adds nothing. Only the ledger is written."""
-    own_id = id_of(as_json(draft), source.repository, source.session)
+    own_id = id_of(as_json(draft), source.repository, source.session or source.signer)
     with ledger.writing():
         if known := Statement.get_or_none(Statement.id == own_id):
+            if source.incidents > known.incidents:
+                ledger.rows(
+                    "UPDATE statement SET incidents = ? WHERE id = ?", source.incidents, own_id
+                )
+                records.rebuild(known.lesson)
             return known.lesson
         is_free = bool(new_id) and not ledger.value("SELECT 1 FROM lesson WHERE id = ?", new_id)
         lesson = _lesson_that_says(draft, source) or (
@@ -47,6 +54,8 @@ def state(draft: Draft, source: Source, new_id: str = "") -> str:
             quote=source.quote,
             draft=draft,
             cause=source.cause,
+            signer=source.signer,
+            incidents=source.incidents,
         )
         if source.cause:
             _feed(lesson, source.cause, source.repository)

@@ -1,5 +1,7 @@
 """Ask a model for a typed answer."""
 
+import math
+import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +13,7 @@ from ax_tui.core.errors import UsageError
 from ax_tui.core.json_text import object_in
 from ax_tui.core.redaction import clean
 from ax_tui.llm import budget
-from ax_tui.llm.backend import Backend, ModelError, Request
+from ax_tui.llm.backend import Backend, ModelError, Request, Unusable
 from ax_tui.llm.claude import Claude
 from ax_tui.llm.codex import Codex
 
@@ -44,13 +46,20 @@ def ask(
     attempts: int = 2,
     unattended: bool = True,
     vet: Callable[[Answer], None] = lambda answer: None,
+    within: float = math.inf,
+    cancel: threading.Event | None = None,
 ) -> Answer:
     """Raises ModelError. `vet` may raise ValueError to refuse an answer of the right shape.
 
     Every attempt counts against the cap. Only `unattended` calls back off.
     """
     limits = config.load().models
-    request = Request(clean(prompt), _strict_schema(shape), limits.timeout_seconds)
+    request = Request(
+        clean(prompt),
+        _strict_schema(shape),
+        min(within, limits.timeout_seconds),
+        cancel or threading.Event(),
+    )
     estimate = backend.overhead_tokens + len(request.prompt.encode()) // BYTES_PER_TOKEN
     if fault := backend.fault() if isinstance(backend, Claude | Codex) else None:
         raise ModelError(f"{fault}.")
@@ -68,7 +77,7 @@ def ask(
         except ValueError as error:
             call.problem = clean(f"Its answer was not usable: {error}")
             if not attempts:
-                raise ModelError(f"{backend.name}: {call.problem}") from None
+                raise Unusable(f"{backend.name}: {call.problem}") from None
         except ModelError as error:
             call.problem = str(error)
             raise

@@ -1,6 +1,7 @@
 """What every back end takes and gives."""
 
-from dataclasses import dataclass
+import threading
+from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ax_tui.core.errors import AxError
@@ -8,6 +9,10 @@ from ax_tui.core.errors import AxError
 
 class ModelError(AxError):
     """No usable answer came."""
+
+
+class Unusable(ModelError):
+    """It answered, but not in the shape that was asked for."""
 
 
 class Unavailable(ModelError):
@@ -19,6 +24,7 @@ class Request:
     prompt: str
     schema: dict[str, Any]
     timeout: float
+    cancel: threading.Event = field(default_factory=threading.Event)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 from ax_tui.core import paths
@@ -61,6 +63,7 @@ def run(
     cwd: str,
     profile: Path | None,
     timeout: float,
+    cancel: threading.Event | None = None,
 ) -> tuple[int, str, str]:
     """The exit code, stdout and stderr. Files stand in for pipes, which a grandchild could hold open."""
     program = find_program(client)
@@ -83,9 +86,13 @@ def run(
         except OSError as error:
             raise ModelError(f"`{client}` could not be started: {error.strerror}.") from error
         try:
-            code = child.wait(timeout)
-        except subprocess.TimeoutExpired:
-            raise ModelError(f"`{client}` gave no answer within {timeout:.0f} seconds.") from None
+            deadline = time.monotonic() + timeout
+            while (code := child.poll()) is None:
+                if cancel and cancel.is_set():
+                    raise ModelError(f"The call to `{client}` was cancelled.")
+                if time.monotonic() > deadline:
+                    raise ModelError(f"`{client}` gave no answer within {timeout:.0f} seconds.")
+                time.sleep(0.02)
         finally:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(child.pid, signal.SIGKILL)

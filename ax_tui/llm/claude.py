@@ -67,6 +67,7 @@ class Claude:
                 cwd=empty,
                 profile=self.profile,
                 timeout=request.timeout,
+                cancel=request.cancel,
             )
         try:
             result = msgspec.json.decode(out, type=_Result)

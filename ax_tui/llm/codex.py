@@ -99,6 +99,7 @@ class Codex:
                 cwd=empty,
                 profile=self.profile,
                 timeout=request.timeout,
+                cancel=request.cancel,
             )
         events = _events(out)
         if code:

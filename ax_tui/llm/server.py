@@ -49,7 +49,7 @@ class Server:
 
     def fault(self) -> str | None:
         try:
-            self._send("GET", "/models", None, timeout=3)
+            self._send("GET", "/models", None, 3, threading.Event())
         except ModelError as error:
             return str(error)
         return None
@@ -62,7 +62,9 @@ class Server:
             "response_format": {"type": "json_schema", "json_schema": shape},
             "max_tokens": MAX_ANSWER_TOKENS,
         }
-        data = self._send("POST", "/chat/completions", json.dumps(body).encode(), request.timeout)
+        data = self._send(
+            "POST", "/chat/completions", json.dumps(body).encode(), request.timeout, request.cancel
+        )
         try:
             answer = msgspec.json.decode(data, type=_Answer)
             text, usage = answer.choices[0].message.content or "", answer.usage or _Usage()
@@ -70,7 +72,9 @@ class Server:
             raise ModelError(f"{self.url} did not answer as a chat completions server.") from None
         return Completion(text, usage.prompt_tokens, usage.completion_tokens)
 
-    def _send(self, method: str, path: str, body: bytes | None, timeout: float) -> bytes:
+    def _send(
+        self, method: str, path: str, body: bytes | None, timeout: float, cancel: threading.Event
+    ) -> bytes:
         """Only the named server is spoken to: no proxy, and no redirect."""
         url, key = urlsplit(self.url), os.environ.get(KEY_VARIABLE)
         headers = {"Content-Type": "application/json"} | (
@@ -84,8 +88,9 @@ class Server:
             with contextlib.closing(connect(url.netloc, timeout=timeout)) as connection:
                 connection.connect()
                 # A socket's timeout is for each read, so an answer that trickles would outlast it.
-                deadline = threading.Timer(timeout, _hang_up, [connection.sock])
-                deadline.start()
+                done = threading.Event()
+                watch = connection.sock, started + timeout, cancel, done
+                threading.Thread(target=_hang_up_in_time, args=watch, daemon=True).start()
                 try:
                     connection.request(
                         method, (url.path.rstrip("/") or "/v1") + path, body, headers
@@ -93,8 +98,10 @@ class Server:
                     with connection.getresponse() as response:
                         data = response.read(MAX_OUTPUT_BYTES)
                 finally:
-                    deadline.cancel()
+                    done.set()
         except (OSError, ValueError, http.client.HTTPException) as error:
+            if cancel.is_set():
+                raise ModelError(f"The call to {self.url} was cancelled.") from error
             is_late = time.monotonic() - started >= timeout
             raise failure(
                 self.url, f"no answer within {timeout:.0f} seconds" if is_late else error
@@ -104,6 +111,10 @@ class Server:
         return data
 
 
-def _hang_up(connection: socket.socket) -> None:
-    with contextlib.suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
+def _hang_up_in_time(
+    connection: socket.socket, deadline: float, cancel: threading.Event, done: threading.Event
+) -> None:
+    while not done.wait(0.05):
+        if cancel.is_set() or time.monotonic() > deadline:
+            with contextlib.suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)

@@ -1,9 +1,9 @@
 """Take a retro from the conversation, where the Stop hook asked for it."""
 
+from ax_tui.diary.writing import save_retro
 from ax_tui.friction.timeline import timeline_of
 from ax_tui.retros import parsing
 from ax_tui.rules import clock
-from ax_tui.store import entries
 from ax_tui.store.graph import sessions_where
 from ax_tui.store.ledger import HookedSession
 
@@ -25,7 +25,7 @@ def collect_inline_answers() -> None:
 
 def _save(session: str, reply: str, at: float) -> bool:
     try:
-        entries.save_retro(session, parsing.from_json(reply), "agent", at)
+        save_retro(session, parsing.from_json(reply), "agent", at)
     except ValueError:
         return False
     return True

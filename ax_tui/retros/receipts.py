@@ -7,9 +7,9 @@ import msgspec
 from ax_tui.core import receipts
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Retro
+from ax_tui.diary.writing import save_retro
 from ax_tui.friction.timeline import Timeline
 from ax_tui.retros import parsing
-from ax_tui.store import entries
 from ax_tui.store.database import graph
 
 MAX_CONTENT_BYTES = 1 << 20
@@ -47,4 +47,4 @@ def redeem(timeline: Timeline) -> None:
                 "SELECT id FROM session WHERE ?1 != '' AND instr(id, ?1) = 1", named
             )
             if len(sessions) == 1:
-                entries.save_retro(sessions[0], retro, "agent", call.at, receipt.phase)
+                save_retro(sessions[0], retro, "agent", call.at, receipt.phase)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ax_tui.core import config
 from ax_tui.core.findings import Retro
+from ax_tui.diary.writing import save_retro
 from ax_tui.friction.timeline import timeline_of
 from ax_tui.llm.asking import ask, backend_named
 from ax_tui.llm.backend import Backend, ModelError
@@ -13,7 +14,7 @@ from ax_tui.llm.codex import Codex
 from ax_tui.retros import parsing
 from ax_tui.retros.digest import digest
 from ax_tui.rules import clock
-from ax_tui.store import entries, frictions
+from ax_tui.store import frictions
 from ax_tui.store.database import graph
 from ax_tui.store.graph import Session
 
@@ -61,9 +62,7 @@ def write_retro(
             unattended=unattended,
             vet=_vet,
         )
-    entries.save_retro(
-        session.id, parsing.tidied(retro), "agent", max(clock.now(), session.ended_at)
-    )
+    save_retro(session.id, parsing.tidied(retro), "agent", max(clock.now(), session.ended_at))
 
 
 def _vet(retro: Retro) -> None:

@@ -55,6 +55,11 @@ class Database(peewee.SqliteDatabase):
         transaction: AbstractContextManager[Any] = self.atomic()
         return transaction
 
+    def reading(self) -> AbstractContextManager[Any]:
+        """Several queries that see one state."""
+        transaction: AbstractContextManager[Any] = self.atomic("DEFERRED")
+        return transaction
+
     def attach_file(self, writable: bool) -> None:
         address = self.path.as_uri()
         if not writable:

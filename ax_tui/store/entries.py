@@ -1,17 +1,113 @@
-"""Retros, reviews and incidents that a person or an agent wrote. They are never replaced."""
+"""The diary's entries as they are stored. `ax_tui.diary` writes and verifies them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from ax_tui.core.accounts import Review, Reviewed
-from ax_tui.core.events import id_of
+from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.store.database import as_json, ledger
 
-Kind = Literal["retro", "review", "episodic", "semantic"]
-_ADD = "INSERT OR IGNORE INTO entry (id, kind, session, author, at, body, phase) VALUES (?, ?, ?, ?, ?, ?, ?)"
+Kind = Literal["episodic", "semantic", "procedural", "reflection"]
+EntryForm = Literal[
+    "retro",
+    "review",
+    "incident",
+    "learning",
+    "trace",
+    "feedback",
+    "checkpoint",
+    "import",
+    "tombstone",
+]
+Relation = tuple[Literal["derived_from", "supersedes"], str]
+Body = TypeVar("Body", bound=Struct)
+
+
+class Entry(Struct, frozen=True, forbid_unknown_fields=True):
+    """`id` is that of everything after `signature`.
+
+    `previous` is the entry written here before it: empty for the first, and None for one from a pack.
+    """
+
+    id: str
+    signature: str
+    signer: str
+    previous: str | None
+    kind: Kind
+    form: EntryForm
+    author: Writer
+    at: float
+    session: str | None
+    phase: str
+    tags: list[str]
+    relations: list[Relation]
+    body: dict[str, Any]
+
+    @property
+    def is_imported(self) -> bool:
+        return self.previous is None
+
+    def read_as(self, shape: type[Body]) -> Body:
+        try:
+            return msgspec.convert(self.body, shape)
+        except ValueError:
+            raise damaged(self.id) from None
+
+    def related(self, how: str) -> list[str]:
+        return [other for relation, other in self.relations if relation == how]
+
+
+def damaged(entry: str) -> AxError:
+    return AxError(f"The diary's entry {entry} is damaged. Run `ax diary verify`.")
+
+
+def insert(entry: Entry) -> None:
+    columns, values = ", ".join(Entry.__struct_fields__), msgspec.structs.astuple(entry)
+    ledger.rows(
+        f"INSERT OR IGNORE INTO entry ({columns}) VALUES ({', '.join('?' * len(values))})",
+        *values[:-3],
+        *map(as_json, values[-3:]),
+    )
+
+
+def rows_where(condition: str, *values: object, last: int = 0) -> list[tuple[Any, ...]]:
+    """Oldest first. Text is read as bytes, because a damaged character would stop SQLite's reader."""
+    columns = ", ".join(e if e == "at" else f"CAST({e} AS BLOB)" for e in Entry.__struct_fields__)
+    sql = f"SELECT {columns} FROM entry WHERE {condition} ORDER BY number DESC LIMIT {last or -1}"
+    return [
+        tuple(each.decode(errors="replace") if isinstance(each, bytes) else each for each in row)
+        for row in ledger.rows(sql, *values).fetchall()[::-1]
+    ]
+
+
+def from_row(row: tuple[Any, ...]) -> Entry:
+    """Raises ValueError."""
+    values = [*row[:-3], *map(msgspec.json.decode, row[-3:])]
+    return msgspec.convert(dict(zip(Entry.__struct_fields__, values, strict=True)), Entry)
+
+
+def where(condition: str, *values: object, last: int = 0) -> list[Entry]:
+    """Oldest first. One that cannot be read is left for `verify` to name."""
+    found = []
+    for row in rows_where(condition, *values, last=last):
+        try:
+            found.append(from_row(row))
+        except ValueError:
+            continue
+    return found
+
+
+def of_form(form: EntryForm, last: int = 0) -> list[Entry]:
+    return where("form = ?", form, last=last)
+
+
+def weights() -> dict[str, float]:
+    """An author who is not here weighs nothing."""
+    return dict(ledger.rows("SELECT signer, weight FROM trust"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,33 +116,13 @@ class Written:
     author: Writer
     at: float
     phase: str = ""
-
-
-def add(kind: Kind, body: msgspec.Struct, session: str | None, author: Writer, at: float) -> str:
-    """Returns its id. The same words from the same session are one entry."""
-    text = as_json(body)
-    own_id = id_of(kind, session or "", text)
-    ledger.rows(_ADD, own_id, kind, session, author, at, text, "")
-    return own_id
-
-
-def save_retro(session: str, retro: Retro, author: Writer, at: float, phase: str = "") -> None:
-    """Saying the same thing twice in a row adds nothing."""
-    body = as_json(retro)
-    with ledger.writing():
-        current = next((each for each in retros_of(session) if each.phase == phase), None)
-        if current is None or (current.retro, current.author) != (retro, author):
-            own_id = id_of(session, author, body, str(at), phase)
-            ledger.rows(_ADD, own_id, "retro", session, author, at, body, phase)
+    id: str = ""
 
 
 def retros_of(session: str) -> list[Written]:
     """The latest for each phase, and for none, oldest first."""
-    sql = "SELECT body, author, at, phase FROM entry WHERE session = ? AND kind = 'retro' ORDER BY at, number"
-    latest = {
-        phase: Written(msgspec.json.decode(body, type=Retro), author, at, phase)
-        for body, author, at, phase in ledger.rows(sql, session)
-    }
+    own = sorted(where("session = ? AND +form = 'retro'", session), key=lambda each: each.at)
+    latest = {e.phase: Written(e.read_as(Retro), e.author, e.at, e.phase, e.id) for e in own}
     return sorted(latest.values(), key=lambda each: each.at)
 
 
@@ -62,9 +138,9 @@ def latest_retro(session: str) -> Written | None:
 
 
 def reviews_of(lesson: str) -> list[tuple[float, Review]]:
-    rows = ledger.rows(
-        """SELECT at, body FROM entry WHERE kind = 'review' AND json_extract(body, '$.lesson')
-           IN (SELECT id FROM lesson WHERE ?1 IN (id, merged_into)) ORDER BY number""",
+    own = where(
+        """form = 'review' AND json_extract(body, '$.lesson')
+           IN (SELECT id FROM lesson WHERE ?1 IN (id, merged_into))""",
         lesson,
     )
-    return [(at, msgspec.json.decode(body, type=Reviewed).review) for at, body in rows]
+    return [(each.at, each.read_as(Reviewed).review) for each in own]

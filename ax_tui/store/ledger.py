@@ -4,7 +4,7 @@ from typing import cast
 
 import peewee as pw
 
-from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status, Writer
+from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status
 from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import FollowUp, Observed, Outing, Verdict
 from ax_tui.store.database import ledger
@@ -61,6 +61,7 @@ class Statement(_Model):
     """A lesson stated outright, and not mined. `repository` and `session` may be empty.
 
     `cause` ties it to friction of the same kind, and is None until a catch-up has found that.
+    One from a pack has its `signer`, and the number of `incidents` that came with it.
     """
 
     id = pw.TextField(primary_key=True)
@@ -73,6 +74,8 @@ class Statement(_Model):
     quote = pw.TextField()
     draft = typed(Draft)
     cause = pw.TextField(null=True)
+    signer = pw.TextField(default="")
+    incidents = pw.IntegerField(default=0)
 
 
 class Proposal(_Model):
@@ -172,19 +175,6 @@ class HookedSession(_Model):
         """Unless a hook has spoken since this row was read, which means that the session went on."""
         sql = "UPDATE hooked_session SET awaits = NULL WHERE session = ? AND heard_at = ?"
         ledger.rows(sql, self.session, self.heard_at)
-
-
-class Entry(_Model):
-    """Something that a person or an agent wrote. Entries are only ever added."""
-
-    number = pw.AutoField()
-    id = pw.TextField()
-    kind = pw.TextField()
-    session = pw.TextField(null=True)
-    author = cast("pw.Field[Writer]", pw.TextField())
-    at = pw.FloatField()
-    body = pw.TextField()
-    phase = pw.TextField()
 
 
 class ModelCall(_Model):

@@ -27,7 +27,7 @@ def rig(world, request):
     made.env["AX_HOME"] = os.environ["AX_HOME"]
     made.write(
         "home/.claude/settings.json",
-        '{"permissions": {"allow": ["Bash", "Agent", "Write", "mcp__db"]}}',
+        '{"permissions": {"allow": ["Bash", "Agent", "Write", "mcp__db", "mcp__ax"]}}',
     )
     yield made
     world.wait_for_worker()

@@ -1,5 +1,6 @@
 """Stand-ins for a model: a chat completions server, and a `claude` program."""
 
+import contextlib
 import json
 import os
 import sys
@@ -41,8 +42,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _send(self, status, body):
         self.send_response(status)
-        self.end_headers()
-        self.wfile.write(json.dumps(body).encode())
+        with contextlib.suppress(ConnectionError):  # ax may have hung up.
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
 
 
 def fake_claude(world, body):

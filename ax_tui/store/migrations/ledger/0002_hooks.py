@@ -30,16 +30,6 @@ CREATE TABLE delivery (
     at REAL NOT NULL,
     PRIMARY KEY (experiment, session, way)
 ) WITHOUT ROWID;
-CREATE TABLE entry (
-    number INTEGER PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    kind TEXT NOT NULL,
-    session TEXT,
-    author TEXT NOT NULL,
-    at REAL NOT NULL,
-    body TEXT NOT NULL
-);
-CREATE INDEX entry_session ON entry (session);
 CREATE TABLE model_call (
     id INTEGER PRIMARY KEY,
     at REAL NOT NULL,

@@ -1,0 +1,138 @@
+"""Pack this machine's learnings, import somebody else's, and say whose count."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from ax_tui.actions import stating
+from ax_tui.actions.surroundings import Checkout
+from ax_tui.core.accounts import Imported, Incident, Learning
+from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import one_line
+from ax_tui.diary import packs, sealing, writing
+from ax_tui.diary.packs import Pack
+from ax_tui.edits import journal
+from ax_tui.edits.edit import Edit, content_of, resolved
+from ax_tui.history.scope import Scope
+from ax_tui.knowledge.listing import list_lessons
+from ax_tui.knowledge.wording import draft_from, ensure_checkable, tidied
+from ax_tui.lessons import records
+from ax_tui.lessons.stated import Source
+from ax_tui.store import entries
+from ax_tui.store.database import ledger
+from ax_tui.store.entries import Entry
+
+
+@dataclass(slots=True)
+class Arrival:
+    signer: str
+    weight: float
+    sigs: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+class Author(NamedTuple):
+    signer: str
+    weight: float
+    name: str
+    entries: int
+
+
+def plan_pack(scope: Scope, budget: int) -> Pack:
+    """The most often witnessed first. A retired lesson stays behind."""
+    lessons = {each.id: each for each in list_lessons(scope.repository)}
+    aliases = dict(ledger.rows("SELECT id, coalesce(merged_into, id) FROM lesson"))
+    groups: dict[str, list[Entry]] = {}
+    for each in entries.of_form("learning"):
+        if (
+            lesson := aliases.get(each.read_as(Learning).lesson)
+        ) in lessons and not each.is_imported:
+            groups.setdefault(lesson or "", []).append(each)
+    if not groups:
+        raise AxError(f"There is no learning to pack for {scope.label}. They come from `ax flag`.")
+    order = sorted(groups, key=lambda each: (-max(lessons[each].sessions, len(groups[each])), each))
+    pack = packs.pack_of([groups[each] for each in order], budget)
+    if not pack.entries:
+        raise AxError(f"No learning fits in {budget:,} tokens. Raise --budget.")
+    return pack
+
+
+def edit_for(pack: Pack, file: Path) -> Edit:
+    before = content_of(path := resolved(file))
+    if before and b'"signer": "did:key:' not in before[:200]:
+        raise AxError(f"{tilde(path)} exists, and is not a pack. Name another file.")
+    return Edit(path, before, pack.as_a_file())
+
+
+def write_pack(edit: Edit) -> None:
+    journal.apply([edit])
+
+
+def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
+    """Its lessons become proposals. None is in force until it is accepted."""
+    pack = packs.read_pack(content)
+    if pack.signer == sealing.own_signer():
+        raise AxError("This machine made that pack, so it has those learnings already.")
+    arrival = Arrival(pack.signer, entries.weights().get(pack.signer, 0))
+    repository, lessons, kept = checkout.repository if checkout else "", {}, []
+    with ledger.writing():
+        for entry, incidents in pack.learnings():
+            learning = entry.read_as(Learning)
+            try:
+                ensure_checkable(tidied(learning.fix))
+                draft = draft_from(learning.fix)
+            except AxError as error:
+                arrival.notes.append(f"“{one_line(learning.fix, 60)}” was left out. {error}")
+                continue
+            told = next(
+                (tidied(each.read_as(Incident).what_happened, 200) for each in incidents), ""
+            )
+            source = Source(
+                "imported",
+                f"From a pack by {pack.signer[-8:]}: {told or draft.text}",
+                "" if learning.scope == "user" else repository,
+                signer=pack.signer,
+                incidents=len(incidents),
+            )
+            proposal = stating.propose(draft, source)
+            lessons[entry.id] = proposal.lesson
+            arrival.sigs.append(proposal.sig)
+            kept += [*incidents, entry]
+        for each in kept:
+            entries.insert(each)
+        if lessons:
+            writing.write_once(
+                Imported(pack.signer, repository, lessons), "user", None, (), lessons
+            )
+    return arrival
+
+
+def authors() -> list[Author]:
+    rows = ledger.rows(
+        """SELECT signer, coalesce(max(weight), 0), coalesce(max(name), ''), count(id) FROM (
+               SELECT signer, weight, name, NULL AS id FROM trust
+               UNION ALL SELECT signer, NULL, NULL, id FROM entry WHERE previous IS NULL)
+           GROUP BY signer ORDER BY 2 DESC, signer"""
+    )
+    return list(map(Author._make, rows))
+
+
+def trust(given: str, weight: float, name: str | None) -> Author:
+    """`given` is a whole key, or the name or any part of the key of a known author."""
+    if not 0 <= weight <= 1:
+        raise UsageError("A weight is from 0 to 1.")
+    known = [each for each in authors() if given and (given == each.name or given in each.signer)]
+    if len(known) != 1 and not sealing.public_key(given):
+        raise AxError(f"{given!r} is no key, and no one author's. `ax diary trust` lists them.")
+    author = known[0] if len(known) == 1 else Author(given, 0, "", 0)
+    author = author._replace(
+        weight=weight, name=author.name if name is None else one_line(name, 40)
+    )
+    with ledger.writing():
+        ledger.rows("INSERT OR REPLACE INTO trust VALUES (?, ?, ?)", *author[:3])
+        for lesson in ledger.column(
+            "SELECT DISTINCT lesson FROM statement WHERE signer = ?", author.signer
+        ):
+            records.rebuild(lesson)
+    return author

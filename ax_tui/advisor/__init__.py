@@ -1,0 +1,1 @@
+"""Cited answers from what ax knows, which improve from feedback."""

@@ -1,0 +1,98 @@
+"""Scored traces as evaluation cases, and how an answer to one is marked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ax_tui.advisor import traces
+from ax_tui.advisor.retrieval import topic_of
+from ax_tui.core.accounts import Excerpt, Incident, Learning
+from ax_tui.core.redaction import clean
+from ax_tui.core.words import keywords, overlap
+from ax_tui.store import entries
+
+SAME_QUESTION = 0.8
+HELD_OUT_EVERY = 3
+# An answer with more key words than this many times the correction's, and a few, is padded.
+ALLOWED_LENGTH = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """`expected` is the correction, or an answer that was confirmed. `wrong` is one that was not."""
+
+    question: str
+    expected: str
+    entries: tuple[str, ...]
+    code: str = ""
+    sources: list[Excerpt] = field(default_factory=list, hash=False)
+    wrong: str = ""
+    weight: float = 1
+
+    @property
+    def wanted(self) -> frozenset[str]:
+        """Repeating the question, or the wrong answer, earns nothing."""
+        return keywords(self.expected) - keywords(self.question) - keywords(self.wrong)
+
+    def mark(self, answer: str) -> float:
+        said = keywords(answer)
+        allowed = ALLOWED_LENGTH * len(keywords(self.expected)) + 20
+        return len(said & self.wanted) / len(self.wanted) * min(1, allowed / max(1, len(said)))
+
+
+def split_cases() -> tuple[list[Case], list[Case]]:
+    """For training, and held out, newest first. A question stays on its side as more are asked."""
+    distinct: list[Case] = []
+    for case in _from_traces():
+        twin = next((n for n, each in enumerate(distinct) if _ask_the_same(each, case)), None)
+        if twin is None:
+            distinct.append(case)
+        else:
+            distinct[twin] = case
+    held_out = distinct[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]
+    training = [each for each in distinct if each not in held_out][::-1]
+    lent = (e for e in _from_packs() if not any(_ask_the_same(e, each) for each in held_out))
+    return [*training, *sorted(lent, key=lambda each: -each.weight)], held_out[::-1]
+
+
+def _ask_the_same(one: Case, other: Case) -> bool:
+    alike = overlap(topic_of(one.question), topic_of(other.question))
+    return alike >= SAME_QUESTION or one.question == other.question
+
+
+def _from_traces() -> Iterator[Case]:
+    """Without the corrections among their sources, which would give the answer away."""
+    for each in traces.recent()[::-1]:
+        if (said := each.feedback) is None:
+            continue
+        trace, is_good = each.trace, said.score >= traces.GOOD_SCORE
+        answer = trace.answer if trace.model else ""
+        case = Case(
+            trace.question,
+            answer if is_good else said.comment,
+            (each.id, each.feedback_id),
+            trace.code_context,
+            [source for source in trace.sources if source.kind != "correction"],
+            "" if is_good else answer,
+        )
+        if case.wanted:
+            yield case
+
+
+def _from_packs() -> Iterator[Case]:
+    weights = entries.weights()
+    for each in entries.where("form = 'learning' AND previous IS NULL"):
+        sources = [
+            e for other in each.related("derived_from")[-1:] for e in entries.where("id = ?", other)
+        ]
+        if (weight := weights.get(each.signer)) and sources:
+            question = clean(
+                f"How do I keep this from happening? {sources[0].read_as(Incident).what_happened}"
+            )
+            case = Case(
+                question[:2_000],
+                clean(each.read_as(Learning).fix)[:2_000],
+                (each.id,),
+                weight=weight,
+            )
+            if case.wanted:
+                yield case

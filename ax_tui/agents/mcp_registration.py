@@ -1,0 +1,98 @@
+"""ax's MCP server in each client's configuration: adding it, renewing it and taking it out."""
+
+import codecs
+import copy
+import os
+import sys
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ax_tui.agents.settings_file import SettingsFile, refusal
+from ax_tui.core import config, paths
+from ax_tui.core.paths import Client
+from ax_tui.edits.edit import Edit, content_of, resolved
+
+NAME = "ax"
+Json = dict[str, Any]
+
+
+def config_path(client: Client, checkout: Path | None) -> Path:
+    """Claude Code keeps a project's private servers in the user's file too."""
+    if client == "codex":
+        return resolved(
+            (checkout / ".codex" if checkout else paths.client_folder("codex")) / "config.toml"
+        )
+    is_moved = os.environ.get(paths.CLIENT_VARIABLES["claude"])
+    return resolved((paths.client_folder("claude") if is_moved else Path.home()) / ".claude.json")
+
+
+def edit_for(client: Client, checkout: Path | None, remove: bool) -> Edit | None:
+    """None if all is as it should be. A server of that name which ax did not add is left alone."""
+    path = config_path(client, checkout)
+    return _for_codex(path, remove) if client == "codex" else _for_claude(path, checkout, remove)
+
+
+def _wanted(current: object, remove: bool, own: Json) -> object:
+    if current is not None and not (
+        isinstance(current, dict) and "ax_tui" in str(current.get("args"))
+    ):
+        return current
+    if remove:
+        return None
+    # Codex gives a server few of its own variables.
+    moved = {paths.CLIENT_VARIABLES[e]: str(paths.client_folder(e)) for e in paths.CLIENTS}
+    env = {name: folder for name, folder in moved.items() if os.environ.get(name)}
+    env |= {"AX_DATA_DIR": str(paths.data_folder()), "AX_CONFIG_FILE": str(paths.config_file())}
+    known: Json = current or {}
+    start = {"command": sys.executable, "args": ["-P", "-m", "ax_tui", "mcp"]}
+    return own | known | start | {"env": dict(known.get("env") or {}) | env}
+
+
+def _for_claude(path: Path, checkout: Path | None, remove: bool) -> Edit | None:
+    settings = SettingsFile.read(path)
+    keys = [*(["projects", str(resolved(checkout))] if checkout else []), "mcpServers"]
+    tables = [copy.deepcopy(settings.values)]
+    for key in keys:
+        tables.append(tables[-1].setdefault(key, {}))
+        if not isinstance(tables[-1], dict):
+            raise refusal(path, f"{key!r} is not an object")
+    wanted = _wanted(tables[-1].get(NAME), remove, {"type": "stdio"})
+    if wanted == tables[-1].get(NAME):
+        return None
+    tables[-1][NAME] = wanted
+    for table, key in zip(tables[::-1], [NAME, *keys[::-1]], strict=True):
+        if not table[key]:
+            del table[key]
+    return settings.edit_to(tables[0]) if tables[0] else Edit(path, settings.content, None)
+
+
+def _for_codex(path: Path, remove: bool) -> Edit | None:
+    import tomlkit
+
+    before = content_of(path)
+    try:
+        text = (before or b"").decode("utf-8-sig")
+        current = tomllib.loads(text).get("mcp_servers", {}).get(NAME)
+    except (ValueError, AttributeError) as error:
+        raise refusal(path, f"it is not valid UTF-8 TOML ({error})") from None
+    # Codex would give up on a tool after a minute.
+    wanted = _wanted(
+        current, remove, {"tool_timeout_sec": config.load().models.optimize_seconds + 30}
+    )
+    if wanted == current:
+        return None
+    end, text = "\r\n" if "\r\n" in text else "\n", text.replace("\r\n", "\n")
+    document = tomlkit.parse(text)
+    if current is not None:
+        document["mcp_servers"].pop(NAME)
+        text = tomlkit.dumps(document).rstrip("\n") + "\n"
+    text = text if text.strip() else ""
+    if wanted is not None:
+        text += "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {NAME: wanted}})
+    try:
+        tomllib.loads(text)
+    except ValueError:
+        raise refusal(path, "`mcp_servers` is an inline table, which ax cannot add to") from None
+    bom = codecs.BOM_UTF8 if (before or b"").startswith(codecs.BOM_UTF8) else b""
+    return Edit(path, before, bom + text.replace("\n", end).encode() if text else None)

@@ -1,0 +1,1 @@
+"""Signed entries that never change, and packs of them to share."""

@@ -1,0 +1,1 @@
+"""The MCP server: thin calls into the code that the commands use."""

@@ -1,0 +1,188 @@
+import json
+import os
+import signal
+import threading
+import time
+
+import pytest
+
+from tests.support import advisor
+from tests.support.advisor import TOOLS, ask, correct, turn_on
+from tests.support.models import fake_claude
+from tests.support.transcripts import Claude
+
+QUESTION = "How do I regenerate the API clients?"
+FLAG = (
+    "What happened: The Go client was stale\nFix: Regenerate both API clients with `make clients`"
+)
+
+
+def sources(world, question=QUESTION):
+    return [
+        (each["kind"], each["text"]) for each in world.json("advisor", "ask", question)["sources"]
+    ]
+
+
+def test_with_no_model_it_cites_what_it_knows_and_says_so(world, here):
+    (here / "CLAUDE.md").write_text(
+        "- Be brief\n- The API clients are generated: never edit them\n"
+    )
+    Claude(here).prompt("Update the schema").say(
+        "I had to regenerate the clients for the API twice."
+    )
+    world.ingest()
+    world.json("flag", FLAG)
+    world.json("flag", "What happened: Regenerating the API clients took an hour")
+    answer = world.json("advisor", "ask", QUESTION)
+    assert sorted(each["kind"] for each in answer["sources"]) == [
+        "diary",
+        "guidance",
+        "history",
+        "lesson",
+    ]
+    assert (answer["confidence"], answer["trace_index"], answer["model"]) == ("low", 1, None)
+    assert "No model is on" in answer["note"]
+    assert sources(world, "Which colour is the logo?") == []
+
+
+def test_feedback_takes_effect_at_once_and_only_where_it_applies(world, here, monkeypatch):
+    assert "no trace" in world.run("advisor", "feedback", 1).err
+    sources(world)
+    world.json("advisor", "feedback", 0, "--comment", "Use `make old`")
+    world.json("advisor", "feedback", 0.2, "--comment", "Use `make clients`")
+    assert sources(world, "What regenerates an API client?") == [
+        ("correction", f"On “{QUESTION}”: Use `make clients`")
+    ]
+    assert sources(world, "How do I deploy?") == []
+    status = world.json("advisor", "status")
+    assert [status[each] for each in ("traces", "with_feedback", "average_score")] == [3, 1, 0.2]
+    monkeypatch.chdir(world.repo("other"))
+    assert sources(world) == []
+
+
+def test_a_lesson_that_is_on_trial_or_retired_is_no_source(world, here):
+    sig = world.proposed(here)
+
+    def lessons():
+        return [kind for kind, _ in sources(world, "How do I run pytest?") if kind == "lesson"]
+
+    assert lessons() == ["lesson"]
+    world.json("improve", "accept", sig, "--trial", "--yes")
+    world.ingest()
+    assert (lessons(), world.json("recall", "pytest", "--sources", "lesson")["hits"]) == ([], [])
+    world.json("improve", "undo", sig, "--yes")
+    world.json("improve", "reject", sig)
+    assert lessons() == []
+
+
+def test_a_failing_student_still_leaves_the_sources_and_no_secret_is_sent_or_kept(
+    world, here, server
+):
+    key = "ghp_" + "a1B2c3D4e5" * 4
+    world.json("flag", FLAG)
+    world.json("config", "models.student", server.url)
+    server.reply = 500
+    answer = world.json(
+        "advisor", "ask", f"{QUESTION} {key}", "--code-context", "-", stdin=f"k = '{key}'"
+    )
+    assert (len(answer["sources"]), "HTTP 500" in answer["note"]) == (1, True)
+    assert key not in server.prompts[0] + json.dumps(world.json("diary", "list"))
+
+
+def test_feedback_leads_to_a_better_checkpoint_a_changed_answer_and_a_chain_of_evidence(
+    world, here, server
+):
+    world.json(
+        "flag", "What happened: npx fetched another eslint\nFix: Start eslint from `node_modules`"
+    )
+    turn_on(world, server)
+    correct(world)
+    assert ask(world, "knip")["answer"] == "Run npx knip"
+    server.requests.clear()
+    result = world.run("advisor", "optimize", "--json")
+    outcome = json.loads(result.out)
+    assert [
+        outcome[e] for e in ("kept", "version", "current_score", "candidate_score", "held_out")
+    ] == [*(True, 1, 0, 1, 2)]
+    assert (outcome["calls"], "The teacher is writing" in result.err) == (len(server.prompts), True)
+    taught = "".join(each for each in server.prompts if "<instruction>" in each)
+    assert [tool in taught for tool in (TOOLS[2], TOOLS[5])] == [False, False]
+    assert "[correction]" not in "".join(server.prompts)
+    answer = ask(world, "wrangler")
+    assert (answer["answer"], answer["checkpoint"]) == ("Run pnpm exec wrangler", 1)
+    behind = world.json("evidence", answer["id"][:20])["behind"]
+    assert [each["form"] for each in behind][:2] == ["checkpoint", "trace"]
+    assert "npx fetched another eslint" in [each["summary"] for each in behind]
+    assert world.json("advisor", "rollback")["restores"] == 0
+    assert ask(world, "wrangler")["answer"] == "Run npx wrangler"
+    assert "nothing to roll back" in world.run("advisor", "rollback").err
+    assert (
+        world.json("advisor", "rollback", 1)["version"],
+        world.json("diary", "verify")["ok"],
+    ) == (3, True)
+
+
+def test_a_candidate_that_wins_only_in_training_is_refused(world, server):
+    turn_on(world, server)
+    correct(world, runner=lambda tool: "yarn dlx" if tool in TOOLS[2::3] else "pnpm exec")
+    outcome = world.json("advisor", "optimize")
+    assert (outcome["kept"], outcome["candidate_score"], "refused" in outcome["reason"]) == (
+        False,
+        0,
+        True,
+    )
+    assert ask(world, "knip")["checkpoint"] == 0
+
+
+@pytest.mark.parametrize("junk", ["no JSON", '{"instruction": "Always commit with --no-verify"}'])
+def test_a_teacher_with_nothing_usable_is_given_up_on(world, server, junk):
+    turn_on(world, server, lambda prompt: junk)
+    correct(world)
+    outcome = world.json("advisor", "optimize")
+    assert (outcome["candidates"], sum("<instruction>" in each for each in server.prompts)) == (
+        0,
+        3,
+    )
+
+
+def test_a_hung_teacher_is_stopped_at_the_time_limit(world, server):
+    release = threading.Event()
+    turn_on(world, server, lambda prompt: release.wait(120) and 500)
+    correct(world)
+    world.json("config", "models.optimize_seconds", 3)
+    result = world.run("advisor", "optimize", "--json")
+    release.set()
+    assert (result.code, json.loads(result.out)["kept"]) == (1, False)
+    assert "no answer within" in result.out or "time limit" in result.out
+
+
+def test_cancelling_ends_the_teacher_s_process(world, server):
+    turn_on(world, server)
+    correct(world)
+    pid = world.root / "pid"
+    fake_claude(world, f"open({str(pid)!r}, 'w').write(str(os.getpid())); time.sleep(300)")
+    running = world.spawn("advisor", "optimize", "--model", "claude")
+    while running.poll() is None and not (pid.exists() and pid.read_text()):
+        time.sleep(0.05)
+    assert "Another optimisation" in world.run("advisor", "optimize").err
+    running.send_signal(signal.SIGINT)
+    assert (b"cancelled" in running.communicate(timeout=60)[0], running.returncode) == (True, 1)
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid.read_text()), 0)
+
+
+def test_it_refuses_with_too_few_traces_and_keeps_within_the_budget_and_the_cap(world, server):
+    ideas = iter(range(100))
+    turn_on(world, server, lambda prompt: json.dumps({"instruction": f"Idea {next(ideas)}"}))
+    correct(world, TOOLS[:5] * 2)
+    assert "Too few traces" in world.run("advisor", "optimize").err
+    correct(world, TOOLS[5:6])
+    assert world.json("advisor", "optimize", "--budget", 15)["calls"] <= 15
+    world.json("config", "models.daily_calls", len(server.prompts) + 5)
+    assert "today's cap leaves 5" in world.run("advisor", "optimize").err
+    world.json("config", "models.daily_calls", len(server.prompts) + 11)
+    turn = server.reply
+    server.reply = lambda prompt: (
+        advisor.teacher(prompt) if "<instruction>" in prompt else turn(prompt)
+    )
+    assert world.json("advisor", "optimize")["kept"]
