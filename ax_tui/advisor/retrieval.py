@@ -30,7 +30,7 @@ MAX_EMBEDDED = 400
 RELEVANT = 0.3
 RELEVANT_COSINE = 0.45
 # A correction leads the sources, so its question must be more alike than that.
-SIMILAR_QUESTION = 0.45
+SIMILAR_QUESTION = 0.6
 _QUESTION_WORDS = keywords("how what when where why which who whether way best right need know")
 
 
