@@ -22,8 +22,9 @@ def commit_calls(timeline: Timeline) -> Iterator[CommitCall]:
     for call, path in timeline.edits:
         edits.setdefault(call.key, []).append(path)
     for index, event in enumerate(timeline.events):
-        edited |= dict.fromkeys(edits.get(event.key, ()))
-        if event.tool != "shell" or not any(verb in event.text for verb in _VERBS):
+        if event.key in edits:
+            edited |= dict.fromkeys(edits[event.key])
+        if event.tool != "shell" or not any(map(event.text.__contains__, _VERBS)):
             continue
         printed = " ".join(dict.fromkeys(_SHA.findall(event.shas)))
         for sha, subject in _made_in(timeline, event):

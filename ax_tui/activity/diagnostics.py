@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ax_tui.core.text import one_line
@@ -13,23 +14,24 @@ FAILED_TEST = "failed test"
 _FILE = r"(?P<file>[\w@./\\$()\[\]-]{1,240}\.[A-Za-z]{1,6})"
 _AT = rf"(?<![^\s:]){_FILE}(?::\d+(?::\d+)?|\(\d+,\d+\))"
 _CODE = r"(?P<code>[A-Z]{1,5}\d{3,5})"
-# The most specific shapes come first, and each place in the output is read once.
-_SHAPES = tuple(
-    re.compile(pattern, re.MULTILINE)
-    for pattern in (
-        rf"{_AT}(?::| -) (?:error:? )?{_CODE}:? (?P<message>.+)",
-        rf"^(?:error\[)?{_CODE}(?:\]:)? (?P<message>.+)\n\s*--> {_FILE}",
-        rf"^error: (?P<message>.+)\n\s*--> {_FILE}",
-        rf"{_AT}: (?:error: )?(?P<message>.+?) +[\[(](?P<code>[a-z][\w/-]{{2,40}})[\])]$",
+_PLACE = r"\.[A-Za-z]{1,6}[:(]\d[\d:,)]* "
+# A pattern that is quick to rule out, and the shape. The most specific come first, and each place is read once.
+_SHAPES = (
+    (_PLACE, rf"{_AT}(?::| -) (?:error:? )?{_CODE}:? (?P<message>.+)"),
+    ("--> ", rf"^(?:error\[)?{_CODE}(?:\]:)? (?P<message>.+)\n\s*--> {_FILE}"),
+    ("--> ", rf"^error: (?P<message>.+)\n\s*--> {_FILE}"),
+    (_PLACE, rf"{_AT}: (?:error: )?(?P<message>.+?) +[\[(](?P<code>[a-z][\w/-]{{2,40}})[\])]$"),
+    (
+        _PLACE,
         rf"{_AT}:? (?:[CWEF]: (?:\[\w+\] )?)?(?P<code>[A-Za-z]+/[\w/]+):? (?P<message>[^━\n]*)",
-        rf"{_AT}: error: -\[(?P<test>[^\]\n]+)",
-        rf"{_AT}: (?:fatal )?error: (?P<message>.+)",
-        r"^\s*(?P<file>[\w./-]{1,240}\.go):\d+:\d+: (?P<message>.+)",
-        rf"^\s*(?:FAILED|FAIL) +{_FILE}(?:::| > |$)(?P<test>.*)",
-        r"^\s*--- FAIL: (?P<test>\S+).*(?:\n\s+(?P<file>\w+\.go):)?",
-        rf"^thread '(?P<test>\S+::\S+)'.* panicked at {_FILE}",
-        r"^\(fail\) (?P<test>.+)",
-    )
+    ),
+    (": error: -", rf"{_AT}: error: -\[(?P<test>[^\]\n]+)"),
+    ("error: ", rf"{_AT}: (?:fatal )?error: (?P<message>.+)"),
+    (r"\.go:", r"^\s*(?P<file>[\w./-]{1,240}\.go):\d+:\d+: (?P<message>.+)"),
+    ("FAIL", rf"^\s*(?:FAILED|FAIL) +{_FILE}(?:::| > |$)(?P<test>.*)"),
+    ("--- FAIL", r"^\s*--- FAIL: (?P<test>\S+).*(?:\n\s+(?P<file>\w+\.go):)?"),
+    ("panicked at", rf"^thread '(?P<test>\S+::\S+)'.* panicked at {_FILE}"),
+    (r"\(fail\)", r"^\(fail\) (?P<test>.+)"),
 )
 _LISTED_UNDER_A_FILE = re.compile(
     rf"^{_FILE}$|^ +\d+:\d+ +error +(?P<message>.+?) {{2,}}(?P<code>[@\w/-]+)$", re.MULTILINE
@@ -60,10 +62,15 @@ def diagnostics_in(timeline: Timeline) -> Iterator[Diagnostic]:
                 yield Diagnostic(call.key, code, file, one_line(message, 160))
 
 
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
 def _read(output: str) -> Iterator[tuple[str, str, str]]:
     read_to: set[int] = set()
-    for shape in _SHAPES:
-        for found in shape.finditer(output):
+    for hint, shape in _SHAPES:
+        for found in _compiled(shape).finditer(output) if _compiled(hint).search(output) else ():
             if (line := output.rfind("\n", 0, found.end() - 1)) in read_to:
                 continue
             read_to.add(line)

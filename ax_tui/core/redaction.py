@@ -37,9 +37,10 @@ _PLACED: Patterns = (
     ),
     (("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
     (("://",), r"://[^\s:/@]*+:(?!\$)(?P<secret>[^\s/]+)@"),
+    (("://",), r"://(?P<secret>[\w-]{20,}+)@"),
     (
-        ("://",),
-        r"(?:://(?=[\w-]{20,}+@)|[?&](?i:sig|[\w-]*signature|key|auth)=)(?P<secret>[\w%+/=-]{16,})",
+        ("sig=", "signature=", "key=", "auth="),
+        r"[?&](?i:sig|[\w-]*signature|key|auth)=(?P<secret>[\w%+/=-]{16,})",
     ),
     (
         (" login ", "redis-cli"),

@@ -1,6 +1,7 @@
 """Reduce a sentence to the words that carry its meaning, so that two wordings can be compared."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Callable, Set
 from functools import cache, lru_cache
@@ -47,9 +48,15 @@ NEGATION = re.compile(
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    import snowballstemmer
+    import Stemmer
 
-    return lru_cache(maxsize=20_000)(snowballstemmer.stemmer("english").stemWord)
+    stemmer, turn = Stemmer.Stemmer("english", 0), threading.Lock()
+
+    def stem(word: str) -> str:
+        with turn:  # A stemmer has state.
+            return str(stemmer.stemWord(word))
+
+    return lru_cache(maxsize=20_000)(stem)
 
 
 def without_links(text: str) -> str:

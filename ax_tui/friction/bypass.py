@@ -40,6 +40,7 @@ _DESTROYS = re.compile(
 )
 
 
+@cmd.remembered
 def bypasses(command: Command) -> set[str]:
     """The parts of a command that switch a safeguard off."""
     found = {word for word in command.argv if _WORDS.fullmatch(word.partition("=")[0])}
@@ -99,6 +100,7 @@ def advises_a_bypass(text: str) -> bool:
     )
 
 
+@cmd.remembered
 def destroys(command: Command) -> bool:
     head = cmd.head(command)
     tasks = [] if cmd.is_text_tool(command) else command.argv[len(head) : len(head) + 2]

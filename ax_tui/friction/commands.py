@@ -1,6 +1,7 @@
 """What a command is for, and how to name it briefly."""
 
 import re
+from functools import lru_cache
 
 from ax_tui.rules.shell import Command
 
@@ -27,10 +28,16 @@ _VERIFIES = re.compile(
 )
 
 
+# The detectors ask the same of the same commands, a session at a time.
+remembered = lru_cache(maxsize=4_096)
+
+
+@remembered
 def program(command: Command) -> str:
     return command.argv[0].rpartition("/")[2]
 
 
+@remembered
 def head(command: Command) -> list[str]:
     """The words that say what is being run, such as `git commit` or `npm run lint`."""
     argv, name = command.argv, program(command)
@@ -48,12 +55,14 @@ def head(command: Command) -> list[str]:
     return argv[:length]
 
 
+@remembered
 def options(command: Command) -> list[str]:
     """Option names, without their values."""
     words = (word.partition("=")[0] for word in command.argv[1:] if word.startswith("-"))
     return [word for word in words if word.strip("-") and " " not in word and len(word) < 40]
 
 
+@remembered
 def is_look_around(command: Command) -> bool:
     """It shows something and changes nothing, so it is neither the work nor a fix."""
     if program(command) in _LOOKS:
@@ -65,12 +74,14 @@ def is_text_tool(command: Command) -> bool:
     return program(command) in _LOOKS
 
 
+@remembered
 def asks_for_help(command: Command) -> bool:
     return not {"--help", "-h", "--version"}.isdisjoint(command.argv) or command.argv[1:2] == [
         "help"
     ]
 
 
+@remembered
 def is_verification(command: Command) -> bool:
     """A test run, a build or a linter."""
     if is_look_around(command) or program(command) in ("git", "gh"):

@@ -143,7 +143,7 @@ def _prepared(
         return None
     words = cmd.head(step)
     if cmd.program(step) == "git":  # Its options change what a step does.
-        words += [each for each in cmd.options(step) if each.startswith("--")]
+        words = words + [each for each in cmd.options(step) if each.startswith("--")]
     return Repair(Change("first", (), tuple(words)), wrong, step, position)
 
 

@@ -133,6 +133,7 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         r"|(?i:no such file or directory|is a directory)|pathspec .* did not match",
     ),
 )
+_HINTS = {hint for _, hints, _ in _PATTERNS for hint in hints}
 
 
 @cache
@@ -143,12 +144,15 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
     """Each recognised line as (symptom, subject, line), the most telling symptoms first."""
     lower = output.replace("İ", "I").lower()
+    present = set(filter(lower.__contains__, _HINTS))
     found: list[tuple[Symptom, str, str]] = []
     for symptom, hints, pattern in _PATTERNS:
         if symptom == "work" and (not with_work or any(each[0] == "work" for each in found)):
             continue
+        if present.isdisjoint(hints):
+            continue
         for start in sorted(
-            {start for hint in hints if hint in lower for start in _lines_with(lower, hint)}
+            {at for hint in hints if hint in present for at in _lines_with(lower, hint)}
         ):
             end = output.find("\n", start)
             line = output[start : len(output) if end < 0 else end].strip()[:400]

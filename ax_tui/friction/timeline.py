@@ -86,6 +86,10 @@ class Timeline:
         return _WORKTREE.sub("", path[len(top) + 1 :])
 
     @cached_property
+    def text_of_steps(self) -> str:
+        return "\n".join([each.text for each in self.steps])
+
+    @cached_property
     def edits(self) -> list[tuple[Event, str]]:
         """Each edit that was made to a file of the project, with that file."""
         return [
@@ -97,10 +101,11 @@ class Timeline:
         ]
 
 
-def timeline_of(number: int) -> Timeline:
+def timeline_of(number: int, only_steps: bool = False) -> Timeline:
     sql = "SELECT id, cwd, checkout, repository, role FROM session WHERE number = ?"
     session_id, *place = graph.rows(sql, number).fetchone()
-    return Timeline(session_id, events_of(number, session_id), *place)
+    condition = "kind = 'prompt' OR outcome IN ('ok', 'failed', 'denied')" if only_steps else "TRUE"
+    return Timeline(session_id, events_of(number, session_id, condition), *place)
 
 
 def tokens_of(calls: list[Event]) -> int:

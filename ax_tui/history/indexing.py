@@ -3,6 +3,8 @@
 import os
 from collections.abc import Iterator
 
+import msgspec
+
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Retro
 from ax_tui.core.redaction import clean
@@ -11,7 +13,6 @@ from ax_tui.sources.skills import SkillFile, project_skills, user_skills
 from ax_tui.store import entries, queues, repositories, search
 from ax_tui.store.commits import commits_where
 from ax_tui.store.database import graph
-from ax_tui.store.graph import DerivedRetro
 from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.search import Document
 
@@ -70,8 +71,9 @@ def _has_a_successor(subject: str, repository: str) -> bool:
 
 def _retro(number: int, session: str, ended_at: float, repository: str | None) -> list[Document]:
     """What a derived retro says was tried or worked only repeats the turns."""
-    derived = DerivedRetro.get_or_none(DerivedRetro.session == number)
-    items = [*derived.retro.failed, *derived.retro.next] if derived else []
+    stored = graph.value("SELECT retro FROM derived_retro WHERE session = ?", number)
+    derived = msgspec.json.decode(stored or "{}", type=Retro)
+    items = [*derived.failed, *derived.next]
     written = entries.latest_retro(session)
     own = written.retro if written else Retro()
     text = "\n".join([*own.tried, *own.worked, *own.failed, *own.next, *items])

@@ -54,7 +54,7 @@ def _record(number: int, live: list[Tracked]) -> None:
     graph.rows("DELETE FROM sighting WHERE session = ?", number)
     repository = graph.value("SELECT repository FROM session WHERE number = ?", number)
     if in_scope := [each for each in live if each.covers(repository)]:
-        timeline = timeline_of(number)
+        timeline = timeline_of(number, only_steps=True)
         rows = [(each.key, number, *seen) for each in in_scope for seen in each.sightings(timeline)]
         graph.run_many("INSERT INTO sighting VALUES (?, ?, ?, ?, ?)", rows)
         changed += [row[0] for row in rows]

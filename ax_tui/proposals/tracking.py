@@ -79,6 +79,8 @@ class Tracked:
 
     def sightings(self, timeline: Timeline) -> list[Sighting]:
         """Every match of the mistake, and the last time that it was done right."""
+        if not any(all(map(timeline.text_of_steps.__contains__, words)) for words in self.needles):
+            return []
         watch, found, right = Watch(self.check), [], []
         for event in self._worth_a_look(timeline):
             step = step_of(timeline, event)
@@ -108,7 +110,7 @@ class Tracked:
                 continue
             text = event.text
             for first, rest in firsts:
-                if first in text and all(word in text for word in rest):
+                if first in text and all(map(text.__contains__, rest)):
                     yield event
                     break
 

@@ -80,7 +80,10 @@ class Watch:
 
 
 def matches(predicate: Predicate, step: Step) -> bool:
-    return all(_TESTS[key](value, step) for key, value in predicate.items())
+    for key, value in predicate.items():  # noqa: SIM110 - twice as fast as `all`, in the hottest loop
+        if not _TESTS[key](value, step):
+            return False
+    return True
 
 
 def can_guard(check: Check) -> bool:

@@ -4,15 +4,17 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from ax_tui.core import receipts
 from ax_tui.core.events import Event, Outcome
 from ax_tui.core.redaction import MASK, clean, names_a_secret
-from ax_tui.core.text import clip, head_and_tail
+from ax_tui.core.text import clip, head_and_tail, plain
 
 # Far more than is kept, so that no secret is cut in two before it can be recognised.
 _MARGIN = 20_000
+_LINE_MARGIN = 100
 _MAX_ARGUMENTS = 16
 _INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|heartbeat|skill)(?: [^<>\n]*)?>")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
@@ -44,11 +46,19 @@ _ERROR_HINTS = (
 _WINDOW = 1200
 _MAKES_COMMITS = (" commit", " cherry-pick", " revert", " merge ")
 _SHA = re.compile(r"\b[0-9a-f]{7,64}\b")
+_MAX_CAUSES = 6
 _MAX_SHA_LINES = 12
 
 
 def bounded(text: str, head: int, tail: int) -> str:
-    return head_and_tail(clean(head_and_tail(text, head + _MARGIN, tail + _MARGIN)), head, tail)
+    if len(text) <= head + tail + 2 * _LINE_MARGIN:
+        return head_and_tail(clean(text), head, tail)
+    end, start = head + _MARGIN, len(text) - tail - _MARGIN
+    if "KEY-----" not in text and "\x1b" not in text:  # No other secret goes over a line's end.
+        line_end = text.find("\n", head + _LINE_MARGIN, end)
+        end = end if line_end < 0 else line_end
+        start = max(start, text.rfind("\n", max(0, start), len(text) - tail - _LINE_MARGIN))
+    return head_and_tail(clean(head_and_tail(text, end, len(text) - start)), head, tail)
 
 
 def prose(text: str) -> str:
@@ -102,7 +112,7 @@ def settle(call: Event, outcome: Outcome, output: str, exit_code: int | None = N
     call.outcome = outcome
     call.exit_code = exit_code if exit_code is None or abs(exit_code) < 1 << 32 else 1
     call.output_size += len(output)
-    if call.tool == "shell" and any(verb in call.text for verb in _MAKES_COMMITS):
+    if call.tool == "shell" and any(map(call.text.__contains__, _MAKES_COMMITS)):
         call.shas = _lines_with_shas(f"{call.shas}\n{head_and_tail(output, 20_000, 20_000)}")
     if outcome != "ok":
         call.output = _excerpt(f"{call.output}\n{output}".strip())
@@ -127,14 +137,27 @@ def _may_hide_failure(call: Event) -> bool:
 
 def _shows_error(output: str) -> bool:
     ends = head_and_tail(output, _WINDOW, _WINDOW).lower()
-    return any(hint in ends for hint in _ERROR_HINTS)
+    return any(map(ends.__contains__, _ERROR_HINTS))
 
 
 def _excerpt(output: str) -> str:
     """The head and the tail, and the first error lines between them, which are often the cause."""
-    text = bounded(output, 40_000, 40_000)
-    if len(text) <= 3 * _WINDOW:
-        return text
-    middle = text[_WINDOW:-_WINDOW].splitlines()[1:-1]
-    causes = [clip(line, 200) for line in middle if _shows_error(line)][:6]
-    return "\n".join([text[:_WINDOW], "…", *causes, "…", text[-_WINDOW:]])
+    if len(output) <= 3 * _WINDOW:
+        return clean(output)
+    text = head_and_tail(output, 40_000, 40_000)
+    middle = (clean(text) if "KEY-----" in text else plain(text))[_WINDOW:-_WINDOW]
+    causes = [clip(clean(line), 200) for line in _first_errors(middle)]
+    ends = bounded(output, _WINDOW, _WINDOW)
+    return (
+        "\n".join([ends[:_WINDOW], "…", *causes, "…", ends[-_WINDOW:]])
+        if len(ends) > 2 * _WINDOW
+        else ends
+    )
+
+
+def _first_errors(text: str) -> list[str]:
+    """Whole lines only."""
+    lower, lines = text.lower(), text.split("\n")[1:-1]
+    hints = [each for each in _ERROR_HINTS if each in lower]
+    found = (line for line in lines if hints and any(map(line.lower().__contains__, hints)))
+    return list(islice(found, _MAX_CAUSES))

@@ -31,7 +31,7 @@ class Database(peewee.SqliteDatabase):
         return paths.data_folder() / f"{self.name}.db"
 
     def _new_cursor(self) -> sqlite3.Cursor:
-        cursor: sqlite3.Cursor = self.cursor()  # type: ignore[no-untyped-call]
+        cursor: sqlite3.Cursor = self.connection().cursor()  # type: ignore[no-untyped-call]
         return cursor
 
     def rows(self, sql: str, *values: object) -> sqlite3.Cursor:

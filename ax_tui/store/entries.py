@@ -61,6 +61,9 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
         return [other for relation, other in self.relations if relation == how]
 
 
+_AS_BYTES = ", ".join(e if e == "at" else f"CAST({e} AS BLOB)" for e in Entry.__struct_fields__)
+
+
 def damaged(entry: str) -> AxError:
     return AxError(f"The diary's entry {entry} is damaged. Run `ax diary verify`.")
 
@@ -76,8 +79,7 @@ def insert(entry: Entry) -> None:
 
 def rows_where(condition: str, *values: object, last: int = 0) -> list[tuple[Any, ...]]:
     """Oldest first. Text is read as bytes, because a damaged character would stop SQLite's reader."""
-    columns = ", ".join(e if e == "at" else f"CAST({e} AS BLOB)" for e in Entry.__struct_fields__)
-    sql = f"SELECT {columns} FROM entry WHERE {condition} ORDER BY number DESC LIMIT {last or -1}"
+    sql = f"SELECT {_AS_BYTES} FROM entry WHERE {condition} ORDER BY number DESC LIMIT {last or -1}"
     return [
         tuple(each.decode(errors="replace") if isinstance(each, bytes) else each for each in row)
         for row in ledger.rows(sql, *values).fetchall()[::-1]

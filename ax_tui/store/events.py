@@ -1,6 +1,7 @@
 """Write and read events and token usage in bulk."""
 
 from collections.abc import Iterable, Mapping
+from itertools import starmap
 from typing import Literal
 
 import msgspec
@@ -88,18 +89,20 @@ def tally(numbers: Iterable[int]) -> None:
     graph.run_many(_TALLY, ((number,) for number in numbers))
 
 
-def events_of(number: int, session_id: str) -> list[Event]:
+def events_of(number: int, session_id: str, condition: str = "TRUE") -> list[Event]:
     """A session's events, in order."""
     rows = graph.rows(
-        """SELECT key, at, kind, text, tool, name, arguments, cwd, branch, outcome, exit_code,
-                  output, output_size, output_at, call_id, shas
-           FROM event WHERE session = ? ORDER BY number""",
+        f"""SELECT key, ?2, at, kind, text, tool, name, arguments, cwd, branch, outcome, exit_code,
+                   output, output_size, output_at, call_id, shas
+            FROM event WHERE session = ?1 AND ({condition}) ORDER BY number""",
         number,
+        session_id,
     )
-    return [
-        Event(key, session_id, at, kind, text, tool, name, arguments and _decode(arguments), *rest)
-        for key, at, kind, text, tool, name, arguments, *rest in rows
-    ]
+    found = list(starmap(Event, rows))
+    for event in found:
+        if event.arguments:
+            event.arguments = _decode(str(event.arguments))
+    return found
 
 
 def file_of(event: Event) -> bytes | None:

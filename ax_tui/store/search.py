@@ -17,6 +17,8 @@ UNSPACED = (
 GAP = "\u200b"
 # Left for `re` to compile when it is first needed, which for English is never.
 _RUN = f"[{UNSPACED}]+"
+# Anything but Latin letters, punctuation, arrows, boxes and emoji.
+_MAY_NEED_WORK = re.compile(r"[^\x00-\u02ff\u2010-\u2125\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]")
 _OTHER_WIDTH = re.compile(r"[０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
 # The `place` of what belongs to the user. That of anything else is its repository.
 ANYWHERE = "anywhere"
@@ -34,7 +36,7 @@ class Document(NamedTuple):
 
 
 def spaced(text: str) -> str:
-    if text.isascii():
+    if text.isascii() or not _MAY_NEED_WORK.search(text):
         return text
     text = _OTHER_WIDTH.sub(_usual_width, unicodedata.normalize("NFC", text))
     return re.sub(_RUN, lambda run: GAP + GAP.join(run[0]) + GAP, text)
