@@ -6,10 +6,12 @@ import time
 
 import pytest
 
+from ax_tui.advisor.cases import Case, split_cases
+from ax_tui.store.database import ledger
 from tests.support import advisor
 from tests.support.advisor import TOOLS, ask, correct, turn_on
 from tests.support.models import fake_claude
-from tests.support.transcripts import Claude
+from tests.support.transcripts import Claude, day
 
 QUESTION = "How do I regenerate the API clients?"
 FLAG = (
@@ -186,3 +188,55 @@ def test_it_refuses_with_too_few_traces_and_keeps_within_the_budget_and_the_cap(
         advisor.teacher(prompt) if "<instruction>" in prompt else turn(prompt)
     )
     assert world.json("advisor", "optimize")["kept"]
+
+
+def test_a_correction_is_for_its_own_question_and_the_newest_stands(world, here, monkeypatch):
+    question = "How do I deploy the shop to staging?"
+    for comment in ("Run make old", "Run make ship"):
+        sources(world, question)
+        with monkeypatch.context() as there:
+            there.chdir(world.repo(comment[-3:]))
+            sources(world, "Where are the fixtures?")
+        world.json("advisor", "feedback", 0, "--comment", comment)
+    world.json("advisor", "feedback", 0.1, "--label", "outdated")
+    assert sources(world, question) == [("correction", f"On “{question}”: Run make ship")]
+    assert sources(world, "How do I deploy the shop to production?") == []
+    ledger.rows("UPDATE entry SET body = replace(body, 'make ship', 'make sink')")
+    assert sources(world, question) == []
+    assert "ALTERED" in world.run("diary", "show", "trace:3").out
+
+
+def test_history_gives_the_reply_and_the_commands_that_work(world, here):
+    for number in range(2):
+        Claude(here, day(number)).prompt("How do I run the tests?").run("go test ./...").say(
+            "With Go."
+        )
+    world.ingest()
+    assert [text for _, text in sources(world, "How do I run the tests?")][:2] == [
+        "`go test ./...` has worked in 2 recent sessions.",
+        "From a prompt: How do I run the tests? The reply: With Go.",
+    ]
+
+
+def test_late_feedback_moves_no_case_into_training(world, server):
+    turn_on(world, server)
+    ask(world, "knip")
+    correct(world)
+    before = split_cases()[1]
+    world.json("advisor", "feedback", 0, "--trace", 1, "--comment", "Run pnpm exec knip")
+    assert (split_cases()[1], len(before)) == (before, 2)
+    server.reply = "junk"
+    assert "None of the student's" in world.run("advisor", "optimize").out
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer", "mark"),
+    [
+        ("Use Node 22, not 18", "Node 22", 1),
+        ("Use pnpm, never yarn", "Use yarn, never pnpm", 0),
+        ("Use pnpm, never yarn", "pnpm or yarn", 0.5),
+        ("Use pnpm", "pnpm " + " ".join(f"word{n}" for n in range(45)), 0.5),
+    ],
+)
+def test_marks(expected, answer, mark):
+    assert Case("Which tool?", expected, (), wrong="Use Node 18").mark(answer) == mark

@@ -160,3 +160,12 @@ def test_a_damaged_pack_imports_nothing(world, pack, damage):
     pack.write_text(damage(pack.read_text()))
     result = world.run("diary", "import", pack)
     assert (result.code, world.proposals(), world.json("diary", "list")["entries"]) == (1, [], [])
+
+
+def test_a_pack_has_the_latest_words_and_leaves_commands_whole(world, here):
+    flag(world)
+    words = "Clone `git@host.com:a/b.git` into `src/home/x.ts` and pin `pkg@1.2.x`"
+    world.json("lessons", "edit", world.json("lessons", "list")["lessons"][0]["id"], words)
+    world.json("diary", "pack", "--yes")
+    text = (here / "learnings.axpack").read_text()
+    assert (words in text, FIX in text) == (True, False)

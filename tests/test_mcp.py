@@ -186,3 +186,14 @@ def test_a_server_of_the_user_s_and_a_broken_file_are_left_alone(world):
     result = world.run("install", "--yes")
     assert (result.code, "not valid" in " ".join(result.out.split())) == (0, True)
     assert ("theirs" in state.read_text(), config.read_text()) == (True, "broken = [")
+
+
+def test_what_was_added_after_the_server_s_table_survives_a_renewal_and_an_uninstall(world):
+    config, mine = world.home / ".codex/config.toml", '# For work\n[profiles.work]\nmodel = "x"\n'
+    world.json("install", "--yes")
+    config.write_text(config.read_text() + mine)
+    world.json("config", "models.optimize_seconds", 1000)
+    world.json("install", "--yes")
+    assert "tool_timeout_sec = 1030" in config.read_text()
+    world.json("uninstall", "--yes")
+    assert config.read_text() == mine

@@ -11,6 +11,7 @@ from ax_tui.actions.surroundings import checkout_at
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Writer
 from ax_tui.core.verdicts import Purpose
+from ax_tui.diary.writing import revise_learning
 from ax_tui.edits.edit import Edit
 from ax_tui.experiments.follow_ups import asked_for
 from ax_tui.knowledge.listing import LessonView, find_lesson
@@ -84,7 +85,9 @@ def change(planned: Change) -> LessonView:
     if draft is None:
         decide.reopen(original.sig)
         decide.reject(original, "Retired")
-    elif not planned.plans:
+    elif planned.plans:
+        revise_learning(lesson.id, draft.text)
+    else:
         reword.edit(original, reword.editable_text(draft))
     return find_lesson(lesson.id)
 

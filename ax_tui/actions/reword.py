@@ -10,6 +10,7 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import clip
+from ax_tui.diary.writing import revise_learning
 from ax_tui.experiments.follow_ups import draft_for
 from ax_tui.experiments.listing import find_experiment
 from ax_tui.knowledge.wording import check_in
@@ -92,3 +93,4 @@ def _save(proposal: ProposalView, draft: Draft) -> None:
         lesson = Lesson.get_by_id(proposal.lesson)
         lesson.draft = draft
         lesson.save()
+        revise_learning(lesson.id, draft.text)

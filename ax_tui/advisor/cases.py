@@ -1,5 +1,6 @@
 """Scored traces as evaluation cases, and how an answer to one is marked."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -7,13 +8,16 @@ from ax_tui.advisor import traces
 from ax_tui.advisor.retrieval import topic_of
 from ax_tui.core.accounts import Excerpt, Incident, Learning
 from ax_tui.core.redaction import clean
-from ax_tui.core.words import keywords, overlap
+from ax_tui.core.words import NEGATION, keywords, overlap
 from ax_tui.store import entries
 
 SAME_QUESTION = 0.8
 HELD_OUT_EVERY = 3
 # An answer with more key words than this many times the correction's, and a few, is padded.
 ALLOWED_LENGTH = 3
+_VERDICT_WORDS = keywords(
+    "wrong outdated incorrect bad useless unhelpful stale right correct good answer"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,27 +35,42 @@ class Case:
     @property
     def wanted(self) -> frozenset[str]:
         """Repeating the question, or the wrong answer, earns nothing."""
-        return keywords(self.expected) - keywords(self.question) - keywords(self.wrong)
+        known = _terms(self.question)[0] | _terms(self.wrong)[0] | _VERDICT_WORDS
+        return _terms(self.expected)[0] - known
 
     def mark(self, answer: str) -> float:
-        said = keywords(answer)
-        allowed = ALLOWED_LENGTH * len(keywords(self.expected)) + 20
-        return len(said & self.wanted) / len(self.wanted) * min(1, allowed / max(1, len(said)))
+        said, (right, ruled_out) = _terms(answer)[0], _terms(self.expected)
+        allowed = ALLOWED_LENGTH * len(right) + 20
+        share = len(said & self.wanted) / len(
+            self.wanted | said & ruled_out - _terms(self.question)[0]
+        )
+        return share * min(1, allowed / max(1, len(said)))
+
+
+def _terms(text: str) -> tuple[frozenset[str], frozenset[str]]:
+    """The key words and numbers that a text stands for, and those that it only denies."""
+    affirmed, denied = set[str](), set[str]()
+    for clause in re.split(r"[,;.:]\s|\n", text):
+        turn = found.start() if (found := NEGATION.search(clause)) else len(clause)
+        for own, part in ((affirmed, clause[:turn]), (denied, clause[turn:])):
+            own.update(keywords(part), re.findall(r"\b\d+(?:\.\d+)*\b", part))
+    return frozenset(affirmed), frozenset(denied - affirmed)
 
 
 def split_cases() -> tuple[list[Case], list[Case]]:
-    """For training, and held out, newest first. A question stays on its side as more are asked."""
-    distinct: list[Case] = []
+    """For training, and held out, newest first. A question's side is fixed by its first feedback."""
+    distinct: list[list[Case]] = []
     for case in _from_traces():
-        twin = next((n for n, each in enumerate(distinct) if _ask_the_same(each, case)), None)
-        if twin is None:
-            distinct.append(case)
+        if twins := next((each for each in distinct if _ask_the_same(each[0], case)), None):
+            twins.append(case)
         else:
-            distinct[twin] = case
-    held_out = distinct[HELD_OUT_EVERY - 1 :: HELD_OUT_EVERY]
-    training = [each for each in distinct if each not in held_out][::-1]
+            distinct.append([case])
+    training, held_out = list[Case](), list[Case]()
+    for number, twins in enumerate(distinct, 1):
+        side = training if number % HELD_OUT_EVERY else held_out
+        side[:0] = [each for each in twins if each.wanted][-1:]
     lent = (e for e in _from_packs() if not any(_ask_the_same(e, each) for each in held_out))
-    return [*training, *sorted(lent, key=lambda each: -each.weight)], held_out[::-1]
+    return [*training, *sorted(lent, key=lambda each: -each.weight)], held_out
 
 
 def _ask_the_same(one: Case, other: Case) -> bool:
@@ -61,12 +80,12 @@ def _ask_the_same(one: Case, other: Case) -> bool:
 
 def _from_traces() -> Iterator[Case]:
     """Without the corrections among their sources, which would give the answer away."""
-    for each in traces.recent()[::-1]:
+    for each in traces.in_order_of_first_feedback():
         if (said := each.feedback) is None:
             continue
         trace, is_good = each.trace, said.score >= traces.GOOD_SCORE
         answer = trace.answer if trace.model else ""
-        case = Case(
+        yield Case(
             trace.question,
             answer if is_good else said.comment,
             (each.id, each.feedback_id),
@@ -74,8 +93,6 @@ def _from_traces() -> Iterator[Case]:
             [source for source in trace.sources if source.kind != "correction"],
             "" if is_good else answer,
         )
-        if case.wanted:
-            yield case
 
 
 def _from_packs() -> Iterator[Case]:

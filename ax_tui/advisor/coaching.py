@@ -20,6 +20,7 @@ from ax_tui.llm.backend import Backend, ModelError, Unusable
 COMPONENT = "instruction"
 MAX_INSTRUCTION = 3_000
 MAX_FRUITLESS_PROPOSALS = 3
+MAX_UNUSABLE_ANSWERS = 4
 _SPENT = "It used up its budget."
 _FRUITLESS = "The teacher had nothing new that could be used."
 _PROMPT = """A small model answers a coding agent's questions under this instruction:
@@ -107,6 +108,10 @@ class Coach:
             if self.halt:
                 return ""
             self._answers[instruction, case] = reply.answer if reply else ""
+            if len(self._answers) >= MAX_UNUSABLE_ANSWERS and not any(self._answers.values()):
+                self.halt = (
+                    "None of the student's answers could be used. Try a larger `models.student`."
+                )
         return self._answers[instruction, case]
 
     def evaluate(

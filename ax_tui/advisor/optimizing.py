@@ -61,7 +61,7 @@ def optimize(
 ) -> Outcome:
     """`budget` is in model calls, the student's and the teacher's together."""
     training, held_out = split_cases()
-    _ensure_possible(held_out, teacher)
+    _ensure_possible(training, held_out, teacher)
     from ax_tui.advisor.coaching import Coach
 
     calls, seconds = _calls_allowed(budget), config.load().models.optimize_seconds
@@ -91,12 +91,12 @@ def optimize(
     return outcome
 
 
-def _ensure_possible(held_out: list[Case], teacher: str) -> None:
-    if len(held_out) < MIN_HELD_OUT:
+def _ensure_possible(training: list[Case], held_out: list[Case], teacher: str) -> None:
+    if len(held_out) < MIN_HELD_OUT or len(training) < MINIBATCH:
         raise AxError(
             f"Too few traces: it takes {MIN_HELD_OUT * HELD_OUT_EVERY} different questions, each scored "
             f"{traces.GOOD_SCORE} or more, or corrected in a comment. "
-            f"{traces.status().with_feedback} have feedback. Ask and score some more."
+            f"There are {len(training)} to train on and {len(held_out)} to hold out. Ask and score some more."
         )
     if not (traces.student() or teacher):
         raise AxError("No model is on. Set one with `ax config models.student MODEL`.")

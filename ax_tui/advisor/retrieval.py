@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from ax_tui.advisor import traces
@@ -11,15 +12,18 @@ from ax_tui.core import paths
 from ax_tui.core.accounts import Excerpt, Imported, Incident, Learning, Reviewed
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
-from ax_tui.core.words import keywords
-from ax_tui.history.recall import recall
+from ax_tui.core.words import are_alternatives, keywords
+from ax_tui.diary import sealing
+from ax_tui.history.recall import Hit, recall
 from ax_tui.history.scope import Scope, scope_at
+from ax_tui.history.transcripts import turns_of
 from ax_tui.knowledge.listing import LessonView, list_lessons
 from ax_tui.llm import embeddings
 from ax_tui.project.written_rules import rules_in
 from ax_tui.sources.documents import text_of
 from ax_tui.sources.guidance import guidance_files
 from ax_tui.store import entries
+from ax_tui.store.activity import CHECK_KINDS, known_commands
 from ax_tui.store.database import ledger
 
 MAX_KNOWLEDGE = 6
@@ -50,15 +54,28 @@ def topic_of(text: str) -> frozenset[str]:
 def retrieve(question: str, code_context: str, scope: Scope) -> list[Found]:
     """Best first."""
     lessons = {each.id: each for each in list_lessons(scope.repository, with_retired=True)}
-    known = [*_corrections(scope), *_knowledge(lessons, scope), *_guidance(scope)]
+    known = [
+        *_corrections(scope),
+        *_knowledge(lessons, scope),
+        *_guidance(scope),
+        *_commands(scope),
+    ]
     ranked = []
     for each, relevance in zip(known, _relevance(question, code_context, known), strict=True):
         is_correction = each.excerpt.kind == "correction"
+        if is_correction and are_alternatives(topic_of(question), topic_of(each.about)):
+            continue
         if relevance >= (SIMILAR_QUESTION if is_correction else RELEVANT):
-            ranked.append((is_correction + relevance * each.weight, each))
+            ranked.append((2 * is_correction + relevance * each.weight, each))
     ranked.sort(key=lambda pair: -pair[0])
     distinct = {each.excerpt.text: each for _, each in ranked}
-    return [*list(distinct.values())[:MAX_KNOWLEDGE], *_history(question, scope)]
+    sound = islice(filter(_is_unaltered, distinct.values()), MAX_KNOWLEDGE)
+    return [*sound, *_history(question, scope)]
+
+
+def _is_unaltered(found: Found) -> bool:
+    own = (each for entry in found.entries for each in entries.where("id = ?", entry))
+    return not any(map(sealing.fault_in, own))
 
 
 def _relevance(question: str, code_context: str, known: list[Found]) -> list[float]:
@@ -87,6 +104,8 @@ def _excerpt(text: str) -> str:
 
 
 def _corrections(scope: Scope) -> Iterator[Found]:
+    """Of several for one question, only the newest."""
+    seen = set()
     for each in traces.recent():
         trace, said = each.trace, each.feedback
         if not said or not _is_in(trace.repository, scope):
@@ -104,6 +123,10 @@ def _corrections(scope: Scope) -> Iterator[Found]:
             text = f"This answer was {verdict}: {answer}"
         else:
             continue
+        if (topic := topic_of(trace.question)) in seen:
+            continue
+        if said.comment:
+            seen.add(topic)
         text = _excerpt(f"On “{one_line(trace.question, 120)}”: {text}")
         yield Found(
             Excerpt("correction", f"trace:{trace.index}", text), trace.question, (each.feedback_id,)
@@ -143,7 +166,7 @@ def _knowledge(lessons: dict[str, LessonView], scope: Scope) -> Iterator[Found]:
         # Half of the sessions must go without a lesson that is on trial.
         if view.standing == "retired" or (view.experiment and view.experiment.is_trial):
             continue
-        if view.experiment or view.sessions:
+        if view.experiment or view.sessions or view.id in told:
             own, label = told.get(view.id, []), "" if view.experiment else "Not yet accepted: "
             text = f"{label}{view.draft.text}" + (f" Learned from: {own[-1][1]}" if own else "")
             about = " ".join([view.draft.text, *(story for _, story in own[-3:])])
@@ -176,14 +199,33 @@ def _guidance(scope: Scope) -> Iterator[Found]:
                 yield Found(Excerpt("guidance", where, text), f"{rule.heading} {text}")
 
 
+def _commands(scope: Scope) -> Iterator[Found]:
+    for each in known_commands(scope.repository) if scope.repository else ():
+        if each.command and each.sessions > 1:
+            where = f" in `{each.folder}`" if each.folder else ""
+            text = f"`{each.command}` has worked{where} in {each.sessions} recent sessions."
+            about = f"run {each.kind} {each.command}" if each.kind in CHECK_KINDS else each.command
+            yield Found(
+                Excerpt("history", each.name, text), about, weight=1 + min(each.sessions, 30) / 100
+            )
+
+
 def _history(question: str, scope: Scope) -> list[Found]:
-    asked, found = topic_of(question), []
+    asked, found = topic_of(question), dict[str, Found]()
     for hit in recall(question, scope, ("turn", "commit", "retro"), 20).hits:
-        # The turns in which the advisor was asked only repeat the question.
-        is_an_echo = (
-            "advisor ask" in hit.snippet or one_line(question, 80).rstrip("…") in hit.snippet
-        )
-        if not is_an_echo and len(asked & topic_of(hit.snippet)) >= min(4, max(1, len(asked) / 2)):
-            text = _excerpt(f"From a {hit.kind}: {hit.snippet}")
-            found.append(Found(Excerpt("history", hit.id, text), ""))
-    return list({each.excerpt.text: each for each in found}.values())[:MAX_HISTORY]
+        is_about_it = len(asked & topic_of(hit.snippet)) >= min(4, max(1, len(asked) / 2))
+        if is_about_it and "advisor ask" not in hit.snippet and len(found) < MAX_HISTORY:
+            reply = _reply_to(hit) if hit.kind == "prompt" else ""
+            text = _excerpt(
+                f"From a {hit.kind}: {hit.snippet}" + (reply and f" The reply: {reply}")
+            )
+            if reply or hit.kind != "prompt":
+                found.setdefault(text, Found(Excerpt("history", hit.id, text), ""))
+    return list(found.values())
+
+
+def _reply_to(prompt: Hit) -> str:
+    """The last before the next prompt, which is where an agent gives its answer."""
+    later = turns_of(prompt.session)[prompt.turn or 0 :] if prompt.session else []
+    own = takewhile(lambda each: each.kind != "prompt", later)
+    return "".join([each.text for each in own if each.kind == "reply"][-1:])

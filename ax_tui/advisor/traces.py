@@ -11,6 +11,7 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
 from ax_tui.diary import reading, writing
 from ax_tui.friction.bypass import advises_a_bypass
+from ax_tui.history.scope import Scope
 from ax_tui.store import entries
 from ax_tui.store.database import ledger
 
@@ -49,15 +50,21 @@ def recent(limit: int = 0) -> list[Scored]:
     ]
 
 
+def in_order_of_first_feedback() -> list[Scored]:
+    scored = {each.trace.index: each for each in recent()}
+    order = dict.fromkeys(each.read_as(Feedback).trace for each in entries.of_form("feedback"))
+    return [scored[each] for each in order if each in scored]
+
+
 def next_index() -> int:
     sql = "SELECT max(json_extract(body, '$.index')) FROM entry WHERE form = 'trace' AND json_valid(body)"
     return int(ledger.value(sql) or 0) + 1
 
 
 def give_feedback(
-    index: int | None, score: float, label: str, comment: str, author: Writer
+    index: int | None, scope: Scope, score: float, label: str, comment: str, author: Writer
 ) -> Scored:
-    """For the latest trace unless one is named. It supersedes any earlier feedback on that."""
+    """For the latest trace in scope unless one is named. It supersedes earlier feedback, but keeps its comment."""
     if not 0 <= score <= 1:
         raise UsageError("A score is from 0 to 1.")
     if len(comment) > MAX_COMMENT:
@@ -66,8 +73,13 @@ def give_feedback(
         raise AxError(
             "That would teach a way round a safeguard, which ax never does. State the real fix."
         )
+    here = "form = 'trace' AND (?1 IS NULL OR json_extract(body, '$.repository') = ?1)"
     with ledger.writing():
-        found = entries.of_form("trace", 1) if index is None else reading.matching(f"trace:{index}")
+        found = (
+            entries.where(here, scope.path, last=1)
+            if index is None
+            else reading.matching(f"trace:{index}")
+        )
         if not found:
             which = (
                 "to score yet. Ask a question first"
@@ -77,6 +89,7 @@ def give_feedback(
             raise AxError(f"There is no trace {which}.")
         trace = found[0].read_as(Trace)
         earlier = entries.where("form = 'feedback' AND instr(relations, ?)", found[0].id, last=1)
+        comment = comment.strip() or "".join(each.read_as(Feedback).comment for each in earlier)
         feedback = Feedback(
             trace.index, float(score), one_line(clean(label), 60), clean(comment).strip()
         )

@@ -3,6 +3,7 @@
 import codecs
 import copy
 import os
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -46,7 +47,7 @@ def _wanted(current: object, remove: bool, own: Json) -> object:
     env |= {"AX_DATA_DIR": str(paths.data_folder()), "AX_CONFIG_FILE": str(paths.config_file())}
     known: Json = current or {}
     start = {"command": sys.executable, "args": ["-P", "-m", "ax_tui", "mcp"]}
-    return own | known | start | {"env": dict(known.get("env") or {}) | env}
+    return known | own | start | {"env": dict(known.get("env") or {}) | env}
 
 
 def _for_claude(path: Path, checkout: Path | None, remove: bool) -> Edit | None:
@@ -68,7 +69,7 @@ def _for_claude(path: Path, checkout: Path | None, remove: bool) -> Edit | None:
 
 
 def _for_codex(path: Path, remove: bool) -> Edit | None:
-    import tomlkit
+    import tomli_w
 
     before = content_of(path)
     try:
@@ -83,16 +84,24 @@ def _for_codex(path: Path, remove: bool) -> Edit | None:
     if wanted == current:
         return None
     end, text = "\r\n" if "\r\n" in text else "\n", text.replace("\r\n", "\n")
-    document = tomlkit.parse(text)
     if current is not None:
-        document["mcp_servers"].pop(NAME)
-        text = tomlkit.dumps(document).rstrip("\n") + "\n"
+        text = _without_own_tables(text)
     text = text if text.strip() else ""
     if wanted is not None:
-        text += "\n" * bool(text) + tomlkit.dumps({"mcp_servers": {NAME: wanted}})
+        text += "\n" * bool(text) + tomli_w.dumps({"mcp_servers": {NAME: wanted}})
     try:
-        tomllib.loads(text)
+        if tomllib.loads(text).get("mcp_servers", {}).get(NAME) != wanted:
+            raise ValueError
     except ValueError:
-        raise refusal(path, "`mcp_servers` is an inline table, which ax cannot add to") from None
+        raise refusal(path, "`mcp_servers` is written inline, which ax cannot edit") from None
     bom = codecs.BOM_UTF8 if (before or b"").startswith(codecs.BOM_UTF8) else b""
     return Edit(path, before, bom + text.replace("\n", end).encode() if text else None)
+
+
+def _without_own_tables(text: str) -> str:
+    """Comments stay, as one at the end of a table is usually about the next. tomlkit would drop it."""
+    kept: list[str] = []
+    for table in re.split(r"(?m)^(?=[ \t]*\[[\w\"'\[])", text):
+        is_own = re.match(rf"\s*\[mcp_servers\.\"?{NAME}\"?[.\]]", table)
+        kept += re.findall(r"(?m)^[ \t]*#.*\n?", table) if is_own else [table]
+    return "".join(kept).rstrip("\n") + "\n"

@@ -13,7 +13,7 @@ from ax_tui.actions.retro import likely_author
 from ax_tui.advisor import answering, checkpoints, optimizing, traces
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, limit_of, read_text, with_store
-from ax_tui.cli.scopes import with_scope
+from ax_tui.cli.scopes import scope_for, with_scope
 from ax_tui.core import times
 from ax_tui.core.text import one_line
 from ax_tui.display import shapes
@@ -63,7 +63,7 @@ def ask(
     "index",
     type=click.IntRange(1, 10**9),
     metavar="N",
-    help="The default is the latest.",
+    help="The default is the latest here.",
 )
 @click.option("--label", default="", help="A word for it, such as outdated.")
 @click.option("--comment", default="", help="The right answer.")
@@ -74,7 +74,9 @@ def feedback(score: float, index: int | None, label: str, comment: str, as_json:
 
     Example: ax advisor feedback 0.2 --comment "Run make clients, which builds both"
     """
-    done = traces.give_feedback(index, score, label, comment, likely_author(sys.stdin.isatty()))
+    done = traces.give_feedback(
+        index, scope_for(None), score, label, comment, likely_author(sys.stdin.isatty())
+    )
     if as_json:
         output.print_json(shapes.scored(done))
     else:

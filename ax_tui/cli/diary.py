@@ -65,7 +65,7 @@ def show(given: str, as_json: bool) -> None:
     behind, led_to = reading.behind(entry), reading.led_to(entry)
     if as_json:
         links = {"behind": list(map(shapes.link, behind)), "led_to": list(map(shapes.link, led_to))}
-        output.print_json(shapes.entry(entry) | links)
+        output.print_json(shapes.entry(entry) | links | {"verified": not sealing.fault_in(entry)})
         return
     from ax_tui.display.diary import entry_lines
 

@@ -20,9 +20,9 @@ from ax_tui.store.entries import Entry
 FORMAT = 1
 MAX_BYTES = 8 << 20
 CHARACTERS_PER_TOKEN = 4
-_PERSONAL = re.compile(
-    r"(?:/home|/Users|[A-Z]:\\Users)[/\\][^/\\\s]+|[\w.+-]{1,64}@[\w-]+\.[\w.-]*[a-z]"
-)
+_HOME = re.compile(r"(?<![\w./~-])(?:/home|/Users|[A-Z]:\\Users)[/\\][\w.-]+")
+# Not `git@host:path`, and not `package@1.2.x`.
+_EMAIL = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-zA-Z][\w-]*(?:\.[\w-]+)*\.[a-z]{2,}\b")
 
 
 class Pack(Struct, forbid_unknown_fields=True):
@@ -96,8 +96,8 @@ def _copy(entry: Entry, sources: list[Entry] | None = None) -> Entry:
 
 
 def _redacted(text: str) -> str:
-    text = re.sub(re.escape(str(Path.home())) + r"\b", "~", clean(text))
-    return _PERSONAL.sub(lambda found: "[email]" if "@" in found[0] else "~", text)
+    text = re.sub(rf"(?<![\w./~-]){re.escape(str(Path.home()))}\b", "~", clean(text))
+    return _EMAIL.sub("[email]", _HOME.sub("~", text))
 
 
 def read_pack(content: bytes) -> Pack:

@@ -99,3 +99,14 @@ def erase(doomed: list[Entry]) -> None:
             write(accounts.Tombstone({each.id: each.previous for each in doomed}), "user")
             sql = "DELETE FROM entry WHERE id IN (SELECT value FROM json_each(?))"
             ledger.rows(sql, array(each.id for each in doomed))
+
+
+def revise_learning(lesson: str, fix: str) -> None:
+    """If the lesson came from a flag, so that a pack has the new words."""
+    own = """form = 'learning' AND json_extract(body, '$.lesson')
+             IN (SELECT id FROM lesson WHERE ?1 IN (id, merged_into))"""
+    for earlier in entries.where(own, lesson, last=1):
+        revised = msgspec.structs.replace(earlier.read_as(accounts.Learning), fix=fix)
+        if revised.fix != earlier.body["fix"]:
+            sources = earlier.related("derived_from")
+            write(revised, "user", tags=earlier.tags, derived_from=sources, supersedes=earlier.id)

@@ -8,6 +8,7 @@ from ax_tui.core.text import count
 from ax_tui.diary import reading
 from ax_tui.diary.packs import Pack
 from ax_tui.diary.reading import SHORT_ID, Link
+from ax_tui.diary.sealing import fault_in
 from ax_tui.display.text import Paragraph, facts, line, section
 from ax_tui.store.entries import Entry
 
@@ -19,7 +20,10 @@ def entry_lines(entry: Entry, behind: list[Link], led_to: list[Link]) -> Iterato
     yield facts(
         entry.form, entry.kind, entry.author, times.local(entry.at), entry.session, *entry.tags
     )
-    yield facts(f"signed by {entry.signer}", "from a pack" if entry.is_imported else None)
+    if fault := fault_in(entry):
+        yield line(f"ALTERED: {fault}. Run `ax diary verify`.", "bold red")
+    else:
+        yield facts(f"signed by {entry.signer}", "from a pack" if entry.is_imported else None)
     yield line()
     yield from _fields(entry.body)
     yield from behind_lines(behind)
@@ -32,6 +36,7 @@ def behind_lines(behind: list[Link]) -> Iterator[Paragraph]:
 
 def _link(link: Link) -> Paragraph:
     said = f"{link.entry.form}: {reading.summary(link.entry)}" if link.entry else "(no longer here)"
+    said = f"ALTERED {said}" if link.entry and fault_in(link.entry) else said
     indent = "  " * min(link.depth, MAX_INDENT)
     return line(said, lead=f"{indent}{link.relation} {link.id[:SHORT_ID]}  ")
 

@@ -17,14 +17,18 @@ from ax_tui.mcp.inputs import ADDS, READS, SPENDS, Limit, Repo, scope_for
 
 
 def add_to(server: MCPServer, calls: Calls) -> None:
+    last_asked: list[int] = []  # Other agents, with servers of their own, ask too.
+
     @server.tool(annotations=ADDS)
     async def ax_ask(question: str, code_context: str = "", repo: Repo = "") -> Json:
         """Ask how things are done in this repository. It answers from lessons, history and guidance, with sources."""
-        return await calls.run(
-            lambda cancel: shapes.answer(
-                answering.ask(question, code_context, scope_for(repo), "agent", cancel=cancel)
-            )
-        )
+
+        def work(cancel: threading.Event) -> Json:
+            answer = answering.ask(question, code_context, scope_for(repo), "agent", cancel=cancel)
+            last_asked[:] = [answer.trace.index]
+            return shapes.answer(answer)
+
+        return await calls.run(work)
 
     @server.tool(annotations=ADDS)
     async def ax_feedback(
@@ -36,9 +40,10 @@ def add_to(server: MCPServer, calls: Calls) -> None:
         comment: Annotated[str, Field(description="The right answer.")] = "",
     ) -> Json:
         """Score an answer from ax_ask. The next similar question sees the comment."""
+        index = trace_index or next(iter(last_asked), None)
         return await calls.run(
             lambda _: shapes.scored(
-                traces.give_feedback(trace_index, score, label, comment, "agent")
+                traces.give_feedback(index, scope_for(""), score, label, comment, "agent")
             )
         )
 
