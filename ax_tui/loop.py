@@ -10,6 +10,7 @@ from ax_tui.edits import journal
 from ax_tui.experiments.counting import count_opportunities
 from ax_tui.experiments.follow_ups import propose_follow_ups
 from ax_tui.experiments.promotion import promote_procedures
+from ax_tui.forgetting.stage import carry_out_tombstones
 from ax_tui.history.commit_stage import follow_commits
 from ax_tui.history.indexing import index_documents
 from ax_tui.ingest import spool
@@ -22,6 +23,7 @@ from ax_tui.proposals.sightings import record_sightings
 from ax_tui.proposals.stage import propose
 from ax_tui.retros.inline import collect_inline_answers
 from ax_tui.retros.stage import review_sessions
+from ax_tui.store.database import back_up_ledger
 
 FIRST_ANALYSIS_SECONDS = 0.5
 
@@ -56,6 +58,7 @@ def catch_up(
 def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Iterator[None]:
     journal.recover()
     spool.drain()
+    carry_out_tombstones()
     interval, last = FIRST_ANALYSIS_SECONDS, time.monotonic()
     for _ in load(progress, since):
         yield
@@ -64,6 +67,7 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
             interval, last = interval * 2, time.monotonic()
     yield from _analyse()
     yield from index_documents()
+    back_up_ledger()
 
 
 def _analyse() -> Iterator[None]:

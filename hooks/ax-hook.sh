@@ -19,7 +19,9 @@ nothing_to_do() {
 echo >"$AX_DATA_DIR/fired/$1-$2"
 [ "$2" = PreToolUse ] && [ ! -s "$AX_DATA_DIR/guards.json" ] && nothing_to_do
 
+# An upgrade to another Python moves the library. The slower start then finds it.
+[ -d "$library/ax_tui" ] && flags=-IS || flags=-I
 start='import sys; sys.path.append(sys.argv[1]); from ax_tui.hook.main import main; main()'
-{ fault=$("$python" -I -S -c "$start" "$library" "$1" "$2" 2>&1 >&3 3>&-); } 3>&1 ||
+{ fault=$("$python" "$flags" -c "$start" "$library" "$1" "$2" 2>&1 >&3 3>&-); } 3>&1 ||
     printf '%s\n' "$fault" >"$AX_DATA_DIR/launcher-fault"
 exit 0

@@ -36,7 +36,7 @@ def test_install_appends_backs_up_and_is_repeatable(world, settings):
         THEIRS["permissions"],
     )
     assert (result["retro"], "trust" in result["notes"][-1]) == ("derived", True)
-    assert [path.read_text() for path in world.data.glob("backups/*")] == [json.dumps(THEIRS)]
+    assert [path.read_text() for path in world.data.glob("backups/*.json*")] == [json.dumps(THEIRS)]
     assert world.json("install", "--yes")["written"] == []
     world.json("uninstall", "--yes")
     assert tree(world.home) == before

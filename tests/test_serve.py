@@ -1,6 +1,7 @@
 """`ax serve`: who is refused, and a triage in a real browser."""
 
 import shutil
+import select
 import signal
 import socket
 import time
@@ -21,6 +22,7 @@ QUIET = [
 def served(world):
     with world.spawn("serve", "--port", "0", text=True) as process:
         process.next_link = lambda: process.stdout.readline().strip()
+        select.select([process.stdout], [], [], 60)  # It has printed a link, so it is up.
         yield process
         process.send_signal(signal.SIGTERM)
         assert process.wait(20) == 0

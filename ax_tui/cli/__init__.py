@@ -35,6 +35,7 @@ COMMANDS = {
     "install": "Add ax's hooks, skills and MCP server to Claude Code and Codex.",
     "uninstall": "Remove ax's hooks, skills and MCP server.",
     "doctor": "Check the set-up, and say how to fix each fault.",
+    "forget": "Remove a session or a repository from all that ax keeps.",
     "config": "Show or change settings.",
     "semantic": "Merge lessons by meaning, with a small local model.",
 }

@@ -54,4 +54,7 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         output.print_json({"key": key, "value": value})
     else:
-        output.say(f"{key} = {value}" if len(words) == 2 else str(value))
+        shown = ",".join(value) if isinstance(value, list | tuple) else value
+        output.say(f"{key} = {shown}" if len(words) == 2 else str(shown))
+    if key == "ingest.exclude" and len(words) == 2 and value:
+        output.warn("What ax has already read from there stays until `ax forget --folder DIR`.")

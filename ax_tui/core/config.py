@@ -31,6 +31,10 @@ class Retros(_Section, frozen=True):
     max_fork_tokens: Annotated[int, Meta(ge=0, le=10**7)] = 100_000
 
 
+class Ingest(_Section, frozen=True):
+    exclude: tuple[Annotated[str, Meta(pattern=r"^(~|/|[A-Za-z]:[\\/])[^*?]*$")], ...] = ()
+
+
 class Prime(_Section, frozen=True):
     # Both clients cut injected text at about 10,000 characters.
     budget: Annotated[int, Meta(ge=0, le=9_500)] = 2_000
@@ -55,6 +59,7 @@ class Tui(_Section, frozen=True):
 
 
 class Config(_Section, frozen=True):
+    ingest: Ingest = Ingest()
     retros: Retros = Retros()
     prime: Prime = Prime()
     models: Models = Models()
@@ -69,6 +74,7 @@ _CHOICES = {
     "gates.promote": "ask or auto",
     "retros.mode": "derived, agent or inline",
     "models": MODEL_NAMES,
+    "ingest": 'a list of whole folders with no wildcards, such as ["~/work/client"]',
 }
 
 
@@ -101,6 +107,14 @@ def stored() -> dict[str, Any]:
         ) from None
 
 
+def raw_text() -> str:
+    """As much as can be made out, for a file that is not valid."""
+    try:
+        return paths.config_file().read_bytes().replace(b"\0", b"").decode(errors="replace")
+    except OSError:
+        return ""
+
+
 def _text() -> str:
     path = paths.config_file()
     try:
@@ -124,7 +138,11 @@ def _validated(values: dict[str, Any], error_type: type[AxError], where: str = "
         return msgspec.convert(values, Config, strict=False)
     except msgspec.ValidationError as error:
         problem, _, key = str(error).removesuffix("`").partition(" - at `$.")
-        choices = _CHOICES.get(key.partition(".")[0] if "regex" in problem else key)
+        choices = _CHOICES.get(key) or (
+            _CHOICES.get(key.partition(".")[0])
+            if "regex" in problem or "array" in problem
+            else None
+        )
         advice = f"Use {choices}." if choices else "docs/settings.md lists the settings."
         problem = "that value is not allowed" if choices else problem[0].lower() + problem[1:]
         raise error_type(f"{where}{key or 'settings'}: {problem}. {advice}") from None
@@ -143,7 +161,10 @@ def set_value(key: str, typed: str) -> object:
     def nested(value: object) -> dict[str, Any]:
         return {section: {tables[0]: {name: value}} if tables else {name: value}}
 
-    value = flattened(_validated(nested(typed), UsageError))[key]
+    is_list = isinstance(flattened(Config()).get(key), tuple)
+    given = [each.strip() for each in typed.split(",") if each.strip()] if is_list else typed
+    value = flattened(_validated(nested(given), UsageError))[key]
+    value = list(value) if is_list else value
     if not isinstance(stored().get(section, {}), dict) or tables:
         load()  # Says what is wrong with the file.
     if text := _text():

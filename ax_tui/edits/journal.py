@@ -40,6 +40,11 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
         try:
             for edit in everything:
                 _write(edit)
+            if any(edit.after is None for edit in everything):
+                emptied = {str(folder) for edit in everything for folder in edit.path.parents}
+                _remove_empty(
+                    emptied & {folder for each in all_splices() for folder in each.new_folders}
+                )
             with ledger.writing():
                 yield entry.id
                 ledger.rows("UPDATE journal SET finished = 1 WHERE NOT finished")
@@ -51,11 +56,6 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
         except BaseException:
             _roll_back_unfinished()
             raise
-        if any(edit.after is None for edit in everything):
-            emptied = {str(folder) for edit in everything for folder in edit.path.parents}
-            _remove_empty(
-                emptied & {folder for each in all_splices() for folder in each.new_folders}
-            )
 
 
 def apply(edits: list[Edit]) -> None:

@@ -24,7 +24,7 @@ _CANDIDATES = """
 def cause_of(phrase: Phrase) -> str:
     """A prohibition never joins an instruction, however many words they share."""
     kind = f"{phrase.kind}:{'no' if phrase.kind != 'brief' and is_negative(phrase.text) else 'yes'}"
-    words = claim(phrase.text) if phrase.kind == "rule" else keywords(phrase.text)
+    words = _words_of(phrase)
     key = " ".join(sorted(words))
     if cause := graph.value("SELECT cause FROM phrase WHERE kind = ? AND words = ?", kind, key):
         return str(cause)
@@ -47,6 +47,24 @@ def cause_of(phrase: Phrase) -> str:
     if leads:
         graph.run_many("INSERT INTO phrase_word VALUES (?, ?)", ((word, number) for word in words))
     return str(cause)
+
+
+def _words_of(phrase: Phrase) -> frozenset[str]:
+    return frozenset(claim(phrase.text) if phrase.kind == "rule" else keywords(phrase.text))
+
+
+def keep_only(cause: str, said: list[Phrase]) -> None:
+    """Drop a group's other wordings. The oldest that is left then leads it."""
+    kept = {" ".join(sorted(_words_of(each))) for each in said}
+    rows = graph.rows("SELECT id, words FROM phrase WHERE cause = ? ORDER BY id", cause).fetchall()
+    for number, words in rows:
+        if words not in kept:
+            graph.rows("DELETE FROM phrase WHERE id = ?", number)
+            sql = "DELETE FROM phrase_word WHERE word = ? AND phrase = ?"
+            graph.run_many(sql, ((word, number) for word in words.split()))
+    for number, words in [each for each in rows if each[1] in kept][:1]:
+        sql = "INSERT OR IGNORE INTO phrase_word VALUES (?, ?)"
+        graph.run_many(sql, ((word, number) for word in words.split()))
 
 
 def forget_groups() -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from ax_tui.core.text import plain
 from ax_tui.ingest import spool
+from ax_tui.ingest.barring import Bar
 from ax_tui.ingest.plan import Job, jobs_for
 from ax_tui.ingest.reading import Reading
 from ax_tui.sources.codex import titles
@@ -40,10 +41,12 @@ class Progress:
 
 def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
+    bar = Bar()
+    bar.reconsider_barred_files()
     jobs = jobs_for(find_transcripts(spool.profiles(), progress.cannot_read), since)
     progress.total_files += len(jobs)
     progress.total_bytes += sum(job.transcript.size for job in jobs)
-    steps = (True for job in jobs for _ in _read(job, progress))
+    steps = (True for job in jobs for _ in _read(job, bar, progress))
     more = bool(jobs)
     while more:
         deadline = time.monotonic() + COMMIT_SECONDS
@@ -54,10 +57,10 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     _name_codex_sessions(progress, any(job.transcript.client == "codex" for job in jobs))
 
 
-def _read(job: Job, progress: Progress) -> Iterator[None]:
+def _read(job: Job, bar: Bar, progress: Progress) -> Iterator[None]:
     end = progress.bytes + job.transcript.size
     try:
-        for chunk in Reading(job).chunks():
+        for chunk in Reading(job, bar).chunks():
             progress.bytes = min(end, progress.bytes + chunk.size)
             progress.sessions |= chunk.sessions
             progress.skipped_lines += chunk.skipped_lines

@@ -41,14 +41,16 @@ def place_sessions() -> None:
 
 
 def _start_again_with_a_new_ledger() -> None:
-    """The graph names repositories by the ledger's ids, which are gone if the ledger is."""
-    born = str(ledger.value("SELECT min(applied) FROM schema_migration"))
+    """The graph names repositories by the ledger's ids, and a new or restored ledger may lack some."""
+    sql = "SELECT min(applied), (SELECT group_concat(token) FROM restoration) FROM schema_migration"
+    born = str(ledger.rows(sql).fetchall())
     if queues.mark("ledger") != born:
         with graph.writing():
             graph.rows("UPDATE session SET repository = NULL WHERE repository NOT NULL")
             numbers = graph.column("SELECT number FROM session")
             queues.add("places", numbers)
             queues.session_changed(numbers)
+            graph.rows("DELETE FROM mark WHERE name = 'entries' OR name GLOB 'records *'")
             queues.set_mark("ledger", born)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from hashlib import blake2b
 
 from ax_tui.ingest import saving
+from ax_tui.ingest.barring import BARRED, Bar
 from ax_tui.ingest.plan import Job
 from ax_tui.sources.files import open_transcript
 from ax_tui.sources.lines import BadLine, read_lines
@@ -28,8 +29,8 @@ class Chunk:
 
 
 class Reading:
-    def __init__(self, job: Job) -> None:
-        self._job, self._file = job, job.file
+    def __init__(self, job: Job, bar: Bar) -> None:
+        self._job, self._bar, self._file = job, bar, job.file
         self._reader_type = READERS[job.transcript.client]
         self._offset = self._skipped = 0
 
@@ -56,6 +57,10 @@ class Reading:
                         more = True
                         break
                 batch, state = reader.take()
+                if not self._bar.filter(batch):
+                    self._offset = BARRED
+                    self._record(b"", b"", more=False)
+                    return
                 self._skipped += skipped
                 file = self._record(_fingerprint(head, probe, self._offset), state, more)
                 yield Chunk(self._offset - start, saving.save(batch, file), skipped)
@@ -74,6 +79,7 @@ class Reading:
         edited_in_place = os.fsdecode(path) == transcript.path and size == transcript.size
         if (
             edited_in_place
+            or read_to == BARRED
             or version != self._reader_type.VERSION
             or fingerprint != _fingerprint(head, probe, read_to)
         ):

@@ -14,6 +14,8 @@ import peewee
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
+from ax_tui.rules import faults
+from ax_tui.store import backups
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 FAULTS = (peewee.PeeweeException, sqlite3.Error)
@@ -22,20 +24,21 @@ FAULTS = (peewee.PeeweeException, sqlite3.Error)
 class Database(peewee.SqliteDatabase):
     """Peewee for models and ordinary queries, with typed access to SQL for bulk work."""
 
-    def __init__(self, name: str, synchronous: str) -> None:
+    def __init__(self, name: str, synchronous: str, suffix: str = ".db") -> None:
         super().__init__(None, lock_type="IMMEDIATE")
-        self.name, self._synchronous = name, synchronous
+        self.name, self._synchronous, self._suffix = name, synchronous, suffix
 
     @property
     def path(self) -> Path:
-        return paths.data_folder() / f"{self.name}.db"
+        return paths.data_folder() / f"{self.name}{self._suffix}"
 
-    def _new_cursor(self) -> sqlite3.Cursor:
-        cursor: sqlite3.Cursor = self.connection().cursor()  # type: ignore[no-untyped-call]
-        return cursor
+    @property
+    def sqlite(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection = self.connection()  # type: ignore[no-untyped-call]
+        return connection
 
     def rows(self, sql: str, *values: object) -> sqlite3.Cursor:
-        return self._new_cursor().execute(sql, values)
+        return self.sqlite.execute(sql, values)
 
     def column(self, sql: str, *values: object) -> list[Any]:
         return [row[0] for row in self.rows(sql, *values)]
@@ -44,7 +47,7 @@ class Database(peewee.SqliteDatabase):
         return next(iter(self.column(sql, *values)), None)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
-        self._new_cursor().executemany(sql, rows)
+        self.sqlite.executemany(sql, rows)
 
     def run_script(self, script: str) -> None:
         """Run a migration's statements inside its transaction, which `executescript` would end."""
@@ -74,7 +77,7 @@ class Database(peewee.SqliteDatabase):
         try:
             version = self.value("PRAGMA user_version")
             if version < latest and writable:
-                self._migrate(latest)
+                version = self._migrate(latest)
         except FAULTS as error:
             raise explain(error, self.path) from error
         if version > latest:
@@ -84,13 +87,20 @@ class Database(peewee.SqliteDatabase):
                 f"{self.path} needs an upgrade, but is read-only here. Run `ax ingest` outside the sandbox."
             )
 
-    def _migrate(self, latest: int) -> None:
+    def _migrate(self, latest: int) -> int:
         from playhouse import migrations
 
         with lock("migrate"):
+            is_lost = self is ledger and not self.value("SELECT count(*) FROM sqlite_master")
+            is_restored = is_lost and backups.restore_into(self.sqlite)
+            if (version := int(self.value("PRAGMA user_version"))) > latest:
+                return version
             self.value("PRAGMA journal_mode = wal")
             migrations.run(self, str(_MIGRATIONS / self.name))
+            if is_restored:
+                self.rows("INSERT INTO restoration VALUES (?)", os.urandom(8).hex())
             self.rows(f"PRAGMA user_version = {latest}")
+        return latest
 
 
 graph = Database("graph", synchronous="normal")
@@ -120,9 +130,30 @@ def prepare_folder() -> bool:
 
 def close_store() -> None:
     """Close this thread's connections."""
+    if not ledger.is_closed() and ledger.sqlite.total_changes and not ledger.sqlite.in_transaction:
+        back_up_ledger()
     for database in (graph, ledger):
         if not database.deferred:
             database.close()
+
+
+def back_up_ledger() -> None:
+    """What was just saved stands even if this fails, so a failure is only logged."""
+    try:
+        backups.refresh(ledger.sqlite)
+    except (*FAULTS, OSError, AxError) as error:
+        faults.log(str(paths.data_folder()), "backup", str(explain(error)))
+
+
+def is_damage(error: BaseException) -> bool:
+    signs = (
+        "malformed",
+        "not a database",
+        "corrupt",
+        "unsupported file format",
+        "Could not decode",
+    )
+    return any(each in str(error) for each in signs)
 
 
 def explain(error: Exception, where: Path | None = None) -> AxError:
@@ -131,11 +162,8 @@ def explain(error: Exception, where: Path | None = None) -> AxError:
         step = "Another ax is writing to it; try again in a moment."
     elif "readonly" in cause or "Read-only" in cause or "unable to open" in cause:
         step = "Run this outside the sandbox, or set AX_HOME to a folder that you can write to."
-    elif "malformed" in cause or "not a database" in cause:
-        step = (
-            "Move the damaged file aside and run `ax ingest`. "
-            "graph.db is rebuilt from your transcripts; ledger.db holds your decisions."
-        )
+    elif is_damage(error):
+        step = "Run `ax doctor --repair`, which keeps your decisions."
     else:
         step = "Check that the disk has space and that the folder is writable."
     return AxError(f"Cannot use ax's data in {where or paths.data_folder()}: {cause}. {step}")

@@ -1,0 +1,75 @@
+"""Fill a new graph with what can still be read from a damaged one."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ax_tui.store import pages
+from ax_tui.store.database import Database, array
+from ax_tui.store.pages import Value
+
+# Everything else in the graph is derived from these, or from git.
+_TABLES = ("event", "usage", "session", "source_file")
+_TYPES = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,), "BLOB": (bytes,)}
+_TURNS_FOUND = "(SELECT count(*) FROM event WHERE event.session = session.number)"
+
+
+@dataclass(frozen=True, slots=True)
+class Salvage:
+    """`incomplete` sessions lack turns, and have no transcript to get them from.
+
+    `nameless` has one turn's key for each session whose own row could not be read.
+    """
+
+    sessions: int
+    incomplete: list[str]
+    nameless: list[int]
+
+
+def salvage(damaged: Path, new: Database) -> Salvage:
+    with new.writing():
+        _copy_rows(damaged, new)
+        new.rows("DELETE FROM event WHERE arguments NOT NULL AND NOT json_valid(arguments)")
+        unowned = "session NOT IN (SELECT number FROM session)"
+        nameless = new.column(f"SELECT min(key) FROM event WHERE {unowned} GROUP BY session")
+        incomplete = _settle_sessions_with_gaps(new)
+        for table in ("event", "usage"):
+            new.rows(f"DELETE FROM {table} WHERE {unowned}")
+        new.rows("UPDATE source_file SET modified_ns = 0")
+        new.rows("INSERT INTO pending SELECT 'places', number FROM session")
+    return Salvage(new.value("SELECT count(*) FROM session WHERE turns"), incomplete, nameless)
+
+
+def _copy_rows(damaged: Path, new: Database) -> None:
+    """A page does not say which table it is from, but no two of these have as many columns."""
+    shapes = {
+        len(columns): (table, columns) for table in _TABLES if (columns := _columns(new, table))
+    }
+    with damaged.open("rb") as file:
+        for row_id, values in pages.readable_rows(file):
+            table, columns = shapes.get(len(values), ("", []))
+            if table and all(fits(value) for fits, value in zip(columns, values, strict=True)):
+                marks = ", ".join("?" * len(values))
+                new.rows(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row_id, *values[1:])
+
+
+def _columns(new: Database, table: str) -> list[Callable[[Value], bool]]:
+    def test(kind: str, is_required: bool, is_row_id: bool) -> Callable[[Value], bool]:
+        types = () if is_row_id else _TYPES[kind]
+        return lambda value: not is_required if value is None else isinstance(value, types)
+
+    sql = 'SELECT type, "notnull", pk FROM pragma_table_info(?)'
+    return [test(*row) for row in new.rows(sql, table)]
+
+
+def _settle_sessions_with_gaps(new: Database) -> list[str]:
+    """Turns that were read again would go at the end, so one that has its transcript starts over."""
+    with_gaps = new.rows(
+        f"""SELECT session.id, path FROM session LEFT JOIN source_file ON source_file.id = file
+            WHERE turns != {_TURNS_FOUND}"""
+    ).fetchall()
+    on_disk = {session for session, path in with_gaps if path and os.path.exists(path)}
+    new.rows("DELETE FROM session WHERE id IN (SELECT value FROM json_each(?))", array(on_disk))
+    new.rows(f"UPDATE session SET turns = {_TURNS_FOUND}")
+    return sorted(session for session, _ in with_gaps if session not in on_disk)

@@ -1,0 +1,1 @@
+"""Removing a session or a repository from everything that ax keeps."""

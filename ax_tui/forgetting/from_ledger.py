@@ -1,0 +1,92 @@
+"""Remove what the ledger quotes from sessions and repositories, and the lessons that rested on it."""
+
+from ax_tui.core.accounts import Trace
+from ax_tui.diary import writing
+from ax_tui.experiments.counting import save_observed
+from ax_tui.lessons import records
+from ax_tui.lessons.stage import learn_lessons
+from ax_tui.store import entries
+from ax_tui.store.database import array, as_json, graph, ledger
+from ax_tui.store.entries import Entry
+from ax_tui.store.ledger import Experiment, Lesson, running_experiments
+from ax_tui.store.tombstones import Covers
+
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+def remove_from_ledger(covers: Covers) -> None:
+    sessions, places = array(covers.sessions), array(covers.repositories)
+    with ledger.writing():
+        for table in ("evidence", "statement", "hooked_session", "delivery", "read_retro"):
+            ledger.rows(f"DELETE FROM {table} WHERE session {_AMONG}", sessions)
+        for table in ("statement", "lesson_source"):
+            ledger.rows(f"DELETE FROM {table} WHERE repository {_AMONG}", places)
+        _remove_outings(set(covers.sessions))
+    learn_lessons()
+    with ledger.writing():
+        gone = {each for lesson in covers.lessons for each in _reconsider(lesson)}
+        writing.erase(_entries_about(covers, gone))
+        in_use = {each for own in running_experiments() for each in own.repositories}
+        if in_use.isdisjoint(covers.repositories):  # A guard finds its repository by these rows.
+            ledger.rows(f"DELETE FROM repository_alias WHERE repository {_AMONG}", places)
+            ledger.rows(f"DELETE FROM repository WHERE id {_AMONG}", places)
+
+
+def _remove_outings(sessions: set[str]) -> None:
+    for each in list(Experiment.select()):
+        each.observed.outings = [o for o in each.observed.outings if o.session not in sessions]
+        save_observed(each, each.observed)
+        baseline = [o for o in each.baseline if o.session not in sessions]
+        ledger.rows("UPDATE experiment SET baseline = ? WHERE id = ?", as_json(baseline), each.id)
+
+
+def _reconsider(lesson_id: str) -> list[str]:
+    """Word it again from the evidence that is left, or remove it. Returns the ids that are gone."""
+    lesson_id = ledger.value("SELECT merged_into FROM lesson WHERE id = ?", lesson_id) or lesson_id
+    records.rebuild(lesson_id)
+    if (lesson := Lesson.get_or_none(Lesson.id == lesson_id)) is None:
+        return []
+    for cause in ledger.column("SELECT cause FROM lesson_source WHERE lesson = ?", lesson_id):
+        is_stated = ledger.value("SELECT 1 FROM statement WHERE cause = ?", cause)
+        if not (is_stated or graph.value("SELECT 1 FROM friction WHERE cause = ?", cause)):
+            ledger.rows("DELETE FROM lesson_source WHERE cause = ?", cause)
+    ids = ledger.column("SELECT id FROM lesson WHERE ?1 IN (id, merged_into)", lesson_id)
+    running = f"SELECT 1 FROM experiment WHERE closed_at IS NULL AND lesson {_AMONG}"
+    if ledger.value(running, array(ids)):
+        return []
+    if lesson.supported:
+        sql = "UPDATE lesson SET draft = ? WHERE merged_into = ?"
+        ledger.rows(sql, as_json(lesson.draft), lesson_id)
+        return []
+    _remove_lessons(array(ids))
+    return ids
+
+
+def _remove_lessons(ids: str) -> None:
+    for table, column, owner, key in (
+        ("decision", "sig", "proposal", "sig"),
+        ("journal", "id", "experiment", "journal"),
+        ("locked_verdict", "experiment", "experiment", "id"),
+        ("delivery", "experiment", "experiment", "id"),
+    ):
+        owned = f"SELECT {key} FROM {owner} WHERE lesson {_AMONG}"
+        ledger.rows(f"DELETE FROM {table} WHERE {column} IN ({owned})", ids)
+    for table in ("experiment", "proposal", "evidence", "lesson_source"):
+        ledger.rows(f"DELETE FROM {table} WHERE lesson {_AMONG}", ids)
+    ledger.rows(f"DELETE FROM lesson WHERE id {_AMONG}", ids)
+
+
+def _entries_about(covers: Covers, lessons: set[str]) -> list[Entry]:
+    """Oldest first, so that what was derived from a doomed entry is met after it."""
+    gone = {*covers.sessions, *covers.repositories, *lessons}
+    gone |= {each[5:] for each in covers.aliases if each.startswith("path:")}
+    doomed = []
+    for entry in entries.where("form NOT IN ('checkpoint', 'tombstone')"):
+        rests_on = {entry.session, entry.body.get("repository"), entry.body.get("lesson")}
+        rests_on |= set(entry.related("derived_from"))
+        if entry.form == "trace":
+            rests_on |= {each.id.partition("#")[0] for each in entry.read_as(Trace).sources}
+        if not gone.isdisjoint(rests_on):
+            gone.add(entry.id)
+            doomed.append(entry)
+    return doomed

@@ -1,0 +1,39 @@
+"""The stage that carries out new tombstones. Each step can be repeated after a crash."""
+
+import shutil
+
+from ax_tui.core.errors import AxError
+from ax_tui.forgetting.from_graph import remove_from_graph
+from ax_tui.forgetting.from_ledger import remove_from_ledger
+from ax_tui.history.commit_stage import follow_commits
+from ax_tui.history.indexing import index_documents
+from ax_tui.store import backups, tombstones
+from ax_tui.store.database import graph, ledger
+
+
+def carry_out_tombstones() -> None:
+    if not (waiting := tombstones.listed("NOT is_carried_out")):
+        return
+    for each in waiting:
+        remove_from_graph(each.covers)
+        list(follow_commits())
+        remove_from_ledger(each.covers)
+    list(index_documents())
+    _wipe_what_was_deleted()
+    sql = "UPDATE tombstone SET is_carried_out = 1 WHERE name = ? AND at = ?"
+    ledger.run_many(sql, ((each.name, each.at) for each in waiting))
+
+
+def _wipe_what_was_deleted() -> None:
+    """A deleted row's bytes stay in the index's segments, in free pages, in the log and in copies."""
+    graph.rows("INSERT INTO document_text (document_text) VALUES ('optimize')")
+    for database in (graph, ledger):
+        database.rows("VACUUM")
+        if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            raise AxError(
+                f"Another program is reading {database.path}, so what was forgotten cannot be "
+                "wiped from the disk yet. Close it, and run `ax ingest`."
+            )
+    backups.refresh(ledger.sqlite, always=True)
+    if backups.damaged_folder().exists():
+        shutil.rmtree(backups.damaged_folder())

@@ -1,0 +1,47 @@
+"""What the user had ax forget. A tombstone holds ids and folder names, and nothing that was said."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from ax_tui.rules import clock
+from ax_tui.store.database import as_json, ledger
+
+
+class Covers(msgspec.Struct, omit_defaults=True):
+    """`turns` are keys, which bar the copies in a later fork. `aliases` are a repository's.
+
+    `lessons` are those that had evidence from it.
+    """
+
+    sessions: list[str] = []
+    turns: list[int] = []
+    folders: list[str] = []
+    aliases: list[str] = []
+    repositories: list[str] = []
+    lessons: list[str] = []
+
+
+class Tombstone(NamedTuple):
+    """`name` is a session's id or a folder."""
+
+    name: str
+    at: float
+    covers: Covers
+
+
+def listed(condition: str = "TRUE") -> list[Tombstone]:
+    rows = ledger.rows(
+        f"SELECT name, at, covers FROM tombstone WHERE {condition} ORDER BY at, name"
+    )
+    return [Tombstone(name, at, msgspec.json.decode(own, type=Covers)) for name, at, own in rows]
+
+
+def save(name: str, covers: Covers) -> None:
+    """Adds to what one of this name already covers."""
+    with ledger.writing():
+        earlier = next((each.covers for each in listed() if each.name == name), Covers())
+        pairs = zip(*map(msgspec.structs.astuple, (earlier, covers)), strict=True)
+        both = Covers(*(sorted({*old, *new}) for old, new in pairs))
+        sql = "INSERT OR REPLACE INTO tombstone VALUES (?, ?, 0, ?)"
+        ledger.rows(sql, name, clock.now(), as_json(both))

@@ -1,0 +1,142 @@
+import json
+import sqlite3
+
+import pytest
+
+from tests.support.experiments import accepted, verdict, work
+from tests.support.lessons import only, titles
+from tests.support.states import files_that_hold
+from tests.support.transcripts import Claude, Codex, day, suite_run
+
+# Its stem, as the search index and the phrase groups hold it, is the same word.
+SECRET = "zanzibar"
+
+
+def telling(cwd, number=0):
+    """A session that has the word wherever text is kept."""
+    session = Claude(cwd, day(number)).prompt(f"How does the {SECRET} merger work?").say("Slowly.")
+    session.prompt(f"No, never mention {SECRET} in commit messages")
+    session.run(f"{SECRET} build", f"zsh: command not found: {SECRET}", 127)
+    session.run(f"uv run {SECRET} build", "done").edit(f"{SECRET}.py")
+    session.run(f"git commit -m '{SECRET}'", f"[main 1a2b3c4] {SECRET}\n 1 file changed")
+    session.run("tsc", f"{SECRET}.ts(1,2): error TS2304: Cannot find name '{SECRET}'.", 2)
+    session.write({"type": "ai-title", "aiTitle": SECRET})
+    session.subagent().prompt(f"Look into {SECRET}").say("Nothing.")
+    return session
+
+
+def forget(world, *what):
+    return world.json("forget", *what, "--yes")
+
+
+def test_a_session_leaves_no_byte_behind_and_stays_out(world, here):
+    kept = [suite_run(here, day(number)) for number in (1, 2)]
+    session = telling(here)
+    session.fork().prompt("And now?")
+    world.ingest()
+    world.json("retro", "--session", session.id, stdin=json.dumps({"tried": [SECRET]}))
+    world.json("flag", f"It leaked {SECRET}. Fix: keep {SECRET} quiet", "--session", session.id)
+    assert world.json("advisor", "ask", "How does the merger work?")["sources"]
+    world.json("advisor", "feedback", 0.1, "--comment", f"Ask about {SECRET}")
+    world.ingest()
+    assert {"graph.db", "ledger.db", "backups/ledger.db"} <= set(files_that_hold(world, SECRET))
+    with sqlite3.connect(world.data / "graph.db") as open_app:
+        open_app.execute("SELECT count(*) FROM session").fetchall()
+        assert len(forget(world, session.id[:8])["sessions"]) == 3
+        assert files_that_hold(world, SECRET) == []
+    open_app.close()
+
+    session.prompt(f"More about {SECRET}").subagent().prompt(SECRET)
+    assert set(world.sessions()) == {each.id for each in kept}
+    assert files_that_hold(world, SECRET) == []
+    assert only(world)["sessions"] == 2
+    assert world.json("diary", "verify")["ok"]
+    (world.data / "graph.db").unlink()
+    assert set(world.sessions()) == {each.id for each in kept}
+
+
+def test_a_later_copy_does_not_bring_its_turns_back(world, repo):
+    session = Claude(repo).prompt(f"About {SECRET}").say("Yes.")
+    forget(world, session.id)
+    copy = session.fork(names_origin=False).prompt("Something else")
+    assert [each["text"] for each in world.turns(copy)] == ["Something else"]
+
+
+def test_a_lesson_keeps_its_other_evidence_and_goes_with_the_last(world, repo):
+    sessions = [suite_run(repo, day(number)) for number in range(3)]
+    assert only(world)["sessions"] == 3
+    forget(world, sessions[0].id)
+    assert {each["session"] for each in only(world)["evidence"]} == {e.id for e in sessions[1:]}
+    for each in sessions[1:]:
+        forget(world, each.id)
+    assert (titles(world, "all"), files_that_hold(world, "run pytest")) == ([], [])
+
+
+@pytest.mark.parametrize("how", ["--repo", "--folder"])
+def test_a_repository_goes_with_its_worktrees_commits_and_later_sessions(world, repo, how):
+    client = world.repo("client", "git@example.com:acme/client.git")
+    world.commit(client, f"Add {SECRET}", day(0))
+    worktree = world.home / "elsewhere"
+    world.git(client, "worktree", "add", "-q", worktree)
+    kept = suite_run(repo)
+    for number, cwd in enumerate((client, worktree)):
+        telling(cwd, number)
+    assert titles(world)
+    forget(world, how, client)
+    telling(worktree, 3)
+    Codex("/gone/clone", git={"repository_url": "https://example.com/acme/client"}).prompt(SECRET)
+    assert set(world.sessions()) == {kept.id}
+    assert files_that_hold(world, SECRET) == []
+
+
+def test_an_accepted_fix_stays_and_can_still_be_undone(world, repo):
+    sig = accepted(world, repo)
+    work(repo, "....")
+    assert verdict(world, sig, 13)["opportunities"] == 4
+    assert f"ax improve undo {sig}" in " ".join(
+        world.run("forget", "--repo", repo, "--yes").out.split()
+    )
+    assert (world.sessions(), verdict(world, sig, 14)["sessions"]) == ({}, [])
+    assert world.json("improve", "show", sig)["evidence"] == []
+    world.json("improve", "undo", sig, "--yes")
+    assert not (repo / "AGENTS.md").exists()
+    forget(world, "--repo", repo)
+    assert files_that_hold(world, "run pytest") == []
+
+
+def test_nothing_goes_without_a_yes_and_a_tombstone_can_be_lifted(world, repo):
+    session = suite_run(repo)
+    before = world.sessions()
+    assert world.run("forget", session.id).code == 2
+    assert world.json("forget", session.id, "--dry-run")["forgotten"] is False
+    assert world.sessions() == before
+    forget(world, session.id)
+    assert [each["name"] for each in world.json("forget", "--list")["tombstones"]] == [session.id]
+    assert world.json("forget", "--lift", session.id[:8]) == {"lifted": session.id}
+    assert world.sessions() == before
+
+
+def test_an_excluded_folder_is_not_read_until_it_is_let_in(world, repo):
+    private = world.repo("private/client")
+    world.json("config", "ingest.exclude", "~/code/private, /srv/other")
+    hidden, kept = telling(private / "src"), suite_run(world.repo("private-not"))
+    kept.envelope["cwd"] = str(private)
+    kept.run(f"cat {SECRET}")
+    assert set(world.sessions()) == {kept.id}
+    config = world.data / "config.toml"
+    config.write_text(config.read_text() + "a slip")
+    hidden.prompt(SECRET)
+    assert set(world.sessions()) == {kept.id}
+    assert files_that_hold(world, SECRET) == []
+    config.write_text("")
+    assert hidden.id in world.sessions()
+
+
+@pytest.mark.parametrize("value", ['"~/work"', '["work"]', '["~/work/*"]', '["~/work"'])
+def test_a_list_of_exclusions_that_was_never_understood_stops_ingest(world, value):
+    telling(world.home / "work")
+    world.data.mkdir()
+    (world.data / "config.toml").write_text(f"[ingest]\nexclude = {value}\n")
+    result = world.run("ingest")
+    assert (result.code, "config.toml" in result.err) == (1, True)
+    assert files_that_hold(world, SECRET) == []

@@ -1,0 +1,118 @@
+import random
+import sqlite3
+
+import pytest
+
+from ax_tui.store import pages
+from tests.support.experiments import accepted
+from tests.support.states import seen_by_a_user
+from tests.support.transcripts import Claude, day, suite_run
+from tests.support.world import tree
+
+PAGE = pages.PAGE_BYTES
+
+
+def overwrite(path, start, size):
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(random.Random(start).randbytes(size))
+
+
+def repair(world):
+    assert "ax doctor --repair" in " ".join(world.run("doctor").out.split())
+    return world.json("doctor", "--repair")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: overwrite(path, 0, PAGE),
+        lambda path: overwrite(path, 3 * PAGE, 9 * PAGE),
+        lambda path: path.write_bytes(path.read_bytes()[: 5 * PAGE + 7]),
+    ],
+    ids=["header", "pages", "cut short"],
+)
+@pytest.mark.parametrize(
+    "names", [["graph.db"], ["ledger.db"], ["graph.db", "ledger.db"]], ids=" ".join
+)
+def test_a_repair_reaches_the_state_from_before(world, repo, names, damage):
+    accepted(world, repo, before=4)
+    world.json("retro", "--session", next(iter(world.sessions())), stdin='{"tried": ["This"]}')
+    before = seen_by_a_user(world)
+    for name in names:
+        damage(world.data / name)
+    damaged = {(world.data / name).read_bytes() for name in names}
+    repair(world)
+    assert seen_by_a_user(world) == before
+    assert damaged <= set(tree(world.data / "damaged").values())
+    assert world.json("doctor", "--repair")["repaired"] == []
+
+
+def test_the_latest_decision_is_in_the_backup(world, repo):
+    sig = world.proposed(repo)
+    world.json("improve", "reject", sig)
+    (world.data / "ledger.db").write_bytes(b"garbage " * 999)
+    assert world.run("ingest").code == 1
+    assert "with 1 decision" in " ".join(repair(world)["repaired"])
+    assert [each["sig"] for each in world.proposals("rejected")] == [sig]
+    (world.data / "ledger.db").write_bytes(b"")
+    assert [each["sig"] for each in world.proposals("rejected")] == [sig]
+
+
+def test_with_no_sound_backup_the_loss_is_reported(world, repo):
+    world.json("improve", "reject", world.proposed(repo))
+    for name in ("ledger.db", "backups/ledger.db"):
+        overwrite(world.data / name, 0, PAGE)
+    assert "decisions and written retros are lost" in repair(world)["lost"][0]
+    assert len(world.proposals()) == 1
+
+
+def test_sessions_with_no_transcript_are_salvaged_and_gaps_are_named(world):
+    sessions = [Claude("/srv/shop", day(n)).prompt(f"Ticket {n} " + "é" * 6000) for n in range(6)]
+    for number, session in enumerate(sessions):
+        for turn in range(60):
+            session.run(f"make step-{number}-{turn} " + "-" * 200)
+    before, turns = world.sessions(), [world.turns(each) for each in sessions]
+    for session in sessions[1:]:
+        session.path.unlink()
+    graph = world.data / "graph.db"
+    data = graph.read_bytes()
+    for number in (0, 1):
+        overwrite(graph, data.index(b"make step-%d-30 " % number) // PAGE * PAGE, PAGE)
+    overwrite(graph, 0, 3 * PAGE)
+    (lost,) = repair(world)["lost"]
+    assert lost.endswith(f"1 session with no transcript left to read: {sessions[1].id}.")
+    assert set(world.sessions()) == set(before)
+    after = [world.turns(each) for each in sessions]
+    assert [old == new for old, new in zip(turns, after, strict=True)] == [True, False, *[True] * 4]
+    assert 40 < len(after[1]) < 61
+    assert world.json("recall", "step-5-59", "--all")["hits"]
+
+
+def test_a_newer_database_stops_a_repair_before_anything_changes(world, repo):
+    suite_run(repo)
+    world.ingest()
+    overwrite(world.data / "ledger.db", 0, PAGE)
+    connection = sqlite3.connect(world.data / "graph.db")
+    connection.execute("PRAGMA user_version = 999")
+    connection.close()
+    before = tree(world.data)
+    result = world.run("doctor", "--repair")
+    assert (result.code, "newer ax" in result.err, tree(world.data)) == (1, True, before)
+
+
+def test_pages_give_the_rows_that_sqlite_does(tmp_path):
+    chance, path = random.Random(1), tmp_path / "rows.db"
+    numbers = [sign * 2**bits for bits in range(63) for sign in (1, -1)]
+    sizes = [*range(4040, 4080), *(chance.randrange(30_000) for _ in range(86))]
+    rows = {
+        key: [key, 0, key / 3 + 0.25, None, "é" * 9, chance.randbytes(size)]
+        for key, size in zip(numbers, sizes, strict=True)
+    }
+    with sqlite3.connect(path) as connection:
+        connection.execute("CREATE TABLE t (a, b, c, d, e, f)")
+        sql = "INSERT INTO t (rowid, a, b, c, d, e, f) VALUES (?, ?, ?, ?, ?, ?, ?)"
+        connection.executemany(sql, [(key, *row) for key, row in rows.items()])
+    connection.close()
+    with path.open("rb") as file:
+        assert dict(pages.readable_rows(file)) == rows
