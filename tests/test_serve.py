@@ -1,7 +1,7 @@
 """`ax serve`: who is refused, and a triage in a real browser."""
 
-import shutil
 import select
+import shutil
 import signal
 import socket
 import time

@@ -34,6 +34,7 @@ def place_sessions() -> None:
             graph.run_many(
                 "UPDATE session SET repository = ?, checkout = ? WHERE number = ?", places
             )
+            queues.session_moved([number for repository, _, number in places if repository])
             queues.done("places", numbers)
             for repository, checkout in {place[:2] for place in places if place[0]}:
                 _adopt_strays(repository, checkout)
@@ -49,7 +50,7 @@ def _start_again_with_a_new_ledger() -> None:
             graph.rows("UPDATE session SET repository = NULL WHERE repository NOT NULL")
             numbers = graph.column("SELECT number FROM session")
             queues.add("places", numbers)
-            queues.session_changed(numbers)
+            queues.session_moved(numbers)
             graph.rows("DELETE FROM mark WHERE name = 'entries' OR name GLOB 'records *'")
             queues.set_mark("ledger", born)
 
@@ -138,7 +139,7 @@ def _adopt_strays(repository: str | None, checkout: str | None) -> None:
             "UPDATE session SET repository = ?, checkout = ? WHERE number = ?",
             ((repository, checkout, number) for number in strays),
         )
-        queues.session_changed(strays)
+        queues.session_moved(strays)
 
 
 def _follow_merges() -> None:
@@ -148,4 +149,4 @@ def _follow_merges() -> None:
                 graph.rows(
                     "UPDATE session SET repository = ? WHERE repository = ?", current, retired
                 )
-                queues.session_changed(moved)
+                queues.session_moved(moved)

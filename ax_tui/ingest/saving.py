@@ -105,4 +105,4 @@ def _join_family(number: int) -> None:
     family, own = lineage[-1], lineage[0]
     moved = graph.column(f"SELECT number FROM session WHERE {condition}", family, own)
     graph.run_many("UPDATE session SET family = ? WHERE number = ?", ((family, n) for n in moved))
-    queues.session_changed(moved)
+    queues.session_moved(moved)

@@ -15,7 +15,7 @@ from ax_tui.store.database import array, as_json, graph, ledger
 
 def review_sessions() -> Iterator[None]:
     """Pauses after each batch."""
-    queues.requeue_on_new_version("friction", catalogue.VERSION)
+    queues.requeue_on_new_version(catalogue.VERSION)
     _queue_newly_written_retros()
     for numbers in queues.batches("friction"):
         with graph.writing():

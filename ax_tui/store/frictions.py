@@ -12,15 +12,13 @@ _decode = msgspec.json.Decoder(Friction).decode
 
 
 def replace(session: int, frictions: list[Friction]) -> None:
-    """Save a session's friction, and queue every cause that gained or lost some."""
+    """Save a session's friction, and queue only the causes whose friction is not as it was."""
     own = f"FROM friction WHERE session = ? AND cause NOT GLOB '{ACROSS_SESSIONS}*'"
-    causes = set(graph.column(f"SELECT cause {own}", session))
+    before = graph.rows(f"SELECT session, cause, finding {own}", session).fetchall()
+    after = [(session, each.cause, as_json(each)) for each in frictions]
     graph.rows(f"DELETE {own}", session)
-    graph.run_many(
-        "INSERT INTO friction VALUES (?, ?, ?)",
-        ((session, each.cause, as_json(each)) for each in frictions),
-    )
-    queues.add("lessons", (causes | {each.cause for each in frictions}) - {""})
+    graph.run_many("INSERT INTO friction VALUES (?, ?, ?)", after)
+    queues.add("lessons", {cause for _, cause, _ in {*before} ^ {*after} if cause})
 
 
 def replace_cause(cause: str, frictions: list[tuple[str, Friction]]) -> None:

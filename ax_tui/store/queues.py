@@ -23,6 +23,16 @@ def session_changed(numbers: Iterable[int]) -> None:
     add("sightings", numbers)
 
 
+def session_moved(numbers: list[int]) -> None:
+    """To another family or repository, which changes what its friction counts towards."""
+    session_changed(numbers)
+    graph.rows(
+        """INSERT OR IGNORE INTO pending SELECT 'lessons', cause FROM friction
+           WHERE session IN (SELECT value FROM json_each(?)) AND length(cause)""",
+        array(numbers),
+    )
+
+
 def waiting(stage: Stage) -> list[Any]:
     return graph.column("SELECT item FROM pending WHERE stage = ?", stage)
 
@@ -50,9 +60,9 @@ def set_mark(name: str, value: str) -> None:
     graph.rows("INSERT OR REPLACE INTO mark VALUES (?, ?)", name, value)
 
 
-def requeue_on_new_version(stage: Stage, version: int) -> None:
-    """Have a stage derive every session again, once, after its code has changed."""
-    if mark(f"{stage} version") != str(version):
+def requeue_on_new_version(version: int) -> None:
+    """Derive every session and lesson again, once, after the detectors have changed."""
+    if mark("friction version") != str(version):
         with graph.writing():
-            graph.rows("INSERT OR IGNORE INTO pending SELECT ?, number FROM session", stage)
-            set_mark(f"{stage} version", str(version))
+            session_moved(graph.column("SELECT number FROM session"))
+            set_mark("friction version", str(version))

@@ -1,8 +1,14 @@
 """Fill a home with a history of any size."""
 
+import os
+import random
 import re
 from itertools import count
 from pathlib import Path
+from string import ascii_lowercase
+from unittest import mock
+
+from tests.support.transcripts import Claude, Codex, day
 
 _IDS = re.compile(
     rb"\b(toolu_|call_|msg_|req_)(?!id\b)"
@@ -47,3 +53,27 @@ def _renewed(pieces, copy):
         b"%04x" % ((int(each, 16) + copy) % 65536) if each else b"" for each in pieces[2::3]
     ]
     return b"".join(made)
+
+
+def invent(home, sessions=120):
+    """A seeded history of both clients, with long outputs, failures and corrections."""
+    chance = random.Random(0)
+    words = ["".join(chance.choices(ascii_lowercase, k=chance.randint(2, 9))) for _ in range(4000)]
+
+    def text(length):
+        return " ".join(chance.choices(words, k=int(length)))
+
+    with mock.patch.dict(os.environ, HOME=str(home)):
+        for number in range(sessions):
+            session = (Claude, Codex)[number % 2](f"/srv/project{number % 7}", day(number / 4))
+            for _ in range(chance.randint(1, 8)):
+                session.prompt(text(25) if chance.random() < 0.9 else "No, use pnpm, not npm")
+                for _ in range(chance.randint(2, 20)):
+                    path = f"src/{chance.choice(words)}.py"
+                    if chance.random() < 0.06:
+                        session.run(f"pytest {path}", "zsh: command not found: pytest", 127)
+                    program = chance.choice(["cat", "git diff", f"rg {text(1)}", "uv run pytest"])
+                    session.run(f"{program} {path}", text(chance.lognormvariate(6, 1.2)))
+                session.say(text(80))
+                if isinstance(session, Codex):
+                    session.tokens(session.path.stat().st_size)

@@ -11,7 +11,6 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import clip, one_line
 from ax_tui.knowledge.drift.claims import Stale
 from ax_tui.knowledge.drift.facts import Facts
-from ax_tui.knowledge.drift.meaning import stale_by_meaning
 from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.lessons import stated
 from ax_tui.lessons.stated import Source
@@ -46,6 +45,8 @@ def notice_drift() -> None:
 
 def judge_new_commits(model: str) -> None:
     """For the worker that a session's end wakes: one call for each default branch that has moved."""
+    from ax_tui.knowledge.drift.meaning import stale_by_meaning  # Slow to load, and seldom needed.
+
     checkouts = repositories.main_checkouts()
     for repository in repositories.current(checkouts):
         tip, judged = (queues.mark(f"{name} {repository}") for name in ("drift", "drift judged"))

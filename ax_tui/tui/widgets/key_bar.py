@@ -16,6 +16,8 @@ class KeyBar(Footer):
 
     def bindings_changed(self, screen: Screen[Any]) -> None:
         """Building the footer again costs more than all the rest of a key press."""
+        if self._shown and screen is not self.app.screen:  # It stays as it is behind a dialog.
+            return
         active = screen.active_bindings.items()
         shown = [
             (key, each.binding.description, each.enabled)
