@@ -1,7 +1,10 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ax_tui.rules import schema
 from ax_tui.rules.checks import Step, Watch, can_guard, matches
+from tests import fuzz
 
 
 def shell(line, **facts):
@@ -112,3 +115,28 @@ def test_an_invalid_check_is_refused_by_name(changed, named):
     valid = {"version": 1, "when": {"tool": ["shell"]}, "mistake": {"tool": ["shell"]}}
     with pytest.raises(schema.InvalidCheck, match=named):
         schema.validate(valid | changed)
+
+
+PIECES = [
+    "npm run",
+    "git",
+    "--no-verify",
+    "$(",
+    ")",
+    "`",
+    "'",
+    '"',
+    "<<E\n",
+    "E\n",
+    "&&",
+    "|",
+    "\\",
+    "sh -c",
+    " ",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join))
+def test_the_matcher_answers_for_any_line(line):
+    assert all(each in (True, False) for each in fuzz.match(line))
+    assert fuzz.match(f"npm run x; {line}")[0]

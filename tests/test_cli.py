@@ -134,3 +134,22 @@ def test_a_bad_clock_is_a_usage_error(world):
     os.environ["AX_NOW"] = "soon"
     result = world.run("ingest")
     assert (result.code, "AX_NOW" in result.err) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="The bash of macOS is too old for Click")
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("ax in", "ingest init insights install"),
+        ("ax improve ac", "accept"),
+        ("ax install --client c", "claude codex"),
+    ],
+)
+def test_bash_completes_commands_and_choices(typed, offered):
+    script = f"""PATH="{Path(sys.executable).parent}:$PATH"; eval "$(_AX_COMPLETE=bash_source ax)"
+        COMP_WORDS=({typed}); COMP_CWORD={typed.count(" ")}; _ax_completion ax
+        echo "${{COMPREPLY[@]}}" """
+    assert (
+        sorted(subprocess.check_output(["bash", "-c", script], text=True).split())
+        == offered.split()
+    )

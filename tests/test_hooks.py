@@ -87,6 +87,13 @@ def test_any_input_is_survived(world, guard, text):
     assert [world.hook(event, text) for event in EVENTS] == [{}] * len(EVENTS)
 
 
+def test_a_call_beyond_the_limits_is_let_through(world, repo, guard):
+    assert denial(world, Claude(repo), "pytest " + "x" * 99_000)
+    assert not denial(world, Claude(repo), "pytest " + "x" * 100_000)
+    payload = Claude(repo).payload(tool_name="Bash", tool_input={"command": "pytest"})
+    assert world.hook("PreToolUse", payload | {"more": "x" * (17 << 20)}) == {}
+
+
 def test_hooks_exit_0_with_ax_damaged_and_then_removed(world, repo):
     def fire_all():
         return [world.hook(event, Claude(repo).payload()) for event in EVENTS]

@@ -182,3 +182,9 @@ def test_any_field_of_the_wrong_type_costs_at_most_its_own_row(world, data):
             session.write(spoil(row))
         session.prompt("Still read")
         assert "Still read" in texts(world, session)
+
+
+def test_a_prompt_of_control_characters_is_still_reviewed(world):
+    session = Claude(SHOP).prompt("\x00").edit("cart.py").prompt("\x1b[0m").run("make", "no", 2)
+    assert world.retro(session)["session"] == session.id
+    assert not (world.data / "faults.log").exists()

@@ -4,10 +4,14 @@ import importlib
 import io
 import os
 import sys
+from typing import TYPE_CHECKING
 
 import click
 
 from ax_tui.core.errors import AxError, UsageError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
 
 # Each command's module, and the line that `ax --help` shows without importing it.
 COMMANDS = {
@@ -52,6 +56,13 @@ class _LazyGroup(click.Group):
             return None
         command: click.Command = importlib.import_module(f"ax_tui.cli.{cmd_name}").command
         return command
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list["CompletionItem"]:
+        """Click would import every command to get its summary."""
+        from click.shell_completion import CompletionItem
+
+        named = [CompletionItem(n, help=h) for n, h in COMMANDS.items() if n.startswith(incomplete)]
+        return named + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ax_tui.hook.files import Json
 
 MAX_DENIALS = 3
+MAX_COMMAND = 100_000
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
 
 
@@ -24,7 +25,7 @@ def judge(folder: str, payload: Json) -> str | None:
     relevant = [
         g for g in guards if any(all(w in step.text for w in words) for words in g["needles"])
     ]
-    if not relevant:
+    if not relevant or len(step.text) > MAX_COMMAND:
         return None
     parts = _by_place(step, cwd)
     applicable = [(g, part) for g in relevant for place, part in parts if place.is_in(g["scope"])]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from ax_tui.hook.files import Json
 
 _SPOOLED = ("SessionStart", "SubagentStart", "Stop", "SubagentStop", "SessionEnd")
+MAX_PAYLOAD_BYTES = 16 << 20
 
 
 def main() -> None:
@@ -28,8 +29,11 @@ def main() -> None:
 
 
 def _payload() -> Json | None:
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
+    while sys.stdin.buffer.read(1 << 20):  # The client must not meet a closed pipe.
+        data = b""
     try:
-        payload = json.loads(sys.stdin.buffer.read().decode(errors="replace"))
+        payload = json.loads(data.decode(errors="replace"))
     except (ValueError, RecursionError):
         return None
     return (

@@ -107,7 +107,10 @@ def token_figures(home, sessions, ccusage):
             if ours[kind] != theirs.get(key, 0)
         ]
         found = ", ".join(unequal) or "equal"
-        yield f"Tokens of {client}, over ccusage's", found if theirs.get("totalTokens") else "it read none"
+        yield (
+            f"Tokens of {client}, over ccusage's",
+            found if theirs.get("totalTokens") else "it read none",
+        )
 
 
 def waiting_figures(home, sessions):

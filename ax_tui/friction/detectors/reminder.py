@@ -37,7 +37,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
             event.kind != "prompt"
             or not has_worked
             or len(event.text) > MAX_PROMPT
-            or event.text[0] in "/$"
+            or event.text.startswith(tuple("/$"))
         ):
             continue
         said = keywords(event.text) - _NAMES_NOTHING

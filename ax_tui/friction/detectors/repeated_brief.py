@@ -28,7 +28,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
         opening is None
         or opening.kind != "prompt"
         or len(opening.text) not in LENGTHS
-        or opening.text[0] in "/$❯"
+        or opening.text.startswith(tuple("/$❯"))
     ):
         return
     if not symptoms.find(opening.text[:COMPARED]):

@@ -45,7 +45,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
     for index, event in enumerate(timeline.events):
         if event.tool == "skill" and event.outcome == "ok":
             yield from _has_a_skill(event, event.text)
-        elif event.kind == "prompt" and event.text[0] in "/$":
+        elif event.kind == "prompt" and event.text.startswith(tuple("/$")):
             yield from _has_a_skill(event, event.text.split()[0])
         elif event.kind == "prompt" and (clauses := _requests_in(event.text)):
             episode = routines.episode_after(timeline, index, " ".join(clauses))
