@@ -49,13 +49,13 @@ def test_a_key_is_in_no_store_file_export_prompt_or_injection(world, here, serve
     shown = [
         world.json("retro", "write", session.id),
         world.json("retro", "--session", session.id, stdin=json.dumps({"failed": [KEYS]})),
-        world.json("aar", stdin=json.dumps(review)),
+        world.json("aar", "--yes", stdin=json.dumps(review)),
         world.json("flag", f"What happened: {KEYS} leaked\nFix: Run `make rotate` for {KEYS}"),
         added := world.json("lessons", "add", f"Run `make login` with {KEYS}"),
         world.json("improve", "edit", added["sig"], "--text", f"Run `make enter` with {KEYS}"),
         world.json("advisor", "ask", f"How do I deploy with {KEYS}?"),
         world.json("advisor", "feedback", 0.1, "--comment", KEYS, "--label", f"ghp_{BODY}"),
-        world.json("improve", "reject", world.proposals()[-1]["sig"], "--reason", KEYS),
+        world.json("improve", "reject", added["sig"], "--reason", KEYS),
     ]
     for each in world.proposals():
         world.accept(each["sig"], "guidance")
