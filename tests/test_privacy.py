@@ -50,7 +50,10 @@ def test_a_key_is_in_no_store_file_export_prompt_or_injection(world, here, serve
         world.json("retro", "write", session.id),
         world.json("retro", "--session", session.id, stdin=json.dumps({"failed": [KEYS]})),
         world.json("aar", "--yes", stdin=json.dumps(review)),
-        world.json("flag", f"What happened: {KEYS} leaked\nFix: Run `make rotate` for {KEYS}"),
+        world.json(
+            "flag",
+            f"What happened: {KEYS} leaked\nFix: Rotate expired vault entries with `make rotate ghp_{BODY}`",
+        ),
         added := world.json("lessons", "add", f"Run `make login` with {KEYS}"),
         world.json("improve", "edit", added["sig"], "--text", f"Run `make enter` with {KEYS}"),
         world.json("advisor", "ask", f"How do I deploy with {KEYS}?"),
@@ -59,7 +62,7 @@ def test_a_key_is_in_no_store_file_export_prompt_or_injection(world, here, serve
     ]
     for each in world.proposals():
         world.accept(each["sig"], "guidance")
-    world.json("diary", "pack", here / "pack.json")
+    world.json("diary", "pack", here / "pack.json", "--yes")
     with world.no_worker():
         world.hook("Stop", session.payload(last_assistant_message=KEYS))
         shown.append(

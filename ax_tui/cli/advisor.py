@@ -14,6 +14,7 @@ from ax_tui.advisor import answering, checkpoints, optimizing, traces
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, limit_of, read_text, with_store
 from ax_tui.cli.scopes import scope_for, with_scope
+from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.text import one_line
 from ax_tui.display import shapes
@@ -105,9 +106,7 @@ def list_traces(limit: int, as_json: bool) -> None:
         )
         for e in found
     ]
-    output.print_table(
-        ("Trace", "When", "Score", "Question"), rows, "None yet. Try `ax advisor ask`."
-    )
+    print_table(("Trace", "When", "Score", "Question"), rows, "None yet. Try `ax advisor ask`.")
 
 
 @command.command("status")
@@ -185,7 +184,7 @@ def list_checkpoints(as_json: bool) -> None:
         )
         for _, _, own in found
     ]
-    output.print_table(("Version", "Held-out score", "Instruction"), rows)
+    print_table(("Version", "Held-out score", "Instruction"), rows)
 
 
 @command.command("rollback")

@@ -9,6 +9,7 @@ import click
 from ax_tui.cli import output
 from ax_tui.cli.options import dry_run_option, json_option, limit_option, with_store, yes_option
 from ax_tui.cli.scopes import current_folder, with_scope
+from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
@@ -49,7 +50,7 @@ def list_entries(kind: str | None, tag: str | None, limit: int, as_json: bool) -
         for e in found
     ]
     empty = "No such entry. They come from written retros, `ax aar`, `ax flag` and `ax advisor`."
-    output.print_table(("Id", "When", "Kind", "Form", "Summary"), rows, empty)
+    print_table(("Id", "When", "Kind", "Form", "Summary"), rows, empty)
 
 
 @command.command("show")
@@ -184,4 +185,4 @@ def trust(key: str | None, weight: float | None, name: str | None, as_json: bool
         return
     output.say(f"Your key: {own}")
     rows = [(each.signer, f"{each.weight:g}", each.entries, each.name) for each in authors]
-    output.print_table(("Author", "Weight", "Entries", "Name"), rows)
+    print_table(("Author", "Weight", "Entries", "Name"), rows)

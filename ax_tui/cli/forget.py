@@ -5,6 +5,7 @@ import click
 from ax_tui.actions import forget as action
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, with_store, yes_option
+from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
@@ -68,4 +69,4 @@ def _list(as_json: bool) -> None:
         output.print_json({"tombstones": shaped})
     else:
         rows = [(times.local(at), sessions, tilde(name)) for name, at, sessions in found]
-        output.print_table(("When", "Sessions", "Name"), rows, "Nothing has been forgotten.")
+        print_table(("When", "Sessions", "Name"), rows, "Nothing has been forgotten.")

@@ -15,6 +15,7 @@ from ax_tui.cli.options import (
     with_store,
     yes_option,
 )
+from ax_tui.cli.tables import print_table
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
@@ -69,7 +70,7 @@ def list_(
         f"No {status} proposals. ".replace("all ", "")
         + "`ax ingest` looks for mistakes that recur."
     )
-    output.print_table(("Sig", "Status", "Form", "Sessions", "Scope", "Lesson"), rows, empty)
+    print_table(("Sig", "Status", "Form", "Sessions", "Scope", "Lesson"), rows, empty)
 
 
 @command.command("show")

@@ -15,6 +15,7 @@ from ax_tui.cli.options import (
     yes_option,
 )
 from ax_tui.cli.scopes import current_folder, explain_if_empty, with_scope
+from ax_tui.cli.tables import print_table
 from ax_tui.core.errors import UsageError
 from ax_tui.core.times import iso
 from ax_tui.display import shapes
@@ -48,7 +49,7 @@ def list_(retired: bool, limit: int, as_json: bool, scope: Scope) -> None:
         (e.id[:8], e.standing, e.confidence, e.sessions, e.verdict or "", e.draft.title)
         for e in found
     ]
-    output.print_table(("Id", "Standing", "Confidence", "Sessions", "Verdict", "Lesson"), rows)
+    print_table(("Id", "Standing", "Confidence", "Sessions", "Verdict", "Lesson"), rows)
 
 
 @command.command("show")

@@ -50,33 +50,6 @@ def print_lines(paragraphs: Iterable[Paragraph], stderr: bool = False) -> None:
             target.print(text, soft_wrap=True)
 
 
-def print_table(headings: Sequence[str], rows: Sequence[Sequence[object]], empty: str = "") -> None:
-    """The last column takes whatever width is left. `empty` says what to do when there are no rows."""
-    if not rows:
-        if empty:
-            warn(empty)
-        return
-    from rich.cells import cell_len
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=None, pad_edge=False, header_style="bold dim")
-    cells = [[plain(str(value)) for value in row] for row in rows]
-    target, used = console(), 0
-    for index, heading in enumerate(headings[:-1]):
-        width = max(cell_len(text) for text in [heading, *(row[index] for row in cells)])
-        is_number = isinstance(rows[0][index], int)
-        table.add_column(
-            heading, justify="right" if is_number else "left", min_width=width, no_wrap=True
-        )
-        used += width + 2
-    table.add_column(headings[-1], max_width=max(20, target.width - used), overflow="fold")
-    target.width = max(target.width, used + 20)
-    for row in cells:
-        table.add_row(*map(Text, row))
-    target.print(table)
-
-
 def confirm(
     edits: list[Edit], notes: list[str], *, yes: bool, dry_run: bool, as_json: bool
 ) -> bool:

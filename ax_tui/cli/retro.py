@@ -17,6 +17,7 @@ from ax_tui.cli.options import (
     with_explained_faults,
     with_store,
 )
+from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
@@ -98,7 +99,7 @@ def list_retros(limit: int, as_json: bool) -> None:
         )
         for short, r in zip(output.short_ids(ids), found, strict=True)
     ]
-    output.print_table(
+    print_table(
         ("Session", "Started", "Author", "Failed", "Next", "Title"),
         rows,
         "No retros yet. Run `ax ingest` to read your transcripts.",

@@ -7,6 +7,7 @@ import click
 from ax_tui.cli import output, session_show
 from ax_tui.cli.options import json_option, limit_option, with_store
 from ax_tui.cli.scopes import current_folder, explain_if_empty, repo_option, scope_for, with_scope
+from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.text import clip, count
 from ax_tui.display import shapes
@@ -123,4 +124,4 @@ def _print(found: list[SessionView], as_json: bool) -> None:
         )
         for short, s in zip(output.short_ids([each.id for each in found]), found, strict=True)
     ]
-    output.print_table(("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"), rows)
+    print_table(("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"), rows)

@@ -5,6 +5,7 @@ import click
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, limit_of
 from ax_tui.cli.scopes import explain_if_empty, with_filters
+from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.errors import UsageError
 from ax_tui.core.roles import ROLES
@@ -49,7 +50,7 @@ def command(
         "Tokens",
         "Installed",
     )
-    output.print_table(headings, list(map(_row, skills)))
+    print_table(headings, list(map(_row, skills)))
     if idle := [each for each in skills if not each.uses]:
         tokens = sum(each.context_tokens for each in idle)
         output.say(

@@ -8,6 +8,7 @@ import click
 
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, with_store
+from ax_tui.cli.tables import print_table
 from ax_tui.core.errors import UsageError
 from ax_tui.core.times import iso
 from ax_tui.core.verdicts import Verdict
@@ -68,7 +69,7 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
         for e in experiments
     ]
     empty = "No experiments yet. `ax improve accept SIG` starts one."
-    output.print_table(("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty)
+    print_table(("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty)
 
 
 def _shape(view: ExperimentView) -> Json:
