@@ -48,9 +48,9 @@ NEGATION = re.compile(
 
 @cache
 def _stemmer() -> Callable[[str], str]:
-    import Stemmer
+    import snowballstemmer
 
-    stemmer, turn = Stemmer.Stemmer("english", 0), threading.Lock()
+    stemmer, turn = snowballstemmer.stemmer("english"), threading.Lock()
 
     def stem(word: str) -> str:
         with turn:  # A stemmer has state.
