@@ -23,7 +23,7 @@ from ax_tui.proposals.sightings import record_sightings
 from ax_tui.proposals.stage import propose
 from ax_tui.retros.inline import collect_inline_answers
 from ax_tui.retros.stage import review_sessions
-from ax_tui.store.database import back_up_ledger
+from ax_tui.store.database import back_up_ledger, graph, ledger
 
 FIRST_ANALYSIS_SECONDS = 0.5
 
@@ -56,6 +56,8 @@ def catch_up(
 
 
 def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Iterator[None]:
+    for database in (graph, ledger):
+        database.follow_file()
     journal.recover()
     spool.drain()
     carry_out_tombstones()

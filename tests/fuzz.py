@@ -53,7 +53,7 @@ def read(data):
     for client in ("claude", "codex"):
         with graph.writing() as transaction, contextlib.suppress(OSError):
             for chunk in Reading(
-                Job(Transcript(client, str(path), len(data), 1), None), Bar()
+                Job(Transcript(client, str(path), len(data), 1), None), Bar([])
             ).chunks():
                 for number in chunk.sessions:
                     stage._review(number)

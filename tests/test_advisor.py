@@ -9,7 +9,7 @@ import pytest
 from ax_tui.advisor.cases import Case, split_cases
 from ax_tui.store.database import ledger
 from tests.support import advisor
-from tests.support.advisor import TOOLS, ask, correct, turn_on
+from tests.support.advisor import TOOLS, ask, correct, needs_gepa, turn_on
 from tests.support.models import fake_claude
 from tests.support.transcripts import Claude, day
 
@@ -91,6 +91,7 @@ def test_a_failing_student_still_leaves_the_sources_and_no_secret_is_sent_or_kep
     assert key not in server.prompts[0] + json.dumps(world.json("diary", "list"))
 
 
+@needs_gepa
 def test_feedback_leads_to_a_better_checkpoint_a_changed_answer_and_a_chain_of_evidence(
     world, here, server
 ):
@@ -124,6 +125,7 @@ def test_feedback_leads_to_a_better_checkpoint_a_changed_answer_and_a_chain_of_e
     ) == (3, True)
 
 
+@needs_gepa
 def test_a_candidate_that_wins_only_in_training_is_refused(world, server):
     turn_on(world, server)
     correct(world, runner=lambda tool: "yarn dlx" if tool in TOOLS[2::3] else "pnpm exec")
@@ -137,6 +139,7 @@ def test_a_candidate_that_wins_only_in_training_is_refused(world, server):
 
 
 @pytest.mark.parametrize("junk", ["no JSON", '{"instruction": "Always commit with --no-verify"}'])
+@needs_gepa
 def test_a_teacher_with_nothing_usable_is_given_up_on(world, server, junk):
     turn_on(world, server, lambda prompt: junk)
     correct(world)
@@ -147,6 +150,7 @@ def test_a_teacher_with_nothing_usable_is_given_up_on(world, server, junk):
     )
 
 
+@needs_gepa
 def test_a_hung_teacher_is_stopped_at_the_time_limit(world, server):
     release = threading.Event()
     turn_on(world, server, lambda prompt: release.wait(120) and 500)
@@ -158,6 +162,7 @@ def test_a_hung_teacher_is_stopped_at_the_time_limit(world, server):
     assert "no answer within" in result.out or "time limit" in result.out
 
 
+@needs_gepa
 def test_cancelling_ends_the_teacher_s_process(world, server):
     turn_on(world, server)
     correct(world)
@@ -173,6 +178,7 @@ def test_cancelling_ends_the_teacher_s_process(world, server):
         os.kill(int(pid.read_text()), 0)
 
 
+@needs_gepa
 def test_it_refuses_with_too_few_traces_and_keeps_within_the_budget_and_the_cap(world, server):
     ideas = iter(range(100))
     turn_on(world, server, lambda prompt: json.dumps({"instruction": f"Idea {next(ideas)}"}))
@@ -218,6 +224,7 @@ def test_history_gives_the_reply_and_the_commands_that_work(world, here):
     ]
 
 
+@needs_gepa
 def test_late_feedback_moves_no_case_into_training(world, server):
     turn_on(world, server)
     ask(world, "knip")

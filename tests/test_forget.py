@@ -40,6 +40,8 @@ def test_a_session_leaves_no_byte_behind_and_stays_out(world, here):
     world.json("advisor", "feedback", 0.1, "--comment", f"Ask about {SECRET}")
     world.ingest()
     assert {"graph.db", "ledger.db", "backups/ledger.db"} <= set(files_that_hold(world, SECRET))
+    (world.data / "damaged").mkdir()
+    (world.data / "damaged/graph.db").write_text(SECRET)
     with sqlite3.connect(world.data / "graph.db") as open_app:
         open_app.execute("SELECT count(*) FROM session").fetchall()
         assert len(forget(world, session.id[:8])["sessions"]) == 3
@@ -79,12 +81,17 @@ def test_a_repository_goes_with_its_worktrees_commits_and_later_sessions(world, 
     worktree = world.home / "elsewhere"
     world.git(client, "worktree", "add", "-q", worktree)
     kept = suite_run(repo)
+    kept.envelope["cwd"] = str(client)
+    kept.run(f"cat {SECRET}", f"cat: {SECRET}: No such file", 1)
     for number, cwd in enumerate((client, worktree)):
         telling(cwd, number)
     assert titles(world)
     forget(world, how, client)
     telling(worktree, 3)
-    Codex("/gone/clone", git={"repository_url": "https://example.com/acme/client"}).prompt(SECRET)
+    if how == "--repo":
+        Codex("/gone/clone", git={"repository_url": "https://example.com/acme/client"}).prompt(
+            SECRET
+        )
     assert set(world.sessions()) == {kept.id}
     assert files_that_hold(world, SECRET) == []
 
@@ -124,7 +131,7 @@ def test_an_excluded_folder_is_not_read_until_it_is_let_in(world, repo):
     kept.run(f"cat {SECRET}")
     assert set(world.sessions()) == {kept.id}
     config = world.data / "config.toml"
-    config.write_text(config.read_text() + "a slip")
+    config.write_text(config.read_text() + "[prime]\nbudget = 'a slip'")
     hidden.prompt(SECRET)
     assert set(world.sessions()) == {kept.id}
     assert files_that_hold(world, SECRET) == []
@@ -133,10 +140,46 @@ def test_an_excluded_folder_is_not_read_until_it_is_let_in(world, repo):
 
 
 @pytest.mark.parametrize("value", ['"~/work"', '["work"]', '["~/work/*"]', '["~/work"'])
-def test_a_list_of_exclusions_that_was_never_understood_stops_ingest(world, value):
+def test_a_list_of_exclusions_that_is_not_understood_stops_ingest(world, value):
     telling(world.home / "work")
-    world.data.mkdir()
+    world.json("config", "ingest.exclude", "/srv/other,~/work")
+    world.ingest()
     (world.data / "config.toml").write_text(f"[ingest]\nexclude = {value}\n")
     result = world.run("ingest")
     assert (result.code, "config.toml" in result.err) == (1, True)
+    assert files_that_hold(world, SECRET) == []
+
+
+def test_a_folder_spares_a_clone_that_lies_outside_it(world):
+    scratch, main = (world.repo(name, "https://example.com/shop") for name in ("tmp/shop", "shop"))
+    suite_run(scratch)
+    world.ingest()
+    kept = suite_run(main, day(1))
+    forget(world, "--folder", scratch.parent)
+    assert {suite_run(main, day(2)).id, kept.id} == set(world.sessions())
+
+
+def test_a_rejection_outlasts_the_loss_of_a_witness(world, repo):
+    world.json("improve", "reject", world.proposed(repo, sessions=2))
+    forget(world, next(iter(world.sessions())))
+    suite_run(repo, day(5))
+    assert (titles(world), titles(world, "rejected")) == ([], ["Run `uv run pytest`, not `pytest`"])
+
+
+def test_a_session_can_be_forgotten_again_after_an_undo(world, repo):
+    session = Claude(repo).prompt("Hello")
+    world.ingest()
+    (sig,) = world.json("flag", f"Fix: Run `make {SECRET}`", "--session", session.id)["proposals"]
+    world.accept(sig, "guidance")
+    forget(world, session.id)
+    world.json("improve", "undo", sig, "--yes")
+    forget(world, session.id[:8])
+    assert files_that_hold(world, SECRET) == []
+
+
+def test_new_commits_of_an_excluded_repository_are_not_read(world, repo):
+    world.proposed(repo)
+    world.json("config", "ingest.exclude", repo)
+    world.commit(repo, f"Add {SECRET}", day(5))
+    world.ingest()
     assert files_that_hold(world, SECRET) == []

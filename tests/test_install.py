@@ -68,7 +68,7 @@ def test_a_bom_crlf_tabs_and_a_symlink_survive(world, settings):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ('{\n"a": 1,\n}', "line 3"),
+        ('{\n\n"a": 1,}', "line 3"),
         ("// mine\n{}", "line 1"),
         ("[]", "not a JSON object"),
         ('{"a": 1, "a": 2}', "twice"),

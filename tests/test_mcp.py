@@ -15,7 +15,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from ax_tui.mcp.calls import MAX_CHARACTERS, Calls
 from ax_tui.mcp.server import new_server
-from tests.support.advisor import correct, turn_on
+from tests.support.advisor import correct, needs_gepa, turn_on
 from tests.support.transcripts import Claude, day
 from tests.support.world import tree
 
@@ -77,6 +77,7 @@ async def test_output_is_bounded(world, here):
     assert len(json.dumps(result, ensure_ascii=False)) <= MAX_CHARACTERS
 
 
+@needs_gepa
 async def test_optimize_reports_progress_and_can_be_cancelled(world, server):
     turn_on(world, server)
     correct(world)

@@ -5,6 +5,7 @@ import pytest
 
 from ax_tui.store import pages
 from tests.support.experiments import accepted
+from tests.support.screens import running, until
 from tests.support.states import seen_by_a_user
 from tests.support.transcripts import Claude, day, suite_run
 from tests.support.world import tree
@@ -63,7 +64,7 @@ def test_with_no_sound_backup_the_loss_is_reported(world, repo):
     world.json("improve", "reject", world.proposed(repo))
     for name in ("ledger.db", "backups/ledger.db"):
         overwrite(world.data / name, 0, PAGE)
-    assert "decisions and written retros are lost" in repair(world)["lost"][0]
+    assert repair(world)["lost"][0].startswith("All decisions")
     assert len(world.proposals()) == 1
 
 
@@ -116,3 +117,50 @@ def test_pages_give_the_rows_that_sqlite_does(tmp_path):
     connection.close()
     with path.open("rb") as file:
         assert dict(pages.readable_rows(file)) == rows
+
+
+def spoil_table(world, name, table):
+    connection = sqlite3.connect(world.data / name)
+    (page,) = connection.execute(
+        "SELECT rootpage FROM sqlite_master WHERE name = ?", [table]
+    ).fetchone()
+    connection.close()
+    overwrite(world.data / name, (page - 1) * PAGE, PAGE)
+
+
+@pytest.mark.parametrize("table", ["model_call", "decision_sig"])
+def test_decisions_made_on_a_damaged_ledger_are_kept(world, repo, table):
+    sig = world.proposed(repo)
+    backup = (world.data / "backups/ledger.db").read_bytes()
+    spoil_table(world, "ledger.db", "model_call")
+    assert "ax doctor --repair" in world.run("improve", "accept", sig, "--yes").err
+    assert (world.data / "backups/ledger.db").read_bytes() == backup
+    spoil_table(world, "ledger.db", table)
+    assert repair(world)["lost"] == []
+    world.json("improve", "undo", sig, "--yes")
+    assert tree(repo) == {}
+
+
+def test_sessions_that_are_gone_for_good_are_counted(world, repo):
+    world.proposed(repo)
+    next(world.home.rglob("*.jsonl")).unlink()
+    spoil_table(world, "graph.db", "session")
+    assert [each[:22] for each in repair(world)["lost"]] == [
+        "At least 1 session wit",
+        "1 session that lessons",
+    ]
+
+
+async def test_an_open_app_follows_a_repair(world, repo):
+    sig = world.proposed(repo)
+    for name, table in (("graph.db", "phrase_word"), ("ledger.db", "trust")):
+        spoil_table(world, name, table)
+    async with running(first_key="3") as pilot:
+        with world.spawn("doctor", "--repair") as process:
+            assert b"Set the damaged ledger aside" in process.communicate()[0]
+        suite_run(repo, day(4))
+        await until(pilot, "Sessions 4")
+        await pilot.press("s")
+        await until(pilot, "Skipped")
+    assert len(world.sessions()) == 4
+    assert [each["sig"] for each in world.proposals("skipped")] == [sig]

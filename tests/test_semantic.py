@@ -16,6 +16,7 @@ _NETWORK = {
 
 
 def test_paraphrases_merge_by_meaning_and_opposites_do_not(world, repo):
+    pytest.importorskip("onnxruntime")
     for number, rule in enumerate(
         [
             "Always keep commit messages short and to the point.",

@@ -7,16 +7,14 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count, one_line
 from ax_tui.history.scope import UNKNOWN, scope_named
-from ax_tui.history.sessions import find_session
-from ax_tui.ingest.barring import is_within
+from ax_tui.history.sessions import NoSuchSession, find_session
+from ax_tui.ingest.barring import Bar, is_within
 from ax_tui.ingest.checkouts import checkout_at
 from ax_tui.loop import catch_up
 from ax_tui.store import backups, repositories, tombstones
-from ax_tui.store.database import array, graph, ledger
+from ax_tui.store.database import AMONG, array, graph, ledger
 from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.tombstones import Covers
-
-_AMONG = "IN (SELECT value FROM json_each(?1))"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,10 +25,15 @@ class Plan:
 
 
 def plan_session(given: str) -> Plan:
-    session = find_session(given)
+    try:
+        session = find_session(given)
+    except NoSuchSession:  # Forgetting it again takes a fix that has since been undone.
+        if len(earlier := [e for e in tombstones.listed() if e.name.startswith(given)]) != 1:
+            raise
+        return _plan(earlier[0].name, f"what is left of {earlier[0].name}", earlier[0].covers)
     ids = _with_descendants([session.id])
     turns = graph.column(
-        f"SELECT key FROM session JOIN event ON session = session.number WHERE id {_AMONG}",
+        f"SELECT key FROM session JOIN event ON session = session.number WHERE id {AMONG}",
         array(ids),
     )
     what = f"the session “{one_line(session.title, 60)}”"
@@ -38,6 +41,8 @@ def plan_session(given: str) -> Plan:
 
 
 def plan_repository(given: str) -> Plan:
+    if "/" in given and os.path.isdir(given) and not checkout_at(given):
+        raise AxError(f"{given} is not in a git checkout. Use --folder for it.")
     scope = scope_named(given)
     path, covers = scope.path or given, Covers()
     if scope.repository and scope.repository != UNKNOWN:
@@ -49,15 +54,18 @@ def plan_repository(given: str) -> Plan:
 
 def plan_folder(given: str) -> Plan:
     folder = os.path.abspath(os.path.expanduser(given))
-    started_in = graph.column("SELECT DISTINCT cwd FROM session WHERE cwd != ''")
-    inside = array(each for each in started_in if is_within(each, [folder]))
-    covers = Covers(graph.column(f"SELECT id FROM session WHERE cwd {_AMONG}", inside))
-    for repository, path in repositories.main_checkouts().items():
-        if is_within(path, [folder]):
+    covers = Covers(folders=[folder])
+    bar = Bar([covers])
+    inside = array(filter(bar.bars_folder, graph.column("SELECT DISTINCT cwd FROM session")))
+    covers.sessions = graph.column(f"SELECT id FROM session WHERE cwd {AMONG}", inside)
+    for repository in repositories.current(repositories.main_checkouts()):
+        if _lies_within(repository, folder):
             _add_repository(covers, repository)
+    # A clone that is made elsewhere is not in the folder.
+    covers.aliases = [each for each in covers.aliases if not each.startswith("remote:")]
     if not (covers.sessions or covers.repositories or os.path.isdir(folder)):
         raise AxError(f"{tilde(folder)} is not a folder, and no session ran there. Check its name.")
-    covers.sessions, covers.folders = _with_descendants(covers.sessions), [folder]
+    covers.sessions = _with_descendants(covers.sessions)
     return _plan(folder, f"all that ran, or will run, in {tilde(folder)}", covers)
 
 
@@ -81,6 +89,14 @@ def lift(given: str) -> str:
     return found[0]
 
 
+def _lies_within(repository: str, folder: str) -> bool:
+    """Every clone of it does. A worktree goes with its clone."""
+    aliases = repositories.aliases_of(repository)
+    clones = [each[4:] for each in aliases if each.startswith("git:")]
+    places = clones or [each[5:] for each in aliases if each.startswith("path:")]
+    return bool(places) and all(is_within(each, [folder]) for each in places)
+
+
 def _add_repository(covers: Covers, repository: str) -> None:
     sql = "SELECT id FROM repository WHERE ?1 IN (id, merged_into)"
     covers.repositories += ledger.column(sql, repository)
@@ -92,22 +108,26 @@ def _add_repository(covers: Covers, repository: str) -> None:
 def _with_descendants(ids: list[str]) -> list[str]:
     """A sub-agent's brief and a fork's history are the words of the session that it came from."""
     found, newest = set(ids), ids
-    sql = f"SELECT id FROM session WHERE parent {_AMONG} OR forked_from {_AMONG}"
-    while newest := [each for each in graph.column(sql, array(newest)) if each not in found]:
+    sql = f"SELECT id FROM session WHERE parent {AMONG} OR forked_from {AMONG}"
+    while newest := [each for each in graph.column(sql, *[array(newest)] * 2) if each not in found]:
         found.update(newest)
     return sorted(found)
 
 
 def _plan(name: str, what: str, covers: Covers) -> Plan:
-    covers.lessons = _lessons_behind(covers)
+    visits = _turns_of_visitors(covers)
+    covers.turns += visits
+    covers.lessons = sorted({*covers.lessons, *_lessons_behind(covers, set(visits.values()))})
     notes = [
         f"This forgets {what}: {count(len(covers.sessions), 'session')}, with sub-agents and forks, "
         f"their retros, and their evidence for {count(len(covers.lessons), 'lesson')}.",
-        "A lesson with no other evidence goes too. The transcripts and your files are not touched.",
+        "A lesson with too little evidence left goes too. The transcripts and your files are not touched.",
     ]
+    if visits:
+        notes.append(f"So do {count(len(visits), 'call')} that other sessions made there.")
     notes += [
         f"You accepted “{each.draft.title}”, so it stays. To forget it too, "
-        f"first run `ax improve undo {each.sig}`."
+        f"run `ax improve undo {each.sig}` and then this command."
         for each in running_experiments()
         if each.lesson in covers.lessons
     ]
@@ -116,16 +136,26 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
     return Plan(name, covers, notes)
 
 
-def _lessons_behind(covers: Covers) -> list[str]:
-    sessions = array(covers.sessions)
+def _turns_of_visitors(covers: Covers) -> dict[int, str]:
+    """Each turn that ran there in a session that began elsewhere, with that session's id."""
+    if not (covers.folders or covers.aliases):
+        return {}
+    inside = filter(Bar([covers]).bars_folder, graph.column("SELECT DISTINCT cwd FROM event"))
+    sql = f"""SELECT key, id FROM event JOIN session ON session = session.number
+              WHERE event.cwd {AMONG} AND id NOT {AMONG}"""
+    return dict(graph.rows(sql, array(inside), array(covers.sessions)))
+
+
+def _lessons_behind(covers: Covers, visitors: set[str]) -> list[str]:
+    sessions = array([*covers.sessions, *visitors])
     causes = graph.column(
-        f"SELECT DISTINCT cause FROM session JOIN friction ON session = number WHERE id {_AMONG}",
+        f"SELECT DISTINCT cause FROM session JOIN friction ON session = number WHERE id {AMONG}",
         sessions,
     )
     found = {
-        *ledger.column(f"SELECT lesson FROM lesson_source WHERE cause {_AMONG}", array(causes)),
-        *ledger.column(f"SELECT lesson FROM evidence WHERE session {_AMONG}", sessions),
-        *ledger.column(f"SELECT lesson FROM statement WHERE session {_AMONG}", sessions),
+        *ledger.column(f"SELECT lesson FROM lesson_source WHERE cause {AMONG}", array(causes)),
+        *ledger.column(f"SELECT lesson FROM evidence WHERE session {AMONG}", sessions),
+        *ledger.column(f"SELECT lesson FROM statement WHERE session {AMONG}", sessions),
     }
     places = set(covers.repositories)
     found |= {

@@ -17,7 +17,7 @@ from ax_tui.store import tombstones
 @click.command("forget")
 @click.argument("session", required=False)
 @click.option("--repo", metavar="NAME|DIR", help="A repository, in all of its checkouts.")
-@click.option("--folder", metavar="DIR", help="Every session that started at or below a folder.")
+@click.option("--folder", metavar="DIR", help="Whatever ran at or below a folder.")
 @click.option("--list", "listing", is_flag=True, help="Show what has been forgotten.")
 @click.option("--lift", metavar="NAME", help="Read something in that list again.")
 @yes_option

@@ -82,7 +82,8 @@ def with_explained_faults(function: Callable[Arguments, None]) -> Callable[Argum
         except UnicodeEncodeError as error:
             raise UsageError("An argument is not valid UTF-8. Type it again.") from error
         finally:
-            database.close_store()
+            if problem := database.close_store():
+                click.echo(f"ax: The ledger was not backed up. {problem}", err=True)
 
     return run
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ax_tui.core import paths
 from ax_tui.core.events import id_of
+from ax_tui.ingest.barring import current_bar
 from ax_tui.rules import faults
 from ax_tui.rules.clock import DAY
 from ax_tui.sources import git
@@ -27,6 +28,8 @@ def import_commits() -> Iterator[None]:
         since = first_at - DAYS_BEFORE_THE_FIRST_SESSION * DAY
         stamp = id_of(str(since // DAY), *map(_stamp, folders))
         if not folders or stamp == queues.mark(f"git {repository}"):
+            continue
+        if any(current_bar().bars_folder(os.path.dirname(each)) for each in folders):
             continue
         queues.add("commits", [repository])
         try:

@@ -1,6 +1,7 @@
 """Settings: what they mean, and reading and writing `config.toml`."""
 
 import codecs
+import contextlib
 import re
 import tomllib
 from typing import Annotated, Any, Literal
@@ -69,6 +70,7 @@ class Config(_Section, frozen=True):
     keys: dict[str, dict[str, str]] = {}
 
 
+_EXCLUSION = "(?i)ingest|exclude"
 _KEY_SETTING = re.compile(r"keys\.\w+\.\w+")
 _CHOICES = {
     "gates.promote": "ask or auto",
@@ -107,12 +109,19 @@ def stored() -> dict[str, Any]:
         ) from None
 
 
-def raw_text() -> str:
-    """As much as can be made out, for a file that is not valid."""
+def excluded_folders() -> tuple[str, ...]:
+    """A slip must not let them in, so one that may be about them is an error."""
     try:
-        return paths.config_file().read_bytes().replace(b"\0", b"").decode(errors="replace")
-    except OSError:
-        return ""
+        own = {
+            name: each for name, each in stored().items() if re.search(_EXCLUSION, f"{name}{each}")
+        }
+    except AxError:
+        with contextlib.suppress(OSError):
+            text = paths.config_file().read_bytes().replace(b"\0", b"").decode(errors="replace")
+            if not re.search(_EXCLUSION, text):
+                return ()
+        raise
+    return _validated(own, AxError, f"{paths.tilde(paths.config_file())}: ").ingest.exclude
 
 
 def _text() -> str:

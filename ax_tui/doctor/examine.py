@@ -50,7 +50,8 @@ def _database(each: database.Database) -> Finding:
     name = f"{each.name}.db"
     try:
         each.attach_file(database.prepare_folder())
-        if (verdict := each.value("PRAGMA quick_check(1)")) != "ok":
+        check = "integrity" if each is database.ledger else "quick"  # The graph is too large.
+        if (verdict := each.value(f"PRAGMA {check}_check(1)")) != "ok":
             raise database.explain(
                 Exception(f"it is malformed ({one_line(verdict, 80)})"), each.path
             )

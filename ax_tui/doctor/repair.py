@@ -1,8 +1,10 @@
 """Replace a damaged database, keeping all that can be kept."""
 
+import contextlib
 import os
 import sqlite3
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,10 +12,11 @@ from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
 from ax_tui.core.text import count, series
+from ax_tui.doctor.ledger_salvage import salvage_ledger
 from ax_tui.doctor.salvage import Salvage, salvage
 from ax_tui.loop import catch_up
 from ax_tui.store import backups, database
-from ax_tui.store.database import Database, array, graph, ledger
+from ax_tui.store.database import AMONG, Database, array, graph, ledger
 
 _BESIDE = ("-wal", "-shm")
 
@@ -35,13 +38,15 @@ def repair() -> Repair:
         if ledger in damaged:
             _restore_ledger(report)
         if graph in damaged:
-            salvaged = _replace_graph(report)
+            with _replacing(graph, report) as new:
+                salvaged = salvage(graph.path, new)
+            kept = count(salvaged.sessions, "session")
+            report.done.append(f"Salvaged {kept} that only the graph still had.")
     if damaged:
         database.open_store()
         catch_up()
         sessions = graph.value("SELECT count(*) FROM session WHERE turns")
         report.done.append(f"Read the transcripts again. ax has {count(sessions, 'session')}.")
-        report.done.append("Restart the app if it is open.")
     if salvaged:
         _note_lost_sessions(salvaged, report)
     return report
@@ -49,6 +54,8 @@ def repair() -> Repair:
 
 def _is_damaged(each: Database) -> bool:
     """Raises for any other fault, such as a lock or a newer format, before anything is changed."""
+    if each is graph and graph.path.exists() and not graph.path.stat().st_size:
+        return True
     try:
         each.attach_file(writable=True)
         if each.value("PRAGMA integrity_check(1)") != "ok":
@@ -63,25 +70,21 @@ def _is_damaged(each: Database) -> bool:
 
 
 def _restore_ledger(report: Repair) -> None:
-    """A ledger that is missing is restored from the backup when it is next opened."""
     backup = backups.backup_file()
     if backup.exists() and not _is_backup_sound():
         _keep_aside(backup, "ledger-backup")
         backup.unlink()
     saved_at = backup.stat().st_mtime if backup.exists() else None
-    report.done.append(f"Set the damaged ledger aside as {_set_aside(ledger)}.")
-    ledger.path.unlink()
-    ledger.attach_file(writable=True)
-    if saved_at is None:
+    with _replacing(ledger, report) as new:  # A new ledger starts as a copy of the backup.
+        unread = series(salvage_ledger(ledger.path, new), 9)
+        decisions = count(new.value("SELECT count(*) FROM decision"), "decision")
+    source = "what could be read" + (" and its backup" if saved_at else "")
+    report.done.append(f"Restored it from {source}, with {decisions}.")
+    if unread and saved_at:
+        report.lost.append(f"Any {unread} from after the backup of {times.local(saved_at)}.")
+    elif unread:
         report.lost.append(
-            "The ledger had no sound backup, so your decisions and written retros are lost. "
-            "The files that you accepted are still in place."
-        )
-    else:
-        decisions = count(ledger.value("SELECT count(*) FROM decision"), "decision")
-        report.done.append(f"Restored its backup of {times.local(saved_at)}, with {decisions}.")
-        report.lost.append(
-            "What hooks reported after that backup, so those sessions may not count towards a verdict."
+            f"All {unread}: there was no sound backup. Your own files are as they were."
         )
 
 
@@ -93,25 +96,23 @@ def _is_backup_sound() -> bool:
         return False
 
 
-def _replace_graph(report: Repair) -> Salvage:
+@contextlib.contextmanager
+def _replacing(damaged: Database, report: Repair) -> Iterator[Database]:
     """The new one is built beside it, so a repair that is interrupted can be run again."""
-    new = Database("graph", synchronous="full", suffix=".new")
+    new = Database(damaged.name, synchronous="full", suffix=".new")
     for suffix in ("", *_BESIDE):
         Path(f"{new.path}{suffix}").unlink(missing_ok=True)
-    graph.close()
+    damaged.close()
     try:
         new.attach_file(writable=True)
-        salvaged = salvage(graph.path, new)
+        yield new
     finally:
         new.close()
-    report.done.append(f"Set the damaged graph aside as {_set_aside(graph)}.")
-    os.replace(new.path, graph.path)
-    report.done.append(f"Salvaged {count(salvaged.sessions, 'session')} from it.")
-    return salvaged
+    report.done.append(f"Set the damaged {damaged.name} aside as {_set_aside(damaged)}.")
+    os.replace(new.path, damaged.path)
 
 
 def _set_aside(each: Database) -> str:
-    each.close()
     kept = _keep_aside(each.path, each.name)
     for suffix in _BESIDE:
         if os.path.exists(f"{each.path}{suffix}"):
@@ -128,7 +129,7 @@ def _keep_aside(file: Path, name: str) -> Path:
 
 
 def _note_lost_sessions(salvaged: Salvage, report: Repair) -> None:
-    sql = "SELECT count(*) FROM event WHERE key IN (SELECT value FROM json_each(?))"
+    sql = f"SELECT count(*) FROM event WHERE key {AMONG}"
     if gone := len(salvaged.nameless) - graph.value(sql, array(salvaged.nameless)):
         report.lost.append(f"At least {count(gone, 'session')} with no transcript left to read.")
     if salvaged.incomplete:
@@ -136,7 +137,11 @@ def _note_lost_sessions(salvaged: Salvage, report: Repair) -> None:
             f"Turns of {count(len(salvaged.incomplete), 'session')} with no transcript left to read: "
             f"{series(salvaged.incomplete, 5)}."
         )
-    if not (gone or salvaged.incomplete):
-        report.done.append(
-            "No loss was found. A session that left neither a transcript nor a readable row cannot be counted."
-        )
+    quoted = ledger.column("SELECT DISTINCT session FROM evidence WHERE session != ''")
+    if missing := len(quoted) - graph.value(
+        f"SELECT count(*) FROM session WHERE id {AMONG}", array(quoted)
+    ):
+        report.lost.append(f"{count(missing, 'session')} that lessons quote. The quotes remain.")
+    report.done.append(
+        "A session that left no transcript, readable row or quote cannot be counted as lost."
+    )

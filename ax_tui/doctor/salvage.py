@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ax_tui.store import pages
-from ax_tui.store.database import Database, array
+from ax_tui.store.database import AMONG, Database, array
 from ax_tui.store.pages import Value
 
 # Everything else in the graph is derived from these, or from git.
@@ -33,7 +33,7 @@ def salvage(damaged: Path, new: Database) -> Salvage:
         new.rows("DELETE FROM event WHERE arguments NOT NULL AND NOT json_valid(arguments)")
         unowned = "session NOT IN (SELECT number FROM session)"
         nameless = new.column(f"SELECT min(key) FROM event WHERE {unowned} GROUP BY session")
-        incomplete = _settle_sessions_with_gaps(new)
+        incomplete = _prefer_transcripts(new)
         for table in ("event", "usage"):
             new.rows(f"DELETE FROM {table} WHERE {unowned}")
         new.rows("UPDATE source_file SET modified_ns = 0")
@@ -63,13 +63,25 @@ def _columns(new: Database, table: str) -> list[Callable[[Value], bool]]:
     return [test(*row) for row in new.rows(sql, table)]
 
 
-def _settle_sessions_with_gaps(new: Database) -> list[str]:
-    """Turns that were read again would go at the end, so one that has its transcript starts over."""
-    with_gaps = new.rows(
-        f"""SELECT session.id, path FROM session LEFT JOIN source_file ON source_file.id = file
-            WHERE turns != {_TURNS_FOUND}"""
+def _prefer_transcripts(new: Database) -> list[str]:
+    """A row may be wrong though it can be read, so a session that has its transcript starts over.
+
+    Returns the others that lack turns.
+    """
+    rows = new.rows(
+        f"""SELECT session.id, path, read_to, turns != {_TURNS_FOUND}
+            FROM session LEFT JOIN source_file ON source_file.id = file"""
     ).fetchall()
-    on_disk = {session for session, path in with_gaps if path and os.path.exists(path)}
-    new.rows("DELETE FROM session WHERE id IN (SELECT value FROM json_each(?))", array(on_disk))
+    on_disk = {session for session, path, read_to, _ in rows if _is_whole(path, read_to)}
+    new.rows(f"DELETE FROM session WHERE id {AMONG}", array(on_disk))
     new.rows(f"UPDATE session SET turns = {_TURNS_FOUND}")
-    return sorted(session for session, _ in with_gaps if session not in on_disk)
+    return sorted(session for session, *_, has_gaps in rows if has_gaps and session not in on_disk)
+
+
+def _is_whole(path: bytes | None, read_to: int) -> bool:
+    try:
+        return path is not None and os.path.getsize(path) >= (
+            0 if path.endswith(b".zst") else read_to
+        )
+    except (OSError, ValueError):
+        return False

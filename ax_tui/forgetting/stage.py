@@ -7,6 +7,7 @@ from ax_tui.forgetting.from_graph import remove_from_graph
 from ax_tui.forgetting.from_ledger import remove_from_ledger
 from ax_tui.history.commit_stage import follow_commits
 from ax_tui.history.indexing import index_documents
+from ax_tui.retros.stage import review_sessions
 from ax_tui.store import backups, tombstones
 from ax_tui.store.database import graph, ledger
 
@@ -16,6 +17,7 @@ def carry_out_tombstones() -> None:
         return
     for each in waiting:
         remove_from_graph(each.covers)
+        list(review_sessions())
         list(follow_commits())
         remove_from_ledger(each.covers)
     list(index_documents())

@@ -8,6 +8,7 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Phrase
 from ax_tui.core.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.llm import embeddings
+from ax_tui.store import frictions
 from ax_tui.store.database import array, graph
 
 SAME_WORDS = 0.66
@@ -53,8 +54,9 @@ def _words_of(phrase: Phrase) -> frozenset[str]:
     return frozenset(claim(phrase.text) if phrase.kind == "rule" else keywords(phrase.text))
 
 
-def keep_only(cause: str, said: list[Phrase]) -> None:
-    """Drop a group's other wordings. The oldest that is left then leads it."""
+def keep_only(cause: str, stated: list[Phrase]) -> None:
+    """Drop the wordings that are neither these nor in its friction. The oldest that is left then leads."""
+    said = [*stated, *filter(None, (each.friction.phrase for each in frictions.of_cause(cause)))]
     kept = {" ".join(sorted(_words_of(each))) for each in said}
     rows = graph.rows("SELECT id, words FROM phrase WHERE cause = ? ORDER BY id", cause).fetchall()
     for number, words in rows:

@@ -50,10 +50,10 @@ def wake_worker(folder: str) -> None:
     if not files.try_lock(lock):
         return
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
-    os.posix_spawn(
-        sys.executable,
-        [sys.executable, "-P", "-m", "ax_tui.worker", str(LOCK_DESCRIPTOR)],
-        {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")},
-        file_actions=[*quiet, (os.POSIX_SPAWN_DUP2, lock, LOCK_DESCRIPTOR)],
-        setsid=True,
-    )
+    command = [sys.executable, "-P", "-m", "ax_tui.worker", str(LOCK_DESCRIPTOR)]
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    actions = [*quiet, (os.POSIX_SPAWN_DUP2, lock, LOCK_DESCRIPTOR)]
+    try:
+        os.posix_spawn(sys.executable, command, env, file_actions=actions, setsid=True)
+    except NotImplementedError:  # A Python that was built for old systems, as conda's is.
+        os.posix_spawn(sys.executable, command, env, file_actions=actions, setpgroup=0)

@@ -1,29 +1,27 @@
 """Keep out what was forgotten, and what lies in a folder that the settings exclude."""
 
 import os
+import sys
 from functools import cache
 
-import msgspec
-
 from ax_tui.core import config
-from ax_tui.core.errors import AxError
 from ax_tui.core.events import Batch, SessionFacts
 from ax_tui.ingest.checkouts import checkout_at, remote_alias
 from ax_tui.store import queues, tombstones
-from ax_tui.store.database import as_json, graph
+from ax_tui.store.database import graph
+from ax_tui.store.tombstones import Covers
 
 # The `read_to` of a file that was passed over whole.
 BARRED = -1
 
 
 class Bar:
-    def __init__(self) -> None:
-        covers = [each.covers for each in tombstones.listed()]
+    def __init__(self, covers: list[Covers]) -> None:
         self._sessions = {each for own in covers for each in own.sessions}
         self._turns = {each for own in covers for each in own.turns}
         self._aliases = {each for own in covers for each in own.aliases}
-        self._folders = [*_excluded_folders(), *(each for own in covers for each in own.folders)]
-        self._bars_folder = cache(self._look_at_folder)
+        self._folders = [each for own in covers for each in own.folders]
+        self.bars_folder = cache(self._look_at_folder)
 
     def reconsider_barred_files(self) -> None:
         """After a bar is lifted, the files that it kept out have not changed, but must be read."""
@@ -48,7 +46,7 @@ class Bar:
         batch.events = {
             key: each
             for key, each in batch.events.items()
-            if each.session in kept and key not in self._turns and not self._bars_folder(each.cwd)
+            if each.session in kept and key not in self._turns and not self.bars_folder(each.cwd)
         }
         return bool(kept)
 
@@ -56,7 +54,7 @@ class Bar:
         return (
             not self._sessions.isdisjoint((session.id, session.parent, session.forked_from))
             or remote_alias(session.remote) in self._aliases
-            or self._bars_folder(session.cwd)
+            or self.bars_folder(session.cwd)
         )
 
     def _look_at_folder(self, cwd: str) -> bool:
@@ -72,26 +70,18 @@ class Bar:
         return is_within(cwd, [each[5:] for each in self._aliases if each.startswith("path:")])
 
 
+def current_bar() -> Bar:
+    excluded = Covers(folders=[os.path.expanduser(each) for each in config.excluded_folders()])
+    return Bar([excluded, *(each.covers for each in tombstones.listed())])
+
+
 def is_within(cwd: str, folders: list[str]) -> bool:
-    """Whatever the case of its letters, as macOS and Windows have it."""
-
-    def spellings(path: str) -> set[str]:
-        real = os.path.realpath(path) if os.path.isabs(path) and "\0" not in path else path
-        return {each.replace("\\", "/").rstrip("/").casefold() + "/" for each in (path, real)}
-
-    roots = tuple(each for folder in folders for each in spellings(folder))
-    return any(each.startswith(roots) for each in spellings(cwd))
+    roots = tuple(each for folder in folders for each in _spellings(folder))
+    return any(each.startswith(roots) for each in _spellings(cwd))
 
 
-def _excluded_folders() -> list[str]:
-    """A slip in the settings must not let them in, so the last list that could be read stands."""
-    last = queues.mark("excluded") or "[]"
-    try:
-        folders = [os.path.expanduser(each) for each in config.load().ingest.exclude]
-    except AxError:
-        if "exclude" in config.raw_text() and last == "[]":
-            raise
-        return msgspec.json.decode(last, type=list[str])
-    if as_json(folders) != last:
-        queues.set_mark("excluded", as_json(folders))
-    return folders
+def _spellings(path: str) -> set[str]:
+    real = os.path.realpath(path) if os.path.isabs(path) and "\0" not in path else path
+    both = {each.replace("\\", "/").rstrip("/") + "/" for each in (path, real)}
+    ignores_case = sys.platform == "darwin" or path[1:2] == ":"
+    return set(map(str.casefold, both)) if ignores_case else both

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ax_tui.core.text import plain
 from ax_tui.ingest import spool
-from ax_tui.ingest.barring import Bar
+from ax_tui.ingest.barring import Bar, current_bar
 from ax_tui.ingest.plan import Job, jobs_for
 from ax_tui.ingest.reading import Reading
 from ax_tui.sources.codex import titles
@@ -41,7 +41,7 @@ class Progress:
 
 def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
-    bar = Bar()
+    bar = current_bar()
     bar.reconsider_barred_files()
     jobs = jobs_for(find_transcripts(spool.profiles(), progress.cannot_read), since)
     progress.total_files += len(jobs)

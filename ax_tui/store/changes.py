@@ -3,6 +3,6 @@
 from ax_tui.store.database import graph, ledger
 
 
-def data_version() -> tuple[int, int]:
+def data_version() -> list[tuple[int, int]]:
     """Comparable only with earlier values from the same thread. It never waits."""
-    return graph.value("PRAGMA data_version"), ledger.value("PRAGMA data_version")
+    return [(each.follow_file(), each.value("PRAGMA data_version")) for each in (graph, ledger)]

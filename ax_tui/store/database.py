@@ -3,6 +3,7 @@
 import errno
 import os
 import sqlite3
+import threading
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -19,6 +20,8 @@ from ax_tui.store import backups
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 FAULTS = (peewee.PeeweeException, sqlite3.Error)
+# For a condition whose parameter is an `array`.
+AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Database(peewee.SqliteDatabase):
@@ -27,6 +30,7 @@ class Database(peewee.SqliteDatabase):
     def __init__(self, name: str, synchronous: str, suffix: str = ".db") -> None:
         super().__init__(None, lock_type="IMMEDIATE")
         self.name, self._synchronous, self._suffix = name, synchronous, suffix
+        self._file, self._opened = "", threading.local()
 
     @property
     def path(self) -> Path:
@@ -54,7 +58,24 @@ class Database(peewee.SqliteDatabase):
         for statement in script.split(";\n"):
             self.rows(statement)
 
+    def follow_file(self) -> int:
+        """Connects again if a repair has put another file in this one's place. Returns its inode."""
+        now = self._inode()
+        if not self.is_closed() and not self.sqlite.in_transaction and now != self._opened.inode:
+            self.close()
+        return now
+
+    def _inode(self) -> int:
+        try:
+            return os.stat(self._file).st_ino
+        except OSError:
+            return 0
+
+    def _initialize_connection(self, conn: sqlite3.Connection) -> None:
+        self._opened.inode = self._inode()
+
     def writing(self) -> AbstractContextManager[Any]:
+        self.follow_file()
         transaction: AbstractContextManager[Any] = self.atomic()
         return transaction
 
@@ -64,7 +85,7 @@ class Database(peewee.SqliteDatabase):
         return transaction
 
     def attach_file(self, writable: bool) -> None:
-        address = self.path.as_uri()
+        self._file, address = str(self.path), self.path.as_uri()
         if not writable:
             # With no log beside it, SQLite would try to make one unless told that nothing changes.
             has_log = all(Path(f"{self.path}-{each}").exists() for each in ("wal", "shm"))
@@ -72,6 +93,7 @@ class Database(peewee.SqliteDatabase):
         elif not self.path.exists():  # Closing an existing file would drop this process's locks.
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
         pragmas = {"synchronous": self._synchronous, "cache_size": -32_000, "secure_delete": "fast"}
+        pragmas["fullfsync"] = self._synchronous == "full"  # A plain sync on macOS is not enough.
         self.init(address, uri=True, timeout=15, pragmas=pragmas)
         latest = len(list((_MIGRATIONS / self.name).glob("[0-9]*.py")))
         try:
@@ -91,7 +113,7 @@ class Database(peewee.SqliteDatabase):
         from playhouse import migrations
 
         with lock("migrate"):
-            is_lost = self is ledger and not self.value("SELECT count(*) FROM sqlite_master")
+            is_lost = self.name == "ledger" and not self.value("SELECT count(*) FROM sqlite_master")
             is_restored = is_lost and backups.restore_into(self.sqlite)
             if (version := int(self.value("PRAGMA user_version"))) > latest:
                 return version
@@ -128,21 +150,25 @@ def prepare_folder() -> bool:
         return False
 
 
-def close_store() -> None:
-    """Close this thread's connections."""
-    if not ledger.is_closed() and ledger.sqlite.total_changes and not ledger.sqlite.in_transaction:
-        back_up_ledger()
+def close_store() -> str | None:
+    """Close this thread's connections. Returns what kept the ledger from being backed up."""
+    has_written = not ledger.is_closed() and ledger.sqlite.total_changes
+    problem = back_up_ledger() if has_written and not ledger.sqlite.in_transaction else None
     for database in (graph, ledger):
         if not database.deferred:
             database.close()
+    return problem
 
 
-def back_up_ledger() -> None:
-    """What was just saved stands even if this fails, so a failure is only logged."""
+def back_up_ledger() -> str | None:
+    """What was just saved stands even if this fails, so a failure is only logged and returned."""
+    ledger.follow_file()
     try:
         backups.refresh(ledger.sqlite)
     except (*FAULTS, OSError, AxError) as error:
-        faults.log(str(paths.data_folder()), "backup", str(explain(error)))
+        faults.log(str(paths.data_folder()), "backup", problem := str(explain(error)))
+        return problem
+    return None
 
 
 def is_damage(error: BaseException) -> bool:

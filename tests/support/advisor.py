@@ -2,7 +2,11 @@
 
 import json
 import re
+import sys
 
+import pytest
+
+needs_gepa = pytest.mark.skipif(sys.version_info >= (3, 15), reason="gepa has no release for it")
 TOOLS = ("eslint", "prisma", "vitest", "cypress", "storybook", "turbo", "biome", "knip", "wrangler")
 
 

@@ -1,0 +1,45 @@
+"""Bring a ledger that was restored from its backup up to what the damaged one still holds."""
+
+import contextlib
+import sqlite3
+from pathlib import Path
+
+from ax_tui.store.database import Database
+
+# What each table means to the user. The others are derived again.
+_MEANINGS = {
+    "decisions": ("decision", "experiment", "journal", "locked_verdict"),
+    "lessons that you stated or reworded": ("lesson", "statement"),
+    "diary entries and written retros": ("entry", "diary_head", "trust"),
+    "tombstones (check `ax forget --list`)": ("tombstone",),
+    "reports from hooks": ("delivery", "hooked_session"),
+}
+
+
+def salvage_ledger(damaged: Path, new: Database) -> list[str]:
+    """A table that can be read whole replaces the backup's. Returns what the others are about."""
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('schema_migration', 'restoration')"
+    tables = [each for each in new.column(sql) if not each.startswith("sqlite_")]
+    connection = sqlite3.connect(f"{damaged.as_uri()}?mode=ro", uri=True)
+    with contextlib.closing(connection) as old, new.writing():
+        unread = {table for table in tables if not _copy(table, old, new)}
+        new.rows(
+            """UPDATE proposal SET status = decision.status FROM decision
+               WHERE decision.sig = proposal.sig AND decision.ended_at IS NULL"""
+        )
+    return [meaning for meaning, own in _MEANINGS.items() if not unread.isdisjoint(own)]
+
+
+def _copy(table: str, old: sqlite3.Connection, new: Database) -> bool:
+    columns = new.column("SELECT name FROM pragma_table_info(?)", table)
+    names, marks = ", ".join(columns), ", ".join("?" * len(columns))
+    try:
+        rows = old.execute(f"SELECT {names} FROM {table} NOT INDEXED").fetchall()
+        with new.writing():
+            new.rows(f"DELETE FROM {table}")
+            new.run_many(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+    except sqlite3.DatabaseError as error:
+        if "disk is full" in str(error) or "disk I/O" in str(error):
+            raise
+        return False
+    return True
