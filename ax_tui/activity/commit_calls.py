@@ -58,7 +58,7 @@ def _made_a_merge(command: Command, call: Event) -> bool:
 
 def _verb_of(command: Command) -> str | None:
     argv = command.argv
-    at = next((n for n, word in enumerate(argv[:2]) if word in ("git", "jj")), None)
+    at = next((n for n, word in enumerate(argv[:2]) if word == "git"), None)
     if (
         at is None
         or argv[0] in ("echo", "man")
@@ -67,7 +67,7 @@ def _verb_of(command: Command) -> str | None:
         return None
     rest = argv[at + 1 :]
     while rest[:1] and rest[0].startswith("-"):
-        rest = rest[2 if rest[0] in ("-C", "-c", "-R") else 1 :]
+        rest = rest[2 if rest[0] in ("-C", "-c") else 1 :]
     return rest[0] if rest and rest[0] in _VERBS else None
 
 

@@ -21,7 +21,7 @@ KINDS = {
 }
 _FIXES = re.compile(r"fix\b|--write\b|^-w$|autocorrect|apply\b", re.IGNORECASE)
 _ONLY_MENTIONS = re.compile(
-    r"^(?:\S*/)?(?:mkdir|rm|cp|mv|touch|chmod|curl|open|kill|pkill|jj)\b|\b(?:git|install|add|checkout|latest)\b"
+    r"^(?:\S*/)?(?:mkdir|rm|cp|mv|touch|chmod|curl|open|kill|pkill)\b|\b(?:git|install|add|checkout|latest)\b"
     r"|watch|deploy|publish|release|\b(?:serve|dev)\b"
 )
 _LEAVES_A_BRANCH = (

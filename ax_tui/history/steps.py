@@ -127,7 +127,7 @@ def _call_parts(timeline: Timeline, call: Event) -> Iterator[tuple[Kind, str, bo
     doers = [each for each in commands if not (cmd.is_look_around(each) or cmd.is_text_tool(each))]
     for command in doers:
         head = cmd.head(command)
-        ships = not ({"git", "gh", "jj"}.isdisjoint(head[:2]) or _SHIPS.isdisjoint(head))
+        ships = not ({"git", "gh"}.isdisjoint(head[:2]) or _SHIPS.isdisjoint(head))
         kind: Kind = "check" if gates.check_kind(command) else "commit" if ships else "run"
         name = " ".join(head)
         if "git add" not in " ".join(command.argv[:3]):

@@ -71,7 +71,7 @@ def _says(line: str, draft: Draft, words: frozenset[str]) -> bool:
         if not _names(lower, draft.prefer) or preference_in(line)[1] == draft.prefer.lower():
             return False
         names_both = _names(lower, draft.over)
-        # With `bun` for `wrapper bun`, naming the right way is no advice against the wrong one.
+        # With `tool` for `wrapper tool`, naming the right way is no advice against the wrong one.
         if draft.prefer in draft.over.split():
             return names_both and is_negative(line)
         is_advice = " " in draft.prefer or _DIRECTS.search(lower) or f"`{draft.prefer}" in lower

@@ -47,7 +47,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
 
 def _tries_the_code(command: Command) -> bool:
     """A check, or anything else that may run the code. Version control and looking do not."""
-    is_bookkeeping = not {"git", "gh", "jj"}.isdisjoint(command.argv[:2])
+    is_bookkeeping = not {"git", "gh"}.isdisjoint(command.argv[:2])
     is_plumbing = cmd.program(command) in ("mkdir", "rm", "mv", "cp", "touch", "chmod")
     return not (
         is_bookkeeping or is_plumbing or cmd.is_look_around(command) or cmd.is_text_tool(command)
