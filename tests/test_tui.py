@@ -1,9 +1,11 @@
 import shutil
 
 import pytest
+from textual.worker import Worker, WorkerState
 
 from ax_tui.core.locks import lock
 from ax_tui.tui import feed
+from ax_tui.tui.feed import FeedReported
 from tests.support.screens import running, screen_text, settle, until
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree
@@ -177,3 +179,19 @@ async def test_help_and_the_palette_come_from_the_bindings(world, two_proposals)
         await until(pilot, "Put it aside")
         await pilot.press("enter")
         await until(pilot, "Skipped “")
+
+
+async def test_a_query_that_fails_while_the_app_closes_does_not_crash_it(world):
+    async with running() as pilot:
+        app = pilot.app
+        close_screens = app._close_all
+
+        async def close_then_fail():
+            await close_screens()
+            failed = Worker(app, close_screens)
+            failed._error = LookupError("its widget has gone")
+            app.on_worker_state_changed(Worker.StateChanged(failed, WorkerState.ERROR))
+            app.on_feed_reported(FeedReported("Watching for new sessions"))
+
+        app._close_all = close_then_fail
+    assert app.return_code in (None, 0)

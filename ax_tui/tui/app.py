@@ -174,6 +174,8 @@ class AxApp(App[str]):
             self.refresh_bindings()
 
     def on_feed_reported(self, report: FeedReported) -> None:
+        if not self.is_running:
+            return
         self.status.show_activity(report)
         if report.is_fault:
             self.status.add_fault(report.text)
@@ -208,6 +210,8 @@ class AxApp(App[str]):
             self.push_screen(TranscriptScreen(find_session(message.session), message.turn))
 
     def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
+        if not self.is_running:  # A query that ends during the exit finds its widgets gone.
+            return
         if event.state is WorkerState.ERROR and event.worker.error:
             self.status.add_fault(in_words(event.worker.error))
         elif (

@@ -67,7 +67,7 @@ class TranscriptScreen(Screen[None]):
         self._troubles: list[int] = []
 
     def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.worker.error and event.state is WorkerState.ERROR:
+        if event.worker.error and event.state is WorkerState.ERROR and self.app.is_running:
             self.app.push_screen(ErrorDialog(in_words(event.worker.error)))
 
     def compose(self) -> ComposeResult:
