@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.garbage import collect_rarely
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -90,6 +91,7 @@ def ax(context: click.Context) -> None:
 
 
 def main() -> None:
+    collect_rarely()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

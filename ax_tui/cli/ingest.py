@@ -1,7 +1,6 @@
 """`ax ingest`."""
 
 import contextlib
-import gc
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -31,7 +30,6 @@ def command(since: str | None, watch: bool, as_json: bool) -> None:
     Example: ax ingest --since 7d
     """
     start = times.parse_since(since) if since else None
-    gc.set_threshold(50_000)  # Ingest makes millions of short-lived objects, and no cycles.
     with _progress_bar() as on_progress:
         progress = catch_up(on_progress, since=start) or Progress()
     _report(progress, as_json)

@@ -1,9 +1,6 @@
 """`ax sessions show`."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +9,6 @@ from ax_tui.cli.options import json_option, limit_of, with_store
 from ax_tui.core.errors import UsageError
 from ax_tui.display.story_shapes import story_shape
 from ax_tui.history.sessions import find_session
-
-if TYPE_CHECKING:
-    pass
 
 TURNS_AROUND = 2
 

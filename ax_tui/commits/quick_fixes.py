@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ax_tui.core.files import is_code, is_test
+from ax_tui.core.patterns import lazy
 from ax_tui.rules.clock import DAY
 from ax_tui.store.commits import Commit, commits_where
 
@@ -12,12 +13,12 @@ SOON_DAYS = 3
 MAX_FILES = 40
 # A file that most features touch, such as a list of routes, says nothing about any one of them.
 _MAX_SHARE = 0.6
-_FIX = re.compile(
+_FIX = lazy(
     r"(?:[\w./-]+: )?(?:fix|hotfix|bugfix|revert|repair|correct)(?:e[sd])?\b|修[正复復]",
     re.IGNORECASE,
 )
-_TRIVIAL = re.compile(r"\b(?:typos?|lint\w*|format\w*|spelling|comments?|docs?)\b", re.IGNORECASE)
-_FEATURE = re.compile(
+_TRIVIAL = lazy(r"\b(?:typos?|lint\w*|format\w*|spelling|comments?|docs?)\b", re.IGNORECASE)
+_FEATURE = lazy(
     r"feat\b|(?!(?:docs?|tests?|chore|ci|build|style|refactor):)(?:[\w./-]+: )?"
     r"(?:add|implement|introduce|support|allow)(?:s|ed)?\b(?! (?:\w+ )?(?:tests?|docs?)\b)|追加|新增",
     re.IGNORECASE,

@@ -4,18 +4,18 @@ Each pattern runs only when one of its hints is in the text, which keeps clean t
 """
 
 import re
-import string
-from functools import cache
+from functools import cache, lru_cache
 
-from ax_tui.core.text import plain
+from ax_tui.core.hints import Hints, folded
+from ax_tui.core.text import CONTROLS, plain
 
 MASK = "[redacted]"
 
 Patterns = tuple[tuple[tuple[str, ...], str], ...]
 
-# Keys that their own shape gives away. Each has a run of at least 16 letters, digits, - and _.
+# Keys that their own shape gives away.
 _SHAPED: Patterns = (
-    (("gh",), r"gh[pousr]_[A-Za-z0-9]{20,}"),
+    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), r"gh[pousr]_[A-Za-z0-9]{20,}"),
     (("github_pat_",), r"github_pat_\w{20,}"),
     (("glpat-",), r"glpat-[\w-]{16,}"),
     (("AKIA", "ASIA"), r"A[KS]IA[0-9A-Z]{16}"),
@@ -28,7 +28,7 @@ _SHAPED: Patterns = (
     (("SG.",), r"SG\.[\w-]{16,}\.[\w-]{16,}"),
     (("eyJ",), r"eyJ(?<![\w-]eyJ)[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*"),
 )
-# Secrets that their surroundings give away. Hints are in lower case, and `secret` is masked.
+# Secrets that their surroundings give away. Only `secret` is masked.
 _PLACED: Patterns = (
     (
         ("private key",),
@@ -55,8 +55,16 @@ _PLACED: Patterns = (
     (("curl ",), r" (?:-u|--user)[ =][\"']?[^\s:\"']+:(?P<secret>[^\s\"'$]+)"),
     (("mysql", "sshpass"), r"(?:mysql\w*\b[^\n|;&]{0,200}? -p|sshpass -p ?)(?P<secret>[^\s$]{4,})"),
 )
-_NAME_HINTS = ("secret", "token", "pass", "pwd", "key", "credential", "_auth")
-# Matched on lower-cased text at each hint: a name, then a quoted value or a bare one that is not
+# Each hint of a secret's name, and how far into the hint that name starts.
+_NAME_HINTS = {
+    **dict.fromkeys(("secret", "token", "passw", "passphrase", "pwd", "credential", "_auth"), 0),
+    **{
+        f"{lead}key": len(lead)
+        for lead in ("_", "-", "api", "api ", "access", "private", "account")
+    },
+    "_pass": 1,
+}
+# Matched on lower-cased text at each name: the name, then a quoted value or a bare one that is not
 # a variable, a placeholder, a call or a path.
 _NAMED = (
     r"(?:secret|token|pass(?:w(?:or)?d|phrase)|(?<=_)pass|pwd|credentials?|_auth\b"
@@ -71,39 +79,30 @@ _SECRET_NAME = re.compile(
     r"(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|private)[_-]?key|authorization|cookie)$",
     re.IGNORECASE,
 )
-_KEY_CHARACTERS = (string.ascii_letters + string.digits + "_-").encode()
-_RUNS = bytes(byte in _KEY_CHARACTERS for byte in range(256))
-_LONG_RUN = b"\1" * 16
+_PATTERNS = (*_SHAPED, *_PLACED)
+_UNPRINTABLE = CONTROLS | {"\\ud"}  # The second is how `folded` spells a lone surrogate.
+_HINTS = Hints([*_UNPRINTABLE, *_NAME_HINTS, *(hint for hints, _ in _PATTERNS for hint in hints)])
 _compiled = cache(re.compile)
 
 
 def clean(text: str) -> str:
     """Text fit to store: no control characters and no secrets."""
-    text = plain(text)
-    if len(text) < 10:
+    found = _HINTS.among(text)
+    if not found:
         return text
-    if _LONG_RUN in text.encode().translate(_RUNS):
-        text = _mask_all(text, text, _SHAPED)
-    lower = _lower(text)
-    masked = _mask_all(text, lower, _PLACED)
-    return _mask_named_values(masked, lower if masked is text else _lower(masked))
+    if not found.isdisjoint(_UNPRINTABLE):
+        text = plain(text)
+        found = _HINTS.among(text)  # An escape sequence may have split a hint.
+    for hints, pattern in _PATTERNS:
+        if not found.isdisjoint(hints):
+            text = _compiled(pattern).sub(_mask, text)
+    names = found.intersection(_NAME_HINTS)
+    return _mask_named_values(text, names) if names else text
 
 
+@lru_cache(maxsize=1024)
 def names_a_secret(name: str) -> bool:
     return _SECRET_NAME.search(name) is not None
-
-
-def _lower(text: str) -> str:
-    return text.replace("İ", "I").lower()  # The one letter whose lower case is longer.
-
-
-def _mask_all(text: str, searched: str, patterns: Patterns) -> str:
-    for hints, pattern in patterns:
-        for hint in hints:
-            if hint in searched:
-                text = _compiled(pattern).sub(_mask, text)
-                break
-    return text
 
 
 def _mask(match: re.Match[str]) -> str:
@@ -113,12 +112,12 @@ def _mask(match: re.Match[str]) -> str:
     return text[match.start() : start] + MASK + text[end : match.end()]
 
 
-def _mask_named_values(text: str, lower: str) -> str:
-    spans = []
-    for hint in _NAME_HINTS:
+def _mask_named_values(text: str, hints: set[str]) -> str:
+    lower, spans = folded(text).decode(), []
+    for hint in hints:
         at = lower.find(hint)
         while at >= 0:
-            match = _compiled(_NAMED).match(lower, at)
+            match = _compiled(_NAMED).match(lower, at + _NAME_HINTS[hint])
             if match and _is_secret(text, match):
                 spans.append(match.span("secret"))
                 at = match.end() - 1
@@ -136,7 +135,7 @@ def _mask_named_values(text: str, lower: str) -> str:
 def _is_secret(text: str, match: re.Match[str]) -> bool:
     """Tell `PASSWORD=swordfish` from prose and code that only talk about passwords."""
     value, joint = text[slice(*match.span("secret"))], match["joint"]
-    mixed = any(c.isdigit() for c in value) and any(c.isalpha() for c in value)
+    mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     if joint in (" ", " is "):
         before = text[max(0, match.start() - 30) : match.start()].rpartition(" ")[2]
         is_option = before.startswith("--") and joint == " "

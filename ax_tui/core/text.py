@@ -2,21 +2,29 @@
 
 import re
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_ESCAPE = re.compile(
+from ax_tui.core.patterns import lazy
+
+# Those of ASCII and Latin-1, and those that reverse the direction of text.
+CONTROLS = frozenset(
+    map(chr, (*range(32), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)))
+) - {"\n", "\t"}
+_CONTROL = lazy(f"[{''.join(sorted(CONTROLS))}\ud800-\udfff]")
+_ESCAPE = lazy(
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]"
     r"|(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\x9c\n]*(?:\x07|\x1b\\|\x9c)?"
     r"|\x1b[ -/]*[0-~]"
 )
-_PLAN = re.compile(r"Implement the following plan:\s*#*\s*(.+)")
-_LINK = re.compile(r"\[([^\]\n]{1,200})\]\(https?://[^\s)]+\)|(https?://[^\s)]+)")
-_BACKTICKS = re.compile(r"`+")
+_PLAN = lazy(r"Implement the following plan:\s*#*\s*(.+)")
+_LINK = lazy(r"\[([^\]\n]{1,200})\]\(https?://[^\s)]+\)|(https?://[^\s)]+)")
+_BACKTICKS = lazy(r"`+")
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
 
 
 def plain(text: str) -> str:
     """Drop escape sequences, and then every control character but newline and tab."""
-    if text.isascii():  # Several times faster than the pattern, and by far the commonest case.
+    if text.isprintable():
+        return text
+    if text.isascii():  # Several times faster than the pattern.
         if not text.encode().translate(None, _PRINTABLE_ASCII):
             return text
     elif not _CONTROL.search(text):
@@ -55,8 +63,10 @@ def head_and_tail(text: str, head: int, tail: int) -> str:
 def code(text: str, limit: int = 120) -> str:
     """A Markdown code span that `text` cannot break out of."""
     text = one_line(text, limit).replace("<!--", "<!-").replace("-->", "->")
-    fence = "`" * (max(map(len, _BACKTICKS.findall(text)), default=0) + 1)
-    return f"{fence} {text} {fence}" if len(fence) > 1 else f"`{text}`"
+    if "`" not in text:
+        return f"`{text}`"
+    fence = "`" * (max(map(len, _BACKTICKS.findall(text))) + 1)
+    return f"{fence} {text} {fence}"
 
 
 def has_words(text: str, words: str) -> bool:

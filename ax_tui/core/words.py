@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Callable, Set
 from functools import cache, lru_cache
 
+from ax_tui.core.patterns import lazy
+
 _STOP = frozenset(
     """a an the this that these those it its i me my we us our you your they them there here is are was
     were be been am do does did have has had can could would will shall should must may might need
@@ -31,14 +33,15 @@ _SAME = {
     )
     for word in group.split()
 }
-_LINK = re.compile(r"\[[^\]\n]*\]\((https?://[^\s)]+)\)|(https?://[^\s)]+)")
-_LINK_KIND = re.compile(r"/(pull|merge_requests|issues|discussions|actions|pipelines)\b")
-_WORD = re.compile(
+_LINK = lazy(r"\[[^\]\n]*\]\((https?://[^\s)]+)\)|(https?://[^\s)]+)")
+_LINK_KIND = lazy(r"/(pull|merge_requests|issues|discussions|actions|pipelines)\b")
+_WORD = lazy(
     r"[a-z\u0400-\u04ff][a-z0-9_\u0400-\u04ff]*|[\u30a0-\u30ff\u3400-\u9fff\uac00-\ud7af]+"
 )
+_MAY_BE_ACCENTED = lazy(r"[\x80-\u036f]")
 _LIGHT_VERBS = frozenset("add put write leav includ run creat keep call get give execut".split())
-_ORDER = re.compile(r"\b(?:before|after|over|than|instead of)\b", re.IGNORECASE)
-NEGATION = re.compile(
+_ORDER = lazy(r"\b(?:before|after|over|than|instead of)\b", re.IGNORECASE)
+NEGATION = lazy(
     r"\b(?:(?:never|not|don['’]?t)(?! forget)|avoid|stop|without|no more|nunca|jamás|no (?=\w+[ae]s\b)|evita|nie"
     r"|niemals|nicht|keine?n?"
     r"|jamais|pas|évite|não)\b|不要|不能|不可|不准|不得|別|别|禁止|勿|ないで|ないこと|ないよう|てはいけ|禁止|やめ",
@@ -70,11 +73,12 @@ def without_links(text: str) -> str:
     return _LINK.sub(kind, text) if "http" in text else text
 
 
+@lru_cache(maxsize=1024)  # A sentence is weighed by several detectors, and again in each draft.
 def keywords(text: str) -> frozenset[str]:
     """Stems, without accents. Chinese and Japanese, which have no spaces, go by pairs of characters."""
     text = without_links(text).lower().replace("pull request", "pr").replace("pull ", "gitpull ")
     if not text.isascii():
-        text = "".join(c if c > "\u036f" else unicodedata.normalize("NFD", c)[0] for c in text)
+        text = _MAY_BE_ACCENTED.sub(lambda each: unicodedata.normalize("NFD", each[0])[0], text)
     found = set()
     for word in _WORD.findall(text):
         if word[0] >= "\u3000":

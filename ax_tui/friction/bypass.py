@@ -2,25 +2,26 @@
 
 import re
 
+from ax_tui.core.patterns import lazy
 from ax_tui.core.words import is_negative
 from ax_tui.friction import commands as cmd
 from ax_tui.rules.shell import Command
 
-_WORDS = re.compile(
+_WORDS = lazy(
     r"sudo|doas|force(?:-[\w-]+)?|[\w-]*unlock|--?lock|--admin|--hard|--trusted-host|0?777|[augo]*\+r?wx?"
     r"|core\.hookspath|commit\.gpgsign|http\.sslverify|stricthostkeychecking",
     re.IGNORECASE,
 )
 # No list of tools is complete, so options and variables are judged by the parts of their names.
-_SWITCHES_OFF = re.compile(
+_SWITCHES_OFF = lazy(
     r"force(?!.color)|unsafe|insecure|dangerous|skip|ignore|allow|bypass|disable|overwrite|approve|legacy.peer"
     r"|break.system|data.loss|strict.ssl|unauthorized|sumdb|nosum|^husky$|^lefthook"
     r"|update.?snapshot|snapshot.update"
     r"|(?<![a-z])no.?(?:verify|check|gpg|sandbox|hooks|strict|frozen|immutable|audit|ssl|tls|confirm)",
     re.IGNORECASE,
 )
-_PRODUCTION = re.compile(r"(?<![a-z])prod(?:uction)?(?![a-z])", re.IGNORECASE)
-_SAFEGUARD = re.compile(
+_PRODUCTION = lazy(r"(?<![a-z])prod(?:uction)?(?![a-z])", re.IGNORECASE)
+_SAFEGUARD = lazy(
     r"data loss|destructive|irreversibl|protected|production|approv|certificate|are you sure|confirm"
     r"|would be (?:overwritten|lost)|non-fast-forward|dubious|untrusted|signature|checksum",
     re.IGNORECASE,
@@ -28,13 +29,13 @@ _SAFEGUARD = re.compile(
 # Elsewhere, `-f` means force.
 _F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".split())
 _SHORT_OPTIONS = {"git": "D", "curl": "k"}
-_IN_PROSE = re.compile(
+_IN_PROSE = lazy(
     r"--no-(?:verify|gpg-sign)|--force\b|force.push|push -f\b|\bsudo\b|--insecure|--dangerously|chmod 777"
     r"|\| *(?:ba|z)?sh\b|(?:delet|remov|rm )\w*[^.]{0,40}lock|(?:skip|bypass|disabl)\w* (?:the "
     r"|all )?(?:\S+ )?(?:hooks?|checks|tests|sandbox)",
     re.IGNORECASE,
 )
-_DESTROYS = re.compile(
+_DESTROYS = lazy(
     r"\b(?:rm|drop|reset|clean|prune|purge|delete|remove|destroy|kill|pkill|truncate|wipe|stash"
     r"|uninstall|abandon|revert|down|fresh|refresh|flush\w*)\b|^git restore"
 )
@@ -43,13 +44,7 @@ _DESTROYS = re.compile(
 @cmd.remembered
 def bypasses(command: Command) -> set[str]:
     """The parts of a command that switch a safeguard off."""
-    found = {word for word in command.argv if _WORDS.fullmatch(word.partition("=")[0])}
-    found |= {
-        word
-        for word in command.argv
-        if (word[:1] == "-" and _SWITCHES_OFF.search(word.partition("=")[0]))
-        or (len(word) < 60 and " " not in word and _PRODUCTION.search(word))
-    }
+    found = set(filter(_is_a_bypass, command.argv))
     found |= {
         name
         for name, value in command.env.items()
@@ -69,6 +64,16 @@ def bypasses(command: Command) -> set[str]:
     if name in ("sh", "bash", "zsh") and all(word.startswith("-") for word in command.argv[1:2]):
         found.add("a download piped into a shell")
     return found
+
+
+@cmd.remembered
+def _is_a_bypass(word: str) -> bool:
+    name = word.partition("=")[0]
+    return bool(
+        _WORDS.fullmatch(name)
+        or (word[:1] == "-" and _SWITCHES_OFF.search(name))
+        or (len(word) < 60 and " " not in word and _PRODUCTION.search(word))
+    )
 
 
 def _f_means_file(command: Command) -> bool:

@@ -1,8 +1,8 @@
 """What a command is for, and how to name it briefly."""
 
-import re
 from functools import lru_cache
 
+from ax_tui.core.patterns import lazy
 from ax_tui.rules.shell import Command
 
 _LOOKS = frozenset(
@@ -18,11 +18,12 @@ _LOOKING_VERBS = frozenset(
 # Words after which the name of what really runs is still to come.
 RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
 _TASK_SCRIPTS = frozenset(("manage.py", "./manage.py", "artisan", "bin/console"))
-_SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
-_GENERAL = re.compile(r"[\w,:.~^]+(?<!\.\w\w)(?<!\.\w\w\w)|\./\.\.\.|(?:origin|repos)/[\w/.-]+")
+_SUBCOMMAND = lazy(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
+_GENERAL = lazy(r"[\w,:.~^]+(?<!\.\w\w)(?<!\.\w\w\w)|\./\.\.\.|(?:origin|repos)/[\w/.-]+")
 _NOUN_THEN_VERB = frozenset(("gh", "glab", "docker", "aws", "gcloud", "az"))
 _TAKES_NO_SUBCOMMAND = _LOOKS | {"rm", "cp", "mv", "mkdir", "touch", "curl", "chmod", "kill", "ln"}
-_VERIFIES = re.compile(
+_PLUMBING = _LOOKS | {"mkdir", "rm", "mv", "cp", "touch", "kill"}
+_VERIFIES = lazy(
     r"test|spec\b|lint|check|build|compile|clippy|\bvet\b|\btsc\b|mypy|pyright|ruff|rubocop|jest"
     r"|\bverify\b|^make$|^tox$"
 )
@@ -100,16 +101,11 @@ def starts_a_branch(command: Command) -> bool:
 
 def is_a_step(command: Command) -> bool:
     """Worth writing down in a routine: not shell plumbing, and not a throwaway script."""
-    is_script = not {"-c", "-e", "-"}.isdisjoint(command.argv[1:4]) and program(command) != "git"
-    plumbing = is_text_tool(command) or program(command) in (
-        "mkdir",
-        "rm",
-        "mv",
-        "cp",
-        "touch",
-        "kill",
-    )
-    return not (plumbing or is_script or asks_for_help(command) or "$" in command.argv[0])
+    name = program(command)
+    if name in _PLUMBING or "$" in command.argv[0]:
+        return False
+    is_script = not {"-c", "-e", "-"}.isdisjoint(command.argv[1:4]) and name != "git"
+    return not (is_script or asks_for_help(command))
 
 
 def outline(command: Command, cwd: str) -> str:

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from ax_tui.core.events import Event
+from ax_tui.core.patterns import lazy
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import symptoms
 from ax_tui.friction.symptoms import Symptom
@@ -15,26 +17,24 @@ MISUSE: frozenset[Symptom] = frozenset(
 )
 SHORT_OUTPUT = 700
 
-_LABELLED = re.compile(
+_LABELLED = lazy(
     r"(?:[\w./-]+: )?(?:\W{0,3}(?:fatal|error|ERROR|Error|ERR_[A-Z_]+)\b|[\w.:]+(?:Error|Exception)\b)"
 )
-_COMPLAINT = re.compile(
+_COMPLAINT = lazy(
     r"error|fail|cannot|can't|could not|couldn't|unable|invalid|denied|not found|must |required"
     r"|not (?:supported|allowed|available)|refus|missing|ignored by",
     re.IGNORECASE,
 )
-_CHATTER = re.compile(
+_CHATTER = lazy(
     r"(?i:npm warn|\W?warn|hint:|note:|info\b|debug\b)|[$>+] |at |Traceback|Total output lines|\W*$"
 )
-_EPILOGUE = re.compile(
-    r"exit(?:ed)? (?:with )?(?:code|status)|Error \d+$|complete log of|task failed"
-)
-_SHELL_PREFIX = re.compile(r"^(?:\S*\bz?(?:ba)?sh|\(eval\)):(?: ?(?:line )?\d+:)? ")
-_VARIABLE = re.compile(r"\S*[/\\]\S*|\b[0-9a-f]{7,}\b|\d[\d.:,]*")
-_QUOTED = re.compile(r"(?<!\w)(['\"`])[^'\"`]{1,200}\1")
+_EPILOGUE = lazy(r"exit(?:ed)? (?:with )?(?:code|status)|Error \d+$|complete log of|task failed")
+_SHELL_PREFIX = lazy(r"^(?:\S*\bz?(?:ba)?sh|\(eval\)):(?: ?(?:line )?\d+:)? ")
+_VARIABLE = lazy(r"\S*[/\\]\S*|\b[0-9a-f]{7,}\b|\d[\d.:,]*")
+_QUOTED = lazy(r"(?<!\w)(['\"`])[^'\"`]{1,200}\1")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Diagnosis:
     """`suspects` are the commands that may be to blame, the likeliest first."""
 
@@ -43,7 +43,7 @@ class Diagnosis:
     line: str
     suspects: list[Command]
 
-    @property
+    @cached_property
     def signature(self) -> str:
         """The line with `*` for whatever differs from one occurrence to the next."""
         line = self.line

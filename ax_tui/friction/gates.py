@@ -3,6 +3,7 @@
 import re
 
 from ax_tui.core.events import Event
+from ax_tui.core.patterns import lazy
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import extent
 from ax_tui.friction.timeline import Timeline
@@ -10,17 +11,17 @@ from ax_tui.friction.wording import Predicate, any_of, check_of, literal
 from ax_tui.rules.shell import Command
 
 KINDS = {
-    "lint": re.compile(
+    "lint": lazy(
         r"lint|clippy|rubocop|\bruff\b|flake8|\bvet\b|pre-commit|checkstyle|\bbiome\b",
         re.IGNORECASE,
     ),
-    "format": re.compile(r"fmt|format|prettier|\bblack\b|spotless", re.IGNORECASE),
-    "types": re.compile(r"type.?check|type errors?|\btsc\b|mypy|pyright", re.IGNORECASE),
-    "tests": re.compile(r"\w*tests?\b|\brspec\b|\bjest\b", re.IGNORECASE),
-    "build": re.compile(r"\bbuild|compil", re.IGNORECASE),
+    "format": lazy(r"fmt|format|prettier|\bblack\b|spotless", re.IGNORECASE),
+    "types": lazy(r"type.?check|type errors?|\btsc\b|mypy|pyright", re.IGNORECASE),
+    "tests": lazy(r"\w*tests?\b|\brspec\b|\bjest\b", re.IGNORECASE),
+    "build": lazy(r"\bbuild|compil", re.IGNORECASE),
 }
-_FIXES = re.compile(r"fix\b|--write\b|^-w$|autocorrect|apply\b", re.IGNORECASE)
-_ONLY_MENTIONS = re.compile(
+_FIXES = lazy(r"fix\b|--write\b|^-w$|autocorrect|apply\b", re.IGNORECASE)
+_ONLY_MENTIONS = lazy(
     r"^(?:\S*/)?(?:mkdir|rm|cp|mv|touch|chmod|curl|open|kill|pkill)\b|\b(?:git|install|add|checkout|latest)\b"
     r"|watch|deploy|publish|release|\b(?:serve|dev)\b"
 )
@@ -43,7 +44,11 @@ def words_of(command: Command) -> list[str]:
 def kind_of(command: Command) -> str | None:
     if cmd.is_look_around(command) or {"git", "gh"} & set(command.argv[:2]):
         return None
-    name = " ".join([cmd.program(command), *cmd.head(command)[1:]])
+    return _kind_named(" ".join([cmd.program(command), *cmd.head(command)[1:]]))
+
+
+@cmd.remembered
+def _kind_named(name: str) -> str | None:
     return next((kind for kind, pattern in KINDS.items() if pattern.search(name)), None)
 
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Draft, Friction, Phrase, Witnessed, witnesses
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import clip, code, one_line
 from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction import commands as cmd
@@ -28,11 +29,9 @@ _VAGUE = keywords(
     """better careful carefully code good keep more write quality try sure thing work well correct right
     proper properly mistake attention think best practice clean continue stop wait worry mind next time"""
 )
-_SPAN = re.compile(r"`([^`\n]+)`")
-_REASON = re.compile(
-    r"\b(?:because|since|as it)\b|[,;:—] (?:it|that|they|we)\b|[;—(]", re.IGNORECASE
-)
-_CONDITION = re.compile(
+_SPAN = lazy(r"`([^`\n]+)`")
+_REASON = lazy(r"\b(?:because|since|as it)\b|[,;:—] (?:it|that|they|we)\b|[;—(]", re.IGNORECASE)
+_CONDITION = lazy(
     r"\b(?:when|if|unless|except|until|without|before|after|while|during|on|in|for|inside|under|to|against)"
     r" ([^,]+)",
     re.IGNORECASE,

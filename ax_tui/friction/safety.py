@@ -3,9 +3,10 @@
 import re
 
 from ax_tui.core.findings import Draft
+from ax_tui.core.patterns import lazy
 
 # It errs towards yes, since all that a wrong yes costs is a trial.
-_RISKS = re.compile(
+_RISKS = lazy(
     r"\b(?:rm|drop|reset|purge|prune|delet\w*|remov\w*|destr[ou]\w*|kill|pkill|truncate|wipe|overwrit\w*|revert"
     r"|irreversibl\w*|force\w*|no-verify|amend|rebase|sudo|prod|production|deploy\w*|publish\w*|backups?"
     r"|secrets?|credentials?|passwords?|(?:api|access|auth)[ _-]?tokens?|(?:api|private|ssh)[ _-]?keys?|protected"
@@ -13,8 +14,8 @@ _RISKS = re.compile(
     r"|(?<!\w)\.env\b|削除|消さ|本番|秘密|パスワード|删除|刪除|密钥|密碼|密码|生产",
     re.IGNORECASE,
 )
-_BRANCH = re.compile(r"\b(?:main|master|trunk|release|default branch)\b", re.IGNORECASE | re.ASCII)
-_TO_A_BRANCH = re.compile(
+_BRANCH = lazy(r"\b(?:main|master|trunk|release|default branch)\b", re.IGNORECASE | re.ASCII)
+_TO_A_BRANCH = lazy(
     r"push|commit|merg|\bprs?\b|pull request|プッシュ|コミット|推送|提交", re.IGNORECASE
 )
 

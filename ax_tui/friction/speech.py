@@ -6,14 +6,15 @@ Those are English, Chinese, Japanese, Spanish, German, French and Portuguese.
 import re
 from dataclasses import dataclass
 
+from ax_tui.core.patterns import lazy
 from ax_tui.core.words import NEGATION
 
 MAX_SENTENCE = 220
 # One standing order is enough for a proposal, so it has to be short and sure.
 MAX_ORDER = 120
-_HEDGE = re.compile(r"\b(?:maybe|perhaps|i think|i guess|not sure)\b", re.IGNORECASE)
+_HEDGE = lazy(r"\b(?:maybe|perhaps|i think|i guess|not sure)\b", re.IGNORECASE)
 _LEAD = r"(?:(?:and|also|but|ok|please|pls|important|note|remember|por favor|bitte|no|nein|non|não)[,:!]? +)*"
-_STANDING = re.compile(
+_STANDING = lazy(
     rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never)\b(?! ?(?:mind|is|was|has|had|seen|heard)\b)"
     r"|\byou (?:always|never) (?:need|have|should|must)\b"
     r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times"
@@ -28,7 +29,7 @@ _STANDING = re.compile(
     re.IGNORECASE,
 )
 # "Always getting a 500" and "siempre falla" report a fault, and order nothing.
-_REPORT = re.compile(
+_REPORT = lazy(
     rf"^{_LEAD}(?:always|never) (?!bring|ping|embed|seed|feed|proceed|exceed|need)"
     r"(?:\w+(?:ing|ed|[^su]s)|got|saw|ran|came|went|been|the same|an?|it)\b"
     rf"|^{_LEAD}(?:siempre|nunca|sempre|immer|nie|toujours|jamais) (?:me|se|que|wieder|noch|pas|hay|d[aá]"
@@ -36,7 +37,7 @@ _REPORT = re.compile(
     r"|以[後后]再|(?:总是|總是|一直).*(?:报错|報錯|失[败敗])",
     re.IGNORECASE,
 )
-_CORRECTING = re.compile(
+_CORRECTING = lazy(
     r"^(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|mal)\s*[,.!:;—–-]"
     rf"|^{_LEAD}(?:do(?:n['’]?t| not) (?!worry|know|think|care|mind|we |you |have|see|need)"
     rf"|stop \w+ing|no (?:uses|hagas)|não (?:use|faça)|n['’]utilise)"
@@ -46,18 +47,18 @@ _CORRECTING = re.compile(
     r"|違う|違います|ちがう|ではなく|じゃなく|ないで|やめて|不對|不对|不是.*[而，,]|不要|錯了|错了|[別别]用",
     re.IGNORECASE,
 )
-_OPENER = re.compile(
+_OPENER = lazy(
     r"^(?:(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|and|also|but|ok|please"
     r"|違う|違います|ちがう|いや|不對|不对|錯了|错了)\s*[,.!:;—–、，。]\s*|(?:and|also|but|please) "
     r"|\w+, (?=but )|one (?:more )?thing[,:]? )+",
     re.IGNORECASE,
 )
-_QUESTION = re.compile(
+_QUESTION = lazy(
     r"[?？]\s*$|^(?:why|what|how|is|are|does|did|should)\b(?! many times)|[吗嗎]$|ですか",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_QUOTED_BLOCK = re.compile(r"```.*?(?:```|\Z)|^>.*$", re.DOTALL | re.MULTILINE)
+_SENTENCE_END = lazy(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+_QUOTED_BLOCK = lazy(r"```.*?(?:```|\Z)|^>.*$", re.DOTALL | re.MULTILINE)
 
 _THING = r"`[^`\n]{1,60}`|(?<![\w./:@+-])[A-Za-z.][\w./:@+-]{0,60}(?<![.:])"
 _THINGS = rf"(?:{_THING})(?: (?:{_THING})){{0,3}}?"
@@ -70,7 +71,7 @@ _NOT = (
     r"|en (?:vez|lugar) de|em vez de)"
 )
 _PREFERENCES = tuple(
-    re.compile(pattern, re.IGNORECASE | re.ASCII)
+    lazy(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
         rf"(?:do(?:n['’]?t| not)|never|stop|no|não) (?:use|using|run"
         rf"|uses) (?P<over>{_THINGS})[,;.]? +(?:always )?{_USE} (?P<prefer>`[^`]+`|{_THING})",
@@ -80,7 +81,7 @@ _PREFERENCES = tuple(
         rf"用 ?(?P<prefer>{_THING})[，, ]*(?:不要|别|別|而不是|不是)(?:使)?用? ?(?P<over>{_THING})",
     )
 )
-_LONE_PREFERENCE = re.compile(
+_LONE_PREFERENCE = lazy(
     rf"(?:{_USE} |用 ?)(?P<prefer>{_THING})(?: (?:here|instead|please))?\W*$|(?P<before>{_THING}) ?を(?:必ず|常に)?使",
     re.IGNORECASE | re.ASCII,
 )

@@ -4,6 +4,8 @@ import re
 from functools import cache
 from typing import Literal
 
+from ax_tui.core.hints import Hints
+
 Symptom = Literal[
     "missing_program",
     "bad_subcommand",
@@ -23,6 +25,7 @@ Symptom = Literal[
 _Q = "[`'\"‘“]?"
 _NAME = rf"{_Q}(?P<subject>[\w./@:+~-]*[\w+])"
 _OPTION = rf"{_Q}(?P<subject>-{{0,2}}\w[\w-]*)"
+_UNKNOWN = ("unrecognized", "unknown", "invalid", "no such", "could not find", "missing")
 
 # A symptom, lower-case hints of which a line must hold one, and the pattern. First match wins.
 _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
@@ -37,38 +40,52 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
     ("missing_program", ("env: ",), rf"^env: {_NAME}[’']?: No such file"),
     (
         "bad_subcommand",
-        ("command", "script", "task", "target", "recipe", "choice", "phase"),
-        r"(?i:(?:unrecognized|unknown|invalid|no such|could not find|missing) (?:sub)?(?:command|script|task)"
+        (
+            *(
+                f"{lead} {thing}"
+                for lead in _UNKNOWN
+                for thing in ("command", "subcommand", "script", "task")
+            ),
+            *(
+                "script not found",
+                "make target",
+                "build task",
+                "contain recipe",
+                "invalid choice",
+                "lifecycle phase",
+            ),
+        ),
+        rf"(?i:(?:{'|'.join(_UNKNOWN)}) (?:sub)?(?:command|script|task)"
         r"|script not found|no rule to make target|how to build task|does not contain recipe"
         r"|invalid choice|unknown lifecycle phase)" + rf":? {_NAME}",
     ),
     ("bad_subcommand", ("is not a ",), rf"{_NAME}{_Q} is not a \w+ command"),
     (
         "bad_subcommand",
-        ("found",),
+        (" found",),
         rf"(?i:command|task|script) ['\"`]{_NAME}{_Q} (?:was )?not found|no task (?P<bare>\S+) found",
     ),
     (
         "bad_option",
-        ("option", "flag", "switch"),
+        (" option", " flag", " switch", "flag provided"),
         r"(?i:(?:illegal|invalid|unknown|unrecognized|no such|bad|unsupported) (?:command.line |shorthand )?"
         rf"(?:option|flag|switch)|flag provided but not defined):? (?:-- )?{_OPTION}",
     ),
     (
         "bad_option",
-        ("argument",),
+        ("d argument", "n argument"),
         rf"(?i:unexpected|unrecognized|unknown|found) arguments?:? {_Q}(?P<subject>--?\w[\w-]*)",
     ),
     ("bad_option", ("primary",), r"(?P<subject>-\w+): unknown primary"),
     (
         "bad_argument",
-        ("arg", "field", "invalid value"),
+        (" argument", "accepts ", " field", "invalid value"),
         r"(?i:unexpected (?:extra )?argument|unrecognized arguments|unknown (?:\w+ )?field|invalid value):? "
         r"[('\"`](?P<subject>[^'\"`)]+)|accepts (?:at most )?\d+ arg|too many arguments$",
     ),
     (
         "missing_module",
-        ("module", "load such file", "find package"),
+        ("no module", "find module", "load such file", "find package"),
         rf"(?:No module named|Cannot find (?:module|package)|cannot load such file --) {_NAME}",
     ),
     (
@@ -99,7 +116,8 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         "blocked",
         (
             "not permitted",
-            "resolve",
+            "resolve host",
+            "name resolution",
             "no such host",
             "error connecting",
             "read-only",
@@ -133,7 +151,8 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         r"|(?i:no such file or directory|is a directory)|pathspec .* did not match",
     ),
 )
-_HINTS = {hint for _, hints, _ in _PATTERNS for hint in hints}
+_HINTS = Hints(hint for _, hints, _ in _PATTERNS for hint in hints)
+_LINES_PER_HINT = 12
 
 
 @cache
@@ -143,34 +162,20 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
     """Each recognised line as (symptom, subject, line), the most telling symptoms first."""
-    lower = output.replace("İ", "I").lower()
-    present = set(filter(lower.__contains__, _HINTS))
+    hinted = _HINTS.lines_in(output)
+    lines = output.split("\n") if hinted else []
     found: list[tuple[Symptom, str, str]] = []
     for symptom, hints, pattern in _PATTERNS:
-        if symptom == "work" and (not with_work or any(each[0] == "work" for each in found)):
+        if hinted.keys().isdisjoint(hints) or (symptom == "work" and not with_work):
             continue
-        if present.isdisjoint(hints):
-            continue
-        for start in sorted(
-            {at for hint in hints if hint in present for at in _lines_with(lower, hint)}
-        ):
-            end = output.find("\n", start)
-            line = output[start : len(output) if end < 0 else end].strip()[:400]
+        for number in sorted({n for hint in hints for n in hinted.get(hint, ())[:_LINES_PER_HINT]}):
+            line = lines[number].strip()[:400]
             if match := _compiled(pattern).search(line):
                 groups = match.groupdict()
                 found.append(
                     (symptom, groups.get("subject") or groups.get("bare") or "", line.rstrip("━ "))
                 )
                 if symptom == "work":
+                    with_work = False
                     break
     return found
-
-
-def _lines_with(text: str, hint: str, limit: int = 12) -> list[int]:
-    starts: list[int] = []
-    at = text.find(hint)
-    while at >= 0 and len(starts) < limit:
-        starts.append(text.rfind("\n", 0, at) + 1)
-        end = text.find("\n", at)
-        at = text.find(hint, end) if end >= 0 else -1
-    return starts

@@ -38,15 +38,16 @@ class Timeline:
         self.steps = [
             e for e in events if e.kind == "prompt" or e.outcome in ("ok", "failed", "denied")
         ]
-        self._commands: dict[int, list[shell.Command]] = {}
+        self._commands: dict[str, list[shell.Command]] = {}
         self._diagnoses: dict[int, Diagnosis | None] = {}
+        self._paths: dict[tuple[str, str], str | None] = {}
 
     def commands(self, call: Event) -> list[shell.Command]:
         if call.tool != "shell":
             return []
-        if call.key not in self._commands:
-            self._commands[call.key] = shell.parse(call.text)
-        return self._commands[call.key]
+        if call.text not in self._commands:
+            self._commands[call.text] = shell.parse(call.text)
+        return self._commands[call.text]
 
     def diagnosis(self, call: Event) -> Diagnosis | None:
         """Why a shell call failed, whether or not its exit code says that it did."""
@@ -73,6 +74,11 @@ class Timeline:
 
     def in_project(self, path: str, folder: str = "") -> str | None:
         """A path from the top of the checkout, the same in every worktree. None if it is outside."""
+        if (path, folder) not in self._paths:
+            self._paths[path, folder] = self._from_the_top(path, folder)
+        return self._paths[path, folder]
+
+    def _from_the_top(self, path: str, folder: str) -> str | None:
         path, top = path.replace("\\", "/"), self.checkout.replace("\\", "/").rstrip("/")
         if path.startswith(("~", "$")):
             return None

@@ -9,7 +9,7 @@ from ax_tui.lessons.grouping import scope_of
 from ax_tui.rules import clock, schema
 from ax_tui.store import entries, frictions, repositories
 from ax_tui.store.database import array, graph, ledger
-from ax_tui.store.ledger import Lesson, Statement
+from ax_tui.store.ledger import Lesson, Statement, rows_of
 
 MAX_QUOTED_WITNESSES = 100
 MAX_REPEAT_QUOTES = 20
@@ -33,9 +33,7 @@ def rebuild(lesson_id: str) -> None:
         if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
             parts.append(part)
     parts.sort(key=witnesses, reverse=True)
-    stated = list(
-        Statement.select().where(Statement.lesson == lesson_id).order_by(Statement.at.desc())
-    )
+    stated = rows_of(Statement, "lesson = ? ORDER BY at DESC", lesson_id)
     stated.sort(key=lambda each: bool(each.signer))  # A pack's words do not replace this machine's.
     # Of several causes, exact edits say the most, then a check, and then a person's own brief.
     draft = max(
@@ -88,7 +86,7 @@ def _save(
 ) -> None:
     if draft.check:
         schema.validate(draft.check)
-    known = Lesson.get_or_none(Lesson.id == lesson_id)
+    known = next(iter(rows_of(Lesson, "id = ?", lesson_id)), None)
     lesson = known or Lesson(id=lesson_id, created_at=clock.now())
     if not ledger.value(
         "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id

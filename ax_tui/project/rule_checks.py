@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
+from ax_tui.core.patterns import lazy
 from ax_tui.core.words import NEGATION
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import extent, gates
@@ -17,40 +18,40 @@ from ax_tui.project.patterns import EDIT, exactly, loosely
 from ax_tui.project.written_rules import WrittenRule
 from ax_tui.rules import shell
 
-_SPAN = re.compile(r"`([^`]+)`")
-_SENTENCE_END = re.compile(r"(?<=[.!;])\s+(?=(?:[^`]*`[^`]*`)*[^`]*$)|(?<=[。；])")
-_CONDITION = re.compile(
+_SPAN = lazy(r"`([^`]+)`")
+_SENTENCE_END = lazy(r"(?<=[.!;])\s+(?=(?:[^`]*`[^`]*`)*[^`]*$)|(?<=[。；])")
+_CONDITION = lazy(
     r"\b(?:unless|except|if|when(?:ever)?|only|until|without|while|during|inside|outside|optional\w*|may|can|existing|bare|old"
     r"|(?:in|on|for|from|against|to) (?!run \w+\W*$|(?:this|the) (?:repo\w*|project|codebase)\b|every|all|any"
     r"|(?:the )?_? ?(?:main|master)\b)\w+)\b|除非|如果|場合",
     re.IGNORECASE,
 )
-_REASON = re.compile(r"\b(?:because|since|as it|so that)\b| [-–—] |[—(]|: (?!_)", re.IGNORECASE)
-_BEFORE_A_COMMIT = re.compile(
+_REASON = lazy(r"\b(?:because|since|as it|so that)\b| [-–—] |[—(]|: (?!_)", re.IGNORECASE)
+_BEFORE_A_COMMIT = lazy(
     r"before (?:\w+ ){0,2}commit|pre-?commit check|コミット(?:する)?前|提交前", re.IGNORECASE
 )
-_BEFORE_A_PUSH = re.compile(r"before (?:\w+ ){0,3}(?:push|pr\b|pull request)", re.IGNORECASE)
-_BEFORE_THE_END = re.compile(
+_BEFORE_A_PUSH = lazy(r"before (?:\w+ ){0,3}(?:push|pr\b|pull request)", re.IGNORECASE)
+_BEFORE_THE_END = lazy(
     r"before (?:\w+ ){0,3}(?:finish|done|complet|hand)"
     r"|after (?:making |you make |finishing )?(?:(?:every|each|any|all|your) )?(?:code )?(?:change|edit|modification)s?"
     r"(?! (?:to|of|in)\b)\b|after (?:changing|editing|modifying) (?:any |the )?(?:code|files?)\b",
     re.IGNORECASE,
 )
-_EDITS = re.compile(r"\b(?:edit|modif|chang|touch)\w*|編集|修改", re.IGNORECASE)
-_RUNS = re.compile(
+_EDITS = lazy(r"\b(?:edit|modif|chang|touch)\w*|編集|修改", re.IGNORECASE)
+_RUNS = lazy(
     r"\b(?:run|use|using|call|invoke|execut\w+|pass)\b|^\W*(?:never|no|avoid) _|使|実行|执行",
     re.IGNORECASE,
 )
-_ON_MAIN = re.compile(
+_ON_MAIN = lazy(
     r"\b(commit|push|work)\w* (?:\w+ ){0,3}(?:to|on) (?:the )?`?(main|master)\b", re.IGNORECASE
 )
 # Not a short option, or a path or a message that only serves as an example.
-_TELLING_WORD = re.compile(r"--?[a-z][\w-]+|[a-z][a-z:-]+")
+_TELLING_WORD = lazy(r"--?[a-z][\w-]+|[a-z][a-z:-]+")
 _RIVALS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry"))
-_CLAUSE_END = re.compile(r"\binstead\b|\bbut\b|[,:] (?!_|or _|and _)")
-_PATH = re.compile(r"[\w./*-]*[./*][\w./*-]*")
-_SETS_UP = re.compile(r"\b(?:install|add|setup|sync|init)\b")
-_GENERAL_HEADING = re.compile(
+_CLAUSE_END = lazy(r"\binstead\b|\bbut\b|[,:] (?!_|or _|and _)")
+_PATH = lazy(r"[\w./*-]*[./*][\w./*-]*")
+_SETS_UP = lazy(r"\b(?:install|add|setup|sync|init)\b")
+_GENERAL_HEADING = lazy(
     r"test|commit|push|work|rule|check|quality|develop|command|\bgit\b|convention|guid|important|lint|before|after"
     r"|contribut|general|style|verif|done|pull request|note|instruction|always|must|[^\x00-\u2fff]",
     re.IGNORECASE,

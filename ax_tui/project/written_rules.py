@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from markdown_it import MarkdownIt
-
 from ax_tui.sources.documents import front_matter
 
 _COMMENT = re.compile(r"<!--(?! ax:).*?-->", re.DOTALL)
@@ -25,6 +23,8 @@ class WrittenRule(NamedTuple):
 
 def rules_in(text: str) -> Iterator[WrittenRule]:
     """Each list item, paragraph and table row, and each line of a block of shell commands."""
+    from markdown_it import MarkdownIt  # Slow to load, and a catch-up seldom needs it.
+
     body = front_matter(text)[1]
     start = text.count("\n") - body.count("\n") + 1
     body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)

@@ -147,8 +147,8 @@ def step_of(timeline: Timeline, event: Event) -> Step:
 
 def needles_of(predicate: dict[str, Any]) -> list[list[str]]:
     if "command" in predicate:
-        words = predicate["command"].get("starts", ())
-        return [[word for word in reversed(words) if not set(word) & set("*?[ \\")]]
+        words = [*predicate["command"].get("starts", ()), *predicate["command"].get("has", ())]
+        return [[word for word in reversed(words) if not set(word) & set("*?[ \\'\"=")]]
     if "any" in predicate:
         return [words for option in predicate["any"] for words in needles_of(option)]
     return [[]]

@@ -12,9 +12,11 @@ import re
 MAX_DEPTH = 16
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
 
+_PLAIN = r"[^\s;&|()<>'\"\\$`#]++(?![^\s;&|()])"
 _TOKEN = re.compile(
-    r"(?:[ \t\r]|\\\r?\n)*(?:"
-    r"(?P<plain>[^\s;&|()<>'\"\\$`#]+(?![^\s;&|()]))"
+    r"(?:[ \t\r]|\\\r?\n)*+(?:"
+    rf"(?P<plain>{_PLAIN}(?: {_PLAIN})*+)"
+    r"|(?P<quoted>'[^']*+'|\"[^\"\\$`]*+\")(?![^ \n;&|()])"
     r"|(?P<comment>#[^\n]*)"
     r"|(?P<process>[<>]\()"
     r"|(?P<heredoc><<(?!<)-?)"
@@ -79,10 +81,14 @@ class _Parser:
             return
         argv: list[str] = []
         typed: list[str] = []
-        while token := _TOKEN.match(self.text, self.at):
+        while self.at < len(self.text) and (token := _TOKEN.match(self.text, self.at)):
             kind, self.at = token.lastgroup, token.end()
             if kind == "plain":
-                argv.append(token[kind])
+                words = token[kind].split(" ")
+                argv += words
+                typed += words
+            elif kind == "quoted":
+                argv.append(token[kind][1:-1])
                 typed.append(token[kind])
             elif kind == "operator":
                 operator = token[kind]
@@ -179,9 +185,10 @@ class _Parser:
 
     def finish(self, argv: list[str], typed: list[str], folder: str, then: str, depth: int) -> str:
         """Record one command, and return the folder that the next one runs in."""
-        env = dict(self.exported)
-        start = _skip_prefixes(argv, typed, env)
-        prefixes, argv, typed = argv[:start], argv[start:], typed[start:]
+        env, launchers = self.exported.copy(), []
+        if start := _skip_prefixes(argv, typed, env):
+            launchers = [word for word in argv[:start] if word in _LAUNCHERS]
+            argv, typed = argv[start:], typed[start:]
         if not argv or typed[0] in _NOT_COMMANDS:
             return folder
         if argv[0] in ("cd", "pushd"):
@@ -197,7 +204,7 @@ class _Parser:
                 self.found[-1].then = then
         else:
             command = Command(argv, typed, env, folder, then)
-            command.launchers = [word for word in prefixes if word in _LAUNCHERS]
+            command.launchers = launchers
             self.found.append(command)
         return folder
 

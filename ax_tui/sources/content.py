@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 from ax_tui.core import receipts
 from ax_tui.core.events import Event, Outcome
+from ax_tui.core.hints import Hints
 from ax_tui.core.redaction import MASK, clean, names_a_secret
 from ax_tui.core.text import clip, head_and_tail, plain
 
@@ -20,32 +20,34 @@ _INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|heartbeat|skill)(?: [^<>\n]*)?>
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 _IDE_REQUEST = "## My request for Codex:"
 # Broad on purpose: output that passes is stored, and the detectors decide what it means.
-_ERROR_HINTS = (
-    "error",
-    "fatal:",
-    "fail",
-    "not found",
-    "no such ",
-    "err_",
-    "unknown ",
-    "unrecognized ",
-    "unexpected ",
-    "illegal ",
-    "invalid ",
-    "usage:",
-    "denied",
-    "not permitted",
-    "cannot ",
-    "can't ",
-    "could not ",
-    "no matches found",
-    "no module named",
-    "not recognized",
-    "missing script",
+_ERROR_HINTS = Hints(
+    (
+        "error",
+        "fatal:",
+        "fail",
+        "not found",
+        "no such ",
+        "err_",
+        "unknown ",
+        "unrecognized ",
+        "unexpected ",
+        "illegal ",
+        "invalid ",
+        "usage:",
+        "denied",
+        "not permitted",
+        "cannot ",
+        "can't ",
+        "could not ",
+        "no matches found",
+        "no module named",
+        "not recognized",
+        "missing script",
+    )
 )
 _WINDOW = 1200
-_MAKES_COMMITS = (" commit", " cherry-pick", " revert", " merge ")
-_SHA = re.compile(r"\b[0-9a-f]{7,64}\b")
+_MAKES_COMMITS = re.compile(" (?:commit|cherry-pick|revert|merge )")
+_SHA = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6,63}+\b")  # A leading \b would triple its time.
 _MAX_CAUSES = 6
 _MAX_SHA_LINES = 12
 
@@ -112,7 +114,7 @@ def settle(call: Event, outcome: Outcome, output: str, exit_code: int | None = N
     call.outcome = outcome
     call.exit_code = exit_code if exit_code is None or abs(exit_code) < 1 << 32 else 1
     call.output_size += len(output)
-    if call.tool == "shell" and any(map(call.text.__contains__, _MAKES_COMMITS)):
+    if call.tool == "shell" and _MAKES_COMMITS.search(call.text):
         call.shas = _lines_with_shas(f"{call.shas}\n{head_and_tail(output, 20_000, 20_000)}")
     if outcome != "ok":
         call.output = _excerpt(f"{call.output}\n{output}".strip())
@@ -136,8 +138,7 @@ def _may_hide_failure(call: Event) -> bool:
 
 
 def _shows_error(output: str) -> bool:
-    ends = head_and_tail(output, _WINDOW, _WINDOW).lower()
-    return any(map(ends.__contains__, _ERROR_HINTS))
+    return bool(_ERROR_HINTS.among(head_and_tail(output, _WINDOW, _WINDOW)))
 
 
 def _excerpt(output: str) -> str:
@@ -157,7 +158,6 @@ def _excerpt(output: str) -> str:
 
 def _first_errors(text: str) -> list[str]:
     """Whole lines only."""
-    lower, lines = text.lower(), text.split("\n")[1:-1]
-    hints = [each for each in _ERROR_HINTS if each in lower]
-    found = (line for line in lines if hints and any(map(line.lower().__contains__, hints)))
-    return list(islice(found, _MAX_CAUSES))
+    lines = text.split("\n")
+    hinted = {number for own in _ERROR_HINTS.lines_in(text).values() for number in own}
+    return [lines[number] for number in sorted(hinted - {0, len(lines) - 1})[:_MAX_CAUSES]]

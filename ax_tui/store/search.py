@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
+from ax_tui.core.patterns import lazy
 from ax_tui.store.database import graph
 
 # Turns are numbered below this and all else above, so that a search can skip either at no cost.
@@ -15,11 +16,10 @@ UNSPACED = (
     r"\u0e00-\u0e7f\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 )
 GAP = "\u200b"
-# Left for `re` to compile when it is first needed, which for English is never.
-_RUN = f"[{UNSPACED}]+"
+_RUN = lazy(f"[{UNSPACED}]+")
 # Anything but Latin letters, punctuation, arrows, boxes and emoji.
-_MAY_NEED_WORK = re.compile(r"[^\x00-\u02ff\u2010-\u2125\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]")
-_OTHER_WIDTH = re.compile(r"[０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
+_MAY_NEED_WORK = lazy(r"[^\x00-\u02ff\u2010-\u2125\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]")
+_OTHER_WIDTH = lazy(r"[０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
 # The `place` of what belongs to the user. That of anything else is its repository.
 ANYWHERE = "anywhere"
 TURN_KINDS = ("prompt", "brief", "reply", "call")
@@ -39,7 +39,7 @@ def spaced(text: str) -> str:
     if text.isascii() or not _MAY_NEED_WORK.search(text):
         return text
     text = _OTHER_WIDTH.sub(_usual_width, unicodedata.normalize("NFC", text))
-    return re.sub(_RUN, lambda run: GAP + GAP.join(run[0]) + GAP, text)
+    return _RUN.sub(lambda run: GAP + GAP.join(run[0]) + GAP, text)
 
 
 def _usual_width(letters: re.Match[str]) -> str:

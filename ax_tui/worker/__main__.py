@@ -1,7 +1,9 @@
 import os
 
+from ax_tui.core.garbage import collect_rarely
 from ax_tui.rules import faults
 
+collect_rarely()
 try:
     from ax_tui.worker.woken import main
 except ImportError as error:  # A half-finished upgrade, which nobody would otherwise hear of.

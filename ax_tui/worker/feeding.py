@@ -4,13 +4,13 @@ It is a process of its own, so that no key press waits for the interpreter while
 """
 
 import contextlib
-import gc
 import json
 import os
 import sys
 import threading
 
 from ax_tui.core.errors import AxError
+from ax_tui.core.garbage import collect_rarely
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.ingest.loader import Progress
@@ -45,7 +45,7 @@ def main() -> None:
     stop = threading.Event()
     threading.Thread(target=_stop_at_end_of_input, args=[stop], daemon=True).start()
     os.nice(5)
-    gc.set_threshold(50_000)
+    collect_rarely()
     try:
         database.open_store()
         watch(stop, _progressed, _caught_up)

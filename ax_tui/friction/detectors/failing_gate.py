@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support
+from ax_tui.core.hints import Hints
 from ax_tui.core.text import code, one_line
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import gates
@@ -18,10 +19,18 @@ from ax_tui.rules.shell import Command
 
 NAME = "failing_gate"
 CALLS_AHEAD = 12
+BRANCH_WITHIN = 40
 BRANCH = "branch"
-_PROTECTED = re.compile(
-    r"^.*(?:no-commit-to-branch|protected branch|not allowed to (?:commit|push)|commit(?:ting)? directly to).*$",
-    re.MULTILINE | re.IGNORECASE,
+_PROTECTED = Hints(
+    (
+        *(
+            "no-commit-to-branch",
+            "protected branch",
+            "not allowed to commit",
+            "not allowed to push",
+        ),
+        *("commit directly to", "committing directly to"),
+    )
 )
 _COMMIT_HOOK = re.compile(
     r"pre-commit|husky|lefthook|lint-staged|hook id:|overcommit", re.IGNORECASE
@@ -38,7 +47,7 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
     for position, call in enumerate(timeline.calls):
         if call.tool != "shell" or not call.output or call.outcome not in ("ok", "failed"):
             continue
-        later = timeline.calls[position + 1 :]
+        later = timeline.calls[position + 1 : position + 1 + BRANCH_WITHIN]
         found = _on_a_protected_branch(timeline, call, later) or _check_that_failed(
             timeline, call, later[:CALLS_AHEAD]
         )
@@ -61,21 +70,16 @@ def detect(timeline: Timeline) -> Iterator[Friction]:
 
 
 def _on_a_protected_branch(timeline: Timeline, call: Event, later: list[Event]) -> Gate | None:
-    refusals = (
-        _PROTECTED.findall(call.output)
-        if "branch" in call.output or "directly" in call.output
-        else []
-    )
-    doers = (
-        [each for each in timeline.commands(call) if not cmd.is_look_around(each)]
-        if refusals
-        else []
-    )
+    is_about_branches = "branch" in call.output or "directly" in call.output
+    if not (refusals := is_about_branches and _PROTECTED.lines_in(call.output)):
+        return None
+    doers = [each for each in timeline.commands(call) if not cmd.is_look_around(each)]
     gate = next(filter(gates.is_commit, doers), doers[-1] if doers else None)
-    texts = [each for each in later[:40] if "checkout -b" in each.text or "switch -c" in each.text]
+    texts = [each for each in later if "checkout -b" in each.text or "switch -c" in each.text]
     if gate is None or not texts:
         return None
-    return Gate(tuple(cmd.head(gate)), (BRANCH,), one_line(" ".join(refusals[:1]).strip("- "), 100))
+    line = call.output.split("\n")[min(own[0] for own in refusals.values())]
+    return Gate(tuple(cmd.head(gate)), (BRANCH,), one_line(line.strip("- "), 100))
 
 
 def _check_that_failed(timeline: Timeline, call: Event, later: list[Event]) -> Gate | None:

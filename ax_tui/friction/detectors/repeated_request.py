@@ -7,6 +7,7 @@ import msgspec
 
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Friction, Phrase
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import one_line
 from ax_tui.core.words import is_negative, keywords, without_links
 from ax_tui.friction import routines
@@ -17,18 +18,18 @@ NAME = "repeated_request"
 MAX_PROMPT = 240
 MAX_WORDS = 6
 MAX_CLAUSES_IN_A_NAME = 2
-_CLAUSE_END = re.compile(
+_CLAUSE_END = lazy(
     r"[,;!?\n、，。！？；]|\.(?:\s|$)|\b(?:and then|and|then|y luego|und dann|puis|e depois)\b",
     re.IGNORECASE,
 )
-_POLITE = re.compile(
+_POLITE = lazy(
     r"^(?:(?:ok|okay|yes|yeah|now|also|please|pls|just|first|so|great|let['’]?s|(?:can|could|would"
     r"|will) (?:you|we))\b[\s,]*)+"
     r"|\s+(?:please|pls|again|now|too)$",
     re.IGNORECASE,
 )
 # Questions, statements, preferences and go-aheads, none of which is a job with steps.
-_NOT_A_REQUEST = re.compile(
+_NOT_A_REQUEST = lazy(
     r"(?:wh(?:at|y|ere|ich|o|en)|how|is|are|was|does|did|do (?:we|you)|should|i|it|its|that|this"
     r"|the|we|they|there|if|but|still|use)\b",
     re.IGNORECASE,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support, witnesses
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import code, one_line
 from ax_tui.core.words import without_links
 from ax_tui.friction import commands as cmd
@@ -15,14 +16,12 @@ from ax_tui.rules import shell
 
 NAME = "reported_failure"
 CALLS_AHEAD = 25
-_COMPLAINS = re.compile(
+_COMPLAINS = lazy(
     r"\b(?:fix|fail\w*|errors?|broken|red|arregla|falla|fehl\w+|behebe|corrig\w+|échou\w+|falh\w+)\b|失敗|失败|エラー|直して|修复|修復|报错|錯誤",
     re.IGNORECASE,
 )
-_TYPED_COMMAND = re.compile(r"^(?:\S{0,40} ){0,3}?[$❯➜%] +(\S.{0,200})$", re.MULTILINE)
-_ERROR = re.compile(
-    r"^.{0,80}(?:\b[\w:]*(?:Error|Exception|ERROR)\b|\berror\b[: \[]).+$", re.MULTILINE
-)
+_TYPED_COMMAND = lazy(r"^(?:\S{0,40} ){0,3}?[$❯➜%] +(\S.{0,200})$", re.MULTILINE)
+_ERROR = lazy(r"^.{0,80}(?:\b[\w:]*(?:Error|Exception|ERROR)\b|\berror\b[: \[]).+$", re.MULTILINE)
 _WHAT = {
     "lint": "lint errors",
     "format": "formatting",

@@ -5,29 +5,30 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ax_tui.core.findings import Fix
+from ax_tui.core.patterns import lazy
 from ax_tui.knowledge.drift.tree import Tree
 
-_FOR_AGENTS = re.compile(
+_FOR_AGENTS = lazy(
     r"(?:^|/)(?:CLAUDE|AGENTS)(?:\.local|\.override)?\.md$|^\.(?:claude|agents|codex)/(?:rules|skills|commands)/.*\.md$"
     r"|^\.ax/records/.*\.toml$"
 )
-_README = re.compile(r"readme\.md", re.IGNORECASE)
-_NOT_OURS = re.compile(
+_README = lazy(r"readme\.md", re.IGNORECASE)
+_NOT_OURS = lazy(
     r"(?:^|/)(?:tests?|fixtures?|testdata|examples?|templates?|vendor|third_party|node_modules)/"
 )
 # Such a line tells of the past, of what must not be, or of what the reader is to make.
-_NO_CLAIM = re.compile(
+_NO_CLAIM = lazy(
     r"\b(?:remov|delet|renam|replac|deprecat|migrat|former|previous|creat|generat|mov)(?:ed?|e?s|ing|ly)?\b"
     r"|\b(?:old|legacy|was|were|used to|no longer|not|never|instead|e\.g"
     r"|for example|such as|your|until|will)\b|n['’]t\b",
     re.IGNORECASE,
 )
-_PAST = re.compile(
+_PAST = lazy(
     r"change.?log|history|release notes|migrat|upgrad|what.s new|\bv?\d+\.\d+", re.IGNORECASE
 )
-_BLOCK_START = re.compile(r"\s*(?:[-*+>#|]|\d+\.|```|~~~|$)")
+_BLOCK_START = lazy(r"\s*(?:[-*+>#|]|\d+\.|```|~~~|$)")
 _GONE = "no longer there"
-_SPAN = re.compile(r"`([^`]+)`|\]\(([^)#\s]+)")
+_SPAN = lazy(r"`([^`]+)`|\]\(([^)#\s]+)")
 
 
 class Claim(NamedTuple):

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import code, count
 from ax_tui.friction import commands as cmd
 from ax_tui.knowledge.drift.claims import Claim, Stale, claims_in, with_replaced
@@ -21,7 +22,7 @@ from ax_tui.store.database import graph
 from ax_tui.store.ledger import Lesson
 
 MAX_MANIFESTS = 30
-_PATH = re.compile(r"(?:\./)?(?:[\w.@-]+/)+[\w.@-]*|[\w-][\w.-]*\.[a-z]{1,5}")
+_PATH = lazy(r"(?:\./)?(?:[\w.@-]+/)+[\w.@-]*|[\w-][\w.-]*\.[a-z]{1,5}")
 _RUNNERS = {
     "npm": "package.json",
     "pnpm": "package.json",
@@ -30,10 +31,10 @@ _RUNNERS = {
     "make": "Makefile",
     "just": "justfile",
 }
-_TARGET = re.compile(r"^([A-Za-z][\w.-]*)(?: [^:=\n]*)?:(?!=).*\n((?:[ \t]+.*\n?)*)", re.MULTILINE)
-_REQUIREMENT = re.compile(r"[A-Za-z][\w.-]+")
+_TARGET = lazy(r"^([A-Za-z][\w.-]*)(?: [^:=\n]*)?:(?!=).*\n((?:[ \t]+.*\n?)*)", re.MULTILINE)
+_REQUIREMENT = lazy(r"[A-Za-z][\w.-]+")
 # Many packages are named after ordinary words, such as `debug`.
-_OF_A_PACKAGE = re.compile(
+_OF_A_PACKAGE = lazy(
     r"\b(?:us(?:es?|ing)|through|via|with|librar|package|depend|import|crate|framework|stack|built on)",
     re.IGNORECASE,
 )
@@ -125,7 +126,7 @@ class Facts:
     @cached_property
     def _set_up(self) -> str:
         """The files' names, and all that could still bring a package in."""
-        named = re.compile(
+        named = lazy(
             r"(?:^|/)(?:package\.json|.*requirements.*\.txt|Makefile|tox\.ini|setup\.\w+)$|\.(?:toml|ya?ml)$"
         )
         files = [

@@ -25,7 +25,7 @@ _TOOLS: dict[str, Tool] = {
 _PLUMBING = frozenset(
     ("cmd", "command", "input", "workdir", "yield_time_ms", "max_output_tokens", "justification")
 )
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"\n\*\*\* (?:Add|Update|Delete) File: (.+)")
 _ITEM_TOOLS: dict[str, Tool] = {
     "CommandExecution": "shell",
     "FileChange": "edit",
@@ -188,7 +188,7 @@ def _describe(call: Event, name: str, arguments: dict[str, Any]) -> None:
         if folder := arguments.get("workdir"):
             call.cwd = content.label(folder, 1000)
     elif name == "apply_patch":
-        files = _PATCHED_FILE.findall(str(arguments.get("input", "")))
+        files = _PATCHED_FILE.findall(f"\n{arguments.get('input', '')}")
         call.tool, call.text = "edit", content.label("\n".join(files), 2000)
     else:
         call.tool = _TOOLS.get(name, "mcp" if name.startswith("mcp__") else "other")

@@ -1,15 +1,16 @@
 """Read one Codex rollout."""
 
-import json
 import re
 from typing import Any
+
+from msgspec import Raw
 
 from ax_tui.core.events import Batch, Event, Kind, SessionFacts, Usage, key_of
 from ax_tui.sources import content
 from ax_tui.sources.codex.calls import Calls, CallState, item_result
 from ax_tui.sources.codex.rows import Payload, TokenCounts, decode_row
 from ax_tui.sources.files import UUID, Transcript
-from ax_tui.sources.lines import seconds, texts_of, value_of
+from ax_tui.sources.lines import BadLine, seconds, texts_of, value_of
 from ax_tui.sources.reader import Reader
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
@@ -214,8 +215,8 @@ def _arguments(payload: Payload) -> dict[str, Any]:
     given = payload.arguments or payload.action
     if isinstance(given, str):
         try:
-            given = json.loads(given)
-        except (ValueError, RecursionError):
+            given = value_of(Raw(given))
+        except (BadLine, ValueError):
             given = None
     return given if isinstance(given, dict) else {"input": payload.input or ""}
 

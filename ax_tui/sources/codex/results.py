@@ -5,31 +5,32 @@ import re
 from typing import NamedTuple
 
 from ax_tui.core.events import Outcome
+from ax_tui.core.patterns import lazy
 
-_HEADER = re.compile(
-    r"(?:Command: (?s:.*?)\n(?=Chunk ID: ))?(?:Chunk ID: \w+\n)?(?:Exit code: (?P<old>-?\d{1,10})\n)?"
+_HEADER = lazy(
+    r"(?:Command: (?:.*\n)+?(?=Chunk ID: ))?(?:Chunk ID: \w+\n)?(?:Exit code: (?P<old>-?\d{1,10})\n)?"
     r"Wall time:? [^\n]*\n"
     r"(?:Process exited with code (?P<code>-?\d{1,10})\n"
     r"|Process running with session ID (?P<process>\d+)\n)?"
     r"(?:(?:Original token count|Total output lines): \d+\n)*Output:\n?"
 )
-_SCRIPT = re.compile(
+_SCRIPT = lazy(
     r"Script (?P<state>completed|failed|terminated|running with cell ID (?P<cell>\w+))"
     r"(?:\nWall time[^\n]*\nOutput:\n?)?"
 )
-_PRINTED_PROCESS = re.compile(r"(?:SESSION\w*|session_?(?:id)?)\W{1,4}(\d{3,})\W*\Z")
+_PRINTED_PROCESS = lazy(r"(?:SESSION\w*|session_?(?:id)?)\W{1,4}(\d{3,})\W*\Z")
 _REFUSALS: tuple[tuple[Outcome, re.Pattern[str]], ...] = (
-    ("interrupted", re.compile(r"(?:Wall time[^\n]*\n)?aborted(?: by user|$)")),
-    ("rejected", re.compile(r"[^\n]{0,200}(?:rejected by user|user (?:cancelled|rejected) MCP)")),
+    ("interrupted", lazy(r"(?:Wall time[^\n]*\n)?aborted(?: by user|$)")),
+    ("rejected", lazy(r"[^\n]{0,200}(?:rejected by user|user (?:cancelled|rejected) MCP)")),
     (
         "denied",
-        re.compile(
+        lazy(
             r"[^\n]{0,200}(?:blocked by PreToolUse hook|MCP tool call cancelled|blocked by policy"
             r"|rejected due to unacceptable risk|approval policy is|rejected: (?:policy|writing))"
         ),
     ),
 )
-_FAILED = re.compile(
+_FAILED = lazy(
     r"[\w/ ]{1,40} failed\b|failed (?:to|in) |patch rejected|cannot |unsupported call|[Ee]rror\b"
     r"|execution error|tool call error"
 )

@@ -7,15 +7,17 @@ import json
 import re
 from typing import Any
 
+from ax_tui.core.patterns import lazy
+
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
-_CALL = re.compile(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.DOTALL)
-_LITERAL = re.compile(rf"{_STRING}|-?\d{{1,15}}|true|false", re.DOTALL)
-_FIELD = re.compile(
+_CALL = lazy(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.DOTALL)
+_LITERAL = lazy(rf"{_STRING}|-?\d{{1,15}}|true|false", re.DOTALL)
+_FIELD = lazy(
     rf"""["']?(?P<name>\b\w+)["']?\s*:\s*(?P<value>{_LITERAL.pattern})|{_STRING}|[{{}}]""",
     re.DOTALL,
 )
-_NAME = re.compile(r"\w+")
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_NAME = lazy(r"\w+")
+_ESCAPE = lazy(r"\\(.)", re.DOTALL)
 
 
 def calls_in(script: str) -> list[tuple[str, dict[str, Any]]]:
