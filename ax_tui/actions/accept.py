@@ -1,8 +1,9 @@
 """Accept a proposal: preview the exact edits, write them, and open an experiment."""
 
 import secrets
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.actions import decide, succession
 from ax_tui.actions.accept_notes import notes_for
@@ -25,8 +26,7 @@ from ax_tui.rules import clock
 from ax_tui.store.ledger import Experiment
 
 
-@dataclass(frozen=True, slots=True)
-class AcceptPlan:
+class AcceptPlan(Struct, frozen=True):
     """Everything that accepting would do. `notes` are what the user should know first.
 
     `removal` takes away the files of the experiment that this one `replaces`, and keeps the books.

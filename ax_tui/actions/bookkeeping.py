@@ -4,8 +4,9 @@ These edits are planned afresh each time, and never reversed, because every less
 """
 
 import re
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ax_tui.actions.delivery import Removal
 from ax_tui.agents import placement

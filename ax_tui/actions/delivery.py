@@ -1,9 +1,10 @@
 """The edits that put a lesson's files in place, and those that take them away."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.agents import placement
 from ax_tui.core import paths
@@ -18,12 +19,11 @@ from ax_tui.proposals import artifacts
 from ax_tui.store.ledger import Experiment
 
 
-@dataclass(frozen=True, slots=True)
-class Removal:
+class Removal(Struct, frozen=True):
     """`notes` tell of what cannot be removed."""
 
-    edits: list[Edit] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    edits: list[Edit] = []
+    notes: list[str] = []
 
     def content_after(self, path: Path) -> bytes | None:
         return Pending(self.edits).content(path)

@@ -1,8 +1,9 @@
 """Store a flagged incident and its learning, and propose that at once."""
 
 import contextlib
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.actions import stating
 from ax_tui.actions.surroundings import Checkout, checkout_at, session_meant
@@ -26,13 +27,12 @@ from ax_tui.store.database import ledger
 MAX_FAILURES = 5
 
 
-@dataclass(slots=True)
-class Flagged:
+class Flagged(Struct):
     """`entries` maps each id to its kind."""
 
-    entries: dict[str, str] = field(default_factory=dict)
+    entries: dict[str, str] = {}
     sig: str | None = None
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = []
 
 
 def flag(

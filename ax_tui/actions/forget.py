@@ -1,7 +1,8 @@
 """Have ax forget a session, a repository or a folder, or let it read one again."""
 
 import os
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
@@ -17,8 +18,7 @@ from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.tombstones import Covers
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(Struct, frozen=True):
     name: str
     covers: Covers
     notes: list[str]

@@ -1,8 +1,9 @@
 """Install ax's hooks, skills and MCP server into the clients, and take them out again."""
 
 import time
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.agents import hooks, mcp_registration
 from ax_tui.agents.compiling import compile_rules
@@ -20,13 +21,12 @@ from ax_tui.rules.places import Place
 from ax_tui.store.ledger import Installation
 
 
-@dataclass(frozen=True, slots=True)
-class InstallPlan:
+class InstallPlan(Struct, frozen=True):
     """`files` are all the settings concerned, whether or not they need an edit."""
 
-    files: dict[Client, SettingsFile] = field(default_factory=dict)
-    edits: list[Edit] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    files: dict[Client, SettingsFile] = {}
+    edits: list[Edit] = []
+    notes: list[str] = []
 
 
 def retro_modes() -> dict[RetroMode, str]:

@@ -1,6 +1,6 @@
 """Start and release a repository's `.ax/`, and look for drift in its documents."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from ax_tui.actions import accept, stating
 from ax_tui.actions.surroundings import Checkout
@@ -26,14 +26,13 @@ from ax_tui.store import repositories
 from ax_tui.store.ledger import running_experiments
 
 
-@dataclass(frozen=True, slots=True)
-class KnowledgePlan:
+class KnowledgePlan(Struct, frozen=True):
     """`arrivals` are the team's lessons that a yes would put in force on this machine."""
 
     checkout: Checkout
     edits: list[Edit]
     problems: list[str]
-    arrivals: list[ProposalView] = field(default_factory=list)
+    arrivals: list[ProposalView] = []
 
     @property
     def notes(self) -> list[str]:

@@ -1,8 +1,8 @@
 """Add, reword and retire a lesson."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ax_tui.actions import accept, decide, reword, stating
@@ -23,13 +23,12 @@ from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Experiment, Proposal, running_experiments
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     """`draft` is the new wording, or None to retire it. A lesson in force changes by its `plans`."""
 
     lesson: LessonView
     draft: Draft | None
-    plans: list[AcceptPlan] = field(default_factory=list)
+    plans: list[AcceptPlan] = []
 
     @property
     def edits(self) -> list[Edit]:

@@ -1,6 +1,6 @@
 """What ax has found so far, for the first screen."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.agents import hooks
 from ax_tui.experiments.listing import list_experiments
@@ -9,8 +9,7 @@ from ax_tui.history.sessions import repository_counts, session_count
 from ax_tui.proposals.queue import ProposalView, list_proposals
 
 
-@dataclass(frozen=True, slots=True)
-class Overview:
+class Overview(Struct, frozen=True):
     """`proposals` are the open ones, best first, with the current repository's ahead of the others."""
 
     sessions: int

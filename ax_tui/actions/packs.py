@@ -1,8 +1,9 @@
 """Pack this machine's learnings, import somebody else's, and say whose count."""
 
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from ax_tui.actions import stating
 from ax_tui.actions.surroundings import Checkout
@@ -24,12 +25,11 @@ from ax_tui.store.database import ledger
 from ax_tui.store.entries import Entry
 
 
-@dataclass(slots=True)
-class Arrival:
+class Arrival(Struct):
     signer: str
     weight: float
-    sigs: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    sigs: list[str] = []
+    notes: list[str] = []
 
 
 class Author(NamedTuple):

@@ -1,8 +1,8 @@
 """Save an after-action review, and write its lesson and its fix plan."""
 
 import dataclasses
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ax_tui.actions import accept, stating
@@ -26,8 +26,7 @@ from ax_tui.store.database import ledger
 from ax_tui.store.ledger import running_experiments
 
 
-@dataclass(frozen=True, slots=True)
-class ReviewPlan:
+class ReviewPlan(Struct, frozen=True):
     """With a fix plan, `acceptance` makes the edits. Without one, the proposal is left to be triaged."""
 
     proposal: ProposalView

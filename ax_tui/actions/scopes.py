@@ -1,9 +1,10 @@
 """Where an accepted lesson goes: one checkout, or the user's own set-up."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.paths import tilde
@@ -18,8 +19,7 @@ class NoCheckout(AxError):
     """Project scope has nowhere to write."""
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(Struct, frozen=True):
     """No checkout and no repositories is user scope."""
 
     checkout: Path | None

@@ -1,7 +1,8 @@
 """Take back an accept, a reject or a skip, and reopen the proposal."""
 
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.actions import decide, succession
 from ax_tui.actions.bookkeeping import after_removal, before_resuming
@@ -16,8 +17,7 @@ from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Experiment
 
 
-@dataclass(frozen=True, slots=True)
-class UndoPlan:
+class UndoPlan(Struct, frozen=True):
     """`resumes` is the experiment that this proposal ended, and `restorations` bring its files back."""
 
     proposal: ProposalView

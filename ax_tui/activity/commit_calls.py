@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from ax_tui.core.events import Event
+from ax_tui.core.text import subject_of
 from ax_tui.friction.timeline import Timeline
 from ax_tui.rules.shell import Command
-from ax_tui.sources.git import subject_of
 from ax_tui.store.commits import CommitCall
 
 _VERBS = frozenset(("commit", "cherry-pick", "revert", "merge"))

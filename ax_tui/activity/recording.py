@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable
-from operator import attrgetter
+
+from msgspec.structs import astuple
 
 from ax_tui.activity.commit_calls import commit_calls
 from ax_tui.activity.diagnostics import diagnostics_in
 from ax_tui.activity.skill_uses import skill_uses
-from ax_tui.activity.tool_uses import ToolUse, tool_uses
+from ax_tui.activity.tool_uses import tool_uses
 from ax_tui.core.events import Event
 from ax_tui.friction.timeline import Timeline
 from ax_tui.store import activity, queues
@@ -22,7 +23,7 @@ def record_activity(number: int, timeline: Timeline) -> None:
         queues.add("commits", [timeline.repository])
     activity.replace("commit_call", number, calls)
     activity.replace("edited_file", number, _edited_files(timeline))
-    activity.replace("tool_use", number, map(attrgetter(*ToolUse.__slots__), tool_uses(timeline)))
+    activity.replace("tool_use", number, map(astuple, tool_uses(timeline)))
     activity.replace("skill_use", number, skill_uses(timeline.events))
     activity.replace("diagnostic", number, diagnostics_in(timeline))
 

@@ -1,6 +1,6 @@
 """How each tool, and each shell command, fared in one session."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.core.events import Event
 from ax_tui.core.text import one_line
@@ -11,8 +11,7 @@ from ax_tui.friction.timeline import Timeline
 from ax_tui.rules.shell import Command
 
 
-@dataclass(slots=True)
-class ToolUse:
+class ToolUse(Struct):
     """`kind` is `tool`, a kind of check, or `command`. A misused call never got as far as its job."""
 
     name: str

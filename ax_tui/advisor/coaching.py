@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any
 
 from gepa.core.adapter import EvaluationBatch
@@ -42,8 +41,7 @@ class Rewrite(Struct):
     instruction: str
 
 
-@dataclass(slots=True)
-class Coach:
+class Coach(Struct):
     """gepa swallows some errors and goes round again, so a failure is kept in `halt`, which stops it."""
 
     student: Backend
@@ -54,8 +52,8 @@ class Coach:
     deadline: float = 0
     calls: int = 0
     halt: str = ""
-    proposed: list[str] = field(default_factory=list)
-    _answers: dict[tuple[str, Case], str] = field(default_factory=dict)
+    proposed: list[str] = []
+    _answers: dict[tuple[str, Case], str] = {}
     _fruitless: int = 0
 
     @property

@@ -5,10 +5,11 @@ from __future__ import annotations
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib.util import find_spec
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
 
 from ax_tui.advisor import checkpoints, traces
 from ax_tui.advisor.cases import HELD_OUT_EVERY, Case, split_cases
@@ -34,8 +35,7 @@ SEARCH_SHARE_OF_TIME = 0.7
 Report = Callable[[int, int, str], None]
 
 
-@dataclass(slots=True)
-class Outcome:
+class Outcome(Struct):
     """The scores are on the `held_out` cases, and None if there was nothing to compare.
 
     It was `interrupted` if a failure, the time limit or a cancellation left no result.

@@ -5,9 +5,10 @@ import json
 import shlex
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ax_tui.agents.settings_file import SettingsFile, refusal
 from ax_tui.core import paths
@@ -18,8 +19,7 @@ LAUNCHER = "ax-hook.sh"
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Registered:
+class Registered(Struct, frozen=True):
     """A hook and its position, by which Codex remembers that it is trusted."""
 
     event: str

@@ -3,9 +3,10 @@
 import codecs
 import json
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
@@ -14,8 +15,7 @@ from ax_tui.edits.edit import Edit, content_of, resolved
 _INDENT = re.compile(rb'^([ \t]+)"', re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class SettingsFile:
+class SettingsFile(Struct, frozen=True):
     path: Path
     content: bytes | None
     values: dict[str, Any]

@@ -22,7 +22,7 @@ from ax_tui.core.accounts import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import count
 from ax_tui.display import shapes
-from ax_tui.history.nearby import sessions_in
+from ax_tui.history.periods import sessions_in
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView
 from ax_tui.knowledge import reviews

@@ -3,11 +3,11 @@
 import signal
 import sys
 import threading
-from dataclasses import asdict
 from typing import BinaryIO
 
 import click
 import msgspec
+from msgspec.structs import asdict
 
 from ax_tui.actions.retro import likely_author
 from ax_tui.advisor import answering, checkpoints, optimizing, traces

@@ -1,8 +1,7 @@
 """`ax project`."""
 
-from dataclasses import asdict
-
 import click
+from msgspec.structs import asdict
 
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, with_store

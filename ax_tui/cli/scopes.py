@@ -2,10 +2,10 @@
 
 import functools
 import os
-from dataclasses import replace
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from ax_tui.cli import output
 from ax_tui.cli.options import Function, client_option, with_store

@@ -1,8 +1,7 @@
 """`ax sessions`."""
 
-from dataclasses import replace
-
 import click
+from msgspec.structs import replace
 
 from ax_tui.cli import output, session_show
 from ax_tui.cli.options import json_option, limit_option, with_store
@@ -11,7 +10,7 @@ from ax_tui.cli.tables import print_table
 from ax_tui.core import times
 from ax_tui.core.text import clip, count
 from ax_tui.display import shapes
-from ax_tui.history import nearby, sessions
+from ax_tui.history import periods, sessions
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView
 from ax_tui.rules import clock
@@ -58,9 +57,9 @@ def here(days: int, repo: str | None, limit: int, as_json: bool) -> None:
     scope = scope_for(repo)
     folder = "" if scope.repository is not None else current_folder()
     since = clock.now() - days * clock.DAY if days else 0
-    found = nearby.sessions_in(replace(scope, since=since), limit, folder)
+    found = periods.sessions_in(replace(scope, since=since), limit, folder)
     if not found:
-        older = nearby.sessions_in(scope, 1, folder)
+        older = periods.sessions_in(scope, 1, folder)
         advice = (
             f"The last was on {times.local_date(older[0].ended_at)}: add --days 0." if older else ""
         )
@@ -80,7 +79,7 @@ def around(date: str, days: int, limit: int, as_json: bool, scope: Scope) -> Non
 
     Example: ax sessions around 2026-03-04 --days 1
     """
-    found = nearby.sessions_around(scope, *times.parse_span(date), days)[: limit or None]
+    found = periods.sessions_around(scope, *times.parse_span(date), days)[: limit or None]
     explain_if_empty(
         found, scope, f"sessions within {count(days, 'day')} of {date}", "Raise --days."
     )
@@ -97,6 +96,8 @@ def near(sha: str, limit: int, as_json: bool, scope: Scope) -> None:
 
     Example: ax sessions near HEAD~2
     """
+    from ax_tui.history import nearby
+
     commit = nearby.find_commit(sha, scope)
     found = nearby.sessions_near(commit)[: limit or None]
     if as_json:

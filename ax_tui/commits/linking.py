@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ax_tui.core.text import subject_of
 from ax_tui.rules.clock import DAY
-from ax_tui.sources.git import subject_of
 from ax_tui.store import commits, queues
 from ax_tui.store.commits import Commit, CommitCall, PlacedCall
 from ax_tui.store.database import array, graph

@@ -41,6 +41,11 @@ def one_line(text: str, limit: int = 200) -> str:
     return clip(" ".join(plain(text[: limit * 4]).split()), limit)
 
 
+def subject_of(message: str) -> str:
+    """One spelling of a subject, so that git's and a transcript's can be compared."""
+    return one_line(message.strip().partition("\n")[0], 160)
+
+
 def gist(request: str, limit: int) -> str:
     """A request on one line. A plan that was handed over is known by its heading."""
     plan = _PLAN.match(request)

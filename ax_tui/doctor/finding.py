@@ -1,10 +1,9 @@
 """The result of one check."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """One with a `fix` is not ok. It `is_broken` when ax cannot work, not merely not set up."""
 
     name: str

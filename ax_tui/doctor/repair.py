@@ -5,8 +5,9 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
@@ -21,12 +22,11 @@ from ax_tui.store.database import AMONG, Database, array, graph, ledger
 _BESIDE = ("-wal", "-shm")
 
 
-@dataclass(slots=True)
-class Repair:
+class Repair(Struct):
     """In sentences."""
 
-    done: list[str] = field(default_factory=list)
-    lost: list[str] = field(default_factory=list)
+    done: list[str] = []
+    lost: list[str] = []
 
 
 def repair() -> Repair:

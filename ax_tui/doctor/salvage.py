@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.store import pages
 from ax_tui.store.database import AMONG, Database, array
@@ -15,8 +16,7 @@ _TYPES = {"INTEGER": (int,), "REAL": (int, float), "TEXT": (str,), "BLOB": (byte
 _TURNS_FOUND = "(SELECT count(*) FROM event WHERE event.session = session.number)"
 
 
-@dataclass(frozen=True, slots=True)
-class Salvage:
+class Salvage(Struct, frozen=True):
     """`incomplete` sessions lack turns, and have no transcript to get them from.
 
     `nameless` has one turn's key for each session whose own row could not be read.

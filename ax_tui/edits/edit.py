@@ -2,15 +2,15 @@
 
 import difflib
 import os
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 
 
-@dataclass(frozen=True, slots=True)
-class Edit:
+class Edit(Struct, frozen=True):
     """`path` has its symlinks resolved. None stands for a file that does not exist.
 
     `adds_entry` marks a line added to a file that others also write to.

@@ -1,8 +1,10 @@
 """Work out how to take an edit back without losing what the user has written since."""
 
 import re
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit, content_of, resolved
@@ -12,8 +14,7 @@ from ax_tui.store.ledger import Journal
 _MARK = re.compile(rb"<!-- ax:\w+ -->")
 
 
-@dataclass(frozen=True, slots=True)
-class Reversal:
+class Reversal(Struct, frozen=True):
     """`kept` are files in which the user has reworded what ax wrote, so that it is now theirs.
 
     `missing` are files that have been deleted or moved.

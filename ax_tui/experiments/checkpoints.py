@@ -1,6 +1,6 @@
 """The three looks at an experiment. Looking more often would raise the odds of a lucky verdict."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.core.verdicts import Observed, Outing, Verdict
 from ax_tui.experiments.judging import has_relapsed, judge
@@ -11,8 +11,7 @@ CHECKPOINT_DAYS = (7, 30, 90)
 DAYS_OF_SILENCE = 30
 
 
-@dataclass(frozen=True, slots=True)
-class Checkpoint:
+class Checkpoint(Struct, frozen=True):
     """Counts run from acceptance. `relapse` is the rate since the fix was adopted, if it is back up."""
 
     day: int
@@ -24,8 +23,7 @@ class Checkpoint:
     relapse: Rate | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
+class Evidence(Struct, frozen=True):
     baseline: list[Outing]
     observed: Observed
     accepted_at: float

@@ -103,7 +103,7 @@ def _unless_decided(wanted: Proposal) -> Proposal | None:
 
 def _proposal_for(experiment: Experiment) -> Proposal | None:
     view, tracked = view_of(experiment), Tracked.of(experiment.draft, experiment.repositories)
-    tested = backtest(tracked) if tracked else Backtest()
+    tested = backtest(tracked.key) if tracked else Backtest()
     purpose = _purpose(view, can_guard=not why_no_guard(view.draft, tested))
     if purpose is None:
         return None

@@ -1,6 +1,6 @@
 """Experiments as the front ends show them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
@@ -17,15 +17,13 @@ from ax_tui.store import repositories
 from ax_tui.store.ledger import Experiment, Lesson, LockedVerdict
 
 
-@dataclass(frozen=True, slots=True)
-class Lock:
+class Lock(Struct, frozen=True):
     verdict: Verdict
     suggested: Verdict | None
     at: float
 
 
-@dataclass(frozen=True, slots=True)
-class ExperimentView:
+class ExperimentView(Struct, frozen=True):
     """`without` and `with_fix` count up to now. The suggestion is that of the last checkpoint."""
 
     id: int

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.core.events import Event
 from ax_tui.friction import commands as cmd
@@ -22,8 +23,7 @@ _PREPARES = re.compile(
 _PLAIN_VIEWERS = frozenset("cat head tail wc sed grep rg ls echo awk nl sort cut tr".split())
 
 
-@dataclass(frozen=True, slots=True)
-class Repair:
+class Repair(Struct, frozen=True):
     """`position` is the index in `Timeline.calls` of the call that worked."""
 
     change: Change

@@ -4,7 +4,8 @@ Those are English, Chinese, Japanese, Spanish, German, French and Portuguese.
 """
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.core.patterns import lazy
 from ax_tui.core.words import NEGATION
@@ -88,8 +89,7 @@ _LONE_PREFERENCE = lazy(
 _NOT_THINGS = frozenset("it this that them the a an those these one".split())
 
 
-@dataclass(frozen=True, slots=True)
-class Steer:
+class Steer(Struct, frozen=True):
     """`text` is the instruction without its "no,". `prefer` and `over` are set for "use X, not Y"."""
 
     text: str

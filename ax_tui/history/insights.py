@@ -5,9 +5,10 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any, NamedTuple
+
+from msgspec import Struct
 
 from ax_tui.commits.linking import links_of
 from ax_tui.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
@@ -18,14 +19,13 @@ from ax_tui.store import events, repositories
 from ax_tui.store.database import graph, ledger
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(Struct, frozen=True):
     """`value` is what it is ranked by, and `facts` are the numbers behind `note`. `event` is an example."""
 
     label: str
     value: int
     note: str
-    facts: dict[str, object] = field(default_factory=dict)
+    facts: dict[str, object] = {}
     event: int | None = None
 
     @property

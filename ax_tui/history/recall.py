@@ -1,10 +1,12 @@
 """Search turns, commits, skills, retros and lessons at once."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.commits.linking import links_of
 from ax_tui.history.queries import query_for
@@ -35,8 +37,7 @@ _MATCHES = """
 """
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
+class Hit(Struct, frozen=True):
     """`highlights` are ranges of `snippet`. `turn` is in `session`: for a commit, where it was made."""
 
     source: Source
@@ -67,7 +68,7 @@ class Recalled(NamedTuple):
     is_partial: bool = False
 
 
-class _Match(NamedTuple):
+class _Match(Struct, gc=False):
     rank: float
     document: int
     kind: str
@@ -106,13 +107,13 @@ def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[
         wanted += f' AND place:({ANYWHERE} OR "{scope.repository or ANYWHERE}")'
     filters = scope.since, scope.until, scope.client, MAX_RANKED
     found = [
-        _Match._make(row)
+        _Match(*row)
         for low, high, kinds in groups
         if kinds
         for row in graph.rows(_MATCHES, wanted, low, high, " ".join(kinds), *filters)
     ]
     found.sort(key=lambda each: (each.rank * _WEIGHTS.get(each.kind, 1), -each.at))
-    seen: Counter[int] = Counter()
+    seen: defaultdict[int, int] = defaultdict(int)
 
     def is_surplus(match: _Match) -> bool:
         if isinstance(match.owner, str):

@@ -1,7 +1,8 @@
 """A session's retro: the written one if it has one, with its sub-agents' rolled up into it."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.sessions import SessionView, children_of
@@ -12,8 +13,7 @@ MAX_DEPTH = 5
 MAX_ADDED = 8
 
 
-@dataclass(frozen=True, slots=True)
-class RetroView:
+class RetroView(Struct, frozen=True):
     session: SessionView
     retro: Retro
     author: Literal["derived"] | Writer

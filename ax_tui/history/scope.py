@@ -1,7 +1,8 @@
 """The part of the history that a question is about."""
 
 import os
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
@@ -17,8 +18,7 @@ IN_SCOPE = """(?1 IS NULL OR repository = ?1) AND ?2 IN ('', client)
 UNKNOWN = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(Struct, frozen=True):
     """With no `repository`, it is everything. `checkout` is the one at hand, if it is on disk."""
 
     repository: str | None = None

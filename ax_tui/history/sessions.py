@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import CLIENTS, Client
@@ -19,16 +20,14 @@ class NoSuchSession(AxError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Tokens:
+class Tokens(Struct, frozen=True):
     input: int
     output: int
     cache_read: int
     cache_write: int
 
 
-@dataclass(frozen=True, slots=True)
-class SessionView:
+class SessionView(Struct, frozen=True):
     """`role` is empty for a session that a person started."""
 
     number: int

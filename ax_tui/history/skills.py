@@ -1,8 +1,9 @@
 """Each skill, with what it costs and what came of using it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.roles import ROLES, Role, inferred_role
@@ -13,12 +14,11 @@ from ax_tui.store import repositories
 from ax_tui.store.database import graph, ledger
 
 
-@dataclass(slots=True)
-class Skill:
+class Skill(Struct):
     """With no `files` it was used, but is built into the client or no longer installed."""
 
     name: str
-    files: list[SkillFile] = field(default_factory=list)
+    files: list[SkillFile] = []
     role: Role = "execution"
     role_from: Literal["user", "front matter", "inferred"] = "inferred"
     uses: int = 0

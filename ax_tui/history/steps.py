@@ -1,8 +1,9 @@
 """A session as a short list of steps: each run of like calls becomes one line."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import Literal
+
+from msgspec import Struct
 
 from ax_tui.activity.skill_uses import skills_in
 from ax_tui.core.events import Event
@@ -30,15 +31,14 @@ PROMPT_LENGTH = 400
 REPLY_LENGTH = 300
 
 
-@dataclass(slots=True)
-class Step:
+class Step(Struct):
     """`steer` is a person's answer, correction, rejection or interruption. `agent` is a sub-agent's id."""
 
     turn: int
     last_turn: int
     kind: Kind
     role: Role
-    items: dict[str, bool] = field(default_factory=dict)
+    items: dict[str, bool] = {}
     agent: str | None = None
 
     @property

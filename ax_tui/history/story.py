@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from math import ceil
+
+from msgspec import Struct
 
 from ax_tui.activity.skill_uses import skill_uses
 from ax_tui.commits.linking import commits_of
@@ -24,8 +25,7 @@ _ANSWERED = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Made:
+class Made(Struct, frozen=True):
     """A commit. It has no `sha` if the call printed none and git has no match for it."""
 
     sha: str | None
@@ -39,8 +39,7 @@ class Made:
         return f"{(self.sha or '')[:7]} {clip(self.subject, 90)}".strip()
 
 
-@dataclass(frozen=True, slots=True)
-class Story:
+class Story(Struct, frozen=True):
     """`turns` and `steps` are this page's. `expanded` holds the sub-agents that were asked for."""
 
     session: SessionView

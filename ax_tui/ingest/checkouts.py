@@ -2,15 +2,15 @@
 
 import os
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _REMOTE = re.compile(
     r"(?:[a-z+]+://)?(?:[^/]*@)?(?P<host>[^/:]{2,})(?::\d+(?=/))?[:/]+(?P<path>.+)"
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Checkout:
+class Checkout(Struct, frozen=True):
     root: str
     main: str
     common_folder: str

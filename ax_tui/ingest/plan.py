@@ -1,15 +1,15 @@
 """Decide which transcripts need reading, without opening any."""
 
 import os
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.sources.files import Transcript
 from ax_tui.sources.registry import READERS
 from ax_tui.store.database import graph
 
 
-@dataclass(frozen=True, slots=True)
-class Job:
+class Job(Struct, frozen=True):
     """`file` is the id of the transcript's record, perhaps from under an earlier path."""
 
     transcript: Transcript

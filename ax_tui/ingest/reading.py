@@ -3,8 +3,9 @@
 import io
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
 from hashlib import blake2b
+
+from msgspec import Struct
 
 from ax_tui.ingest import saving
 from ax_tui.ingest.barring import BARRED, Bar
@@ -21,8 +22,7 @@ _UNFINISHED = -1
 ODD_ROW = (BadLine, TypeError, ValueError, AttributeError, LookupError, RecursionError)
 
 
-@dataclass(frozen=True, slots=True)
-class Chunk:
+class Chunk(Struct, frozen=True):
     size: int
     sessions: set[int]
     skipped_lines: int

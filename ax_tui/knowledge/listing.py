@@ -1,7 +1,8 @@
 """Lessons as the front ends show them, whether or not they have been proposed yet."""
 
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Confidence, Draft, confidence_of
@@ -23,8 +24,7 @@ _STANDINGS: dict[str | None, Standing] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class LessonView:
+class LessonView(Struct, frozen=True):
     """One that is only `noted` has too few witnesses to have a `sig`."""
 
     id: str

@@ -1,6 +1,6 @@
 """Lessons that somebody states outright. They join the mined ones, and gain evidence like them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Origin, Phrase
@@ -12,8 +12,7 @@ from ax_tui.store.database import as_json, graph, ledger
 from ax_tui.store.ledger import Statement
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True):
     """Who said it, where and in what words. `cause` is that of the friction that it is about."""
 
     origin: Origin

@@ -1,8 +1,9 @@
 """What every back end takes and gives."""
 
 import threading
-from dataclasses import dataclass, field
 from typing import Any, Protocol
+
+from msgspec import Struct, field
 
 from ax_tui.core.errors import AxError
 
@@ -19,16 +20,14 @@ class Unavailable(ModelError):
     """Nothing was tried: the cap is reached, or ax is backing off after failures."""
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(Struct, frozen=True):
     prompt: str
     schema: dict[str, Any]
     timeout: float
     cancel: threading.Event = field(default_factory=threading.Event)
 
 
-@dataclass(frozen=True, slots=True)
-class Completion:
+class Completion(Struct, frozen=True):
     """`input_tokens` includes cached input, and is None when the back end does not say."""
 
     text: str

@@ -1,7 +1,8 @@
 """The daily cap, and backing off from a model that keeps failing."""
 
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from ax_tui.core import times
 from ax_tui.core.config import Models
@@ -14,8 +15,7 @@ FAILURES_BEFORE_BACKING_OFF = 3
 FIRST_PAUSE_SECONDS = 600
 
 
-@dataclass(frozen=True, slots=True)
-class Spend:
+class Spend(Struct, frozen=True):
     calls: int
     input_tokens: int
 

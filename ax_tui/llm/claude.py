@@ -2,10 +2,10 @@
 
 import json
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from ax_tui.llm import children
 from ax_tui.llm.backend import Completion, Request
@@ -34,8 +34,7 @@ class _Result(msgspec.Struct):
     usage: _Usage | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Claude:
+class Claude(Struct, frozen=True):
     """With `fork_of`, the model answers with that session's history in view."""
 
     model: str = ""

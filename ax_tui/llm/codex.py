@@ -7,10 +7,10 @@ read-only sandbox refuses its patches.
 import json
 import re
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from ax_tui.llm import children
 from ax_tui.llm.backend import Completion, ModelError, Request
@@ -52,8 +52,7 @@ class _Server(msgspec.Struct):
     name: str
 
 
-@dataclass(frozen=True, slots=True)
-class Codex:
+class Codex(Struct, frozen=True):
     """A fork reports its usage on top of the original's, which `inherited` takes off again."""
 
     model: str = ""

@@ -7,10 +7,10 @@ import os
 import socket
 import threading
 import time
-from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 import msgspec
+from msgspec import Struct
 
 from ax_tui.llm.backend import Completion, ModelError, Request
 from ax_tui.llm.children import MAX_OUTPUT_BYTES, failure
@@ -37,8 +37,7 @@ class _Answer(msgspec.Struct):
     usage: _Usage | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Server:
+class Server(Struct, frozen=True):
     url: str
     model: str = ""
     overhead_tokens: int = 100

@@ -3,10 +3,10 @@
 import asyncio
 import threading
 import time
-from dataclasses import asdict
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
+from msgspec.structs import asdict
 from pydantic import Field
 
 from ax_tui.advisor import answering, optimizing, traces

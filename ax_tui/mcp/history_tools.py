@@ -1,16 +1,16 @@
 """`ax_recall`, `ax_sessions` and `ax_context`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from mcp.server.mcpserver import MCPServer
+from msgspec.structs import replace
 from pydantic import Field
 
 from ax_tui.core import times
 from ax_tui.core.errors import AxError
 from ax_tui.display import shapes
 from ax_tui.display.story_shapes import story_shape
-from ax_tui.history import nearby
+from ax_tui.history import nearby, periods
 from ax_tui.history.recall import SOURCES, Source, recall
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import find_session
@@ -67,9 +67,9 @@ def add_to(server: MCPServer, calls: Calls) -> None:
                 near = nearby.sessions_near(nearby.find_commit(commit, scope))
                 return {"sessions": list(map(shapes.near, near[:limit]))}
             found = (
-                nearby.sessions_around(scope, *times.parse_span(around), 3)[:limit]
+                periods.sessions_around(scope, *times.parse_span(around), 3)[:limit]
                 if around
-                else nearby.sessions_in(scope, limit)
+                else periods.sessions_in(scope, limit)
             )
             return {"sessions": list(map(shapes.session, found))}
 

@@ -3,9 +3,10 @@
 import os
 import shutil
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+
+from msgspec import Struct
 
 from ax_tui.core.paths import Client
 from ax_tui.friction.timeline import Timeline, timeline_of
@@ -19,8 +20,7 @@ MAX_SESSIONS = 300
 MAX_EVIDENCE = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Audited:
+class Audited(Struct, frozen=True):
     """`tokens` are paid in every session. `sessions` met its situation, and `broken_in` broke it."""
 
     kind: Literal["rule", "skill", "hook"]
@@ -33,11 +33,10 @@ class Audited:
     sessions: int = 0
     broken_in: int = 0
     since: float | None = None
-    evidence: list[Cited] = field(default_factory=list)
+    evidence: list[Cited] = []
 
 
-@dataclass(frozen=True, slots=True)
-class Witness:
+class Witness(Struct, frozen=True):
     family: str
     client: Client
     started_at: float

@@ -1,6 +1,7 @@
 """What to know before starting work in a checkout."""
 
-from dataclasses import dataclass, field, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.history.insights import VIEWS, Finding
 from ax_tui.history.scope import Scope
@@ -21,18 +22,16 @@ _EVERYWHERE = frozenset(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class GitState:
+class GitState(Struct, frozen=True):
     """`problem` says why git could not be asked."""
 
     branch: str = ""
-    changed: list[str] = field(default_factory=list)
-    commits: list[git.LoggedCommit] = field(default_factory=list)
+    changed: list[str] = []
+    commits: list[git.LoggedCommit] = []
     problem: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """`lessons` are the accepted ones, by id."""
 
     scope: Scope

@@ -1,8 +1,10 @@
 """An audit of the rules, skills and hooks that the user already has."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.core.text import count
 from ax_tui.history.evidence import cite
@@ -13,8 +15,7 @@ from ax_tui.project.hook_audit import audit_hooks
 from ax_tui.project.rule_audit import audit_rules
 
 
-@dataclass(frozen=True, slots=True)
-class Harness:
+class Harness(Struct, frozen=True):
     """`items` lead with what is broken."""
 
     scope: Scope

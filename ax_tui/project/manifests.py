@@ -5,9 +5,10 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from ax_tui.sources.documents import text_of
 
@@ -50,14 +51,13 @@ _TASK_KINDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Manifest:
+class Manifest(Struct, frozen=True):
     """`checks` maps a kind of check to its command. A task runner has no `language`."""
 
     path: str
     language: str
     tool: str
-    checks: dict[str, str] = field(default_factory=dict)
+    checks: dict[str, str] = {}
 
     @property
     def folder(self) -> str:

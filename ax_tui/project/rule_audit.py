@@ -3,8 +3,9 @@
 import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ax_tui.core.files import is_prose
 from ax_tui.core.paths import Client

@@ -3,10 +3,12 @@
 import contextlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.core.files import LANGUAGES, extension_of, is_prose
 from ax_tui.core.text import count
@@ -23,8 +25,7 @@ from ax_tui.store.database import graph
 MIN_SESSIONS = 2
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(Struct, frozen=True):
     """`files` are the changes that call for it. `run` is the one since then that gives it its status."""
 
     command: str
@@ -36,8 +37,7 @@ class Check:
     status: Literal["passed", "failed", "partial", "unclear", "not_run"] = "not_run"
 
 
-@dataclass(frozen=True, slots=True)
-class Verification:
+class Verification(Struct, frozen=True):
     changed: list[str]
     checks: list[Check]
 

@@ -2,18 +2,18 @@
 
 from ax_tui.core.findings import Backtest, Draft
 from ax_tui.core.text import count
-from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules.checks import can_guard
 from ax_tui.store.database import graph
 
 MAX_FALSE_ALARM_RATE = 0.02
 
 
-def backtest(tracked: Tracked) -> Backtest:
+def backtest(tracked: int) -> Backtest:
+    """`tracked` is the key of a check within its scope."""
     rows = graph.rows(
         """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
            WHERE tracked = ? ORDER BY at""",
-        tracked.key,
+        tracked,
     ).fetchall()
     mistakes = [(family, at) for family, at, result in rows if result == "mistake"]
     mistaken = {family for family, _ in mistakes}

@@ -1,6 +1,6 @@
 """Everything that a person needs in order to judge one proposal."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.core.text import one_line
 from ax_tui.lessons import merging
@@ -17,8 +17,7 @@ from ax_tui.store.database import graph
 MAX_STOPPED = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Dossier:
+class Dossier(Struct, frozen=True):
     """`would_stop` is for a rule that was stated, whose matches no outcome can prove right or wrong."""
 
     proposal: ProposalView

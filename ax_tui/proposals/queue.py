@@ -1,6 +1,6 @@
 """Proposals as the front ends show them."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status, confidence_of
@@ -14,8 +14,7 @@ from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
 
 
-@dataclass(frozen=True, slots=True)
-class ProposalView:
+class ProposalView(Struct, frozen=True):
     """`repository` is the main checkout, or None for a lesson that belongs to the user."""
 
     sig: str
@@ -66,8 +65,7 @@ class ProposalView:
         return self.repository.rpartition("/")[2] if self.repository else "all projects"
 
 
-@dataclass(frozen=True, slots=True)
-class Quote:
+class Quote(Struct, frozen=True):
     session: str
     at: float
     quote: str

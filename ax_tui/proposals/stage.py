@@ -29,7 +29,7 @@ def propose() -> None:
                 continue
             proposal = proposal or _mint(lesson)
             if tracked and (tracked.key in stale or lesson.id not in proposals):
-                proposal.backtest = backtest(tracked)
+                proposal.backtest = backtest(tracked.key)
             if proposal.status == "open" and not (lesson.draft.fixes or lesson.draft.record):
                 _fit_to_set_up(proposal, lesson, set_up_of(checkouts.get(lesson.repository or "")))
             if proposal.is_dirty():

@@ -1,7 +1,8 @@
 """Have a model write a session's retro: the agent itself in a fork, or else from a digest."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from ax_tui.core import config
 from ax_tui.core.findings import Retro

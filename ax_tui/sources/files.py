@@ -5,8 +5,9 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from ax_tui.core.paths import Client
 
@@ -20,8 +21,7 @@ _SUBFOLDERS: dict[Client, tuple[str, ...]] = {
 _NO_TRANSCRIPTS = frozenset(("tool-results", "model-calls", "memory"))
 
 
-@dataclass(frozen=True, slots=True)
-class Transcript:
+class Transcript(Struct, frozen=True):
     client: Client
     path: str
     size: int

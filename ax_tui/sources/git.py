@@ -3,11 +3,12 @@
 import os
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.redaction import clean
-from ax_tui.core.text import clip, one_line
+from ax_tui.core.text import clip, one_line, subject_of
 
 TIMEOUT_SECONDS = 60
 MAX_FILES = 300
@@ -33,8 +34,7 @@ class NoGit(GitError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class LoggedCommit:
+class LoggedCommit(Struct, frozen=True):
     sha: str
     authored_at: float
     committed_at: float
@@ -127,11 +127,6 @@ def read_commits(folder: str, shas: list[str]) -> Iterator[LoggedCommit]:
             clip(clean(body[:30_000].strip()), 6_000),
             list(filter(None, files)),
         )
-
-
-def subject_of(message: str) -> str:
-    """One spelling of a subject, so that git's and a transcript's can be compared."""
-    return one_line(message.strip().partition("\n")[0], 160)
 
 
 def _shallow_ends(folder: str) -> list[str]:

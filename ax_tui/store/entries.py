@@ -1,6 +1,5 @@
 """The diary's entries as they are stored. `ax_tui.diary` writes and verifies them."""
 
-from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -112,8 +111,7 @@ def weights() -> dict[str, float]:
     return dict(ledger.rows("SELECT signer, weight FROM trust"))
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(Struct, frozen=True):
     retro: Retro
     author: Writer
     at: float

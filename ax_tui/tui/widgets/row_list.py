@@ -1,8 +1,8 @@
 """A list of any length that fetches and draws only the rows on screen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from rich.text import Text
 from textual import events
 from textual.binding import Binding
@@ -16,8 +16,7 @@ PAGE = 20
 MAX_CACHED_ROWS = 2000
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(Struct, frozen=True):
     title: Text
     detail: Text
 
