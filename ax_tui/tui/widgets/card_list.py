@@ -9,19 +9,19 @@ from textual import events
 from textual.binding import Binding
 from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
 from ax_tui.core.text import count
 from ax_tui.display.text import Paragraph, line
 from ax_tui.display.turns import turn_lines
 from ax_tui.history.cards import Card
+from ax_tui.tui.widgets.lines import DrawsLines
 
 MAX_CACHED_CARDS = 500
 # A card, and a line within it.
 Position = tuple[int, int]
 
 
-class CardList(Widget, can_focus=True):
+class CardList(DrawsLines, can_focus=True):
     COMPONENT_CLASSES = {"card-list--cursor", "card-list--bar"}
     BINDINGS = [
         Binding("j,down", "step(1)", "Down", show=False, id="list.down", tooltip="Next turn"),
@@ -206,7 +206,7 @@ class CardList(Widget, can_focus=True):
             )
 
     def render_line(self, y: int) -> Strip:
-        style = self.rich_style
+        style = self.line_style
         if y >= len(self._visible):
             return Strip.blank(self.size.width, style)
         index, offset = self._visible[y]

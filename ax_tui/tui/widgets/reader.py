@@ -11,12 +11,13 @@ from textual.strip import Strip
 
 from ax_tui.display.text import Paragraph
 from ax_tui.tui.messages import TurnChosen
+from ax_tui.tui.widgets.lines import DrawsLines
 
 LINES_AHEAD = 60
 DIALOG_FRAME = 4
 
 
-class Reader(ScrollView, can_focus=True):
+class Reader(ScrollView, DrawsLines, can_focus=True):
     """A paragraph that tells of a turn, or is a retro's item, is a link. The cursor moves among the links on screen."""
 
     COMPONENT_CLASSES = {"reader--link"}
@@ -189,8 +190,8 @@ class Reader(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         index, width = y + self.scroll_offset.y, self.scrollable_content_region.width
         if index >= len(self._lines):
-            return Strip.blank(width, self.rich_style)
-        style, selected = self.rich_style, self._selected()
+            return Strip.blank(width, self.line_style)
+        style, selected = self.line_style, self._selected()
         if selected and self.has_focus and index in selected[0]:
             style += self.get_component_rich_style("reader--link")
         strip = Strip(self._lines[index].render(self.app.console)).apply_style(style)

@@ -11,6 +11,8 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from ax_tui.tui.widgets.lines import DrawsLines
+
 ROW_HEIGHT = 2
 PAGE = 20
 MAX_CACHED_ROWS = 2000
@@ -21,7 +23,7 @@ class Row(Struct, frozen=True):
     detail: Text
 
 
-class RowList(ScrollView, can_focus=True):
+class RowList(ScrollView, DrawsLines, can_focus=True):
     COMPONENT_CLASSES = {"row-list--cursor", "row-list--bar"}
     BINDINGS = [
         Binding("j,down", "move(1)", "Down", show=False, id="list.down", tooltip="Next row"),
@@ -118,7 +120,7 @@ class RowList(ScrollView, can_focus=True):
         return self._strips[key]
 
     def _draw(self, index: int, part: int, width: int) -> Strip:
-        style = self.rich_style
+        style = self.line_style
         row = self._row(index) if index < len(self.keys) else None
         if row is None:
             return Strip.blank(width, style)
