@@ -1,7 +1,5 @@
 """Save an after-action review, and write its lesson and its fix plan."""
 
-import dataclasses
-
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -68,7 +66,7 @@ def save_review(
         proposal = stating.propose(draft, source)
         write_once(Reviewed(proposal.lesson, review), author, session_id or None, review.tags)
         plan = _plan(
-            dataclasses.replace(proposal, draft=draft) if has_fixes else proposal,
+            replace(proposal, draft=draft) if has_fixes else proposal,
             checkout,
             has_fixes,
         )
