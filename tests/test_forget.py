@@ -123,6 +123,11 @@ def test_nothing_goes_without_a_yes_and_a_tombstone_can_be_lifted(world, repo):
     assert world.sessions() == before
 
 
+def test_with_everything_forgotten_ax_does_not_say_that_it_found_nothing(world, repo):
+    forget(world, suite_run(repo).id)
+    assert "forgotten or excluded" in world.run("ingest").out
+
+
 def test_an_excluded_folder_is_not_read_until_it_is_let_in(world, repo):
     private = world.repo("private/client")
     world.json("config", "ingest.exclude", "~/code/private, /srv/other")

@@ -91,5 +91,10 @@ def test_escape_sequences_are_removed():
     assert plain("a\x1b]52;c;Zm9v\x07b\x1b[31mc\x9b2Jd\x00\r\ne\u202e\tf") == "abcd\ne\tf"
 
 
+def test_every_kind_of_unprintable_character_is_cleaned_away():
+    for odd in ("\x00", "\x7f", "\x85", "\u202e", "\u2066", "\ud83d", "\udc00"):
+        assert clean(f"é gh{odd}p_{BODY} \\udc00") == "é [redacted] \\udc00"
+
+
 def test_a_code_span_cannot_be_broken_out_of():
     assert code("a `b`\n<!-- c -->") == "`` a `b` <!- c -> ``"

@@ -5,7 +5,7 @@ from msgspec import Struct
 from ax_tui.agents import hooks
 from ax_tui.experiments.listing import list_experiments
 from ax_tui.history.scope import known_scope_here
-from ax_tui.history.sessions import repository_counts, session_count
+from ax_tui.history.sessions import repository_counts, session_count, why_no_sessions
 from ax_tui.proposals.queue import ProposalView, list_proposals
 
 
@@ -18,6 +18,7 @@ class Overview(Struct, frozen=True):
     experiments: int
     due: int
     has_hooks: bool
+    why_no_sessions: str
 
     @property
     def wasted_calls(self) -> int:
@@ -33,11 +34,13 @@ def overview() -> Overview:
     proposals = sorted(list_proposals(), key=lambda each: each.sig not in here)
     running = [each for each in list_experiments() if each.closed_at is None]
     due = sum(each.is_due for each in running)
+    sessions = session_count()
     return Overview(
-        session_count(),
+        sessions,
         len(repository_counts()),
         proposals,
         len(running),
         due,
         hooks.are_installed(),
+        "" if sessions else why_no_sessions(),
     )

@@ -11,7 +11,7 @@ from ax_tui.cli import output
 from ax_tui.cli.options import json_option, with_store
 from ax_tui.core import paths, times
 from ax_tui.core.text import count
-from ax_tui.history.sessions import session_ids
+from ax_tui.history.sessions import session_ids, why_no_sessions
 from ax_tui.ingest.loader import Progress
 from ax_tui.loop import catch_up
 from ax_tui.proposals.queue import list_proposals
@@ -86,7 +86,7 @@ def _report(progress: Progress, as_json: bool) -> None:
             }
         )
     elif not session_ids(subagents=True, limit=1):
-        output.say(paths.where_ax_looked())
+        output.say(why_no_sessions())
     else:
         read = f"Read {count(progress.files, 'file')} and updated {count(len(progress.sessions), 'session')}."
         skipped = (

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from ax_tui.actions.overview import Overview
-from ax_tui.core import paths
 from ax_tui.core.text import compact, count
 from ax_tui.display.proposals import sparkline_lines
 from ax_tui.display.text import Paragraph, line, literal, with_code
@@ -43,7 +42,7 @@ def overview_lines(
             "bold",
         )
         yield line()
-        yield line(paths.where_ax_looked())
+        yield line(found.why_no_sessions)
     yield line()
     steps = {
         "review": "Review the top fix. You see the diff before anything is written",

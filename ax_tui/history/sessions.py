@@ -6,11 +6,11 @@ import shlex
 from msgspec import Struct
 
 from ax_tui.core.errors import AxError
-from ax_tui.core.paths import CLIENTS, Client
+from ax_tui.core.paths import CLIENTS, Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
 from ax_tui.store import repositories
 from ax_tui.store.database import array, graph
-from ax_tui.store.graph import Session, sessions_where
+from ax_tui.store.graph import BARRED, Session, sessions_where
 
 _NEWEST = "ORDER BY started_at DESC, id DESC"
 _START_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)[-:](\d\d)(?:[-:](\d\d))?")
@@ -63,6 +63,15 @@ class SessionView(Struct, frozen=True):
 
 def has_sessions() -> bool:
     return bool(graph.value("SELECT 1 FROM session LIMIT 1"))
+
+
+def why_no_sessions() -> str:
+    if graph.value("SELECT 1 FROM source_file WHERE read_to = ? LIMIT 1", BARRED):
+        return (
+            "Every session that ax found is forgotten or excluded. "
+            "See `ax forget --list` and `ax config ingest.exclude`."
+        )
+    return where_ax_looked()
 
 
 def repository_counts() -> dict[str, int]:

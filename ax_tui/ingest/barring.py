@@ -9,10 +9,8 @@ from ax_tui.core.events import Batch, SessionFacts
 from ax_tui.ingest.checkouts import checkout_at, remote_alias
 from ax_tui.store import queues, tombstones
 from ax_tui.store.database import graph
+from ax_tui.store.graph import BARRED
 from ax_tui.store.tombstones import Covers
-
-# The `read_to` of a file that was passed over whole.
-BARRED = -1
 
 
 class Bar:

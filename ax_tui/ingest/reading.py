@@ -8,12 +8,13 @@ from hashlib import blake2b
 from msgspec import Struct
 
 from ax_tui.ingest import saving
-from ax_tui.ingest.barring import BARRED, Bar
+from ax_tui.ingest.barring import Bar
 from ax_tui.ingest.plan import Job
 from ax_tui.sources.files import open_transcript
 from ax_tui.sources.lines import BadLine, read_lines
 from ax_tui.sources.registry import READERS
 from ax_tui.store.database import graph
+from ax_tui.store.graph import BARRED
 
 CHUNK_BYTES = 8 << 20
 _WINDOW = 4096

@@ -9,6 +9,9 @@ from ax_tui.core.paths import Client
 from ax_tui.store.database import graph
 from ax_tui.store.fields import typed
 
+# The `read_to` of a source file that was passed over whole.
+BARRED = -1
+
 
 class _Model(pw.Model):
     class Meta:

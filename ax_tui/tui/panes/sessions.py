@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.binding import Binding
 
-from ax_tui.core import paths, times
+from ax_tui.core import times
 from ax_tui.core.text import count
 from ax_tui.display.sessions import title_of
 from ax_tui.display.story import story_lines
@@ -73,7 +73,7 @@ class SessionsPane(Pane):
         return story_lines(story_of(sessions.find_session(key)), in_the_app=True)
 
     def when_empty(self) -> str:
-        return f"{paths.where_ax_looked()} New sessions appear here as they happen."
+        return f"{sessions.why_no_sessions()} New sessions appear here as they happen."
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("transcript", "copy"):
