@@ -1,6 +1,5 @@
 """Run a lesson's check over stored sessions."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,8 +19,6 @@ from ax_tui.store.ledger import Lesson
 # `unclear` is one that matched, and failed for some other reason.
 Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
 _EDITS = {"tool": ["edit"]}
-# Any other word may be typed with quotes or backslashes inside it.
-_PLAIN_WORD = re.compile(r"[\w./:@+-]+")
 
 
 class Sighting(NamedTuple):
@@ -150,8 +147,8 @@ def step_of(timeline: Timeline, event: Event) -> Step:
 
 def needles_of(predicate: dict[str, Any]) -> list[list[str]]:
     if "command" in predicate:
-        words = [*predicate["command"].get("starts", ()), *predicate["command"].get("has", ())]
-        return [list(filter(_PLAIN_WORD.fullmatch, reversed(words)))]
+        words = predicate["command"].get("starts", ())
+        return [[word for word in reversed(words) if not set(word) & set("*?[ \\")]]
     if "any" in predicate:
         return [words for option in predicate["any"] for words in needles_of(option)]
     return [[]]

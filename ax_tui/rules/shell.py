@@ -14,8 +14,8 @@ SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
 
 _PLAIN = r"[^\s;&|()<>'\"\\$`#]++(?![^\s;&|()])"
 _TOKEN = re.compile(
-    r"(?:[ \t\r]|\\\r?\n)*+(?:"
-    rf"(?P<plain>{_PLAIN}(?: {_PLAIN})*+)"
+    r"(?:[ \t\r]|\\\r?\n)*(?:"
+    rf"(?P<plain>{_PLAIN}(?: {_PLAIN})*)"
     r"|(?P<quoted>'[^']*+'|\"[^\"\\$`]*+\")(?![^ \n;&|()])"
     r"|(?P<comment>#[^\n]*)"
     r"|(?P<process>[<>]\()"

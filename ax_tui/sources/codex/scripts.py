@@ -9,7 +9,7 @@ from typing import Any
 
 from ax_tui.core.patterns import lazy
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'|`(?:[^`\\]++|\\.)*+`"""
+_STRING = r""""(?>(?:[^"\\\n]++|\\.)*)"|'(?>(?:[^'\\\n]++|\\.)*)'|`(?>(?:[^`\\]++|\\.)*)`"""
 _CALL = lazy(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.DOTALL)
 _LITERAL = lazy(rf"{_STRING}|-?\d{{1,15}}|true|false", re.DOTALL)
 _FIELD = lazy(
