@@ -124,8 +124,13 @@ def test_nothing_goes_without_a_yes_and_a_tombstone_can_be_lifted(world, repo):
 
 
 def test_with_everything_forgotten_ax_does_not_say_that_it_found_nothing(world, repo):
-    forget(world, suite_run(repo).id)
+    session = suite_run(repo)
+    forget(world, session.id)
     assert "forgotten or excluded" in world.run("ingest").out
+    assert "forgotten or excluded" in world.run("sessions", "list").err
+    session.path.unlink()
+    world.json("forget", "--lift", session.id)
+    assert "Found no sessions" in world.run("ingest").out
 
 
 def test_an_excluded_folder_is_not_read_until_it_is_let_in(world, repo):

@@ -27,6 +27,7 @@ BODY = "Zq81Lm04Xc55Tr29Wv63Nb17Kd90Hs42Jf76"
         '{{"api_key": "{}"}}',
         "password: {}",
         "API_KEY_PROD={}",
+        "APİKEY={}",
         "SECRET_ACCESS_KEY=/{}abc",
         "PASSWORD=ab12cd&{}",
         "https://{}@example.com/a",

@@ -12,7 +12,7 @@ from ax_tui.cli.options import Function, client_option, with_store
 from ax_tui.core import times
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.history.scope import Scope, scope_at, scope_named
-from ax_tui.history.sessions import has_sessions
+from ax_tui.history.sessions import has_sessions, why_no_sessions
 
 repo_option = click.option("--repo", metavar="DIR|NAME", help="This repository, not the one here.")
 _all_option = click.option("--all", "everywhere", is_flag=True, help="Every repository.")
@@ -63,7 +63,9 @@ def current_folder() -> str:
 def nothing_in(scope: Scope, what: str, advice: str = "") -> str:
     """What to say of an empty answer."""
     if not has_sessions():
-        return "ax has read no sessions yet. Run `ax ingest`, and `ax doctor` if that finds none."
+        return why_no_sessions(
+            "ax has read no sessions yet. Run `ax ingest`, and `ax doctor` if that finds none."
+        )
     wider = " Add --all to look in every project." if scope.repository is not None else ""
     return f"No {what} in {scope.label}. {advice}".strip() + wider
 

@@ -7,7 +7,8 @@ from functools import cached_property
 
 def folded(text: str) -> bytes:
     """With only its ASCII letters in lower case, which is several times quicker than with all."""
-    return text.encode(errors="backslashreplace").lower()
+    dotless = text.replace("İ", "I")  # What a Turkish locale makes of i in upper case.
+    return dotless.encode(errors="backslashreplace").lower()
 
 
 class Hints:

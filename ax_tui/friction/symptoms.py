@@ -46,14 +46,12 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
                 for lead in _UNKNOWN
                 for thing in ("command", "subcommand", "script", "task")
             ),
-            *(
-                "script not found",
-                "make target",
-                "build task",
-                "contain recipe",
-                "invalid choice",
-                "lifecycle phase",
-            ),
+            "script not found",
+            "make target",
+            "build task",
+            "contain recipe",
+            "invalid choice",
+            "lifecycle phase",
         ),
         rf"(?i:(?:{'|'.join(_UNKNOWN)}) (?:sub)?(?:command|script|task)"
         r"|script not found|no rule to make target|how to build task|does not contain recipe"

@@ -65,13 +65,14 @@ def has_sessions() -> bool:
     return bool(graph.value("SELECT 1 FROM session LIMIT 1"))
 
 
-def why_no_sessions() -> str:
-    if graph.value("SELECT 1 FROM source_file WHERE read_to = ? LIMIT 1", BARRED):
+def why_no_sessions(otherwise: str = "") -> str:
+    # A file's time is cleared when its bar is lifted.
+    if graph.value("SELECT 1 FROM source_file WHERE read_to = ? AND modified_ns LIMIT 1", BARRED):
         return (
             "Every session that ax found is forgotten or excluded. "
             "See `ax forget --list` and `ax config ingest.exclude`."
         )
-    return where_ax_looked()
+    return otherwise or where_ax_looked()
 
 
 def repository_counts() -> dict[str, int]:

@@ -8,12 +8,11 @@ from ax_tui.store.database import graph
 MAX_FALSE_ALARM_RATE = 0.02
 
 
-def backtest(tracked: int) -> Backtest:
-    """`tracked` is the key of a check within its scope."""
+def backtest(tracked_key: int) -> Backtest:
     rows = graph.rows(
         """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
            WHERE tracked = ? ORDER BY at""",
-        tracked,
+        tracked_key,
     ).fetchall()
     mistakes = [(family, at) for family, at, result in rows if result == "mistake"]
     mistaken = {family for family, _ in mistakes}

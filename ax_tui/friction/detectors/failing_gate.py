@@ -23,13 +23,12 @@ BRANCH_WITHIN = 40
 BRANCH = "branch"
 _PROTECTED = Hints(
     (
-        *(
-            "no-commit-to-branch",
-            "protected branch",
-            "not allowed to commit",
-            "not allowed to push",
-        ),
-        *("commit directly to", "committing directly to"),
+        "no-commit-to-branch",
+        "protected branch",
+        "not allowed to commit",
+        "not allowed to push",
+        "commit directly to",
+        "committing directly to",
     )
 )
 _COMMIT_HOOK = re.compile(
