@@ -2,6 +2,7 @@
 
 import pytest
 
+from ax_tui.friction import symptoms
 from tests.support.lessons import guard_answer, only, quotes, sessions, titles
 from tests.support.transcripts import Claude, Codex
 
@@ -245,6 +246,13 @@ GATES = {
 OFFLINE = (
     "fatal: unable to access 'https://example.com/r.git/': Could not resolve host: example.com"
 )
+
+
+@pytest.mark.parametrize(
+    "line", [OFFLINE, "ssh: example.com: Temporary failure in name resolution"]
+)
+def test_a_name_that_cannot_be_looked_up_is_a_blocked_network(line):
+    assert symptoms.find(line) == [("blocked", "", line)]
 
 
 @pytest.mark.parametrize("case", FIXES)
