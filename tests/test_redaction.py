@@ -28,6 +28,7 @@ BODY = "Zq81Lm04Xc55Tr29Wv63Nb17Kd90Hs42Jf76"
         "password: {}",
         "API_KEY_PROD={}",
         "APİKEY={}",
+        "TO\u212aEN={}",
         "SECRET_ACCESS_KEY=/{}abc",
         "PASSWORD=ab12cd&{}",
         "https://{}@example.com/a",

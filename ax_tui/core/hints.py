@@ -7,8 +7,9 @@ from functools import cached_property
 
 def folded(text: str) -> bytes:
     """With only its ASCII letters in lower case, which is several times quicker than with all."""
-    dotless = text.replace("İ", "I")  # What a Turkish locale makes of i in upper case.
-    return dotless.encode(errors="backslashreplace").lower()
+    # Two capitals outside ASCII stand for letters within it: Turkish İ and the Kelvin sign.
+    text = text.replace("İ", "I").replace("\u212a", "K")
+    return text.encode(errors="backslashreplace").lower()
 
 
 class Hints:
