@@ -1,10 +1,11 @@
 import os
 
-from ax_tui.core.garbage import collect_rarely
 from ax_tui.rules import faults
 
-collect_rarely()
 try:
+    from ax_tui.core.garbage import collect_rarely
+
+    collect_rarely()
     from ax_tui.worker.woken import main
 except ImportError as error:  # A half-finished upgrade, which nobody would otherwise hear of.
     faults.log(os.environ["AX_DATA_DIR"], "worker", f"{error}. Install ax again.")
