@@ -47,7 +47,7 @@ _ERROR_HINTS = Hints(
 )
 _WINDOW = 1200
 _MAKES_COMMITS = re.compile(" (?:commit|cherry-pick|revert|merge )")
-_SHA = re.compile(r"[0-9a-f](?<!\w.)[0-9a-f]{6,63}+\b")  # A leading \b would triple its time.
+_SHA = re.compile(r"\b[0-9a-f]{7,64}\b")
 _MAX_CAUSES = 6
 _MAX_SHA_LINES = 12
 
