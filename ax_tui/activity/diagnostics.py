@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import one_line
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.timeline import Timeline
@@ -33,6 +33,7 @@ _SHAPES = (
     ("panicked at", rf"^thread '(?P<test>\S+::\S+)'.* panicked at {_FILE}"),
     (r"\(fail\)", r"^\(fail\) (?P<test>.+)"),
 )
+_PATTERNS = [(lazy(hint), lazy(shape, re.MULTILINE)) for hint, shape in _SHAPES]
 _LISTED_UNDER_A_FILE = re.compile(
     rf"^{_FILE}$|^ +\d+:\d+ +error +(?P<message>.+?) {{2,}}(?P<code>[@\w/-]+)$", re.MULTILINE
 )
@@ -62,15 +63,10 @@ def diagnostics_in(timeline: Timeline) -> Iterator[Diagnostic]:
                 yield Diagnostic(call.key, code, file, one_line(message, 160))
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.MULTILINE)
-
-
 def _read(output: str) -> Iterator[tuple[str, str, str]]:
     read_to: set[int] = set()
-    for hint, shape in _SHAPES:
-        for found in _compiled(shape).finditer(output) if _compiled(hint).search(output) else ():
+    for hint, shape in _PATTERNS:
+        for found in shape.finditer(output) if hint.search(output) else ():
             if (line := output.rfind("\n", 0, found.end() - 1)) in read_to:
                 continue
             read_to.add(line)

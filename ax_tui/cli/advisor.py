@@ -6,7 +6,6 @@ import threading
 from typing import BinaryIO
 
 import click
-import msgspec
 from msgspec.structs import asdict
 
 from ax_tui.actions.retro import likely_author
@@ -170,8 +169,7 @@ def list_checkpoints(as_json: bool) -> None:
     found = checkpoints.history()[::-1]
     if as_json:
         shaped = [
-            msgspec.structs.asdict(e.checkpoint)
-            | {"id": e.id or None, "at": e.at and times.iso(e.at)}
+            asdict(e.checkpoint) | {"id": e.id or None, "at": e.at and times.iso(e.at)}
             for e in found
         ]
         output.print_json({"checkpoints": shaped})
@@ -198,6 +196,6 @@ def rollback(version: int | None, as_json: bool) -> None:
     """
     now = checkpoints.roll_back(version)
     if as_json:
-        output.print_json(msgspec.structs.asdict(now))
+        output.print_json(asdict(now))
     else:
         output.say(f"Version {now.version} is in use: {now.instruction}")

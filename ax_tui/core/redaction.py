@@ -4,9 +4,10 @@ Each pattern runs only when one of its hints is in the text, which keeps clean t
 """
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ax_tui.core.hints import Hints, folded
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import CONTROLS, plain
 
 MASK = "[redacted]"
@@ -66,7 +67,7 @@ _NAME_HINTS = {
 }
 # Matched on lower-cased text at each name: the name, then a quoted value or a bare one that is not
 # a variable, a placeholder, a call or a path.
-_NAMED = (
+_NAMED = lazy(
     r"(?:secret|token|pass(?:w(?:or)?d|phrase)|(?<=_)pass|pwd|credentials?|_auth\b"
     r"|(?:(?<=[_-])|(?<=api)|(?<=access)|(?<=private)|(?<=account)|(?<=api ))key)"
     r"(?:key|(?:[_-](?!file|path|name|type|url|id\b|count|limit|usage|len|size|budget)[a-z0-9]+){0,3})"
@@ -79,10 +80,9 @@ _SECRET_NAME = re.compile(
     r"(?:secret|token|passw(?:or)?d|credentials?|(?:api|access|private)[_-]?key|authorization|cookie)$",
     re.IGNORECASE,
 )
-_PATTERNS = (*_SHAPED, *_PLACED)
+_PATTERNS = [(hints, lazy(pattern)) for hints, pattern in (*_SHAPED, *_PLACED)]
 _UNPRINTABLE = CONTROLS | {"\\ud"}  # The second is how `folded` spells a lone surrogate.
 _HINTS = Hints([*_UNPRINTABLE, *_NAME_HINTS, *(hint for hints, _ in _PATTERNS for hint in hints)])
-_compiled = cache(re.compile)
 
 
 def clean(text: str) -> str:
@@ -95,7 +95,7 @@ def clean(text: str) -> str:
         found = _HINTS.among(text)  # An escape sequence may have split a hint.
     for hints, pattern in _PATTERNS:
         if not found.isdisjoint(hints):
-            text = _compiled(pattern).sub(_mask, text)
+            text = pattern.sub(_mask, text)
     names = found.intersection(_NAME_HINTS)
     return _mask_named_values(text, names) if names else text
 
@@ -117,7 +117,7 @@ def _mask_named_values(text: str, hints: set[str]) -> str:
     for hint in hints:
         at = lower.find(hint)
         while at >= 0:
-            match = _compiled(_NAMED).match(lower, at + _NAME_HINTS[hint])
+            match = _NAMED.match(lower, at + _NAME_HINTS[hint])
             if match and _is_secret(text, match):
                 spans.append(match.span("secret"))
                 at = match.end() - 1

@@ -83,7 +83,7 @@ def finding(found: Finding) -> Json:
 
 
 def retro(view: RetroView) -> Json:
-    return {"session": view.session.id, **msgspec.structs.asdict(view.retro), "author": view.author}
+    return {"session": view.session.id, **asdict(view.retro), "author": view.author}
 
 
 def proposal(view: ProposalView) -> Json:
@@ -172,7 +172,7 @@ def entry(found: Entry) -> Json:
 
     relations = [{"type": relation, "id": other} for relation, other in found.relations]
     own = {"at": iso(found.at), "relations": relations, "summary": summary(found)}
-    return msgspec.structs.asdict(found) | own
+    return asdict(found) | own
 
 
 def link(found: Link) -> Json:

@@ -1,10 +1,9 @@
 """How shells, runtimes and common tools word their errors, sorted by what each one means."""
 
-import re
-from functools import cache
 from typing import Literal
 
 from ax_tui.core.hints import Hints
+from ax_tui.core.patterns import lazy
 
 Symptom = Literal[
     "missing_program",
@@ -28,7 +27,7 @@ _OPTION = rf"{_Q}(?P<subject>-{{0,2}}\w[\w-]*)"
 _UNKNOWN = ("unrecognized", "unknown", "invalid", "no such", "could not find", "missing")
 
 # A symptom, lower-case hints of which a line must hold one, and the pattern. First match wins.
-_PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
+_WORDINGS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
     ("missing_program", ("command not found",), rf"command not found: {_NAME}"),
     ("missing_program", ("not found",), rf"(?:^|: ){_NAME}: (?:command )?not found$"),
     ("missing_program", ("not recognized",), rf"{_NAME}{_Q} is not recognized as"),
@@ -149,13 +148,9 @@ _PATTERNS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         r"|(?i:no such file or directory|is a directory)|pathspec .* did not match",
     ),
 )
+_PATTERNS = [(symptom, hints, lazy(pattern)) for symptom, hints, pattern in _WORDINGS]
 _HINTS = Hints(hint for _, hints, _ in _PATTERNS for hint in hints)
 _LINES_PER_HINT = 12
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern)
 
 
 def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
@@ -168,7 +163,7 @@ def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
             continue
         for number in sorted({n for hint in hints for n in hinted.get(hint, ())[:_LINES_PER_HINT]}):
             line = lines[number].strip()[:400]
-            if match := _compiled(pattern).search(line):
+            if match := pattern.search(line):
                 groups = match.groupdict()
                 found.append(
                     (symptom, groups.get("subject") or groups.get("bare") or "", line.rstrip("━ "))

@@ -8,8 +8,8 @@ from ax_tui.friction.catalogue import draft_lesson
 from ax_tui.lessons.grouping import scope_of
 from ax_tui.rules import clock, schema
 from ax_tui.store import entries, frictions, repositories
-from ax_tui.store.database import array, graph, ledger
-from ax_tui.store.ledger import Lesson, Statement, rows_of
+from ax_tui.store.database import array, graph, ledger, rows_of
+from ax_tui.store.ledger import Lesson, Statement
 
 MAX_QUOTED_WITNESSES = 100
 MAX_REPEAT_QUOTES = 20

@@ -19,14 +19,14 @@ _LOCKED_DOWN = (
 _SYSTEM_PROMPT = "Answer the request with the structured output that it asks for."
 
 
-class _Usage(msgspec.Struct):
+class _Usage(Struct):
     input_tokens: int = 0
     cache_creation_input_tokens: int = 0
     cache_read_input_tokens: int = 0
     output_tokens: int = 0
 
 
-class _Result(msgspec.Struct):
+class _Result(Struct):
     is_error: bool = False
     subtype: str = ""
     result: str | None = None

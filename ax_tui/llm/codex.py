@@ -30,25 +30,25 @@ _FEATURES_OFF = re.compile(
 )
 
 
-class _Usage(msgspec.Struct):
+class _Usage(Struct):
     input_tokens: int = 0
     output_tokens: int = 0
 
 
-class _Item(msgspec.Struct):
+class _Item(Struct):
     type: str = ""
     text: str = ""
     message: str = ""
 
 
-class _Event(msgspec.Struct):
+class _Event(Struct):
     type: str = ""
     item: _Item | None = None
     error: _Item | None = None
     usage: _Usage | None = None
 
 
-class _Server(msgspec.Struct):
+class _Server(Struct):
     name: str
 
 

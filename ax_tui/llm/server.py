@@ -19,20 +19,20 @@ KEY_VARIABLE = "AX_MODEL_API_KEY"
 MAX_ANSWER_TOKENS = 1_200
 
 
-class _Message(msgspec.Struct):
+class _Message(Struct):
     content: str | None = None
 
 
-class _Choice(msgspec.Struct):
+class _Choice(Struct):
     message: _Message
 
 
-class _Usage(msgspec.Struct):
+class _Usage(Struct):
     prompt_tokens: int | None = None
     completion_tokens: int = 0
 
 
-class _Answer(msgspec.Struct):
+class _Answer(Struct):
     choices: list[_Choice]
     usage: _Usage | None = None
 

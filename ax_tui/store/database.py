@@ -7,7 +7,7 @@ import threading
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 import peewee
@@ -22,6 +22,8 @@ _MIGRATIONS = Path(__file__).parent / "migrations"
 FAULTS = (peewee.PeeweeException, sqlite3.Error)
 # For a condition whose parameter is an `array`.
 AMONG = "IN (SELECT value FROM json_each(?))"
+
+Row = TypeVar("Row", bound=peewee.Model)
 
 
 class Database(peewee.SqliteDatabase):
@@ -193,6 +195,11 @@ def explain(error: Exception, where: Path | None = None) -> AxError:
     else:
         step = "Check that the disk has space and that the folder is writable."
     return AxError(f"Cannot use ax's data in {where or paths.data_folder()}: {cause}. {step}")
+
+
+def rows_of(model: type[Row], condition: str, *values: object) -> list[Row]:
+    """Skips the query builder, which costs more than a small indexed query does."""
+    return list(model.raw(f"SELECT * FROM {model._meta.table_name} WHERE {condition}", *values))
 
 
 def as_json(value: object) -> str:

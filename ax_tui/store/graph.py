@@ -6,7 +6,7 @@ import peewee as pw
 
 from ax_tui.core.findings import Retro
 from ax_tui.core.paths import Client
-from ax_tui.store.database import graph
+from ax_tui.store.database import graph, rows_of
 from ax_tui.store.fields import typed
 
 # The `read_to` of a source file that was passed over whole.
@@ -60,5 +60,4 @@ class DerivedRetro(_Model):
 
 
 def sessions_where(condition: str, *values: Any) -> list[Session]:
-    """Skips the query builder, which costs more than these small indexed queries do."""
-    return list(Session.raw(f"SELECT * FROM session WHERE {condition}", *values))
+    return rows_of(Session, condition, *values)

@@ -1,6 +1,6 @@
 """Models of `ledger.db`. It stands alone: sessions are named by their own ids, quotes copied."""
 
-from typing import TypeVar, cast
+from typing import cast
 
 import peewee as pw
 
@@ -187,14 +187,6 @@ class ModelCall(_Model):
     input_tokens = pw.IntegerField()
     output_tokens = pw.IntegerField()
     problem = pw.TextField(null=True)
-
-
-Row = TypeVar("Row", bound=_Model)
-
-
-def rows_of(model: type[Row], condition: str, *values: object) -> list[Row]:
-    """Skips the query builder, which costs more than a small indexed query does."""
-    return list(model.raw(f"SELECT * FROM {model._meta.table_name} WHERE {condition}", *values))
 
 
 def running_experiments() -> list[Experiment]:

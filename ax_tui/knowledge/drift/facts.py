@@ -126,7 +126,7 @@ class Facts:
     @cached_property
     def _set_up(self) -> str:
         """The files' names, and all that could still bring a package in."""
-        named = lazy(
+        named = re.compile(
             r"(?:^|/)(?:package\.json|.*requirements.*\.txt|Makefile|tox\.ini|setup\.\w+)$|\.(?:toml|ya?ml)$"
         )
         files = [

@@ -11,9 +11,10 @@ from ax_tui.core.patterns import lazy
 
 _STRING = r""""(?>(?:[^"\\\n]++|\\.)*)"|'(?>(?:[^'\\\n]++|\\.)*)'|`(?>(?:[^`\\]++|\\.)*)`"""
 _CALL = lazy(rf"{_STRING}|//[^\n]*|\btools\.(?P<tool>\w+)\(\s*", re.DOTALL)
-_LITERAL = lazy(rf"{_STRING}|-?\d{{1,15}}|true|false", re.DOTALL)
+_VALUE = rf"{_STRING}|-?\d{{1,15}}|true|false"
+_LITERAL = lazy(_VALUE, re.DOTALL)
 _FIELD = lazy(
-    rf"""["']?(?P<name>\b\w+)["']?\s*:\s*(?P<value>{_LITERAL.pattern})|{_STRING}|[{{}}]""",
+    rf"""["']?(?P<name>\b\w+)["']?\s*:\s*(?P<value>{_VALUE})|{_STRING}|[{{}}]""",
     re.DOTALL,
 )
 _NAME = lazy(r"\w+")
