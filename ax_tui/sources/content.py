@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from ax_tui.core import receipts
@@ -126,8 +127,8 @@ def settle(call: Event, outcome: Outcome, output: str, exit_code: int | None = N
 
 def _lines_with_shas(output: str) -> str:
     """Git's own report of a new commit comes first, as a hook may print pages before it."""
-    lines = dict.fromkeys(line for line in output.splitlines() if _SHA.search(line, 0, 200))
-    kept = sorted(lines, key=lambda line: not line.startswith("["))[:_MAX_SHA_LINES]
+    lines = sorted(dict.fromkeys(output.splitlines()), key=lambda line: line[:1] != "[")
+    kept = islice((line for line in lines if _SHA.search(line, 0, 200)), _MAX_SHA_LINES)
     return "\n".join(clip(clean(line[:2_000]), 240) for line in kept)
 
 
