@@ -87,6 +87,11 @@ def test_any_input_is_survived(world, guard, text):
     assert [world.hook(event, text) for event in EVENTS] == [{}] * len(EVENTS)
 
 
+@pytest.mark.parametrize("line", ['py"test" -q', "\\pytest", "py\\\ntest", "py$'test'"])
+def test_quoting_does_not_hide_a_call_from_a_guard(world, repo, guard, line):
+    assert "uv run pytest" in denial(world, Claude(repo), line)
+
+
 def test_a_call_beyond_the_limits_is_let_through(world, repo, guard):
     assert denial(world, Claude(repo), "pytest " + "x" * 99_000)
     assert not denial(world, Claude(repo), "pytest " + "x" * 100_000)

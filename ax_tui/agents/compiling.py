@@ -9,7 +9,7 @@ from ax_tui.core import config, paths
 from ax_tui.core.locks import lock
 from ax_tui.experiments.artifact import skill_name
 from ax_tui.proposals import artifacts
-from ax_tui.proposals.tracking import needles_of
+from ax_tui.proposals.sieve import needles_of
 from ax_tui.rules import clock
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger

@@ -92,8 +92,8 @@ class Timeline:
         return _WORKTREE.sub("", path[len(top) + 1 :])
 
     @cached_property
-    def text_of_steps(self) -> str:
-        return "\n".join([each.text for each in self.steps])
+    def unquoted_lines(self) -> dict[int, str]:
+        return {e.key: shell.without_quoting(e.text) for e in self.steps if e.tool == "shell"}
 
     @cached_property
     def edits(self) -> list[tuple[Event, str]]:

@@ -8,6 +8,7 @@ from zlib import crc32
 from ax_tui.hook import files
 from ax_tui.rules.checks import Step, Watch
 from ax_tui.rules.places import Place
+from ax_tui.rules.shell import without_quoting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,9 +23,8 @@ def judge(folder: str, payload: Json) -> str | None:
     """The reason to deny this call, if there is one."""
     guards = (files.read_json(f"{folder}/guards.json") or {}).get("guards", ())
     step, cwd = _step(payload), files.cwd_of(payload)
-    relevant = [
-        g for g in guards if any(all(w in step.text for w in words) for words in g["needles"])
-    ]
+    line = without_quoting(step.text)
+    relevant = [g for g in guards if any(all(w in line for w in words) for words in g["needles"])]
     if not relevant or len(step.text) > MAX_COMMAND:
         return None
     parts = _by_place(step, cwd)

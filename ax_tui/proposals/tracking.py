@@ -10,6 +10,7 @@ from ax_tui.core.findings import Draft
 from ax_tui.friction.diagnosis import MISUSE
 from ax_tui.friction.timeline import Timeline, timeline_of
 from ax_tui.friction.wording import GUARD_MARK
+from ax_tui.proposals.sieve import needles_of, sift
 from ax_tui.rules.checks import Step, Watch, matches
 from ax_tui.store import repositories
 from ax_tui.store.database import array, as_json, graph
@@ -18,7 +19,6 @@ from ax_tui.store.ledger import Lesson
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
 # `unclear` is one that matched, and failed for some other reason.
 Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
-_EDITS = {"tool": ["edit"]}
 
 
 class Sighting(NamedTuple):
@@ -49,17 +49,13 @@ class Tracked:
     def key(self) -> int:
         return key_of(as_json(self.check), self.symptom, *self.repositories)
 
-    @cached_property
-    def needles(self) -> list[list[str]]:
-        """A step can match only if it holds every word of one of these. Far cheaper than parsing."""
-        return needles_of(self.check["when"])
-
     def covers(self, repository: str | None) -> bool:
         return not self.repositories or repository in self.repositories
 
     def candidates(self) -> list[int]:
         """The sessions in scope in which the check may apply, newest first."""
-        tests = [" AND ".join(["instr(text, ?)"] * len(words)) or "1" for words in self.needles]
+        needles = needles_of(self.check["when"])
+        tests = [" AND ".join(["instr(text, ?)"] * len(words)) or "1" for words in needles]
         return graph.column(
             f"""SELECT number FROM session
                 WHERE (? OR repository IN (SELECT value FROM json_each(?)))
@@ -68,7 +64,7 @@ class Tracked:
                 ORDER BY started_at DESC""",
             not self.repositories,
             array(self.repositories),
-            *(word for words in self.needles for word in words),
+            *(word for words in needles for word in words),
         )
 
     def finds_a_mistake(self) -> bool:
@@ -79,40 +75,49 @@ class Tracked:
 
     def sightings(self, timeline: Timeline) -> list[Sighting]:
         """Every match of the mistake, and the last time that it was done right."""
-        if not any(all(map(timeline.text_of_steps.__contains__, words)) for words in self.needles):
+        possible = sift(self.check["when"], timeline.steps, timeline)
+        if not possible:
             return []
-        watch, found, right = Watch(self.check), [], []
-        for event in self._worth_a_look(timeline):
-            step = step_of(timeline, event)
-            applies, mistake = watch.see(step)
-            result = self._result(timeline, event, step) if mistake else "right"
-            if result != "right":
-                found.append(Sighting(event.key, event.at, result))
-            elif applies:
-                right = [Sighting(event.key, event.at, result)]
-        return found + right
+        if "without" in self.check["mistake"]:
+            seen = list(self._in_order(timeline, possible))
+        else:
+            seen = list(self._latest_first(timeline, possible))[::-1]
+        right = [each for each in seen if each.result == "right"]
+        return [each for each in seen if each.result != "right"] + right[-1:]
 
-    def _worth_a_look(self, timeline: Timeline) -> Iterator[Event]:
-        needles = self.needles
-        if order := self.check["mistake"].get("without"):
-            needles = (
-                needles
-                + needles_of(order["step"])
-                + (needles_of(order["since"]) if order["since"] != _EDITS else [])
-            )
-        firsts = [(words[0] if words else "", words[1:]) for words in needles]
-        name = self.check["when"].get("name", "*")
-        for event in (
-            timeline.steps if "*" in name else (e for e in timeline.steps if e.name == name)
-        ):
-            if order and event.tool == "edit":
-                yield event
-                continue
-            text = event.text
-            for first, rest in firsts:
-                if first in text and all(map(text.__contains__, rest)):
-                    yield event
-                    break
+    def _latest_first(self, timeline: Timeline, possible: list[Event]) -> Iterator[Sighting]:
+        """Once it has been seen done right, only what may be the mistake needs a look."""
+        suspects = {each.key for each in sift(self.check["mistake"], possible, timeline)}
+        watch, was_right = Watch(self.check), False
+        for event in reversed(possible):
+            if (not was_right or event.key in suspects) and (
+                seen := self._see(watch, timeline, event)
+            ):
+                was_right |= seen.result == "right"
+                yield seen
+
+    def _in_order(self, timeline: Timeline, possible: list[Event]) -> Iterator[Sighting]:
+        """Of the other steps, only one that may change what is owed needs a look."""
+        watch, asked = Watch(self.check), {each.key for each in possible}
+        settles, incurs = (
+            {
+                each.key
+                for each in sift(self.check["mistake"]["without"][part], timeline.steps, timeline)
+            }
+            for part in ("step", "since")
+        )
+        for event in timeline.steps:
+            matters = event.key in asked or event.key in (settles if watch.owed else incurs)
+            if matters and (seen := self._see(watch, timeline, event)):
+                yield seen
+
+    def _see(self, watch: Watch, timeline: Timeline, event: Event) -> Sighting | None:
+        step = step_of(timeline, event)
+        applies, mistake = watch.see(step)
+        if not applies:
+            return None
+        result = self._result(timeline, event, step) if mistake else "right"
+        return Sighting(event.key, event.at, result)
 
     def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
         if event.outcome == "denied" and GUARD_MARK in event.output:
@@ -143,12 +148,3 @@ def step_of(timeline: Timeline, event: Event) -> Step:
         error=event.output,
         commands=timeline.commands(event),
     )
-
-
-def needles_of(predicate: dict[str, Any]) -> list[list[str]]:
-    if "command" in predicate:
-        words = predicate["command"].get("starts", ())
-        return [[word for word in reversed(words) if not set(word) & set("*?[ \\")]]
-    if "any" in predicate:
-        return [words for option in predicate["any"] for words in needles_of(option)]
-    return [[]]

@@ -68,6 +68,12 @@ def parse(line: str) -> list[Command]:
     return found
 
 
+def without_quoting(line: str) -> str:
+    """Holds each word that `parse` gives, unless that has a quote, backslash, `$` or newline."""
+    line = line.replace("'", "").replace('"', "").replace("$", "")
+    return line.replace("\\\n", "").replace("\\", "")
+
+
 class _Parser:
     def __init__(self, text: str, found: list[Command]) -> None:
         self.text, self.found, self.at = text, found, 0
