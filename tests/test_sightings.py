@@ -5,6 +5,7 @@ from ax_tui.core.events import Event
 from ax_tui.friction.timeline import Timeline
 from ax_tui.proposals.tracking import Tracked, step_of
 from ax_tui.rules.checks import Watch
+from tests.support.transcripts import Claude, day
 
 COMMIT = {"command": {"starts": ["git", "commit"]}}
 EDIT = {"tool": ["edit"]}
@@ -24,6 +25,7 @@ LINES = [
     "g'it' com\\\nmit \"-\"n",
     'sh -c \'git $"\'"commit"',
     "sh -c \"git \\$'commit' --all=1\"",
+    'sh -c "git com\\\\\\\n\nmit"',
     "echo git commit -n",
     "lint",
     "lint --all && git commit",
@@ -57,3 +59,10 @@ def test_skipping_steps_finds_what_a_look_at_every_step_finds(when, mistake, mad
     found = Tracked(check, "", ()).sightings(timeline)
 
     assert [(each.event, each.result) for each in found] == mistakes + right[-1:]
+
+
+def test_a_new_check_finds_a_quoted_call_that_was_read_before_it(world, repo):
+    Claude(repo, day(-1)).prompt("Test it").run('py"test" -q', "3 passed")
+    world.ingest()
+    sig = world.proposed(repo, sessions=2)
+    assert world.json("improve", "show", sig)["backtest"]["opportunities"] == 3

@@ -5,8 +5,9 @@ from typing import Any
 from ax_tui.core.events import Event
 from ax_tui.friction.timeline import Timeline
 from ax_tui.rules.checks import Step, matches
+from ax_tui.rules.shell import QUOTING
 
-_NOT_LITERAL = frozenset("*?[ \\'\"$\n")
+_NOT_LITERAL = frozenset("*?[ " + QUOTING)
 
 
 def sift(predicate: dict[str, Any], steps: list[Event], timeline: Timeline) -> list[Event]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal, NamedTuple
 
 from ax_tui.core.events import Event, key_of
@@ -12,6 +12,7 @@ from ax_tui.friction.timeline import Timeline, timeline_of
 from ax_tui.friction.wording import GUARD_MARK
 from ax_tui.proposals.sieve import needles_of, sift
 from ax_tui.rules.checks import Step, Watch, matches
+from ax_tui.rules.shell import QUOTING
 from ax_tui.store import repositories
 from ax_tui.store.database import array, as_json, graph
 from ax_tui.store.ledger import Lesson
@@ -19,6 +20,7 @@ from ax_tui.store.ledger import Lesson
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
 # `unclear` is one that matched, and failed for some other reason.
 Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
+_UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")
 
 
 class Sighting(NamedTuple):
@@ -55,7 +57,9 @@ class Tracked:
     def candidates(self) -> list[int]:
         """The sessions in scope in which the check may apply, newest first."""
         needles = needles_of(self.check["when"])
-        tests = [" AND ".join(["instr(text, ?)"] * len(words)) or "1" for words in needles]
+        tests = [
+            " AND ".join([f"instr({_UNQUOTED_TEXT}, ?)"] * len(words)) or "1" for words in needles
+        ]
         return graph.column(
             f"""SELECT number FROM session
                 WHERE (? OR repository IN (SELECT value FROM json_each(?)))

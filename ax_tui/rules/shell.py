@@ -11,6 +11,7 @@ import re
 
 MAX_DEPTH = 16
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
+QUOTING = "'\"\\$\n"
 
 _PLAIN = r"[^\s;&|()<>'\"\\$`#]++(?![^\s;&|()])"
 _TOKEN = re.compile(
@@ -69,9 +70,10 @@ def parse(line: str) -> list[Command]:
 
 
 def without_quoting(line: str) -> str:
-    """Holds each word that `parse` gives, unless that has a quote, backslash, `$` or newline."""
-    line = line.replace("'", "").replace('"', "").replace("$", "")
-    return line.replace("\\\n", "").replace("\\", "")
+    """Holds each word that `parse` gives, unless that has one of the `QUOTING` characters."""
+    for each in QUOTING:
+        line = line.replace(each, "")
+    return line
 
 
 class _Parser:
