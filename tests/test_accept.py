@@ -244,3 +244,21 @@ def test_undo_says_when_the_file_has_moved(world, repo, sig):
     take(world, sig, "guidance")
     (repo / "AGENTS.md").rename(repo / "CLAUDE.md")
     assert "AGENTS.md is no longer there" in undo(world, sig).out
+
+
+def test_undo_finds_an_entry_whose_bullet_a_formatter_changed(world, repo):
+    guidance = repo / "CLAUDE.md"
+    guidance.write_text("# Shop\n")
+    sig = world.proposed(repo)
+    world.accept(sig, "guidance")
+    guidance.write_text(guidance.read_text().replace("\n- ", "\n*   "))
+    assert "\n*   " in guidance.read_text()
+    world.json("improve", "undo", sig, "--yes")
+    assert guidance.read_text() == "# Shop\n"
+
+
+def test_guidance_in_utf_16_with_no_bom_is_refused(world, repo):
+    (repo / "CLAUDE.md").write_bytes(content := "# Shop\n".encode("utf-16-le"))
+    result = world.run("improve", "accept", world.proposed(repo), "--form", "guidance", "--yes")
+    assert (result.code, "UTF-16" in result.err) == (1, True)
+    assert (repo / "CLAUDE.md").read_bytes() == content

@@ -55,7 +55,7 @@ def content_of(path: Path) -> bytes | None:
 def append_entry(path: Path, before: bytes | None, line: str) -> Edit:
     """Add a line as a paragraph of its own, keeping the file's bytes and its style of line end."""
     old = before or b""
-    if old.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if old.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in old[:100]:
         raise AxError(
             f"{tilde(path)} is UTF-16, which the agents cannot read. Save it as UTF-8 and try again."
         )

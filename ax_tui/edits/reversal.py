@@ -12,6 +12,7 @@ from ax_tui.edits.splices import Splice
 from ax_tui.store.ledger import Journal
 
 _MARK = re.compile(rb"<!-- ax:\w+ -->")
+_BULLET = re.compile(rb"\A[-*+]\s+")
 
 
 class Reversal(Struct, frozen=True):
@@ -56,8 +57,8 @@ def reversal_of(journal_id: int) -> Reversal:
 def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:
     """Remove the entry's line, wherever it has moved, and the blank line that came with it."""
     lines = current.splitlines(keepends=True)
-    entry = splice.inserted.strip()
-    index = next((n for n, line in enumerate(lines) if line.strip() == entry), None)
+    entry = _words_of(splice.inserted)
+    index = next((n for n, line in enumerate(lines) if _words_of(line) == entry), None)
     if index is None:
         return None
     before, after = lines[:index], lines[index + 1 :]
@@ -68,6 +69,11 @@ def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:
     if before and not after and not lines[index].endswith(b"\n"):
         before[-1] = before[-1].removesuffix(b"\n").removesuffix(b"\r")
     return Edit(path, current, b"".join(before + after))
+
+
+def _words_of(line: bytes) -> bytes:
+    """Without the bullet, which a formatter may have changed."""
+    return _BULLET.sub(b"", line.strip())
 
 
 def _made_by_ax(path: str) -> bool:
