@@ -142,6 +142,7 @@ def test_a_bad_clock_is_a_usage_error(world):
     [
         ("ax in", "ingest init insights install"),
         ("ax improve ac", "accept"),
+        ("ax config retros.m", "retros.max_fork_tokens retros.mode"),
         ("ax install --client c", "claude codex"),
     ],
 )

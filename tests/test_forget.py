@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from unittest import mock
 
 import pytest
 
@@ -193,3 +194,73 @@ def test_new_commits_of_an_excluded_repository_are_not_read(world, repo):
     world.commit(repo, f"Add {SECRET}", day(5))
     world.ingest()
     assert files_that_hold(world, SECRET) == []
+
+
+VISITS = [
+    lambda session, there: session.run(f"cd {there} && make {SECRET}", f"error: {SECRET}", 2),
+    lambda session, there: session.run(f"cd ../client; make {SECRET}"),
+    lambda session, there: session.run(f"cat ~/code/client/src/{SECRET}.md"),
+    lambda session, there: session.run(f"lint --config=$HOME/code/client/{SECRET}"),
+    lambda session, there: session.tool("Edit", {"file_path": f"{there}/{SECRET}.py"}),
+    lambda session, there: session.tool("Grep", {"pattern": SECRET, "path": str(there)}),
+]
+
+
+@pytest.mark.parametrize("how", ["exclude", "--repo", "--folder"])
+def test_calls_that_reach_into_a_folder_from_outside_go_with_it(world, repo, how):
+    client = world.repo("client")
+    suite_run(client)
+    visitor = Claude(repo).prompt("Compare the two").run("make client").run("ls ../client-two/")
+    for visit in VISITS:
+        visit(visitor, client)
+    if how == "exclude":
+        world.json("config", "ingest.exclude", client)
+    else:
+        forget(world, how, client)
+    for visit in VISITS:
+        visit(visitor, client)
+    assert len(world.turns(visitor)) == 3
+    assert files_that_hold(world, SECRET) == []
+
+
+def test_a_repository_inside_a_forgotten_one_keeps_its_calls(world):
+    outer, inner = world.repo("client"), world.repo("client/vendored")
+    suite_run(outer)
+    forget(world, "--repo", outer)
+    assert len(world.turns(Claude(inner).prompt("Add one").edit("new/file.py"))) == 2
+
+
+def test_the_skills_of_an_excluded_checkout_are_not_indexed(world, here):
+    (here / ".claude/skills/a").mkdir(parents=True)
+    (here / ".claude/skills/a/SKILL.md").write_text(f"---\nname: a\n---\n{SECRET}")
+    world.json("config", "ingest.exclude", here)
+    world.run("knowledge", "drift")
+    world.ingest()
+    assert files_that_hold(world, SECRET) == []
+
+
+def test_settings_that_are_a_broken_link_stop_ingest(world):
+    telling(world.home / "work")
+    world.data.mkdir(exist_ok=True)
+    (world.data / "config.toml").symlink_to(world.home / "moved/ax.toml")
+    result = world.run("ingest")
+    assert (result.code, "moved/ax.toml" in result.err) == (1, True)
+    assert files_that_hold(world, SECRET) == []
+
+
+def test_an_exclusion_that_is_dropped_or_names_no_folder_is_pointed_out(world, repo):
+    assert "no folder" not in world.run("config", "ingest.exclude", repo).err
+    said = " ".join(world.run("config", "ingest.exclude", "~work/client").err.split())
+    assert f"No longer excluded: {repo}" in said
+    assert "no folder '~work/client'" in said
+    assert "No such folder: '~work/client'" in world.run("doctor").out
+
+
+def test_a_forget_that_was_cut_short_is_shown_until_it_is_finished(world, repo):
+    session = telling(repo)
+    with mock.patch("ax_tui.forgetting.stage.remove_from_graph", side_effect=OSError("No space")):
+        assert world.run("forget", session.id, "--yes").code == 1
+    assert "cut short" in world.run("forget", "--list").err
+    assert "cut short" in " ".join(world.run("doctor").out.split())
+    world.ingest()
+    assert "cut short" not in world.run("forget", "--list").err + world.run("doctor").out

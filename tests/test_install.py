@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shutil
 
 import pytest
 
@@ -173,3 +174,48 @@ def test_a_broken_config_is_named_but_does_not_stop_ingest(world, text, cause):
     assert cause in world.run("config").err
     assert world.run("ingest").code == 0
     assert world.run("doctor").code == 1
+
+
+def test_doctor_sees_that_the_hooks_lost_their_launcher(world):
+    world.json("install", "--yes")
+    shutil.rmtree(world.data)
+    assert "hooks do nothing" in doctor(world)["launcher"]["detail"]
+    world.json("install", "--yes")
+    assert doctor(world)["launcher"]["ok"]
+
+
+@pytest.mark.parametrize("name", ["config.toml", "graph.db"])
+def test_a_fault_in_ax_s_own_files_does_not_keep_it_installed(world, name):
+    before = tree(world.home)
+    world.json("install", "--yes")
+    (world.data / name).write_text("x = " * 999)
+    world.json("uninstall", "--yes")
+    assert tree(world.home) == before
+
+
+@pytest.mark.parametrize("content", [b"", b"\n", b"a = 1", b"a = 1\r\nb = 2\n\n\n", b"# \r\n"])
+def test_codex_s_settings_come_back_byte_for_byte(world, content):
+    (world.home / ".codex/config.toml").write_bytes(content)
+    before = tree(world.home)
+    for seconds in (60, 90):
+        world.json("config", "models.optimize_seconds", seconds)
+        assert str(world.home / ".codex/config.toml") in world.json("install", "--yes")["written"]
+    world.json("uninstall", "--yes")
+    assert tree(world.home) == before
+
+
+def test_uninstall_leaves_no_link_dangling(world):
+    (world.root / "state.json").write_text("{}")
+    (world.home / ".claude.json").symlink_to(world.root / "state.json")
+    world.json("install", "--yes")
+    world.json("uninstall", "--yes")
+    assert json.loads((world.home / ".claude.json").read_text()) == {}
+
+
+def test_a_shipped_skill_with_other_line_ends_is_still_ax_s(world):
+    before = tree(world.home)
+    world.json("install", "--yes")
+    for skill in world.home.rglob("SKILL.md"):
+        skill.write_bytes(skill.read_bytes().replace(b"\n", b"\r\n"))
+    world.json("uninstall", "--yes")
+    assert tree(world.home) == before

@@ -1,5 +1,8 @@
+import contextlib
+import os
 import random
 import sqlite3
+from unittest import mock
 
 import pytest
 
@@ -164,3 +167,59 @@ async def test_an_open_app_follows_a_repair(world, repo):
         await until(pilot, "Skipped")
     assert len(world.sessions()) == 4
     assert [each["sig"] for each in world.proposals("skipped")] == [sig]
+
+
+def change(path, sql):
+    with contextlib.closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(sql)
+
+
+@pytest.mark.parametrize(
+    ("name", "sql"),
+    [
+        ("ledger.db", "UPDATE lesson SET draft = replace(draft, 'Run', CAST(x'd2756e' AS TEXT))"),
+        ("ledger.db", "UPDATE lesson SET draft = replace(draft, '\"title\":', '\"title\";')"),
+        ("ledger.db", "UPDATE experiment SET draft = replace(draft, 'title', 'titme')"),
+        ("ledger.db", "DROP TABLE decision"),
+        ("graph.db", "UPDATE session SET cwd = CAST(x'ff' AS TEXT) WHERE number = 1"),
+        ("graph.db", "UPDATE derived_retro SET retro = '{'"),
+        ("graph.db", "DROP TABLE friction"),
+    ],
+)
+def test_damage_that_sqlite_passes_is_named_and_repaired(world, repo, name, sql):
+    accepted(world, repo, before=4)
+    before = seen_by_a_user(world)
+    change(world.data / name, sql)
+    with pytest.raises(AssertionError, match="ax doctor --repair"):
+        seen_by_a_user(world)
+    repair(world)
+    assert seen_by_a_user(world) == before
+
+
+def test_a_bad_value_never_reaches_the_backup(world, repo):
+    sig = world.proposed(repo)
+    backup = (world.data / "backups/ledger.db").read_bytes()
+    change(world.data / "ledger.db", "UPDATE evidence SET quote = CAST(x'ff' AS TEXT) WHERE id = 1")
+    assert "not backed up" in world.run("improve", "reject", sig).err
+    assert (world.data / "backups/ledger.db").read_bytes() == backup
+    repair(world)
+    assert len(world.json("improve", "show", sig)["evidence"]) == 3
+    assert [each["sig"] for each in world.proposals("rejected")] == [sig]
+
+
+def test_sessions_of_a_profile_that_is_not_in_use_are_kept(world, repo):
+    world.proposed(repo)
+    (world.home / ".claude").rename(world.home / "work-profile")
+    with mock.patch.dict(os.environ, CLAUDE_CONFIG_DIR=str(world.home / "work-profile")):
+        before = world.sessions()
+    spoil_table(world, "graph.db", "phrase_word")
+    assert repair(world)["lost"] == []
+    assert world.sessions() == before
+
+
+def test_a_ledger_that_is_gone_with_its_backup_is_reported(world, repo):
+    world.proposed(repo)
+    assert "start afresh" not in " ".join(world.run("doctor").out.split())
+    for name in ("ledger.db", "backups/ledger.db"):
+        (world.data / name).unlink()
+    assert "start afresh" in " ".join(world.run("doctor", "--repair").out.split())

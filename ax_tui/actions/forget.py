@@ -12,7 +12,7 @@ from ax_tui.history.sessions import NoSuchSession, find_session
 from ax_tui.ingest.barring import Bar, is_within
 from ax_tui.ingest.checkouts import checkout_at
 from ax_tui.loop import catch_up
-from ax_tui.store import backups, repositories, tombstones
+from ax_tui.store import backups, events, repositories, tombstones
 from ax_tui.store.database import AMONG, array, graph, ledger
 from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.tombstones import Covers
@@ -56,7 +56,7 @@ def plan_folder(given: str) -> Plan:
     folder = os.path.abspath(os.path.expanduser(given))
     covers = Covers(folders=[folder])
     bar = Bar([covers])
-    inside = array(filter(bar.bars_folder, graph.column("SELECT DISTINCT cwd FROM session")))
+    inside = array(filter(bar.bars_path, graph.column("SELECT DISTINCT cwd FROM session")))
     covers.sessions = graph.column(f"SELECT id FROM session WHERE cwd {AMONG}", inside)
     for repository in repositories.current(repositories.main_checkouts()):
         if _lies_within(repository, folder):
@@ -124,7 +124,9 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
         "A lesson with too little evidence left goes too. The transcripts and your files are not touched.",
     ]
     if visits:
-        notes.append(f"So do {count(len(visits), 'call')} that other sessions made there.")
+        notes.insert(
+            1, f"It also forgets {count(len(visits), 'call')} that other sessions made there."
+        )
     notes += [
         f"You accepted “{each.draft.title}”, so it stays. To forget it too, "
         f"run `ax improve undo {each.sig}` and then this command."
@@ -137,13 +139,19 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
 
 
 def _turns_of_visitors(covers: Covers) -> dict[int, str]:
-    """Each turn that ran there in a session that began elsewhere, with that session's id."""
+    """Each call that went there from a session that began elsewhere, with that session's id."""
     if not (covers.folders or covers.aliases):
         return {}
-    inside = filter(Bar([covers]).bars_folder, graph.column("SELECT DISTINCT cwd FROM event"))
-    sql = f"""SELECT key, id FROM event JOIN session ON session = session.number
-              WHERE event.cwd {AMONG} AND id NOT {AMONG}"""
-    return dict(graph.rows(sql, array(inside), array(covers.sessions)))
+    bar = Bar([covers])
+    others = graph.rows(
+        f"SELECT number, id, cwd FROM session WHERE id NOT {AMONG}", array(covers.sessions)
+    )
+    return {
+        call.key: session
+        for number, session, cwd in others.fetchall()
+        for call in events.events_of(number, session, "kind = 'call'")
+        if bar.bars_call(call, cwd)
+    }
 
 
 def _lessons_behind(covers: Covers, visitors: set[str]) -> list[str]:

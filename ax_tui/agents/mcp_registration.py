@@ -15,23 +15,26 @@ from ax_tui.core.paths import Client
 from ax_tui.edits.edit import Edit, content_of, resolved
 
 NAME = "ax"
+_OWN_TABLE = re.compile(rf"[ \t]*\[mcp_servers\.\"?{NAME}\"?[.\]]")
 Json = dict[str, Any]
 
 
 def config_path(client: Client, checkout: Path | None) -> Path:
     """Claude Code keeps a project's private servers in the user's file too."""
     if client == "codex":
-        return resolved(
-            (checkout / ".codex" if checkout else paths.client_folder("codex")) / "config.toml"
-        )
+        return (checkout / ".codex" if checkout else paths.client_folder("codex")) / "config.toml"
     is_moved = os.environ.get(paths.CLIENT_VARIABLES["claude"])
-    return resolved((paths.client_folder("claude") if is_moved else Path.home()) / ".claude.json")
+    return (paths.client_folder("claude") if is_moved else Path.home()) / ".claude.json"
 
 
 def edit_for(client: Client, checkout: Path | None, remove: bool) -> Edit | None:
     """None if all is as it should be. A server of that name which ax did not add is left alone."""
     path = config_path(client, checkout)
-    return _for_codex(path, remove) if client == "codex" else _for_claude(path, checkout, remove)
+    real = resolved(path)
+    edit = _for_codex(real, remove) if client == "codex" else _for_claude(real, checkout, remove)
+    if edit and edit.after is None and path.is_symlink():  # The link must not be left dangling.
+        return Edit(real, edit.before, b"" if client == "codex" else b"{}\n")
+    return edit
 
 
 def _wanted(current: object, remove: bool, own: Json) -> object:
@@ -78,30 +81,34 @@ def _for_codex(path: Path, remove: bool) -> Edit | None:
     except (ValueError, AttributeError) as error:
         raise refusal(path, f"it is not valid UTF-8 TOML ({error})") from None
     # Codex would give up on a tool after a minute.
-    wanted = _wanted(
-        current, remove, {"tool_timeout_sec": config.load().models.optimize_seconds + 30}
-    )
+    own = {} if remove else {"tool_timeout_sec": config.load().models.optimize_seconds + 30}
+    wanted = _wanted(current, remove, own)
     if wanted == current:
         return None
-    end, text = "\r\n" if "\r\n" in text else "\n", text.replace("\r\n", "\n")
+    end = "\r\n" if "\r\n" in text else "\n"
+    # A line end parts ax's tables from whatever was there, so only a file that ax made starts with them.
+    is_own_file = before is None or _OWN_TABLE.match(text) is not None
     if current is not None:
         text = _without_own_tables(text)
-    text = text if text.strip() else ""
+    is_own_file &= not text
     if wanted is not None:
-        text += "\n" * bool(text) + tomli_w.dumps({"mcp_servers": {NAME: wanted}})
+        tables = tomli_w.dumps({"mcp_servers": {NAME: wanted}})
+        text += ("" if is_own_file else end) + tables.replace("\n", end)
     try:
         if tomllib.loads(text).get("mcp_servers", {}).get(NAME) != wanted:
             raise ValueError
     except ValueError:
         raise refusal(path, "`mcp_servers` is written inline, which ax cannot edit") from None
     bom = codecs.BOM_UTF8 if (before or b"").startswith(codecs.BOM_UTF8) else b""
-    return Edit(path, before, bom + text.replace("\n", end).encode() if text else None)
+    return Edit(path, before, None if is_own_file and not text else bom + text.encode())
 
 
 def _without_own_tables(text: str) -> str:
     """Comments stay, as one at the end of a table is usually about the next. tomlkit would drop it."""
     kept: list[str] = []
     for table in re.split(r"(?m)^(?=[ \t]*\[[\w\"'\[])", text):
-        is_own = re.match(rf"\s*\[mcp_servers\.\"?{NAME}\"?[.\]]", table)
+        is_own = _OWN_TABLE.match(table)
         kept += re.findall(r"(?m)^[ \t]*#.*\n?", table) if is_own else [table]
-    return "".join(kept).rstrip("\n") + "\n"
+    rest = "".join(kept)
+    came_last = is_own and text.startswith(rest)
+    return re.sub(r"\r?\n\Z", "", rest) if came_last else rest

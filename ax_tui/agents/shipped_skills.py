@@ -1,5 +1,6 @@
 """The skills that ax ships, as edits that install, renew and remove them."""
 
+import codecs
 import re
 import shlex
 import shutil
@@ -24,7 +25,7 @@ def skill_edits(
     edits, notes = [], []
     for source, target in _targets(checkout, clients):
         current, wanted = content_of(target), None if remove else _sealed(_text_of(source))
-        if current is not None and current != _sealed(_SEAL.sub(b"", current)):
+        if current is not None and not _is_as_shipped(current):
             notes.append(f"{tilde(target)} has your own words in it, so it stays as it is.")
         elif current != wanted:
             edits.append(Edit(target, current, wanted))
@@ -46,6 +47,12 @@ def _text_of(source: Path) -> bytes:
     return source.read_bytes() + f"\nIf `ax` is not found, run `{launcher}` in its place.\n".encode(
         errors="replace"
     )
+
+
+def _is_as_shipped(content: bytes) -> bool:
+    """Git or an editor may have changed its line ends."""
+    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return content == _sealed(_SEAL.sub(b"", content))
 
 
 def _sealed(text: bytes) -> bytes:

@@ -1,5 +1,7 @@
 """`ax config`."""
 
+from typing import cast
+
 import click
 import msgspec
 
@@ -9,8 +11,13 @@ from ax_tui.core import config, paths
 from ax_tui.core.errors import UsageError
 
 
+def _keys(context: click.Context, _: click.Parameter, typed: str) -> list[str]:
+    keys = [] if context.params.get("words") else config.flattened(config.Config())
+    return [each for each in keys if each.startswith(typed)]
+
+
 @click.command("config", context_settings={"ignore_unknown_options": True})
-@click.argument("words", nargs=-1, metavar="[KEY [VALUE]]")
+@click.argument("words", nargs=-1, metavar="[KEY [VALUE]]", shell_complete=_keys)
 @json_option
 @with_store
 def command(words: tuple[str, ...], as_json: bool) -> None:
@@ -47,7 +54,10 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
             from ax_tui.tui.preferences import ensure_valid
 
             ensure_valid(key, words[1])
+        before = config.load_or_default().ingest.exclude
         value = config.set_value(key, words[1])
+        if key == "ingest.exclude":
+            _warn_about_exclusions(before, cast("list[str]", value))
         compile_rules()
     else:
         value = config.flattened(config.load()).get(key, "")
@@ -56,5 +66,12 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
     else:
         shown = ",".join(value) if isinstance(value, list | tuple) else value
         output.say(f"{key} = {shown}" if len(words) == 2 else str(shown))
-    if key == "ingest.exclude" and len(words) == 2 and value:
+
+
+def _warn_about_exclusions(before: tuple[str, ...], after: list[str]) -> None:
+    if dropped := [each for each in before if each not in after]:
+        output.warn(f"No longer excluded: {', '.join(dropped)}. Separate several with commas.")
+    for each in config.not_folders(after):
+        output.warn(f"There is no folder {each!r}. Check its spelling.")
+    if after:
         output.warn("What ax has already read from there stays until `ax forget --folder DIR`.")

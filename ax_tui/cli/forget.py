@@ -17,7 +17,12 @@ from ax_tui.store import tombstones
 @click.command("forget")
 @click.argument("session", required=False)
 @click.option("--repo", metavar="NAME|DIR", help="A repository, in all of its checkouts.")
-@click.option("--folder", metavar="DIR", help="Whatever ran at or below a folder.")
+@click.option(
+    "--folder",
+    type=click.Path(file_okay=False, readable=False),
+    metavar="DIR",
+    help="Whatever ran at or below a folder.",
+)
 @click.option("--list", "listing", is_flag=True, help="Show what has been forgotten.")
 @click.option("--lift", metavar="NAME", help="Read something in that list again.")
 @yes_option
@@ -70,3 +75,5 @@ def _list(as_json: bool) -> None:
     else:
         rows = [(times.local(at), sessions, tilde(name)) for name, at, sessions in found]
         print_table(("When", "Sessions", "Name"), rows, "Nothing has been forgotten.")
+    for each in tombstones.unfinished():
+        output.warn(f"Forgetting {tilde(each.name)} was cut short. Run `ax ingest` to finish it.")

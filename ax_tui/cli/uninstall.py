@@ -7,14 +7,15 @@ import click
 from ax_tui.actions import install as action
 from ax_tui.cli import output
 from ax_tui.cli.install import checkout_for, target_options
-from ax_tui.cli.options import with_store
+from ax_tui.cli.options import with_explained_faults
 from ax_tui.core.paths import Client, tilde
 from ax_tui.display import shapes
+from ax_tui.store.database import open_store
 
 
 @click.command("uninstall")
 @target_options
-@with_store
+@with_explained_faults
 def command(
     scope: str | None,
     repo: Path | None,
@@ -27,6 +28,7 @@ def command(
 
     Example: ax uninstall --scope project
     """
+    open_store(with_graph=False)  # Damage to the graph must not keep ax installed.
     plan = action.plan_uninstall(checkout_for(scope, repo), client)
     go = output.confirm(
         plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
@@ -36,7 +38,8 @@ def command(
         written = [str(edit.path) for edit in plan.edits] if go else []
         output.print_json({"written": written, "edits": shapes.edits(plan.edits)})
     elif go:
-        output.say("Removed ax from the clients." if plan.edits else "ax has no hooks there.")
+        see = " Mind the notes above." if plan.notes else ""
+        output.say(f"Removed ax from the clients.{see}" if plan.edits else "ax has no hooks there.")
     for path in elsewhere:
         output.warn(
             f"Hooks remain in {tilde(path)}. Remove them with --repo DIR, --scope or --client."

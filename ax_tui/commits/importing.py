@@ -29,7 +29,7 @@ def import_commits() -> Iterator[None]:
         stamp = id_of(str(since // DAY), *map(_stamp, folders))
         if not folders or stamp == queues.mark(f"git {repository}"):
             continue
-        if any(current_bar().bars_folder(os.path.dirname(each)) for each in folders):
+        if any(current_bar().bars_path(os.path.dirname(each)) for each in folders):
             continue
         queues.add("commits", [repository])
         try:

@@ -2,8 +2,10 @@
 
 import codecs
 import contextlib
+import os
 import re
 import tomllib
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -124,6 +126,11 @@ def excluded_folders() -> tuple[str, ...]:
     return _validated(own, AxError, f"{paths.tilde(paths.config_file())}: ").ingest.exclude
 
 
+def not_folders(excluded: Iterable[str]) -> list[str]:
+    """They still count, as a folder may be gone or not yet made, but most are slips."""
+    return [each for each in excluded if not os.path.isdir(os.path.expanduser(each))]
+
+
 def _text() -> str:
     path = paths.config_file()
     try:
@@ -131,6 +138,11 @@ def _text() -> str:
         is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         return data.decode("utf-16" if is_wide else "utf-8-sig")
     except FileNotFoundError:
+        if path.is_symlink():
+            raise AxError(
+                f"{paths.tilde(path)} is a link to {os.readlink(path)}, which does not exist. "
+                "Mend the link, or delete it."
+            ) from None
         return ""
     except OSError as error:
         raise AxError(
@@ -146,15 +158,22 @@ def _validated(values: dict[str, Any], error_type: type[AxError], where: str = "
     try:
         return msgspec.convert(values, Config, strict=False)
     except msgspec.ValidationError as error:
-        problem, _, key = str(error).removesuffix("`").partition(" - at `$.")
+        problem, _, key = str(error).partition(" - at `$.")
+        key = key.removesuffix("`")
         choices = _CHOICES.get(key) or (
             _CHOICES.get(key.partition(".")[0])
             if "regex" in problem or "array" in problem
             else None
         )
-        advice = f"Use {choices}." if choices else "docs/settings.md lists the settings."
+        advice = f"Use {choices}." if choices else f"The settings are {_known_beside(key)}."
         problem = "that value is not allowed" if choices else problem[0].lower() + problem[1:]
         raise error_type(f"{where}{key or 'settings'}: {problem}. {advice}") from None
+
+
+def _known_beside(key: str) -> str:
+    known = list(flattened(Config()))
+    section = key.partition(".")[0]
+    return ", ".join([each for each in known if each.startswith(f"{section}.")] or known)
 
 
 def ensure_known(key: str) -> None:

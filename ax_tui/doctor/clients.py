@@ -1,5 +1,6 @@
 """Each client's transcripts, hooks and clean-up."""
 
+import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,6 +45,12 @@ def examine_client(client: Client) -> Iterator[Finding]:
             yield _cleanup(files[0], bool(installed))
     except AxError as error:
         yield Finding(f"{client} hooks", str(error), "Fix that file, then run `ax install`.", True)
+
+
+def has_hooks(client: Client) -> bool:
+    with contextlib.suppress(AxError):  # `examine_client` reports it.
+        return any(any(hooks.registered(SettingsFile.read(e))) for e in _settings_paths(client))
+    return False
 
 
 def _settings_paths(client: Client) -> list[Path]:
@@ -104,10 +111,10 @@ def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Fi
     return Finding(f"{client} last fired", f"{detail}.", fix if is_quiet else "")
 
 
-def _cleanup(settings: SettingsFile, has_hooks: bool) -> Finding:
+def _cleanup(settings: SettingsFile, is_installed: bool) -> Finding:
     days = settings.values.get("cleanupPeriodDays", DEFAULT_CLEANUP_DAYS)
     detail = f"Claude Code deletes transcripts after {days} days. ax keeps what it has read, but not tool output."
-    if (has_hooks and days != 0) or (isinstance(days, int) and days > DEFAULT_CLEANUP_DAYS):
+    if (is_installed and days != 0) or (isinstance(days, int) and days > DEFAULT_CLEANUP_DAYS):
         return Finding("claude clean-up", detail)
     fix = f"Run `ax install` to read them in time, or raise `cleanupPeriodDays` in {paths.tilde(settings.path)}."
     return Finding("claude clean-up", detail, fix)

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 from ax_tui.agents import hooks
 from ax_tui.core import config, paths, times
 from ax_tui.core.errors import AxError
-from ax_tui.core.text import count, one_line
-from ax_tui.doctor.clients import examine_client
+from ax_tui.core.text import count, one_line, series
+from ax_tui.doctor.clients import examine_client, has_hooks
+from ax_tui.doctor.damage import damage_in
 from ax_tui.doctor.finding import Finding
 from ax_tui.ingest import spool
 from ax_tui.llm import budget
 from ax_tui.llm.asking import backend_named
 from ax_tui.rules import clock, faults
-from ax_tui.store import database
+from ax_tui.store import database, tombstones
 
 STALLED_SPOOL_SECONDS = 3_600
 
@@ -25,19 +26,31 @@ def examine() -> Iterator[Finding]:
     try:
         settings = config.load()
         yield Finding("settings", f"Retros are {settings.retros.mode}. See `ax config`.")
+        if settings.ingest.exclude:
+            yield _exclusions(settings.ingest.exclude)
         if all(each.ok for each in databases):
             yield _model(settings)
     except AxError as error:
         yield Finding("settings", str(error), f"Edit {paths.tilde(paths.config_file())}.", True)
+    if databases[1].ok and (unfinished := tombstones.unfinished()):
+        names = series([paths.tilde(each.name) for each in unfinished])
+        yield Finding("forget", f"Forgetting {names} was cut short.", "Run `ax ingest`.", True)
     clients = paths.present_clients()
     if not clients:
         yield Finding("transcripts", "No client's folder exists.", paths.where_ax_looked())
     for client in clients:
         yield from examine_client(client)
-    if hooks.launcher_path().exists() or (paths.data_folder() / "fired").exists():
+    if any(map(has_hooks, clients)) or (paths.data_folder() / "fired").exists():
         yield _launcher()
     yield _git()
     yield _background()
+
+
+def _exclusions(folders: tuple[str, ...]) -> Finding:
+    if missing := config.not_folders(folders):
+        detail = f"No such folder: {series(list(map(repr, missing)))}."
+        return Finding("exclusions", detail, "Check the spelling in `ax config ingest.exclude`.")
+    return Finding("exclusions", f"{series(list(folders), 6)}.")
 
 
 def _git() -> Finding:
@@ -50,11 +63,8 @@ def _database(each: database.Database) -> Finding:
     name = f"{each.name}.db"
     try:
         each.attach_file(database.prepare_folder())
-        check = "integrity" if each is database.ledger else "quick"  # The graph is too large.
-        if (verdict := each.value(f"PRAGMA {check}_check(1)")) != "ok":
-            raise database.explain(
-                Exception(f"it is malformed ({one_line(verdict, 80)})"), each.path
-            )
+        if damage := damage_in(each, thorough=each is database.ledger):  # The graph is too large.
+            raise database.explain(Exception(f"it is malformed ({damage})"), each.path)
     except (AxError, *database.FAULTS) as error:
         problem = error if isinstance(error, AxError) else database.explain(error, each.path)
         detail, _, fix = str(problem).partition(". ")
@@ -92,13 +102,11 @@ def _launcher() -> Finding:
         )
         detail = f"It could not start ax at {times.local(fault.stat().st_mtime)}: {said}"
         return Finding("launcher", detail, "Run `ax install` again.", True)
-    if (
-        not path.exists()
-        or path.read_text(encoding="utf-8", errors="surrogateescape") != hooks.launcher_text()
-    ):
-        return Finding(
-            "launcher", "It is missing, or starts another copy of ax.", "Run `ax install` again."
-        )
+    if not path.exists():
+        detail = "It is missing, so the hooks do nothing."
+        return Finding("launcher", detail, "Run `ax install` again.", True)
+    if path.read_text(encoding="utf-8", errors="surrogateescape") != hooks.launcher_text():
+        return Finding("launcher", "It starts another copy of ax.", "Run `ax install` again.")
     return Finding("launcher", f"{paths.tilde(path)}.")
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from ax_tui.store.database import Database
+from ax_tui.store.soundness import checked_rows
 
 # What each table means to the user. The others are derived again.
 _MEANINGS = {
@@ -34,12 +35,14 @@ def _copy(table: str, old: sqlite3.Connection, new: Database) -> bool:
     columns = new.column("SELECT name FROM pragma_table_info(?)", table)
     names, marks = ", ".join(columns), ", ".join("?" * len(columns))
     try:
-        rows = old.execute(f"SELECT {names} FROM {table} NOT INDEXED").fetchall()
+        rows = list(checked_rows(old, table, columns))
         with new.writing():
-            new.rows(f"DELETE FROM {table}")
-            new.run_many(f"INSERT INTO {table} ({names}) VALUES ({marks})", rows)
+            if all(rows):  # Otherwise the backup's rows stand in for the bad ones.
+                new.rows(f"DELETE FROM {table}")
+            sql = f"INSERT OR REPLACE INTO {table} ({names}) VALUES ({marks})"
+            new.run_many(sql, filter(None, rows))
     except sqlite3.DatabaseError as error:
         if "disk is full" in str(error) or "disk I/O" in str(error):
             raise
         return False
-    return True
+    return all(rows)

@@ -13,9 +13,12 @@ from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
 from ax_tui.core.text import count, series
+from ax_tui.doctor.damage import damage_in
 from ax_tui.doctor.ledger_salvage import salvage_ledger
 from ax_tui.doctor.salvage import Salvage, salvage
+from ax_tui.ingest import spool
 from ax_tui.loop import catch_up
+from ax_tui.sources.files import find_transcripts
 from ax_tui.store import backups, database
 from ax_tui.store.database import AMONG, Database, array, graph, ledger
 
@@ -38,8 +41,10 @@ def repair() -> Repair:
         if ledger in damaged:
             _restore_ledger(report)
         if graph in damaged:
+            ledger.attach_file(writable=True)
+            in_reach = find_transcripts(spool.profiles(), lambda path, error: None)
             with _replacing(graph, report) as new:
-                salvaged = salvage(graph.path, new)
+                salvaged = salvage(graph.path, new, in_reach)
             kept = count(salvaged.sessions, "session")
             report.done.append(f"Salvaged {kept} that only the graph still had.")
     if damaged:
@@ -58,15 +63,11 @@ def _is_damaged(each: Database) -> bool:
         return True
     try:
         each.attach_file(writable=True)
-        if each.value("PRAGMA integrity_check(1)") != "ok":
-            return True
-        if each is graph:
-            graph.rows("INSERT INTO document_text (document_text) VALUES ('integrity-check')")
+        return damage_in(each, thorough=True) is not None
     except (AxError, *database.FAULTS) as error:
         if not database.is_damage(error.__cause__ or error):
             raise
         return True
-    return False
 
 
 def _restore_ledger(report: Repair) -> None:
@@ -84,14 +85,14 @@ def _restore_ledger(report: Repair) -> None:
         report.lost.append(f"Any {unread} from after the backup of {times.local(saved_at)}.")
     elif unread:
         report.lost.append(
-            f"All {unread}: there was no sound backup. Your own files are as they were."
+            f"All {unread} that could not be read: there was no sound backup. Your own files are as they were."
         )
 
 
 def _is_backup_sound() -> bool:
     try:
         with backups.opened_backup() as backup:
-            return backup.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+            return backups.is_sound(backup)
     except sqlite3.DatabaseError:
         return False
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ax_tui.sources.files import Transcript
 from ax_tui.store import pages
 from ax_tui.store.database import AMONG, Database, array
 from ax_tui.store.pages import Value
@@ -27,13 +28,14 @@ class Salvage(Struct, frozen=True):
     nameless: list[int]
 
 
-def salvage(damaged: Path, new: Database) -> Salvage:
+def salvage(damaged: Path, new: Database, in_reach: list[Transcript]) -> Salvage:
+    """`in_reach` are the transcripts that the next catch-up will read."""
     with new.writing():
         _copy_rows(damaged, new)
         new.rows("DELETE FROM event WHERE arguments NOT NULL AND NOT json_valid(arguments)")
         unowned = "session NOT IN (SELECT number FROM session)"
         nameless = new.column(f"SELECT min(key) FROM event WHERE {unowned} GROUP BY session")
-        incomplete = _prefer_transcripts(new)
+        incomplete = _prefer_transcripts(new, {os.fsencode(each.path) for each in in_reach})
         for table in ("event", "usage"):
             new.rows(f"DELETE FROM {table} WHERE {unowned}")
         new.rows("UPDATE source_file SET modified_ns = 0")
@@ -63,7 +65,7 @@ def _columns(new: Database, table: str) -> list[Callable[[Value], bool]]:
     return [test(*row) for row in new.rows(sql, table)]
 
 
-def _prefer_transcripts(new: Database) -> list[str]:
+def _prefer_transcripts(new: Database, in_reach: set[bytes]) -> list[str]:
     """A row may be wrong though it can be read, so a session that has its transcript starts over.
 
     Returns the others that lack turns.
@@ -72,16 +74,20 @@ def _prefer_transcripts(new: Database) -> list[str]:
         f"""SELECT session.id, path, read_to, turns != {_TURNS_FOUND}
             FROM session LEFT JOIN source_file ON source_file.id = file"""
     ).fetchall()
-    on_disk = {session for session, path, read_to, _ in rows if _is_whole(path, read_to)}
+    on_disk = {
+        session
+        for session, path, read_to, _ in rows
+        if path in in_reach and _is_whole(path, read_to)
+    }
     new.rows(f"DELETE FROM session WHERE id {AMONG}", array(on_disk))
     new.rows(f"UPDATE session SET turns = {_TURNS_FOUND}")
     return sorted(session for session, *_, has_gaps in rows if has_gaps and session not in on_disk)
 
 
-def _is_whole(path: bytes | None, read_to: int) -> bool:
+def _is_whole(path: bytes, read_to: int) -> bool:
     try:
-        return path is not None and os.path.getsize(path) >= (
-            0 if path.endswith(b".zst") else read_to
+        return os.access(path, os.R_OK) and (
+            path.endswith(b".zst") or os.path.getsize(path) >= read_to
         )
-    except (OSError, ValueError):
+    except OSError:
         return False

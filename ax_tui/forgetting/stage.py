@@ -13,7 +13,7 @@ from ax_tui.store.database import graph, ledger
 
 
 def carry_out_tombstones() -> None:
-    if not (waiting := tombstones.listed("NOT is_carried_out")):
+    if not (waiting := tombstones.unfinished()):
         return
     for each in waiting:
         remove_from_graph(each.covers)

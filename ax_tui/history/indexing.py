@@ -9,6 +9,7 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Retro
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
+from ax_tui.ingest.barring import current_bar
 from ax_tui.sources.skills import SkillFile, project_skills, user_skills
 from ax_tui.store import entries, queues, repositories, search
 from ax_tui.store.commits import commits_where
@@ -90,11 +91,12 @@ def _lessons() -> Iterator[Document]:
 
 
 def _index_skills() -> None:
-    checkouts = repositories.main_checkouts()
+    checkouts, bar = repositories.main_checkouts(), current_bar()
     found: list[tuple[SkillFile, str | None]] = [(each, None) for each in user_skills()]
     found += [
         (each, repository)
         for repository in repositories.current(checkouts)
+        if not bar.bars_path(str(checkouts[repository]))
         for each in project_skills(checkouts[repository])
     ]
     times = [_modified_at(skill.path) for skill, _ in found]

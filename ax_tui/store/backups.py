@@ -53,11 +53,18 @@ def refresh(ledger: sqlite3.Connection, always: bool = False) -> None:
                 copy.execute("PRAGMA journal_mode = off")
                 ledger.backup(copy)
                 copy.execute("PRAGMA journal_mode = off")
-                if copy.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+                if not is_sound(copy):
                     raise sqlite3.DatabaseError("ledger.db is malformed")
             os.replace(scratch, backup_file())
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def is_sound(copy: sqlite3.Connection) -> bool:
+    from ax_tui.store.soundness import unreadable_table  # It needs the models, which need this.
+
+    verdict = copy.execute("PRAGMA integrity_check(1)").fetchall()
+    return verdict == [("ok",)] and not unreadable_table(copy)
 
 
 def _is_current(ledger: sqlite3.Connection) -> bool:

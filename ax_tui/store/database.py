@@ -1,6 +1,7 @@
 """Open both databases, privately, and bring their schemas up to date."""
 
 import errno
+import json
 import os
 import sqlite3
 import threading
@@ -19,7 +20,9 @@ from ax_tui.rules import faults
 from ax_tui.store import backups
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
-FAULTS = (peewee.PeeweeException, sqlite3.Error)
+# Where JSON from outside is read, its errors are handled there. Any other was in a stored value.
+_BAD_VALUE = (msgspec.DecodeError, json.JSONDecodeError)
+FAULTS = (peewee.PeeweeException, sqlite3.Error, *_BAD_VALUE)
 # For a condition whose parameter is an `array`.
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -111,12 +114,23 @@ class Database(peewee.SqliteDatabase):
                 f"{self.path} needs an upgrade, but is read-only here. Run `ax ingest` outside the sandbox."
             )
 
+    def blank_copy(self) -> sqlite3.Connection:
+        """In memory, with the schema that this one should have."""
+        from playhouse import migrations
+
+        blank = Database(self.name, self._synchronous)
+        blank.init(":memory:")
+        migrations.run(blank, str(_MIGRATIONS / self.name))
+        return blank.sqlite
+
     def _migrate(self, latest: int) -> int:
         from playhouse import migrations
 
         with lock("migrate"):
             is_lost = self.name == "ledger" and not self.value("SELECT count(*) FROM sqlite_master")
             is_restored = is_lost and backups.restore_into(self.sqlite)
+            if is_lost and not is_restored and self is ledger:
+                _log_a_ledger_lost_for_good()
             if (version := int(self.value("PRAGMA user_version"))) > latest:
                 return version
             self.value("PRAGMA journal_mode = wal")
@@ -132,11 +146,17 @@ graph = Database("graph", synchronous="normal")
 ledger = Database("ledger", synchronous="full")
 
 
-def open_store() -> None:
+def open_store(with_graph: bool = True) -> None:
     """Call once before anything reads or writes. Each thread then connects on its own."""
     writable = prepare_folder()
-    for database in (graph, ledger):
+    for database in (graph, ledger) if with_graph else (ledger,):
         database.attach_file(writable)
+
+
+def _log_a_ledger_lost_for_good() -> None:
+    if (paths.data_folder() / "primer.json").exists():  # It is compiled from a ledger.
+        problem = "It and its backup were missing, so decisions and tombstones start afresh."
+        faults.log(str(paths.data_folder()), "ledger", problem)
 
 
 def prepare_folder() -> bool:
@@ -180,8 +200,10 @@ def is_damage(error: BaseException) -> bool:
         "corrupt",
         "unsupported file format",
         "Could not decode",
+        "no such table",
+        "no such column",
     )
-    return any(each in str(error) for each in signs)
+    return isinstance(error, _BAD_VALUE) or any(each in str(error) for each in signs)
 
 
 def explain(error: Exception, where: Path | None = None) -> AxError:

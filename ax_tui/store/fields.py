@@ -1,5 +1,6 @@
 """A Peewee field that holds a typed value as JSON."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import msgspec
@@ -25,6 +26,11 @@ def typed(kind: type[Value]) -> "peewee.Field[Value]":
     field = _JsonField()
     field.decoder = msgspec.json.Decoder(kind)
     return cast("peewee.Field[Value]", field)
+
+
+def decoders_of(model: type[peewee.Model]) -> dict[str, Callable[[str], object]]:
+    own = model._meta.fields.items()
+    return {name: each.decoder.decode for name, each in own if isinstance(each, _JsonField)}
 
 
 def typed_or_none(kind: type[Value]) -> "peewee.Field[Value | None]":

@@ -37,6 +37,10 @@ def listed(condition: str = "TRUE") -> list[Tombstone]:
     return [Tombstone(name, at, msgspec.json.decode(own, type=Covers)) for name, at, own in rows]
 
 
+def unfinished() -> list[Tombstone]:
+    return listed("NOT is_carried_out")
+
+
 def save(name: str, covers: Covers) -> None:
     """Adds to what one of this name already covers."""
     with ledger.writing():

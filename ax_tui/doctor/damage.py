@@ -1,0 +1,21 @@
+"""Tell whether a database that opens is sound."""
+
+import contextlib
+
+from ax_tui.core.text import one_line
+from ax_tui.store import soundness
+from ax_tui.store.database import Database, graph
+
+
+def damage_in(database: Database, thorough: bool) -> str | None:
+    """What is wrong, if anything. Some damage raises instead."""
+    check = "integrity" if thorough else "quick"
+    if (verdict := database.value(f"PRAGMA {check}_check(1)")) != "ok":
+        return one_line(verdict, 80)
+    with contextlib.closing(database.blank_copy()) as blank:
+        expected = soundness.columns_of(blank)
+    if table := soundness.unreadable_table(database.sqlite, expected, sample=not thorough):
+        return f"its table {table} cannot be read"
+    if thorough and database is graph:
+        graph.rows("INSERT INTO document_text (document_text) VALUES ('integrity-check')")
+    return None
