@@ -318,6 +318,24 @@ def test_a_gate_becomes_a_hook_that_asks_for_the_check_before_a_commit(world, re
         assert commit_after("cargo fmt") == ""
 
 
+@pytest.mark.parametrize(
+    ("error", "is_edited", "is_cure"),
+    [
+        ("tax.go:3:1: File is not properly formatted (gofmt)", True, True),
+        ("[gofmt] tax.go\ntax.go:3:1: line is too long", False, True),
+        ("[gofmt] ok\ntax.go:3:1: undefined: errors", True, False),
+        ("tax.go:3:1: the result of `fmt.Println` is not checked", False, False),
+    ],
+)
+def test_a_formatter_clears_only_what_was_about_formatting(world, error, is_edited, is_cure):
+    for session in sessions(3):
+        session.run("make lint", error, 1)
+        if is_edited:
+            session.edit("tax.go")
+        session.run("gofmt -w .").run("make lint", "ok")
+    assert titles(world) == ["After editing, run `gofmt -w` before `make lint`"] * is_cure
+
+
 def test_skipping_a_gate_is_not_what_clears_it(world):
     gate, error, _, _ = GATES["python"]
     for session in sessions(3):

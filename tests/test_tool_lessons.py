@@ -126,6 +126,16 @@ def test_a_go_ahead_is_not_a_request(world, words):
     assert titles(world) == []
 
 
+def test_a_bare_path_is_not_a_request(world):
+    ask_to_deploy(wordings=["ok, ./services/billing"] * 4)
+    assert titles(world) == []
+
+
+def test_a_skill_for_a_request_in_another_script_is_named_by_its_steps(world):
+    ask_to_deploy(wordings=["デプロイして"] * 4)
+    assert "name: npm-run-build-then-docker-push-then-kubectl-rollout" in written(only(world))
+
+
 @pytest.mark.parametrize(
     ("file", "description", "is_covered"),
     [

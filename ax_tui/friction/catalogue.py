@@ -24,7 +24,7 @@ from ax_tui.friction.detectors import (
 )
 from ax_tui.friction.timeline import Timeline
 
-VERSION = 4
+VERSION = 5
 
 
 class Detector(Protocol):

@@ -122,13 +122,21 @@ def draft(seen: list[Witnessed]) -> Draft | None:
     return Draft(
         title=f"Steps for “{asked}”",
         text=f"When the user asks “{asked}”, follow these steps: {outline}.",
-        name=slug(skill) if skill else slug(asked if asked.isascii() else f"{asked} {names[-1]}"),
+        name=slug(skill) if skill else _skill_name(asked, names),
         when=f"when the user asks for {series([f'“{asked}”', *others[:2]]).replace(' and “', ' or “')}",
         steps=[*steps, "Say what was done, and anything that failed or was left out."],
         form="skill",
         request=asked,
         commands=names,
     )
+
+
+def _skill_name(asked: str, names: list[str]) -> str:
+    """A name has only ASCII, so a request in another script is known by its steps."""
+    if asked.isascii():
+        return slug(asked)
+    telling = [each for each in names if each != EDIT and not _BEARINGS.match(each)]
+    return slug(asked, " then ".join(telling[:3] or names[-1:]))
 
 
 def _has_a_skill(episodes: list[Episode]) -> bool:

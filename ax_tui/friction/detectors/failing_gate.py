@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 import msgspec
 from msgspec import Struct
@@ -9,6 +10,7 @@ from msgspec import Struct
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support
 from ax_tui.core.hints import Hints
+from ax_tui.core.patterns import lazy
 from ax_tui.core.text import code, one_line
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import gates
@@ -33,6 +35,9 @@ _PROTECTED = Hints(
 )
 _COMMIT_HOOK = re.compile(
     r"pre-commit|husky|lefthook|lint-staged|hook id:|overcommit", re.IGNORECASE
+)
+_ABOUT_FORMATTING = lazy(
+    r"fmt(?![.\"])|format|prettier|\bblack\b|spotless|^Diff in ", re.IGNORECASE
 )
 
 
@@ -96,8 +101,12 @@ def _check_that_failed(timeline: Timeline, call: Event, later: list[Event]) -> G
     if gate is None or gates.is_fixer(gate):
         return None
     fixer = next((each for each in worked if gates.is_fixer(each) and not bypasses(each)), None)
-    if fixer and gates.kind_of(fixer) == "format" and not gates.KINDS["format"].search(call.output):
-        fixer = None  # It cannot have cured what was not about formatting.
+    if fixer and gates.kind_of(fixer) == "format":
+        # It cannot have cured what was not about formatting. Output that only mentions
+        # that, as a runner's list of tasks does, proves nothing if an edit came first.
+        until_then = takewhile(lambda each: fixer not in timeline.commands(each), later)
+        said = diagnosis.line if any(each.tool == "edit" for each in until_then) else call.output
+        fixer = fixer if _ABOUT_FORMATTING.search(said) else None
     # A formatter's own check mode, followed by the formatter, is the check doing its job.
     if fixer and gates.words_of(fixer) == cmd.head(gate):
         return None

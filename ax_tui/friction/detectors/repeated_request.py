@@ -28,10 +28,10 @@ _POLITE = lazy(
     r"|\s+(?:please|pls|again|now|too)$",
     re.IGNORECASE,
 )
-# Questions, statements, preferences and go-aheads, none of which is a job with steps.
+# Questions, statements, preferences, go-aheads and bare paths, none of which is a job with steps.
 _NOT_A_REQUEST = lazy(
     r"(?:wh(?:at|y|ere|ich|o|en)|how|is|are|was|does|did|do (?:we|you)|should|i|it|its|that|this"
-    r"|the|we|they|there|if|but|still|use)\b",
+    r"|the|we|they|there|if|but|still|use)\b|[~.]*/[!-~]*$",
     re.IGNORECASE,
 )
 _GO_AHEAD = keywords(
