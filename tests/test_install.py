@@ -204,6 +204,17 @@ def test_codex_s_settings_come_back_byte_for_byte(world, content):
     assert tree(world.home) == before
 
 
+@pytest.mark.parametrize(
+    ("above", "below"), [("model = 'x'\n", ""), ("", "[ mcp_servers.other ]\ncommand = 'x'\n")]
+)
+def test_what_was_written_around_the_server_s_tables_stays(world, above, below):
+    world.json("install", "--yes")
+    file = world.home / ".codex/config.toml"
+    file.write_text(above + file.read_text() + below)
+    world.json("uninstall", "--yes")
+    assert file.read_text() == above + below
+
+
 def test_uninstall_leaves_no_link_dangling(world):
     (world.root / "state.json").write_text("{}")
     (world.home / ".claude.json").symlink_to(world.root / "state.json")

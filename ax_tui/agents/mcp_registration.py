@@ -15,7 +15,7 @@ from ax_tui.core.paths import Client
 from ax_tui.edits.edit import Edit, content_of, resolved
 
 NAME = "ax"
-_OWN_TABLE = re.compile(rf"[ \t]*\[mcp_servers\.\"?{NAME}\"?[.\]]")
+_OWN_TABLE = re.compile(rf"[ \t]*\[ *mcp_servers *\. *[\"']?{NAME}[\"']? *[.\]]")
 Json = dict[str, Any]
 
 
@@ -77,8 +77,8 @@ def _for_codex(path: Path, remove: bool) -> Edit | None:
     before = content_of(path)
     try:
         text = (before or b"").decode("utf-8-sig")
-        current = tomllib.loads(text).get("mcp_servers", {}).get(NAME)
-    except (ValueError, AttributeError) as error:
+        current, theirs = _own_and_theirs(text)
+    except (ValueError, AttributeError, TypeError) as error:
         raise refusal(path, f"it is not valid UTF-8 TOML ({error})") from None
     # Codex would give up on a tool after a minute.
     own = {} if remove else {"tool_timeout_sec": config.load().models.optimize_seconds + 30}
@@ -93,22 +93,33 @@ def _for_codex(path: Path, remove: bool) -> Edit | None:
     is_own_file &= not text
     if wanted is not None:
         tables = tomli_w.dumps({"mcp_servers": {NAME: wanted}})
+        tables = tables if text.endswith("\n") or not text else tables.rstrip("\n")
         text += ("" if is_own_file else end) + tables.replace("\n", end)
     try:
-        if tomllib.loads(text).get("mcp_servers", {}).get(NAME) != wanted:
+        if _own_and_theirs(text) != (wanted, theirs):
             raise ValueError
     except ValueError:
-        raise refusal(path, "`mcp_servers` is written inline, which ax cannot edit") from None
+        raise refusal(
+            path, "`mcp_servers` is written inline, or in another way that ax cannot edit"
+        ) from None
     bom = codecs.BOM_UTF8 if (before or b"").startswith(codecs.BOM_UTF8) else b""
     return Edit(path, before, None if is_own_file and not text else bom + text.encode())
+
+
+def _own_and_theirs(text: str) -> tuple[object, Json]:
+    values = tomllib.loads(text)
+    return values.setdefault("mcp_servers", {}).pop(NAME, None), values
 
 
 def _without_own_tables(text: str) -> str:
     """Comments stay, as one at the end of a table is usually about the next. tomlkit would drop it."""
     kept: list[str] = []
-    for table in re.split(r"(?m)^(?=[ \t]*\[[\w\"'\[])", text):
+    for table in re.split(r"(?m)^(?=[ \t]*\[[ \t]*[\w\"'\[])", text):
         is_own = _OWN_TABLE.match(table)
         kept += re.findall(r"(?m)^[ \t]*#.*\n?", table) if is_own else [table]
     rest = "".join(kept)
-    came_last = is_own and text.startswith(rest)
-    return re.sub(r"\r?\n\Z", "", rest) if came_last else rest
+    if not (is_own and text.startswith(rest)):
+        return rest
+    # They came last, so the line end that parted them goes too, unless it ends the user's line.
+    parting = r"(?:\A|(?<=\n))\r?\n\Z" if text.endswith("\n") else r"\r?\n\Z"
+    return re.sub(parting, "", rest)
