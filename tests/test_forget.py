@@ -201,6 +201,12 @@ VISITS = [
     lambda session, there: session.run(f"cd ../client; make {SECRET}"),
     lambda session, there: session.run(f"cat ~/code/client/src/{SECRET}.md"),
     lambda session, there: session.run(f"lint --config=$HOME/code/client/{SECRET}"),
+    lambda session, there: session.run(f"cat >../client/notes <<END\n{SECRET}\nEND"),
+    lambda session, there: session.run(f"docker run -v {there}:/src {SECRET}"),
+    lambda session, there: session.run(f"make -C../client {SECRET}"),
+    lambda session, there: session.run(f"cd .. && ls client {SECRET}"),
+    lambda session, there: session.run(f"cd ~/feature && make {SECRET}"),
+    lambda session, there: session.tool("mcp__files__read", {"paths": [f"{there}/{SECRET}"]}),
     lambda session, there: session.tool("Edit", {"file_path": f"{there}/{SECRET}.py"}),
     lambda session, there: session.tool("Grep", {"pattern": SECRET, "path": str(there)}),
 ]
@@ -209,6 +215,7 @@ VISITS = [
 @pytest.mark.parametrize("how", ["exclude", "--repo", "--folder"])
 def test_calls_that_reach_into_a_folder_from_outside_go_with_it(world, repo, how):
     client = world.repo("client")
+    world.git(client, "worktree", "add", "-q", world.home / "feature")
     suite_run(client)
     visitor = Claude(repo).prompt("Compare the two").run("make client").run("ls ../client-two/")
     for visit in VISITS:

@@ -1,21 +1,17 @@
 """Keep out what was forgotten, and what lies in a folder that the settings exclude."""
 
 import os
-import re
 import sys
-from collections.abc import Iterator
 from functools import lru_cache
 
 from ax_tui.core import config
 from ax_tui.core.events import Batch, Event, SessionFacts
 from ax_tui.ingest.checkouts import checkout_at, remote_alias
-from ax_tui.rules import shell
+from ax_tui.ingest.mentions import places_of
 from ax_tui.store import queues, tombstones
 from ax_tui.store.database import graph
 from ax_tui.store.graph import BARRED
 from ax_tui.store.tombstones import Covers
-
-_HOME = re.compile(r"\A(?:~|\$HOME|\$\{HOME\})(?=/|\Z)")
 
 
 class Bar:
@@ -24,12 +20,11 @@ class Bar:
         self._turns = {each for own in covers for each in own.turns}
         self._aliases = {each for own in covers for each in own.aliases}
         self._folders = [each for own in covers for each in own.folders]
-        self._checkouts = [each[5:] for each in self._aliases if each.startswith("path:")]
-        # A path that leads into a folder from outside it has to spell that folder's name.
+        checkouts = [each[5:] for each in self._aliases if each.startswith("path:")]
+        self._roots, self._checkout_roots = _roots(self._folders), _roots(checkouts)
         self._names = {
-            os.path.basename(spelling.rstrip("/")).lower()
-            for each in (*self._folders, *self._checkouts)
-            for spelling in _spellings(each)
+            os.path.basename(each.rstrip("/")).lower()
+            for each in (*self._roots, *self._checkout_roots)
         }
         self.bars_path = lru_cache(maxsize=4_096)(self._look_at)
         self._checkout_at = lru_cache(maxsize=1_024)(checkout_at)
@@ -65,14 +60,10 @@ class Bar:
 
     def bars_call(self, call: Event, session_cwd: str) -> bool:
         """It ran in a barred folder, or names a path there."""
-        if self.bars_path(call.cwd):
-            return True
-        if not call.tool or not any(
-            map(f"{call.text}{call.arguments}".lower().__contains__, self._names)
-        ):
+        if not (call.tool and (self._folders or self._aliases)):
             return False
-        cwd = call.cwd or session_cwd
-        return any(self.bars_path(os.path.normpath(os.path.join(cwd, e))) for e in _paths_in(call))
+        cwd = os.path.join(session_cwd, call.cwd) if call.cwd else session_cwd
+        return any(map(self.bars_path, places_of(call, cwd, self._names)))
 
     def _bars_session(self, session: SessionFacts) -> bool:
         return (
@@ -84,38 +75,21 @@ class Bar:
     def _look_at(self, path: str) -> bool:
         if not path or not (self._folders or self._aliases):
             return False
-        if is_within(path, self._folders):
+        if _starts_with(path, self._roots):
             return True
         folder = path if os.path.isabs(path) else ""
         while folder and not os.path.isdir(folder):
             folder = os.path.dirname(folder)
         checkout = self._checkout_at(folder) if folder else None
         if checkout and (
-            is_within(checkout.main, self._folders)
+            _starts_with(checkout.main, self._roots)
             or not self._aliases.isdisjoint(checkout.aliases())
         ):
             return True
         # Another repository may lie inside a forgotten one, or have taken its place.
-        others = [
-            each for each in self._checkouts if not (checkout and is_within(checkout.root, [each]))
-        ]
-        return is_within(path, others)
-
-
-def _paths_in(call: Event) -> Iterator[str]:
-    given = (call.arguments or {}).values()
-    named = [*call.paths, *(each for each in given if isinstance(each, str) and "/" in each)]
-    yield from map(_expanded, named)
-    for command in shell.parse(call.text) if call.tool == "shell" else ():
-        folder = _expanded(command.folder)
-        yield folder
-        for word in command.argv:
-            if "/" in word:
-                yield os.path.join(folder, _expanded(word.rpartition("=")[2]))
-
-
-def _expanded(path: str) -> str:
-    return _HOME.sub(lambda _: os.path.expanduser("~"), path)
+        own = _spellings(checkout.root) if checkout else set()
+        others = (root for root in self._checkout_roots if not any(e.startswith(root) for e in own))
+        return _starts_with(path, tuple(others))
 
 
 def current_bar() -> Bar:
@@ -124,8 +98,15 @@ def current_bar() -> Bar:
 
 
 def is_within(cwd: str, folders: list[str]) -> bool:
-    roots = tuple(each for folder in folders for each in _spellings(folder))
-    return any(each.startswith(roots) for each in _spellings(cwd))
+    return _starts_with(cwd, _roots(folders))
+
+
+def _roots(folders: list[str]) -> tuple[str, ...]:
+    return tuple(each for folder in folders for each in _spellings(folder))
+
+
+def _starts_with(path: str, roots: tuple[str, ...]) -> bool:
+    return bool(roots) and any(each.startswith(roots) for each in _spellings(path))
 
 
 def _spellings(path: str) -> set[str]:
