@@ -33,9 +33,13 @@ PREDICATES = [
 
 def match(line):
     from ax_tui.core.redaction import clean
+    from ax_tui.rules import shell
     from ax_tui.rules.checks import Step, matches
 
     clean(line)
+    words = {word for command in shell.parse(line) for word in command.argv}
+    unquoted = shell.without_quoting(line)
+    assert all(word in unquoted for word in words if set(word).isdisjoint(shell.QUOTING))
     return [matches(each, Step("shell", line, paths=[line])) for each in PREDICATES]
 
 
