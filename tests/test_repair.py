@@ -196,6 +196,67 @@ def test_damage_that_sqlite_passes_is_named_and_repaired(world, repo, name, sql)
     assert seen_by_a_user(world) == before
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "UPDATE decision SET sig = sig || 'x'",
+        "UPDATE proposal SET lesson = 'x'",
+        "UPDATE proposal SET purpose = 'vix'",
+        "UPDATE journal SET splices = replace(splices, 'offset', 'offsat')",
+        "UPDATE experiment SET lesson = 'x'",
+        "UPDATE experiment SET draft = replace(draft, '\"command\"', '\"colmand\"')",
+    ],
+)
+def test_a_value_that_reads_but_makes_no_sense_comes_from_the_backup(world, repo, sql):
+    accepted(world, repo, before=4)
+    before = seen_by_a_user(world)
+    change(world.data / "ledger.db", sql)
+    repair(world)
+    assert seen_by_a_user(world) == before
+
+
+@pytest.mark.parametrize("name", ["ledger.db", "graph.db"])
+def test_a_bad_byte_in_the_schema_is_repaired(world, repo, name):
+    accepted(world, repo, before=4)
+    before, file = seen_by_a_user(world), world.data / name
+    file.write_bytes(file.read_bytes().replace(b"CREATE TABLE ev", b"CREATE TABL\xc5 ev"))
+    repair(world)
+    assert seen_by_a_user(world) == before
+
+
+def test_a_row_that_disagrees_with_its_index_comes_from_the_backup(world, repo):
+    sig = world.proposed(repo)
+    world.json("improve", "skip", sig)
+    file, session = world.data / "ledger.db", next(iter(world.sessions()))
+    before = world.json("improve", "show", sig)["evidence"]
+    data = bytearray(file.read_bytes())
+    data[data.rindex(session.encode() * 2) - 1] ^= (
+        1  # The end of the lesson's id, in a quote's row.
+    )
+    file.write_bytes(data)
+    repair(world)
+    assert world.json("improve", "show", sig)["evidence"] == before
+
+
+def test_a_repair_takes_an_altered_entry_from_the_backup(world, repo):
+    session = suite_run(repo)
+    world.ingest()
+    world.json("retro", "--session", session.id, stdin='{"tried": ["This"]}')
+    change(world.data / "ledger.db", "UPDATE entry SET body = replace(body, 'This', 'That')")
+    spoil_table(world, "ledger.db", "model_call")
+    repair(world)
+    assert world.run("diary", "verify").code == 0
+
+
+async def test_the_app_explains_a_row_that_it_cannot_read(world, repo):
+    world.proposed(repo)
+    change(world.data / "graph.db", "UPDATE derived_retro SET retro = '{'")
+    async with running(first_key="2") as pilot:
+        await until(pilot, "Cannot be read")
+        await pilot.press("exclamation_mark")
+        await until(pilot, "--repair")
+
+
 def test_a_bad_value_never_reaches_the_backup(world, repo):
     sig = world.proposed(repo)
     backup = (world.data / "backups/ledger.db").read_bytes()
@@ -223,3 +284,13 @@ def test_a_ledger_that_is_gone_with_its_backup_is_reported(world, repo):
     for name in ("ledger.db", "backups/ledger.db"):
         (world.data / name).unlink()
     assert "start afresh" in " ".join(world.run("doctor", "--repair").out.split())
+
+
+async def test_a_key_that_cannot_write_does_not_end_the_app(world, repo):
+    world.proposed(repo)
+    full = sqlite3.OperationalError("database or disk is full")
+    with mock.patch("ax_tui.history.unread.mark_read", side_effect=full):
+        async with running(first_key="2") as pilot:
+            await until(pilot, "Ticket")
+            await pilot.press("M")
+            await until(pilot, "disk has space")

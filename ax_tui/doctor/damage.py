@@ -14,7 +14,9 @@ def damage_in(database: Database, thorough: bool) -> str | None:
         return one_line(verdict, 80)
     with contextlib.closing(database.blank_copy()) as blank:
         expected = soundness.columns_of(blank)
-    if table := soundness.unreadable_table(database.sqlite, expected, sample=not thorough):
+    with database.reading():
+        table = soundness.unreadable_table(database.sqlite, expected, sample=not thorough)
+    if table:
         return f"its table {table} cannot be read"
     if thorough and database is graph:
         graph.rows("INSERT INTO document_text (document_text) VALUES ('integrity-check')")

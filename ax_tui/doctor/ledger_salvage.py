@@ -18,8 +18,10 @@ _MEANINGS = {
 
 
 def salvage_ledger(damaged: Path, new: Database) -> list[str]:
-    """A table that can be read whole replaces the backup's. Returns what the others are about."""
-    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT IN ('schema_migration', 'restoration')"
+    """A table that is sound replaces the backup's. Returns what the others are about."""
+    # In the order of their making, so that each comes after those that it refers to.
+    sql = """SELECT name FROM sqlite_master
+             WHERE type = 'table' AND name NOT IN ('schema_migration', 'restoration') ORDER BY rowid"""
     tables = [each for each in new.column(sql) if not each.startswith("sqlite_")]
     connection = sqlite3.connect(f"{damaged.as_uri()}?mode=ro", uri=True)
     with contextlib.closing(connection) as old, new.writing():
@@ -32,17 +34,28 @@ def salvage_ledger(damaged: Path, new: Database) -> list[str]:
 
 
 def _copy(table: str, old: sqlite3.Connection, new: Database) -> bool:
+    """False if something may be lost. The backup's rows stand in for any that are in doubt."""
     columns = new.column("SELECT name FROM pragma_table_info(?)", table)
     names, marks = ", ".join(columns), ", ".join("?" * len(columns))
     try:
-        rows = list(checked_rows(old, table, columns))
+        rows = list(checked_rows(old, table, columns, referring_to=new.sqlite))
+        # An entry never changes, so one that differs from the backup's is damaged.
+        is_trusted = table != "entry" and _agrees_with_its_indexes(table, old)
         with new.writing():
-            if all(rows):  # Otherwise the backup's rows stand in for the bad ones.
+            if is_trusted and all(rows):
                 new.rows(f"DELETE FROM {table}")
-            sql = f"INSERT OR REPLACE INTO {table} ({names}) VALUES ({marks})"
+            clash = "REPLACE" if is_trusted else "IGNORE"
+            sql = f"INSERT OR {clash} INTO {table} ({names}) VALUES ({marks})"
             new.run_many(sql, filter(None, rows))
-    except sqlite3.DatabaseError as error:
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         if "disk is full" in str(error) or "disk I/O" in str(error):
             raise
         return False
-    return all(rows)
+    return set(rows) <= set(new.rows(f"SELECT {names} FROM {table}"))
+
+
+def _agrees_with_its_indexes(table: str, old: sqlite3.Connection) -> bool:
+    try:
+        return old.execute(f"PRAGMA integrity_check({table})").fetchall() == [("ok",)]
+    except sqlite3.DatabaseError:
+        return False

@@ -72,9 +72,10 @@ def _is_damaged(each: Database) -> bool:
 
 def _restore_ledger(report: Repair) -> None:
     backup = backups.backup_file()
-    if backup.exists() and not _is_backup_sound():
-        _keep_aside(backup, "ledger-backup")
-        backup.unlink()
+    if backup.exists():
+        _keep_aside(backup, "ledger-backup")  # It is about to be renewed.
+        if not _is_backup_sound():
+            backup.unlink()
     saved_at = backup.stat().st_mtime if backup.exists() else None
     with _replacing(ledger, report) as new:  # A new ledger starts as a copy of the backup.
         unread = series(salvage_ledger(ledger.path, new), 9)
@@ -93,7 +94,7 @@ def _is_backup_sound() -> bool:
     try:
         with backups.opened_backup() as backup:
             return backups.is_sound(backup)
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
         return False
 
 

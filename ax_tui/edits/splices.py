@@ -3,23 +3,11 @@
 from hashlib import sha256
 from pathlib import Path
 
-from msgspec import Struct
-
 from ax_tui.edits.edit import Edit
+from ax_tui.store.ledger import StoredSplice
 
 
-class Splice(Struct):
-    """A digest is None where there was no file. `new_folders` are deepest first."""
-
-    path: str
-    offset: int
-    removed: bytes
-    inserted: bytes
-    digest_before: str | None
-    digest_after: str | None
-    adds_entry: bool
-    new_folders: list[str]
-
+class Splice(StoredSplice):
     @classmethod
     def of(cls, edit: Edit) -> "Splice":
         before, after = edit.before or b"", edit.after or b""

@@ -105,6 +105,9 @@ class Database(peewee.SqliteDatabase):
             version = self.value("PRAGMA user_version")
             if version < latest and writable:
                 version = self._migrate(latest)
+        except UnicodeDecodeError:  # SQLite's message quotes the bytes that are wrong.
+            damage = sqlite3.DatabaseError("its schema is malformed")
+            raise explain(damage, self.path) from damage
         except FAULTS as error:
             raise explain(error, self.path) from error
         if version > latest:
@@ -202,6 +205,7 @@ def is_damage(error: BaseException) -> bool:
         "Could not decode",
         "no such table",
         "no such column",
+        "constraint failed",
     )
     return isinstance(error, _BAD_VALUE) or any(each in str(error) for each in signs)
 

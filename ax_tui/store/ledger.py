@@ -3,6 +3,7 @@
 from typing import cast
 
 import peewee as pw
+from msgspec import Struct
 
 from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status
 from ax_tui.core.paths import Client
@@ -104,6 +105,19 @@ class Decision(_Model):
     witnesses = pw.IntegerField()
     at = pw.FloatField()
     ended_at = pw.FloatField(null=True)
+
+
+class StoredSplice(Struct):
+    """A digest is None where there was no file. `new_folders` are deepest first."""
+
+    path: str
+    offset: int
+    removed: bytes
+    inserted: bytes
+    digest_before: str | None
+    digest_after: str | None
+    adds_entry: bool
+    new_folders: list[str]
 
 
 class Journal(_Model):

@@ -1,13 +1,17 @@
-"""Find the damage that SQLite's own checks pass: a value that ax cannot read, or a missing column."""
+"""Find the damage that SQLite's own checks pass: a value that ax cannot use, or a missing column."""
 
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Literal
 
 import msgspec
 
-from ax_tui.core.findings import Friction, Retro
+from ax_tui.core.findings import Draft, Form, Friction, Retro, Status
+from ax_tui.core.verdicts import Purpose
+from ax_tui.rules import schema
 from ax_tui.store import fields
-from ax_tui.store.ledger import Experiment, Lesson, Proposal, Statement
+from ax_tui.store.ledger import Experiment, Lesson, Proposal, Statement, StoredSplice
 from ax_tui.store.tombstones import Covers
 
 Decode = Callable[[str], object]
@@ -20,12 +24,17 @@ _DECODERS: dict[tuple[str, str], Decode] = {
         for model in (Lesson, Statement, Proposal, Experiment)
         for name, decode in fields.decoders_of(model).items()
     },
+    ("proposal", "purpose"): partial(msgspec.convert, type=Literal["fix"] | Purpose),
+    ("proposal", "status"): partial(msgspec.convert, type=Status),
+    ("decision", "status"): partial(msgspec.convert, type=Status),
+    ("proposal", "form"): partial(msgspec.convert, type=Form),
+    ("experiment", "form"): partial(msgspec.convert, type=Form),
+    ("journal", "splices"): msgspec.json.Decoder(list[StoredSplice]).decode,
     ("tombstone", "covers"): msgspec.json.Decoder(Covers).decode,
     ("friction", "finding"): msgspec.json.Decoder(Friction).decode,
     ("derived_retro", "retro"): msgspec.json.Decoder(Retro).decode,
     **dict.fromkeys(
         [
-            ("journal", "splices"),
             ("event", "arguments"),
             ("reader_state", "state"),
             ("git_commit", "files"),
@@ -33,6 +42,12 @@ _DECODERS: dict[tuple[str, str], Decode] = {
         ],
         msgspec.json.decode,
     ),
+}
+_REFERENCES = {
+    ("proposal", "lesson"): "SELECT id FROM lesson",
+    ("experiment", "lesson"): "SELECT id FROM lesson",
+    ("experiment", "sig"): "SELECT sig FROM proposal",
+    ("decision", "sig"): "SELECT sig FROM proposal",
 }
 _NOT_UTF8 = object()
 
@@ -58,26 +73,38 @@ def unreadable_table(
     for table, columns in (expected or present).items():
         if not set(columns) <= set(present.get(table, ())):
             return table
-        rows = checked_rows(connection, table, columns, 10_000 if sample else -1)
+        rows = checked_rows(connection, table, columns, connection, 10_000 if sample else -1)
         if table != _LEFT_TO_THE_DIARY and None in rows:
             return table
     return None
 
 
 def checked_rows(
-    connection: sqlite3.Connection, table: str, columns: list[str], limit: int = -1
+    connection: sqlite3.Connection,
+    table: str,
+    columns: list[str],
+    referring_to: sqlite3.Connection,
+    limit: int = -1,
 ) -> Iterator[Sequence[object] | None]:
-    """Each row, or None for one that cannot be read. Raises what SQLite does for a bad page."""
-    decoders = [
-        (n, _DECODERS[table, each]) for n, each in enumerate(columns) if (table, each) in _DECODERS
+    """Each row, or None for one that cannot be used. Raises what SQLite does for a bad page."""
+    tests = [
+        (index, test)
+        for index, column in enumerate(columns)
+        if (test := _DECODERS.get((table, column)) or _reference(table, column, referring_to))
     ]
     sql = f"SELECT {', '.join(columns)} FROM {table} NOT INDEXED LIMIT {limit}"
     connection.text_factory = _text
     try:
         for row in connection.execute(sql):
-            yield row if _NOT_UTF8 not in row and _decodes(row, decoders) else None
+            yield row if _NOT_UTF8 not in row and _passes(row, tests) else None
     finally:
         connection.text_factory = str
+
+
+def _reference(table: str, column: str, target: sqlite3.Connection) -> Decode | None:
+    """Raises KeyError for a value that names no row."""
+    sql = _REFERENCES.get((table, column))
+    return {key: True for (key,) in target.execute(sql)}.__getitem__ if sql else None
 
 
 def _text(data: bytes) -> object:
@@ -87,11 +114,12 @@ def _text(data: bytes) -> object:
         return _NOT_UTF8
 
 
-def _decodes(row: Sequence[str | None], decoders: list[tuple[int, Decode]]) -> bool:
+def _passes(row: Sequence[str | None], tests: list[tuple[int, Decode]]) -> bool:
     try:
-        for index, decode in decoders:
-            if (value := row[index]) is not None:
-                decode(value)
-    except (ValueError, TypeError):
+        for index, test in tests:
+            found = None if (value := row[index]) is None else test(value)
+            if isinstance(found, Draft) and found.check:
+                schema.validate(found.check)
+    except (ValueError, TypeError, KeyError):
         return False
     return True

@@ -23,7 +23,7 @@ from ax_tui.tui.background import in_thread
 from ax_tui.tui.errors import errors_shown, in_words
 from ax_tui.tui.feed import Feed, FeedReported
 from ax_tui.tui.help import help_lines, palette_commands
-from ax_tui.tui.messages import Acted, Noted, PaneChosen, TurnChosen
+from ax_tui.tui.messages import Acted, Failed, Noted, PaneChosen, TurnChosen
 from ax_tui.tui.panes.page import Page
 from ax_tui.tui.panes.start import StartPane
 from ax_tui.tui.screens.dialog import Dialog, ErrorDialog
@@ -185,6 +185,9 @@ class AxApp(App[str]):
                 pane.is_filling = False
             self._refresh_data()
 
+    def on_failed(self, message: Failed) -> None:
+        self.status.add_fault(message.text)
+
     def on_noted(self, message: Noted) -> None:
         self.status.say(message.text)
         self._count()
@@ -222,6 +225,12 @@ class AxApp(App[str]):
             took = time.monotonic() - self._refreshed_at
             self._next_refresh_at = self._refreshed_at + min(took / REFRESH_SHARE, 10)
             self._refreshed_at = self._refreshed_at if self._is_refreshing() else 0
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        """Every key comes through here, so none can end the app over a full disk or the like."""
+        with errors_shown(self):
+            return await super().run_action(*args, **kwargs)
+        return True
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "faults":

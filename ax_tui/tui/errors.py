@@ -11,6 +11,8 @@ from ax_tui.rules import faults
 from ax_tui.store import database
 from ax_tui.tui.screens.dialog import ErrorDialog
 
+EXPECTED = (AxError, OSError, *database.FAULTS)
+
 
 def in_words(error: BaseException) -> str:
     if isinstance(error, AxError):
@@ -24,5 +26,5 @@ def in_words(error: BaseException) -> str:
 def errors_shown(app: App[Any]) -> Iterator[None]:
     try:
         yield
-    except (AxError, OSError, *database.FAULTS) as error:
+    except EXPECTED as error:
         app.push_screen(ErrorDialog(in_words(error)))

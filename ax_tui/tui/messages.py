@@ -20,6 +20,13 @@ class Noted(Message):
 
 
 @dataclass
+class Failed(Message):
+    """A fault for the status line to hold until it is read."""
+
+    text: str
+
+
+@dataclass
 class PaneChosen(Message):
     """`key` is the row to select there."""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import ClassVar
 
+from rich.text import Text
 from textual import getters, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -18,6 +19,8 @@ from ax_tui.display.text import Paragraph, with_code
 from ax_tui.history.scope import Scope, known_scope_here
 from ax_tui.history.sessions import has_sessions
 from ax_tui.tui.background import in_thread
+from ax_tui.tui.errors import EXPECTED, in_words
+from ax_tui.tui.messages import Failed
 from ax_tui.tui.panes.page import Page
 from ax_tui.tui.preferences import with_keys
 from ax_tui.tui.screens.project import ProjectScreen
@@ -100,10 +103,18 @@ class Pane(Page):
     def when_empty(self) -> str:
         raise NotImplementedError
 
+    def _fetch_or_explain(self, keys: list[str]) -> dict[str, Row]:
+        """This runs while the list is drawn, where an error would end the app."""
+        try:
+            return self.fetch(keys)
+        except EXPECTED as error:
+            self.post_message(Failed(in_words(error)))
+            return dict.fromkeys(keys, Row(Text("Cannot be read", "red"), Text()))
+
     def compose(self) -> ComposeResult:
         yield Input(placeholder=f"Filter {self.TITLE.lower()}", compact=True, select_on_focus=False)
         with Horizontal():
-            yield RowList(self.fetch)
+            yield RowList(self._fetch_or_explain)
             yield Reader()
         yield Static(classes="empty")
 
