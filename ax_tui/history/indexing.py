@@ -96,11 +96,11 @@ def _index_skills() -> None:
     found += [
         (each, repository)
         for repository in repositories.current(checkouts)
-        if not bar.bars_path(str(checkouts[repository]))
         for each in project_skills(checkouts[repository])
     ]
     times = [_modified_at(skill.path) for skill, _ in found]
-    stamp = id_of(str([(skill.path, repository) for skill, repository in found]), str(times))
+    places = str([(skill.path, repository) for skill, repository in found])
+    stamp = id_of(places, str(times), bar.stamp)
     if stamp != queues.mark("skills"):
         documents = {
             (skill.name, repository): Document(
@@ -111,6 +111,7 @@ def _index_skills() -> None:
                 repository,
             )
             for (skill, repository), at in zip(found, times, strict=True)
+            if not (repository and bar.bars_path(str(checkouts[repository])))
         }
         with graph.writing():
             search.replace("skills", documents.values())

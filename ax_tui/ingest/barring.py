@@ -26,16 +26,17 @@ class Bar:
             os.path.basename(each.rstrip("/")).lower()
             for each in (*self._roots, *self._checkout_roots)
         }
+        # It changes whenever a bar is set or lifted.
+        self.stamp = str([len(self._sessions), len(self._aliases), self._folders])
         self.bars_path = lru_cache(maxsize=4_096)(self._look_at)
         self._checkout_at = lru_cache(maxsize=1_024)(checkout_at)
 
     def reconsider_barred_files(self) -> None:
         """After a bar is lifted, the files that it kept out have not changed, but must be read."""
-        stamp = str([len(self._sessions), len(self._aliases), self._folders])
-        if stamp != queues.mark("bar"):
+        if self.stamp != queues.mark("bar"):
             with graph.writing():
                 graph.rows("UPDATE source_file SET modified_ns = 0 WHERE read_to = ?", BARRED)
-                queues.set_mark("bar", stamp)
+                queues.set_mark("bar", self.stamp)
 
     def filter(self, batch: Batch) -> bool:
         """Take out what is barred. False if that was every session of the file."""
