@@ -57,9 +57,8 @@ class Tracked:
     def candidates(self) -> list[int]:
         """The sessions in scope in which the check may apply, newest first."""
         needles = needles_of(self.check["when"])
-        tests = [
-            " AND ".join([f"instr({_UNQUOTED_TEXT}, ?)"] * len(words)) or "1" for words in needles
-        ]
+        holds = f"tool = 'shell' AND instr({_UNQUOTED_TEXT}, ?)"
+        tests = [" AND ".join([holds] * len(words)) or "1" for words in needles]
         return graph.column(
             f"""SELECT number FROM session
                 WHERE (? OR repository IN (SELECT value FROM json_each(?)))
