@@ -230,9 +230,8 @@ def test_a_row_that_disagrees_with_its_index_comes_from_the_backup(world, repo):
     file, session = world.data / "ledger.db", next(iter(world.sessions()))
     before = world.json("improve", "show", sig)["evidence"]
     data = bytearray(file.read_bytes())
-    data[data.rindex(session.encode() * 2) - 1] ^= (
-        1  # The end of the lesson's id, in a quote's row.
-    )
+    # The end of the lesson's id, in a quote's row.
+    data[data.rindex(session.encode() * 2) - 1] ^= 1
     file.write_bytes(data)
     repair(world)
     assert world.json("improve", "show", sig)["evidence"] == before

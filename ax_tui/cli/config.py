@@ -54,10 +54,7 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
             from ax_tui.tui.preferences import ensure_valid
 
             ensure_valid(key, words[1])
-        before = config.load_or_default().ingest.exclude
-        value = config.set_value(key, words[1])
-        if key == "ingest.exclude":
-            _warn_about_exclusions(before, cast("list[str]", value))
+        value = _exclude(words[1]) if key == "ingest.exclude" else config.set_value(key, words[1])
         compile_rules()
     else:
         value = config.flattened(config.load()).get(key, "")
@@ -68,10 +65,13 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
         output.say(f"{key} = {shown}" if len(words) == 2 else str(shown))
 
 
-def _warn_about_exclusions(before: tuple[str, ...], after: list[str]) -> None:
+def _exclude(typed: str) -> object:
+    before = config.load_or_default().ingest.exclude
+    after = cast("list[str]", config.set_value("ingest.exclude", typed))
     if dropped := [each for each in before if each not in after]:
         output.warn(f"No longer excluded: {', '.join(dropped)}. Separate several with commas.")
     for each in config.not_folders(after):
         output.warn(f"There is no folder {each!r}. Check its spelling.")
     if after:
         output.warn("What ax has already read from there stays until `ax forget --folder DIR`.")
+    return after

@@ -5,7 +5,7 @@ import sqlite3
 from pathlib import Path
 
 from ax_tui.store.database import Database
-from ax_tui.store.soundness import checked_rows
+from ax_tui.store.soundness import checked_rows, columns_of
 
 # What each table means to the user. The others are derived again.
 _MEANINGS = {
@@ -19,13 +19,11 @@ _MEANINGS = {
 
 def salvage_ledger(damaged: Path, new: Database) -> list[str]:
     """A table that is sound replaces the backup's. Returns what the others are about."""
-    # In the order of their making, so that each comes after those that it refers to.
-    sql = """SELECT name FROM sqlite_master
-             WHERE type = 'table' AND name NOT IN ('schema_migration', 'restoration') ORDER BY rowid"""
-    tables = [each for each in new.column(sql) if not each.startswith("sqlite_")]
+    tables = columns_of(new.sqlite)
+    del tables["schema_migration"], tables["restoration"]
     connection = sqlite3.connect(f"{damaged.as_uri()}?mode=ro", uri=True)
     with contextlib.closing(connection) as old, new.writing():
-        unread = {table for table in tables if not _copy(table, old, new)}
+        unread = {table for table, columns in tables.items() if not _copy(table, columns, old, new)}
         new.rows(
             """UPDATE proposal SET status = decision.status FROM decision
                WHERE decision.sig = proposal.sig AND decision.ended_at IS NULL"""
@@ -33,9 +31,8 @@ def salvage_ledger(damaged: Path, new: Database) -> list[str]:
     return [meaning for meaning, own in _MEANINGS.items() if not unread.isdisjoint(own)]
 
 
-def _copy(table: str, old: sqlite3.Connection, new: Database) -> bool:
+def _copy(table: str, columns: list[str], old: sqlite3.Connection, new: Database) -> bool:
     """False if something may be lost. The backup's rows stand in for any that are in doubt."""
-    columns = new.column("SELECT name FROM pragma_table_info(?)", table)
     names, marks = ", ".join(columns), ", ".join("?" * len(columns))
     try:
         rows = list(checked_rows(old, table, columns, referring_to=new.sqlite))

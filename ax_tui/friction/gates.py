@@ -10,12 +10,13 @@ from ax_tui.friction.timeline import Timeline
 from ax_tui.friction.wording import Predicate, any_of, check_of, literal
 from ax_tui.rules.shell import Command
 
+FORMATTING = r"format|prettier|\bblack\b|spotless"
 KINDS = {
     "lint": lazy(
         r"lint|clippy|rubocop|\bruff\b|flake8|\bvet\b|pre-commit|checkstyle|\bbiome\b",
         re.IGNORECASE,
     ),
-    "format": lazy(r"fmt|format|prettier|\bblack\b|spotless", re.IGNORECASE),
+    "format": lazy(rf"fmt|{FORMATTING}", re.IGNORECASE),
     "types": lazy(r"type.?check|type errors?|\btsc\b|mypy|pyright", re.IGNORECASE),
     "tests": lazy(r"\w*tests?\b|\brspec\b|\bjest\b", re.IGNORECASE),
     "build": lazy(r"\bbuild|compil", re.IGNORECASE),

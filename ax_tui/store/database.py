@@ -23,6 +23,8 @@ _MIGRATIONS = Path(__file__).parent / "migrations"
 # Where JSON from outside is read, its errors are handled there. Any other was in a stored value.
 _BAD_VALUE = (msgspec.DecodeError, json.JSONDecodeError)
 FAULTS = (peewee.PeeweeException, sqlite3.Error, *_BAD_VALUE)
+# Whatever may go wrong without being a bug.
+EXPECTED = (AxError, OSError, *FAULTS)
 # For a condition whose parameter is an `array`.
 AMONG = "IN (SELECT value FROM json_each(?))"
 
@@ -190,7 +192,7 @@ def back_up_ledger() -> str | None:
     ledger.follow_file()
     try:
         backups.refresh(ledger.sqlite)
-    except (*FAULTS, OSError, AxError) as error:
+    except EXPECTED as error:
         faults.log(str(paths.data_folder()), "backup", problem := str(explain(error)))
         return problem
     return None

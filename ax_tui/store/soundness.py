@@ -53,11 +53,12 @@ _NOT_UTF8 = object()
 
 
 def columns_of(connection: sqlite3.Connection) -> dict[str, list[str]]:
-    """Of each ordinary table."""
+    """Of each ordinary table, in the order of their making: each after those that it refers to."""
     found: dict[str, list[str]] = {}
     for table, column in connection.execute(
         """SELECT t.name, c.name FROM sqlite_master AS t, pragma_table_info(t.name) AS c
-           WHERE t.type = 'table' AND t.rootpage AND t.name NOT GLOB 'sqlite_*'"""
+           WHERE t.type = 'table' AND t.rootpage AND t.name NOT GLOB 'sqlite_*'
+           ORDER BY t.rowid, c.cid"""
     ):
         found.setdefault(table, []).append(column)
     return found

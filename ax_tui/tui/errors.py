@@ -11,8 +11,6 @@ from ax_tui.rules import faults
 from ax_tui.store import database
 from ax_tui.tui.screens.dialog import ErrorDialog
 
-EXPECTED = (AxError, OSError, *database.FAULTS)
-
 
 def in_words(error: BaseException) -> str:
     if isinstance(error, AxError):
@@ -26,5 +24,5 @@ def in_words(error: BaseException) -> str:
 def errors_shown(app: App[Any]) -> Iterator[None]:
     try:
         yield
-    except EXPECTED as error:
+    except database.EXPECTED as error:
         app.push_screen(ErrorDialog(in_words(error)))

@@ -36,9 +36,7 @@ _PROTECTED = Hints(
 _COMMIT_HOOK = re.compile(
     r"pre-commit|husky|lefthook|lint-staged|hook id:|overcommit", re.IGNORECASE
 )
-_ABOUT_FORMATTING = lazy(
-    r"fmt(?![.\"])|format|prettier|\bblack\b|spotless|^Diff in ", re.IGNORECASE
-)
+_ABOUT_FORMATTING = lazy(rf'fmt(?![."])|{gates.FORMATTING}|^Diff in ', re.IGNORECASE)
 
 
 class Gate(Struct):

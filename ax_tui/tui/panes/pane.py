@@ -18,8 +18,9 @@ from ax_tui.core.text import plain
 from ax_tui.display.text import Paragraph, with_code
 from ax_tui.history.scope import Scope, known_scope_here
 from ax_tui.history.sessions import has_sessions
+from ax_tui.store.database import EXPECTED
 from ax_tui.tui.background import in_thread
-from ax_tui.tui.errors import EXPECTED, in_words
+from ax_tui.tui.errors import in_words
 from ax_tui.tui.messages import Failed
 from ax_tui.tui.panes.page import Page
 from ax_tui.tui.preferences import with_keys

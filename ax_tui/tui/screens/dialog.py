@@ -12,7 +12,6 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input
 
-from ax_tui.core.errors import AxError
 from ax_tui.display.text import Paragraph, line
 from ax_tui.store import database
 from ax_tui.tui.widgets.key_bar import KeyBar
@@ -77,7 +76,7 @@ class FormDialog(Dialog[None]):
     def action_save(self) -> None:
         try:
             self.save()
-        except (AxError, OSError, *database.FAULTS) as error:
+        except database.EXPECTED as error:
             self.app.push_screen(ErrorDialog(error))
         else:
             self.dismiss()
