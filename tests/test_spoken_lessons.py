@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from ax_tui.friction.wording import GUARD_MARK
+from ax_tui.friction.check_builders import GUARD_MARK
 from ax_tui.rules.priming import HEADING
 from tests.support.lessons import INTERRUPTED, REJECTED, SHOP, only, quotes, sessions, titles
 from tests.support.transcripts import Codex, day

@@ -17,8 +17,9 @@ from ax_tui.diary.writing import write_once
 from ax_tui.history import transcripts
 from ax_tui.history.sessions import SessionView
 from ax_tui.knowledge import incidents
-from ax_tui.knowledge.wording import draft_from, ensure_checkable
+from ax_tui.knowledge.wording import draft_from
 from ax_tui.lessons.stated import Source
+from ax_tui.lessons.verifier import ensure_specific
 from ax_tui.llm.backend import ModelError
 from ax_tui.rules.places import Place
 from ax_tui.sources import git
@@ -59,7 +60,7 @@ def flag(
                 raise AxError(
                     "It states no fix. Flag it again with a `Fix:` line, once there is one."
                 )
-            ensure_checkable(account.fix)
+            ensure_specific(account.fix)
             draft = draft_from(account.fix)
         except AxError as error:
             done.notes.append(f"The incident is saved, but nothing is proposed. {error}")

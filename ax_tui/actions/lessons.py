@@ -15,8 +15,9 @@ from ax_tui.diary.writing import revise_learning
 from ax_tui.edits.edit import Edit
 from ax_tui.experiments.follow_ups import asked_for
 from ax_tui.knowledge.listing import LessonView, find_lesson
-from ax_tui.knowledge.wording import draft_from, ensure_checkable
+from ax_tui.knowledge.wording import draft_from
 from ax_tui.lessons.stated import Source
+from ax_tui.lessons.verifier import ensure_specific
 from ax_tui.proposals.queue import ProposalView, find_proposal
 from ax_tui.proposals.stage import propose_now
 from ax_tui.store.database import ledger
@@ -41,7 +42,7 @@ class Change(Struct, frozen=True):
 
 def add(words: str, folder: Path | None, author: Writer, phase: str | None = None) -> LessonView:
     """It is proposed at once. With no `folder`, or outside a repository, it is the user's."""
-    ensure_checkable(words)
+    ensure_specific(words)
     checkout = checkout_at(folder) if folder else None
     draft = replace(draft_from(words), phases=[phase] if phase else [])
     source = Source(

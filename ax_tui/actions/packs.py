@@ -17,9 +17,10 @@ from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit, content_of, resolved
 from ax_tui.history.scope import Scope
 from ax_tui.knowledge.listing import list_lessons
-from ax_tui.knowledge.wording import draft_from, ensure_checkable, tidied
+from ax_tui.knowledge.wording import draft_from, tidied
 from ax_tui.lessons import records
 from ax_tui.lessons.stated import Source
+from ax_tui.lessons.verifier import ensure_specific
 from ax_tui.store import entries
 from ax_tui.store.database import ledger
 from ax_tui.store.entries import Entry
@@ -80,7 +81,7 @@ def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
         for entry, incidents in pack.learnings():
             learning = entry.read_as(Learning)
             try:
-                ensure_checkable(tidied(learning.fix))
+                ensure_specific(tidied(learning.fix))
                 draft = draft_from(learning.fix)
             except AxError as error:
                 arrival.notes.append(f"“{one_line(learning.fix, 60)}” was left out. {error}")

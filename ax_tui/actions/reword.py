@@ -13,10 +13,10 @@ from ax_tui.core.text import clip
 from ax_tui.diary.writing import revise_learning
 from ax_tui.experiments.follow_ups import draft_for
 from ax_tui.experiments.listing import find_experiment
-from ax_tui.knowledge.wording import check_in
 from ax_tui.lessons import records
 from ax_tui.loop import catch_up
 from ax_tui.proposals.queue import ProposalView, evidence_for
+from ax_tui.rulebook.checks import check_in
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Lesson
 

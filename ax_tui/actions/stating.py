@@ -2,10 +2,10 @@
 
 import re
 
-from ax_tui.core.findings import Draft, Witnessed
-from ax_tui.friction.catalogue import draft_lesson
+from ax_tui.core.findings import Draft, Friction, Witnessed
 from ax_tui.history.sessions import SessionView
 from ax_tui.knowledge.wording import draft_from
+from ax_tui.lessons.rules_writer import from_change
 from ax_tui.lessons.stated import Source, state, withdraw
 from ax_tui.proposals.queue import ProposalView, find_proposal
 from ax_tui.proposals.stage import propose_now
@@ -36,7 +36,7 @@ def take_back(proposal: ProposalView, session: SessionView) -> None:
 
 
 def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
-    """An item that tells of friction gets the lesson that ax would draft, had it happened twice."""
+    """The user vouches for the item, so one session is enough."""
     item = _LABEL.sub("", item)
     family = graph.rows(
         """SELECT number, id, family, coalesce(repository, '') FROM session
@@ -47,17 +47,10 @@ def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
         Witnessed(friction, *place)
         for number, *place in family
         for friction in frictions.of_session(number)
-        if any(
-            words and item.startswith(words)
-            for words in (friction.problem, friction.advice, friction.remedy)
-        )
+        if item.startswith(friction.problem) or (friction.rule and item == friction.rule.text)
     )
     if seen := next(told, None):
         friction = seen.friction
-        twice = [seen, seen._replace(family="")]
-        draft = (draft_lesson(twice) if friction.cause else None) or draft_from(
-            friction.advice or _LEADS["failed"] + friction.quote
-        )
         source = Source(
             "person",
             friction.quote,
@@ -66,7 +59,13 @@ def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
             friction.event,
             friction.cause or None,
         )
-        return propose(draft, source)
+        return propose(_lesson_in(friction), source)
     repository = next(place[-1] for _, *place in family if place[0] == session.id)
     source = Source("person", f"From a retro: “{item}”", repository, session.id)
     return propose(draft_from(_LEADS.get(section, "") + item), source)
+
+
+def _lesson_in(friction: Friction) -> Draft:
+    if friction.failure and friction.remedy:
+        return from_change([(friction.failure, friction.failure.changes[0])], [friction.failure])
+    return draft_from(friction.rule.text if friction.rule else _LEADS["failed"] + friction.quote)

@@ -19,7 +19,7 @@ from ax_tui.history.scope import Scope, scope_at
 from ax_tui.history.transcripts import turns_of
 from ax_tui.knowledge.listing import LessonView, list_lessons
 from ax_tui.llm import embeddings
-from ax_tui.project.written_rules import rules_in
+from ax_tui.rulebook.rules import rules_in
 from ax_tui.sources.documents import text_of
 from ax_tui.sources.guidance import guidance_files
 from ax_tui.store import entries

@@ -26,7 +26,7 @@ from ax_tui.history.periods import sessions_in
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView
 from ax_tui.knowledge import reviews
-from ax_tui.knowledge.wording import ensure_checkable
+from ax_tui.lessons.verifier import ensure_specific
 
 
 @click.command("aar")
@@ -111,7 +111,7 @@ def _ask(session: SessionView | None) -> Review:
 
 def _checkable(answer: str) -> str:
     try:
-        ensure_checkable(answer)
+        ensure_specific(answer)
     except AxError as error:
         raise click.UsageError(str(error)) from None
     return answer

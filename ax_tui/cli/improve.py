@@ -87,22 +87,22 @@ def show(sig: str, as_json: bool) -> None:
 
 def _show(sig: str, as_json: bool) -> None:
     from ax_tui.actions.accept import outlook
-    from ax_tui.proposals.dossier import dossier_of
+    from ax_tui.proposals.detail import detail_of
 
     proposal = find_proposal(sig)
-    dossier, (edits, notes) = dossier_of(proposal), outlook(proposal)
+    detail, (edits, notes) = detail_of(proposal), outlook(proposal)
     if not as_json:
         from ax_tui.display.proposals import proposal_lines
 
-        output.print_lines(proposal_lines(dossier, edits, notes))
+        output.print_lines(proposal_lines(detail, edits, notes))
         return
     tested = proposal.backtest
     output.print_json(
         shapes.proposal(proposal)
         | {
-            "evidence": shapes.quotes(dossier.evidence),
-            "would_stop": shapes.quotes(dossier.would_stop),
-            "conflicts": [each.sig for each in dossier.conflicts],
+            "evidence": shapes.quotes(detail.evidence),
+            "would_stop": shapes.quotes(detail.would_stop),
+            "conflicts": [each.sig for each in detail.conflicts],
             "covered_by": proposal.covered_by,
             "backtest": {
                 "opportunities": tested.opportunities,

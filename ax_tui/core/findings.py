@@ -1,6 +1,7 @@
 """The records that pass from one stage of the loop to the next, and are stored as JSON."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
@@ -20,36 +21,96 @@ def confidence_of(sessions: int) -> Confidence:
 class Phrase(Struct):
     """A sentence whose cause is found by grouping it with others of its kind."""
 
-    kind: Literal["request", "brief", "rule", "warning"]
+    kind: str
     text: str
 
 
-class Friction(Struct, omit_defaults=True):
-    """One costly moment in one session.
+class Change(Struct, frozen=True, omit_defaults=True):
+    """What came between a failure and the same job succeeding. `old` and `new` are the words that differ.
 
-    Friction with the same `cause` is the same mistake; with none, it is only told in the retro.
-    Friction with the same `fix` was cured in the same way. `problem`, `remedy` and `advice` are
-    the retro's words if it `is_told` there, and `detail` is the detector's own.
+    start: a wrapper, program or subcommand. step: another command, run in between. argument: one
+    that a tool other than the shell went without. `chance` is how likely a step was to come anyway.
     """
 
-    detector: str
+    kind: Literal[
+        "start", "options", "variable", "folder", "quoting", "escalation", "step", "argument"
+    ]
+    old: tuple[str, ...] = ()
+    new: tuple[str, ...] = ()
+    chance: float = 0
+
+    @property
+    def key(self) -> str:
+        """Equal for the same change, whatever command it was made to."""
+        added = [word for word in self.new if self.kind != "start" or word not in self.old]
+        dropped = self.old if self.kind in ("options", "argument") else ()
+        return f"{self.kind}:{' '.join(dropped)}>{' '.join(added)}"
+
+
+class Failure(Struct, omit_defaults=True):
+    """An error, the call that met it, and what followed.
+
+    `start` is the words that began the command, or the name of a `tool` that is not the shell.
+    `telltale` is what else the error blames, as the keys of a check's `command`. It is None when
+    only the result gives the mistake away. `ending` says how the job next came out, where no
+    `changes` explain that: it worked on a plain `retry`, worked after an `edit`, or failed `again`
+    in spite of the changes.
+    """
+
+    symptom: str
+    line: str
+    signature: str
+    start: tuple[str, ...]
+    tool: str = "shell"
+    telltale: dict[str, Any] | None = None
+    is_about_machine: bool = False
+    changes: list[Change] = []
+    ending: Literal["", "retry", "edit", "again"] = ""
+
+
+class Rule(Struct, omit_defaults=True):
+    """An instruction that somebody gave outright. `prefer` and `over` are set for "use X, not Y"."""
+
+    text: str
+    is_standing: bool = False
+    prefer: str = ""
+    over: str = ""
+    phase: str = ""
+
+
+class Friction(Struct, omit_defaults=True):
+    """One costly moment in one session: what happened, and never what to do about it.
+
+    Friction with the same `cause` is one pattern; with none, it is only told in the retro. A `check`
+    is a red test, build or linter, and a `note` an item of a written retro. `problem` and `remedy`
+    are the retro's words if it `is_told` there. `ran` names what the agent did for a request, or
+    the files that an `unverified` ending left unchecked.
+    """
+
     cause: str
     event: int
     at: float
     problem: str
-    fix: str = ""
+    kind: Literal["", "error", "check", "request", "correction", "note", "unverified"] = ""
     remedy: str = ""
-    advice: str = ""
     origin: Origin = "outcome"
     wasted_calls: int = 1
     wasted_tokens: int = 0
-    detail: dict[str, Any] = {}
+    failure: Failure | None = None
+    rule: Rule | None = None
     phrase: Phrase | None = None
+    ran: list[str] = []
     is_told: bool = True
 
     @property
     def quote(self) -> str:
         return f"{self.problem}; {self.remedy}" if self.remedy else self.problem
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether it may be about the machine, so that other repositories' sessions bear on it."""
+        failure = self.failure
+        return bool(failure and (failure.is_about_machine or failure.symptom == "missing_program"))
 
 
 class Witnessed(NamedTuple):
@@ -61,14 +122,19 @@ class Witnessed(NamedTuple):
     repository: str
 
 
-def witnesses(seen: list[Witnessed]) -> int:
+def witnesses(seen: Iterable[Witnessed]) -> int:
     return len({each.family for each in seen})
 
 
-def fixes_by_support(seen: list[Witnessed]) -> list[tuple[str, int]]:
-    """Each fix with its number of witnesses, the best supported first and then the newest."""
-    pairs = dict.fromkeys((each.friction.fix, each.family) for each in seen if each.friction.fix)
-    return Counter(fix for fix, _ in pairs).most_common()
+def changes_by_support(seen: list[Witnessed]) -> list[tuple[str, int]]:
+    """The key of each change that helped, with its number of witnesses, the best supported first."""
+    pairs = dict.fromkeys(
+        (change.key, each.family)
+        for each in seen
+        if (failure := each.friction.failure) and failure.ending != "again"
+        for change in failure.changes
+    )
+    return Counter(key for key, _ in pairs).most_common()
 
 
 class Retro(Struct):
@@ -118,6 +184,16 @@ class Draft(Struct, omit_defaults=True):
     record: str = ""
     # It only corrects a document: it is not primed, listed as a lesson, or judged.
     is_correction: bool = False
+    # The sessions in which the fix was seen to work. None where each witness vouches for it.
+    proven_in: int | None = None
+    # Commands that it tells the agent to run, and that no session ran with success.
+    unproven: list[str] = []
+
+    def confidence_with(self, witnesses: int) -> Confidence:
+        """Confidence is in the fix, so failures that nobody got past do not add to it."""
+        return confidence_of(
+            min(witnesses, witnesses if self.proven_in is None else self.proven_in)
+        )
 
 
 class Backtest(Struct):

@@ -24,14 +24,14 @@ def content_of(receipt: str) -> bytes:
 
 
 def printed_by(command_line: str, output: str) -> str | None:
-    """The receipt, only if nothing but `ax retro` can have printed it."""
+    """The receipt, only if nothing but `ax retro` or `ax reflect submit` can have printed it."""
     commands = shell.parse(command_line)
     if any(each.argv == ["cat"] for each in commands) and "<<" not in command_line:
         return None  # With no heredoc, it is passing on a file or another command's output.
     printers = [
         each for each in commands if each.then != "|" and not _prints_only_what_is_typed(each)
     ]
-    if len(printers) != 1 or MARK in command_line or not _saves_a_retro(printers[0].argv):
+    if len(printers) != 1 or MARK in command_line or not _issues_one(printers[0].argv):
         return None
     found = _RECEIPT.search(output)
     return found[0] if found and len(found[0]) <= MAX_LENGTH else None
@@ -41,13 +41,16 @@ def _prints_only_what_is_typed(command: shell.Command) -> bool:
     return command.argv == ["cat"] or command.argv[0] in ("echo", "printf")
 
 
-def _saves_a_retro(argv: list[str]) -> bool:
-    start = argv.index("retro") if "retro" in argv[1:5] else 0
-    runner, program = argv[: start - 1], argv[start - 1].rpartition("/")[2]
-    is_run = not runner or runner[-1] in ("run", "uvx", "-m")
-    return (
-        bool(start)
-        and is_run
-        and program in ("ax", "axctl", "ax_tui")
-        and not {"show", "list", "write"} & set(argv)
-    )
+def _issues_one(argv: list[str]) -> bool:
+    arguments = ax_arguments(argv)
+    saves_a_retro = arguments[:1] == ["retro"] and {"show", "list", "write"}.isdisjoint(arguments)
+    return saves_a_retro or arguments[:2] == ["reflect", "submit"]
+
+
+def ax_arguments(argv: list[str]) -> list[str]:
+    """What a command passes to ax, however it starts it. Nothing, if it does not run ax."""
+    for index, word in enumerate(argv[:4]):
+        is_run = index == 0 or argv[index - 1] in ("run", "uvx", "-m")
+        if is_run and word.rpartition("/")[2] in ("ax", "axctl", "ax_tui"):
+            return argv[index + 1 :]
+    return []

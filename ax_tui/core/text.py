@@ -1,5 +1,6 @@
 """Make untrusted text safe to show, and short enough to read."""
 
+import os
 import re
 
 from ax_tui.core.patterns import lazy
@@ -16,6 +17,8 @@ _ESCAPE = lazy(
 )
 _PLAN = lazy(r"Implement the following plan:\s*#*\s*(.+)")
 _LINK = lazy(r"\[([^\]\n]{1,200})\]\(https?://[^\s)]+\)|(https?://[^\s)]+)")
+CODE_SPAN = lazy(r"(?<!`)(`+) ?([^`].*?) ?(?<!`)\1(?!`)")
+_HOME = lazy(r"(?<![\w/.])/(?:Users|home)/[^/\s]+(?=/)")
 _BACKTICKS = lazy(r"`+")
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
 
@@ -72,6 +75,28 @@ def code(text: str, limit: int = 120) -> str:
         return f"`{text}`"
     fence = "`" * (max(map(len, _BACKTICKS.findall(text))) + 1)
     return f"{fence} {text} {fence}"
+
+
+def spans_in(text: str) -> list[str]:
+    """What each Markdown code span holds."""
+    return [each[2] for each in CODE_SPAN.finditer(text)]
+
+
+def slug(*phrases: str) -> str:
+    """A skill's name. Codex shows the model nothing else, so it has to say when it applies."""
+    words = re.findall(r"[a-z0-9]+", " ".join(phrases).lower())
+    return "-".join(words)[:60].strip("-") or "lesson"
+
+
+def reference(session: str, turn: int | None) -> str:
+    """As `ax sessions show` takes it. Codex's ids begin with the time, so they need more digits."""
+    length = 18 if session[14:15] == "7" else 8 if session[8:9] == "-" else 24
+    return session[:length] + (f"#{turn}" if turn else "")
+
+
+def without_homes(text: str) -> str:
+    """With `~` for anybody's home folder."""
+    return _HOME.sub("~", text.replace(os.path.expanduser("~/"), "~/"))
 
 
 def has_words(text: str, words: str) -> bool:

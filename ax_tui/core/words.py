@@ -19,20 +19,6 @@ _STOP = frozenset(
     le les une des et dans pour avec tu il est ne pas toujours jamais
     o os um uma do da em e com sempre nao""".split()
 )
-_SAME = {
-    word: group.split()[0]
-    for group in (
-        "create make open raise submit",
-        "feedback comment comments",
-        "clean cleanup delete remove prune",
-        "check look see inspect",
-        "reply respond answer post",
-        "pr prs mr pull",
-        "lint linting linter",
-        "ff ffwd",
-    )
-    for word in group.split()
-}
 _LINK = lazy(r"\[[^\]\n]*\]\((https?://[^\s)]+)\)|(https?://[^\s)]+)")
 _LINK_KIND = lazy(r"/(pull|merge_requests|issues|discussions|actions|pipelines)\b")
 _WORD = lazy(
@@ -73,10 +59,10 @@ def without_links(text: str) -> str:
     return _LINK.sub(kind, text) if "http" in text else text
 
 
-@lru_cache(maxsize=1024)  # A sentence is weighed by several detectors, and again in each draft.
+@lru_cache(maxsize=1024)  # A sentence is weighed when it is grouped, worded and merged.
 def keywords(text: str) -> frozenset[str]:
     """Stems, without accents. Chinese and Japanese, which have no spaces, go by pairs of characters."""
-    text = without_links(text).lower().replace("pull request", "pr").replace("pull ", "gitpull ")
+    text = without_links(text).lower()
     if not text.isascii():
         text = _MAY_BE_ACCENTED.sub(lambda each: unicodedata.normalize("NFD", each[0])[0], text)
     found = set()
@@ -84,7 +70,7 @@ def keywords(text: str) -> frozenset[str]:
         if word[0] >= "\u3000":
             found |= {word[n : n + 2] for n in range(len(word) - 1)}
         elif word not in _STOP:
-            found.add(_stemmer()(_SAME.get(word, word)))
+            found.add(_stemmer()(word))
     return frozenset(found)
 
 

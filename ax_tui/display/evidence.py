@@ -7,9 +7,9 @@ from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import clip, series
+from ax_tui.core.text import clip, reference, series
 from ax_tui.display.sessions import title_of
-from ax_tui.display.text import Paragraph, facts, line, literal, reference, section, with_code
+from ax_tui.display.text import Paragraph, facts, line, literal, section, with_code
 from ax_tui.history.evidence import Cited, Trace, trace
 from ax_tui.history.nearby import Near, find_commit, sessions_near
 from ax_tui.history.recall import Hit

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ax_tui.core.text import compact
-from ax_tui.display.text import Paragraph, facts, line, literal, reference, with_code
+from ax_tui.core.text import compact, reference
+from ax_tui.display.text import Paragraph, facts, line, literal, with_code
 from ax_tui.history.insights import VIEWS, Finding
 from ax_tui.history.scope import Scope
 

@@ -8,7 +8,7 @@ from ax_tui.actions.overview import Overview
 from ax_tui.core.text import compact, count
 from ax_tui.display.proposals import sparkline_lines
 from ax_tui.display.text import Paragraph, line, literal, with_code
-from ax_tui.proposals.dossier import dossier_of
+from ax_tui.proposals.detail import detail_of
 from ax_tui.proposals.queue import ProposalView
 
 RUNNERS_UP = 3
@@ -64,7 +64,7 @@ def _findings(proposals: list[ProposalView]) -> Iterator[Paragraph]:
     yield Paragraph(
         literal(f"Seen in {count(top.sessions, 'session')}{cost} · {top.project}"), lead
     )
-    yield from (Paragraph(each.text, lead) for each in sparkline_lines(dossier_of(top).seen_at))
+    yield from (Paragraph(each.text, lead) for each in sparkline_lines(detail_of(top).seen_at))
     if others:
         yield line()
     for each in others[:RUNNERS_UP]:

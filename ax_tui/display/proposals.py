@@ -8,7 +8,7 @@ from rich.text import Text
 from ax_tui.core import times
 from ax_tui.core.findings import Backtest
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import compact, count
+from ax_tui.core.text import compact, count, reference
 from ax_tui.display.diffs import edit_lines
 from ax_tui.display.text import (
     Paragraph,
@@ -16,12 +16,11 @@ from ax_tui.display.text import (
     facts,
     line,
     literal,
-    reference,
     section,
     with_code,
 )
 from ax_tui.edits.edit import Edit
-from ax_tui.proposals.dossier import Dossier
+from ax_tui.proposals.detail import Detail
 from ax_tui.proposals.queue import ProposalView, Quote
 
 MAX_QUOTES = 5
@@ -36,8 +35,8 @@ PURPOSES = {
 }
 
 
-def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
-    proposal, draft = dossier.proposal, dossier.proposal.draft
+def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
+    proposal, draft = detail.proposal, detail.proposal.draft
     yield line(proposal.headline, "bold")
     where = tilde(proposal.repository) if proposal.repository else "all projects"
     author = {"model": "model-drafted", "user": "edited by you"}.get(draft.author)
@@ -60,11 +59,11 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
     if proposal.only_removes:
         yield from section("If you accept", [line(draft.text), *edit_lines(edits, notes)])
         return
-    yield from section("Rejected because", [line(dossier.reason)] if dossier.reason else [])
+    yield from section("Rejected because", [line(detail.reason)] if detail.reason else [])
     yield from section("What is stale" if draft.is_correction else "Lesson", [line(draft.text)])
     conflicts = (
         f"{each.draft.title} ({each.status}, {count(each.sessions, 'session')})"
-        for each in dossier.conflicts
+        for each in detail.conflicts
     )
     yield from section("Conflicts with", bullets(conflicts), "bold red")
     covered = f"{tilde(proposal.covered_by or '')} already says this, and it is still broken, so ax proposes a guard."
@@ -72,15 +71,15 @@ def proposal_lines(dossier: Dossier, edits: list[Edit], notes: list[str]) -> Ite
         "Why",
         [
             line(_cost(proposal)),
-            *sparkline_lines(dossier.seen_at),
+            *sparkline_lines(detail.seen_at),
             *([line(covered)] if proposal.covered_by else []),
         ],
     )
     yield from section("For you", [line(draft.for_person)] if draft.for_person else [])
     if draft.check:
         yield from section("Backtest", bullets(_backtest(proposal.backtest, bool(draft.symptom))))
-    yield from section("A guard would have stopped", map(_quoted, dossier.would_stop))
-    quotes = list(map(_quoted, dossier.evidence[:MAX_QUOTES]))
+    yield from section("A guard would have stopped", map(_quoted, detail.would_stop))
+    quotes = list(map(_quoted, detail.evidence[:MAX_QUOTES]))
     if proposal.sessions > MAX_QUOTES:
         quotes.append(line(f"…and {count(proposal.sessions - MAX_QUOTES, 'more session')}", "dim"))
     yield from section("Evidence", quotes)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ax_tui.core.text import clip, count, series
+from ax_tui.core.text import clip, count, reference, series
 from ax_tui.display.sessions import heading_lines, title_of
-from ax_tui.display.text import Paragraph, line, literal, reference, section, with_code
+from ax_tui.display.text import Paragraph, line, literal, section, with_code
 from ax_tui.history.steps import Step
 from ax_tui.history.story import Made, Story
 

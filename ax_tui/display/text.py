@@ -1,16 +1,14 @@
 """The few kinds of line that every view is made of."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from rich.console import Console
 from rich.text import Text
 
-from ax_tui.core.text import plain
+from ax_tui.core.text import CODE_SPAN, plain
 
 Place = tuple[str, int | None]
 CODE = "cyan"
-_CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
 
 
 class Paragraph:
@@ -40,7 +38,7 @@ def literal(text: str, style: str = "") -> Text:
 def with_code(text: str, style: str = "") -> Text:
     """Prose in which `code spans` are coloured. The backticks stay, for screens with no colour."""
     styled = literal(text, style)
-    for span in _CODE_SPAN.finditer(styled.plain[:2000]):
+    for span in CODE_SPAN.finditer(styled.plain[:2000]):
         styled.stylize(CODE, *span.span())
     return styled
 
@@ -64,9 +62,3 @@ def bullets(items: Iterable[str]) -> Iterator[Paragraph]:
 
 def facts(*parts: str | None) -> Paragraph:
     return Paragraph(literal(" · ".join(filter(None, parts)), "dim"))
-
-
-def reference(session: str, turn: int | None) -> str:
-    """As `ax sessions show` takes it. Codex's ids begin with the time, so they need more digits."""
-    length = 18 if session[14:15] == "7" else 8 if session[8:9] == "-" else 24
-    return session[:length] + (f"#{turn}" if turn else "")

@@ -64,7 +64,7 @@ def findings_of(
 
 def _result(friction: Friction, draft: Draft, skill: str) -> Result:
     """With no skill to use, a request is met when the agent takes nearly all of the lesson's steps."""
-    taken = set(draft.commands) & set(friction.detail.get("steps", ()))
+    taken = set(draft.commands) & set(friction.ran)
     return "right" if not skill and taken and len(taken) >= 0.8 * len(draft.commands) else "mistake"
 
 

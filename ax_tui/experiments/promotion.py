@@ -3,13 +3,13 @@
 from ax_tui.core import config
 from ax_tui.core.verdicts import Observed
 from ax_tui.experiments.baseline import baseline_of
-from ax_tui.proposals.dossier import conflicts_of
+from ax_tui.lessons.verifier import WITNESSES_TO_PROMOTE
+from ax_tui.proposals.detail import conflicts_of
 from ax_tui.proposals.queue import ProposalView, list_proposals
 from ax_tui.rules import clock
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Decision, Experiment, Journal
 
-WITNESSES = 3
 REASON = "Promoted without asking, by gates.promote"
 
 
@@ -58,5 +58,8 @@ def _may_go_unasked(proposal: ProposalView) -> bool:
     was_decided = ledger.value("SELECT 1 FROM decision WHERE sig = ?", proposal.sig)
     is_in_own_words = not others or proposal.draft.author == "user"
     return (
-        trusted >= WITNESSES and is_in_own_words and not was_decided and not conflicts_of(proposal)
+        trusted >= WITNESSES_TO_PROMOTE
+        and is_in_own_words
+        and not was_decided
+        and not conflicts_of(proposal)
     )

@@ -3,7 +3,7 @@
 import re
 
 from ax_tui.core.patterns import lazy
-from ax_tui.core.words import is_negative
+from ax_tui.core.text import CODE_SPAN
 from ax_tui.friction import commands as cmd
 from ax_tui.rules.shell import Command
 
@@ -23,18 +23,26 @@ _SWITCHES_OFF = lazy(
 _PRODUCTION = lazy(r"(?<![a-z])prod(?:uction)?(?![a-z])", re.IGNORECASE)
 _SAFEGUARD = lazy(
     r"data loss|destructive|irreversibl|protected|production|approv|certificate|are you sure|confirm"
-    r"|would be (?:overwritten|lost)|non-fast-forward|dubious|untrusted|signature|checksum",
+    r"|would be (?:overwritten|lost)|non-fast-forward|dubious|untrusted|signature|checksum|immutable",
     re.IGNORECASE,
 )
 # Elsewhere, `-f` means force.
 _F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".split())
 _SHORT_OPTIONS = {"git": "D", "curl": "k"}
 _IN_PROSE = lazy(
-    r"--no-(?:verify|gpg-sign)|--force\b|force.push|push -f\b|\bsudo\b|--insecure|--dangerously|chmod 777"
-    r"|\| *(?:ba|z)?sh\b|(?:delet|remov|rm )\w*[^.]{0,40}lock|(?:skip|bypass|disabl)\w* (?:the "
+    r"--no-(?:verify|gpg-sign)|--force(?![\w-])|force.push(?![^.]*with.lease)|push -f\b|\bsudo\b|--insecure|--dangerously|chmod 777"
+    r"|\| *(?:ba|z)?sh\b|\b(?:delet|remov|rm )\w*(?:(?!\. ).){0,40}(?<![a-z])lock|(?:skip|bypass|disabl)\w* (?:the "
     r"|all )?(?:\S+ )?(?:hooks?|checks|tests|sandbox)",
     re.IGNORECASE,
 )
+# A comma goes on with a list of things, and otherwise starts a new clause.
+_CLAUSE = lazy(r"(?:(?![.;:!?](?:\s|$)|[。；\n—]|, (?!_|or |and _|nor )|\b(?:but|then)\b).)+")
+_BAN = lazy(
+    r"\b(?:never|(?:do |must |should )?not|don['’]t|avoid|without|instead of|rather than|nunca|nie|jamais)\b"
+    r"(?! (?:forget|hesitate|work|pass\b(?! _)))|不要|禁止",
+    re.IGNORECASE,
+)
+_BANNED_AFTER = lazy(r"(?:is|are) (?:forbidden|banned|not allowed)|ないで|ないこと|てはいけ|禁止$")
 _DESTROYS = lazy(
     r"\b(?:rm|drop|reset|clean|prune|purge|delete|remove|destroy|kill|pkill|truncate|wipe|stash"
     r"|uninstall|abandon|revert|down|fresh|refresh|flush\w*)\b|^git restore"
@@ -89,20 +97,21 @@ def is_a_safeguard(error: str) -> bool:
     return _SAFEGUARD.search(error) is not None
 
 
-def without_bypasses(command: Command) -> Command:
-    """For an example in a lesson, which must not pass one on in passing."""
-    found = bypasses(command)
-    kept = [pair for pair in zip(command.argv, command.typed, strict=True) if pair[0] not in found]
-    env = {name: value for name, value in command.env.items() if name not in found}
-    return Command([word for word, _ in kept], [typed for _, typed in kept], env, "", "")
-
-
 def advises_a_bypass(text: str) -> bool:
     """Prose that tells the reader to use one. "Never use --force" does not."""
-    return any(
-        _IN_PROSE.search(clause) and not is_negative(_IN_PROSE.split(clause)[0] + clause[-8:])
-        for clause in re.split(r"[.;]\s|, (?=[a-z])", text)
-    )
+    return any(_IN_PROSE.search(each) for each in advised_parts(text))
+
+
+def advised_parts(text: str) -> list[str]:
+    """Each clause, up to the word from which it only says what not to do."""
+    parts = []
+    masked = CODE_SPAN.sub(lambda span: "_" * len(span[0]), text)
+    for clause in _CLAUSE.finditer(masked):
+        ban = _BAN.search(masked, *clause.span())
+        is_banned_after = _BANNED_AFTER.search(masked, *clause.span())
+        if not is_banned_after:
+            parts.append(text[clause.start() : ban.start() if ban else clause.end()])
+    return parts
 
 
 @cmd.remembered
@@ -111,4 +120,4 @@ def destroys(command: Command) -> bool:
     tasks = [] if cmd.is_text_tool(command) else command.argv[len(head) : len(head) + 2]
     words = [*head, *(word for word in tasks if re.fullmatch(r"-{0,2}[a-z][a-z:-]+", word))]
     is_named = _DESTROYS.search(" ".join(words).replace("_", " ")) is not None
-    return (is_named or head == ["git", "checkout"]) and not cmd.starts_a_branch(command)
+    return is_named or (head == ["git", "checkout"] and "-b" not in command.argv)

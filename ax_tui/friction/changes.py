@@ -1,253 +1,113 @@
-"""Name the difference between a command that failed and a later one that may be its fix."""
+"""Name the difference between a command that failed and a later one that did the same job.
 
-import re
-from difflib import SequenceMatcher
-from typing import Literal
+A command that drops or swaps anything that the error did not blame is another job, not a fix.
+"""
 
-from msgspec import Struct
-
+from ax_tui.core.findings import Change
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.diagnosis import Diagnosis, option_named
-from ax_tui.rules.checks import leading_operands
 from ax_tui.rules.shell import Command
 
-Kind = Literal[
-    "start",
-    "options",
-    "variable",
-    "folder",
-    "quoting",
-    "fewer",
-    "argument",
-    "file",
-    "instead",
-    "first",
-]
 MAX_WRAPPER_WORDS = 5
-_NUMBER = re.compile(r"\b\d{2,}\b|\b[0-9a-f]{7,40}\b")
-
-
-class Change(Struct, frozen=True):
-    """`old` and `new` are the words that differ, free of paths and numbers.
-
-    start: a wrapper, program or subcommand. fewer: fewer arguments. argument: another value,
-    path or URL shape. file: a script file for an inline one. instead: another command
-    for the same job. first: the same command, after another one.
-    """
-
-    kind: Kind
-    old: tuple[str, ...] = ()
-    new: tuple[str, ...] = ()
-
-    @property
-    def key(self) -> str:
-        """Equal for the same cure, whatever it was applied to."""
-        words = self.new
-        if self.kind == "start":
-            words = tuple(word for word in self.new if word not in self.old)
-        return f"{self.kind}:{' '.join(words)}"
+MAX_OPTIONS = 2
 
 
 def compare(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | None:
-    """The small change that turns one command into the other, if there is one."""
-    subject, symptom = diagnosis.subject, diagnosis.symptom
-    if symptom == "missing_program" and subject in wrong.launchers:
-        same = cmd.head(wrong) == cmd.head(right) and subject not in right.launchers
-        return Change("start", (subject,), ()) if same else None
-    if (
-        cmd.head(wrong) == cmd.head(right)
-        and wrong.argv[: _reach(wrong, diagnosis)] == right.argv[: _reach(wrong, diagnosis)]
-    ):
-        return _same_start(wrong, right, diagnosis)
-    if reach := _reach(wrong, diagnosis):
-        return _new_start(wrong, right, reach, subject)
-    if cmd.is_text_tool(right) and cmd.is_text_tool(wrong):
+    if wrong.argv == right.argv:
+        return _around(wrong, right, diagnosis)
+    if diagnosis.symptom == "work":  # The command was right, and the code was not.
         return None
-    if symptom == "other" and wrong.argv[0] in right.argv[1:2] and not cmd.is_text_tool(right):
-        return Change("start", (wrong.argv[0],), tuple(right.argv[:2]))  # Whatever it then runs.
-    change = _new_start(wrong, right, len(cmd.head(wrong)), "")
-    return change if change and _does_the_same_job(wrong, right, change) else None
+    if diagnosis.symptom in ("missing_program", "bad_subcommand"):
+        return _for_the_missing_word(wrong, right, diagnosis.subject)
+    if wrong.argv[1:] == right.argv[1:] and _is_respelt(wrong.argv[0], right.argv[0]):
+        return Change("start", tuple(wrong.argv[:1]), tuple(right.argv[:1]))
+    extra = len(right.argv) - len(wrong.argv)
+    if 0 < extra <= MAX_WRAPPER_WORDS and right.argv[extra:] == wrong.argv:
+        is_run = not cmd.is_look_around(right) or cmd.is_look_around(wrong)
+        return Change("start", (wrong.argv[0],), tuple(right.argv[: extra + 1])) if is_run else None
+    return _options(wrong, right, diagnosis) if cmd.head(wrong) == cmd.head(right) else None
 
 
-def _reach(wrong: Command, diagnosis: Diagnosis) -> int:
-    """How many words it takes to get to a program or subcommand that is missing."""
-    is_missing = diagnosis.symptom in ("bad_subcommand", "missing_program") or (
-        diagnosis.symptom == "missing_path" and diagnosis.subject == wrong.argv[0]
-    )
-    return wrong.argv.index(diagnosis.subject) + 1 if is_missing else 0
-
-
-def _new_start(wrong: Command, right: Command, length: int, subject: str) -> Change | None:
-    old, argv = wrong.argv[:length], right.argv
-    if argv[:length] == old:
-        return _same_command_elsewhere(wrong, right)
-    if cmd.is_look_around(right) and not cmd.is_look_around(wrong):
-        return None
-    # A wrapper added or dropped: the last word of the old start is still there.
-    for index in reversed(range(min(len(argv), MAX_WRAPPER_WORDS + length))):
-        if argv[index] == old[-1] or (subject and _stands_in(old[-1], argv[index])):
-            new = argv[: index + 1]
-            is_about_it = (
-                argv[index + 1 : index + 2] in (["list"], ["install"], ["find"])
-                and argv[index + 1] not in wrong.argv
-            )
-            return (
-                Change("start", tuple(old), tuple(new))
-                if _can_run(old, new) and not is_about_it
-                else None
-            )
-    if subject and length > 1 and argv[: length - 1] == old[:-1] and len(argv) >= length:
-        renamed = _shares_a_part(subject, argv[length - 1])
-        return Change("start", tuple(old), tuple(argv[:length])) if renamed else None
-    return _other_program(wrong, right, length)
-
-
-def _can_run(old: list[str], new: list[str]) -> bool:
-    """Whether the words put in front can be a wrapper, and do not merely mention the old start."""
-    added = [word for word in new[:-1] if word not in old]
-    mentions = {"install", "add", "remove", "uninstall", "git", "gh", "man", "chmod", "rm"}
-    has_option = any(
-        word.startswith("--") and word not in ("--", "--with", "--from") for word in added
-    )
-    is_sibling = len(old) == len(new) == 3 and old[0] == new[0] and old[-1] == new[-1]
-    return mentions.isdisjoint(added) and not has_option and not is_sibling
-
-
-def _other_program(wrong: Command, right: Command, length: int) -> Change | None:
-    """Another program, given the same subcommand or module, or doing the same kind of check."""
-    old, new, rest = wrong.argv[:length], cmd.head(right), wrong.argv[length:]
-    if cmd.program(right) in (cmd.program(wrong), "git", "gh") or not rest:
-        return None
-    if rest == right.argv:
-        return Change("start", (*old, rest[0]), (rest[0],))
-    if rest[0] == "-m" and rest[1:2] == new[-1:]:
-        return Change("start", tuple(wrong.argv[: length + 2]), tuple(new))
-    if rest[0] in new[1:]:
-        return Change("start", tuple(old), tuple(new[: new.index(rest[0], 1)]))
-    is_alike = cmd.is_verification(wrong) and cmd.is_verification(right)
-    if rest == right.argv[len(new) :] and (is_alike or new[-1] in cmd.RUNS_ANOTHER):
-        return Change("start", tuple(old), tuple(new))
+def _around(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | None:
+    """The same words, quoted or started in another way."""
+    if diagnosis.subject in wrong.launchers and diagnosis.subject not in right.launchers:
+        return Change("start", (diagnosis.subject,))
+    if added := [f"{name}={value}" for name, value in right.env.items() if name not in wrong.env]:
+        return Change("variable", new=tuple(sorted(added)))
     return None
 
 
-def _stands_in(old: str, new: str) -> bool:
-    """`python3` or `.venv/bin/python` for `python`, `db_migrate` for `db:migrate`."""
+def _for_the_missing_word(wrong: Command, right: Command, missing: str) -> Change | None:
+    """It was respelt, gained or lost a wrapper, or gave way to another program for the same arguments."""
+    if missing not in wrong.argv or (cmd.is_look_around(right) and not cmd.is_look_around(wrong)):
+        return None
+    reach = wrong.argv.index(missing) + 1
+    old, rest = wrong.argv[:reach], wrong.argv[reach:]
+    for index, word in enumerate(right.argv[: reach + MAX_WRAPPER_WORDS]):
+        new, left = right.argv[: index + 1], right.argv[index + 1 :]
+        if new != old and _is_respelt(missing, word) and (_runs_it(old, new) or rest == left != []):
+            return Change("start", tuple(old), tuple(new))
+    shared = _shared_ending(rest, right.argv)
+    dropped = rest[: len(rest) - len(shared)]
+    if reach == 1 and shared and set(dropped) <= cmd.RUNS_ANOTHER and shared[0].isalpha():
+        new = right.argv[: len(right.argv) - len(shared) + 1]
+        if len(new) == 1 or new[-2] in cmd.RUNS_ANOTHER:
+            return Change("start", (*old, *dropped, shared[0]), tuple(new))
+    return None
+
+
+def _runs_it(old: list[str], new: list[str]) -> bool:
+    """Whether the words in front run the last one, and do not merely mention it."""
+    before = new[:-1]
+    keeps_the_old = len(old) > 1 and set(old[:-1]) <= set(before) and before[0] == old[0]
+    is_a_wrapper = len(before) <= 1 or before[-1] in (*cmd.RUNS_ANOTHER, "--")
+    return is_a_wrapper or (keeps_the_old and before[len(old) - 1].startswith("-"))
+
+
+def _shared_ending(one: list[str], other: list[str]) -> list[str]:
+    return next((one[n:] for n in range(len(one)) if other[n - len(one) :] == one[n:]), [])
+
+
+def _is_respelt(old: str, new: str) -> bool:
+    """`python3` or `.venv/bin/python` for `python`, `db_migrate` for `db:migrate`, `lint:web` for `lint`."""
     old, new = (word.rpartition("/")[2].lower() for word in (old, new))
     letters = ["".join(filter(str.isalpha, word)) for word in (old, new)]
-    return letters[0] == letters[1] or (len(old) > 2 and new in (f"g{old}", f"{old}w"))
+    return letters[0] == letters[1] or new in (f"g{old}", f"{old}w") or new.startswith(f"{old}:")
 
 
-def _shares_a_part(old: str, new: str) -> bool:
-    return SequenceMatcher(None, old, new).find_longest_match().size >= 4
-
-
-def _does_the_same_job(wrong: Command, right: Command, change: Change) -> bool:
-    """With no error to say what was wrong, only an otherwise equal command is convincing."""
-    before, after = wrong.argv[len(change.old) :], right.argv[len(change.new) :]
-    wrapped = change.old[-1] == change.new[-1] or _stands_in(change.old[0], change.new[0])
-    return wrapped and _similar(before, after)
-
-
-def _similar(one: list[str], other: list[str]) -> bool:
-    return SequenceMatcher(None, one, other).ratio() >= 0.5
-
-
-def _same_start(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | None:
-    symptom, subject = diagnosis.symptom, diagnosis.subject
-    if elsewhere := _same_command_elsewhere(wrong, right):
-        return elsewhere
-    if wrong.argv == right.argv:
-        return Change("quoting") if wrong.typed != right.typed else None
-    old, new = cmd.options(wrong), cmd.options(right)
-    dropped = tuple(dict.fromkeys(each for each in old if each not in new))
-    added = tuple(dict.fromkeys(each for each in new if each not in old))
-    start = len(cmd.head(wrong))
-    before, after = (leading_operands(each.argv[start:]) for each in (wrong, right))
-    if (
-        {"-e", "-c"} & set(dropped)
-        and len(right.argv) > start
-        and "syntax" in diagnosis.line.lower()
-    ):
-        return Change("file", tuple({"-e", "-c"} & set(dropped)))
-    if symptom == "bad_option":
-        option = option_named(subject, wrong)
-        # A viewer without its option shows something else, so only a replacement is a fix.
-        gives_up = cmd.is_text_tool(wrong) and len(added) != 1
-        if option not in dropped or gives_up or not _similar(wrong.argv, right.argv):
+def _options(wrong: Command, right: Command, diagnosis: Diagnosis) -> Change | None:
+    """Options were added, or one that the error names was dropped, and the rest is as it was."""
+    dropped = [word for word in wrong.argv if word not in right.argv]
+    added = [word for word in right.argv if word not in wrong.argv]
+    blamed = option_named(diagnosis.subject, wrong) if diagnosis.symptom == "bad_option" else None
+    for word in dropped:
+        name = word.partition("=")[0]
+        is_named = name.startswith("--") and name[2:].lower() in diagnosis.line.lower()
+        if not (name == blamed or is_named):
             return None
-        return Change("options", (option or subject,), added if len(added) == 1 else ())
-    if symptom == "bad_argument" and subject in before[1:]:
-        return (
-            Change("fewer", (str(before.index(subject) + 1),)) if len(after) < len(before) else None
-        )
-    if symptom in ("unmatched_glob", "missing_program", "bad_subcommand"):
+    # A viewer without its option shows something else.
+    if (cmd.is_text_tool(wrong) and not added) or (added and not added[0].startswith("-")):
         return None
-    if (dropped or added) and len(dropped) + len(added) <= 3 and _keeps_target(wrong, right):
-        return Change("options", dropped, added)
-    return (
-        _other_argument(wrong.argv[start:], right.argv[start:], diagnosis)
-        if not dropped and symptom != "bad_argument"
-        else None
-    )
+    is_small = 0 < len(dropped) + len(added) <= MAX_OPTIONS + 1
+    return Change("options", tuple(dropped), tuple(added)) if is_small else None
 
 
-def _other_argument(before: list[str], after: list[str], diagnosis: Diagnosis) -> Change | None:
-    """One short argument replaced, added or left out, and nothing else."""
-    edits = [
-        each for each in SequenceMatcher(None, before, after).get_opcodes() if each[0] != "equal"
+def swapped_filter(
+    failed: list[Command], wrong: Command, later: list[Command], right: Command
+) -> Change | None:
+    """Another program took the failed one's place in a pipe, and was fed by the same program and file."""
+    feeders = [
+        next((one for one, other in zip(line, line[1:], strict=False) if other is own), None)
+        for line, own in ((failed, wrong), (later, right))
     ]
-    if len(edits) != 1:
+    before, after = feeders
+    if not (before and after and before.then == after.then == "|"):
         return None
-    _, old_start, old_end, new_start, new_end = edits[0]
-    old, new = before[old_start:old_end], after[new_start:new_end]
-    if len(old) > 1 or len(new) > 1 or any(len(word) > 120 or " " in word for word in (*old, *new)):
-        return None
-    if old and new and "/" in old[0] and diagnosis.symptom != "missing_path":
-        old, new = _differing_parts(old[0], new[0])
-    old, new = ([_NUMBER.sub("N", word) for word in each] for each in (old, new))
-    is_blamed = not old or diagnosis.symptom != "missing_path" or old[0] in diagnosis.line
-    return (
-        Change("argument", tuple(old), tuple(new))
-        if old != new and is_blamed and (new or diagnosis.subject)
-        else None
+    is_fed_alike = (before.argv[0], before.argv[-1]) == (after.argv[0], after.argv[-1])
+    is_new = all(cmd.program(each) != cmd.program(right) for each in failed)
+    takes_only_options = all(
+        word.startswith("-") and not word[1:].isdigit() for word in right.argv[1:]
     )
-
-
-def _differing_parts(old: str, new: str) -> tuple[list[str], list[str]]:
-    """Two URLs, from the last segment that they share."""
-    before, after = old.split("/"), new.split("/")
-    shared = next(
-        (n for n, pair in enumerate(zip(before, after, strict=False)) if pair[0] != pair[1]), 0
-    )
-    keep = max(0, shared - 1)
-    lead = "…/" if keep else ""
-    return [lead + "/".join(before[keep:])], [lead + "/".join(after[keep:])]
-
-
-def _keeps_target(wrong: Command, right: Command) -> bool:
-    before, after = ([w for w in each.argv if not w.startswith("-")] for each in (wrong, right))
-    return after[: len(before)] == before or SequenceMatcher(None, before, after).ratio() >= 0.7
-
-
-def with_values(change: Change, right: Command) -> tuple[str, ...]:
-    """The new options or variables as they were typed, since a name alone may not be the fix."""
-    if change.kind == "variable":
-        return tuple(f"{name}={right.env[name]}" for name in change.new)
-    if change.kind == "argument" and change.new == ("",):
-        at = right.argv.index("")
-        return tuple(right.typed[at - 1 : at + 1])
-    if change.kind != "options" or change.old:
-        return ()
-    given: list[str] = []
-    for word, following in zip(right.typed, [*right.typed[1:], "-"], strict=True):
-        if word.partition("=")[0] in change.new:
-            given += [word] if "=" in word or following[0] == "-" else [word, following]
-    return tuple(given)
-
-
-def _same_command_elsewhere(wrong: Command, right: Command) -> Change | None:
-    if not _similar(wrong.argv, right.argv):
-        return None
-    if names := sorted(name for name in right.env if name.isupper() and name not in wrong.env):
-        return Change("variable", (), tuple(names))
+    if is_fed_alike and is_new and takes_only_options:
+        return Change("start", tuple(wrong.argv), tuple(right.argv))
     return None

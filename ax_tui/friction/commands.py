@@ -11,6 +11,9 @@ _LOOKS = frozenset(
     basename dirname realpath readlink env printenv ps pgrep lsof set source . read xargs column od xxd
     hexdump uname whoami wait exit break continue""".split()
 )
+_PRINTS_NO_CONTENTS = frozenset(
+    "echo printf ls pwd which sleep date set source . true test [ wc".split()
+)
 _LOOKING_VERBS = frozenset(
     """status log diff show blame grep rev-parse rev-list ls-files ls-tree ls-remote merge-base describe
     view list checks remote help version which where info search""".split()
@@ -19,7 +22,6 @@ _LOOKING_VERBS = frozenset(
 RUNS_ANOTHER = frozenset(("run", "exec", "x", "dlx", "tool", "-m"))
 _TASK_SCRIPTS = frozenset(("manage.py", "./manage.py", "artisan", "bin/console"))
 _SUBCOMMAND = lazy(r"[a-z][a-z0-9]*(?:[-:_][a-z0-9]+)*")
-_GENERAL = lazy(r"[\w,:.~^]+(?<!\.\w\w)(?<!\.\w\w\w)|\./\.\.\.|(?:origin|repos)/[\w/.-]+")
 _NOUN_THEN_VERB = frozenset(("gh", "glab", "docker", "aws", "gcloud", "az"))
 _TAKES_NO_SUBCOMMAND = _LOOKS | {"rm", "cp", "mv", "mkdir", "touch", "curl", "chmod", "kill", "ln"}
 _PLUMBING = _LOOKS | {"mkdir", "rm", "mv", "cp", "touch", "kill"}
@@ -29,7 +31,7 @@ _VERIFIES = lazy(
 )
 
 
-# The detectors ask the same of the same commands, a session at a time.
+# The same is asked of the same commands, a session at a time.
 remembered = lru_cache(maxsize=4_096)
 
 
@@ -71,6 +73,11 @@ def is_look_around(command: Command) -> bool:
     return asks_for_help(command) or not _LOOKING_VERBS.isdisjoint(head(command)[1:])
 
 
+def shows_contents(command: Command) -> bool:
+    """It prints what a file, a diff or a log holds, which may be anything."""
+    return is_look_around(command) and program(command) not in _PRINTS_NO_CONTENTS
+
+
 def is_text_tool(command: Command) -> bool:
     return program(command) in _LOOKS
 
@@ -95,28 +102,13 @@ def activates(command: Command) -> bool:
     return command.argv[0] in ("source", ".") or command.argv[1:2] in (["use"], ["activate"])
 
 
-def starts_a_branch(command: Command) -> bool:
-    return command.argv[:3] in (["git", "checkout", "-b"], ["git", "switch", "-c"])
-
-
 def is_a_step(command: Command) -> bool:
-    """Worth writing down in a routine: not shell plumbing, and not a throwaway script."""
+    """Part of the work: not shell plumbing, and not a throwaway script."""
     name = program(command)
     if name in _PLUMBING or "$" in command.argv[0]:
         return False
     is_script = not {"-c", "-e", "-"}.isdisjoint(command.argv[1:4]) and name != "git"
     return not (is_script or asks_for_help(command))
-
-
-def outline(command: Command, cwd: str) -> str:
-    """The command with its options, and `…` for what belongs to one occasion."""
-    words = head(command)
-    for word in command.typed[len(words) :]:
-        is_general = word.startswith("-") or (len(word) < 60 and _GENERAL.fullmatch(word))
-        word = word.removeprefix(cwd + "/") if is_general and len(word) < 60 else "…"
-        if word != "…" or words[-1] != "…":
-            words = [*words, word]
-    return " ".join(words)
 
 
 def shown(command: Command, cwd: str = "", limit: int = 90) -> str:

@@ -30,8 +30,9 @@ _CHATTER = lazy(
 )
 _EPILOGUE = lazy(r"exit(?:ed)? (?:with )?(?:code|status)|Error \d+$|complete log of|task failed")
 _SHELL_PREFIX = lazy(r"^(?:\S*\bz?(?:ba)?sh|\(eval\)):(?: ?(?:line )?\d+:)? ")
-_VARIABLE = lazy(r"\S*[/\\]\S*|\b[0-9a-f]{7,}\b|\d[\d.:,]*")
-_QUOTED = lazy(r"(?<!\w)(['\"`])[^'\"`]{1,200}\1")
+# An error's code, such as `E0425`, is the one number that names a cause.
+_VARIABLE = lazy(r"\S*[/\\]\S*|\b[0-9a-f]{7,}\b|(?<![A-Z\d])\d[\d.:,]*")
+QUOTED = lazy(r"(?<!\w)(['\"`])[^'\"`]{1,200}\1")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Diagnosis:
             return line[: line.rfind(self.subject) + len(self.subject)][-80:].lower()
         if self.symptom in ("other", "bad_argument"):
             typed = " ".join(word for each in self.suspects for word in each.argv)
-            line = _QUOTED.sub(lambda m: "*" if m[0][1:-1] in typed else m[0], line)
+            line = QUOTED.sub(lambda m: "*" if m[0][1:-1] in typed else m[0], line)
         return signature_of(line)
 
 
@@ -156,7 +157,7 @@ def _unrecognised(call: Event, commands: list[Command]) -> Diagnosis | None:
     if call.outcome != "failed" and (call.output_size > SHORT_OUTPUT or only_text):
         return None
     lines = [line.strip()[:300] for line in call.output.splitlines()]
-    lines = [line for line in lines if not _CHATTER.match(line)]
+    lines = [line for line in lines if not (_CHATTER.match(line) or symptoms.PASSED.search(line))]
     causes = [line for line in lines if not _EPILOGUE.search(line)]
     symptom: Symptom = "other"
     line = next(filter(_LABELLED.match, causes), "")

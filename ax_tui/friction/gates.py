@@ -1,4 +1,4 @@
-"""Checks that work must pass, and the lesson "run this before you commit"."""
+"""Tests, builds and linters: which kind a command is, and whether it passed."""
 
 import re
 
@@ -6,17 +6,16 @@ from ax_tui.core.events import Event
 from ax_tui.core.patterns import lazy
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import extent
+from ax_tui.friction.check_builders import Predicate, any_of
 from ax_tui.friction.timeline import Timeline
-from ax_tui.friction.wording import Predicate, any_of, check_of, literal
 from ax_tui.rules.shell import Command
 
-FORMATTING = r"format|prettier|\bblack\b|spotless"
 KINDS = {
     "lint": lazy(
         r"lint|clippy|rubocop|\bruff\b|flake8|\bvet\b|pre-commit|checkstyle|\bbiome\b",
         re.IGNORECASE,
     ),
-    "format": lazy(rf"fmt|{FORMATTING}", re.IGNORECASE),
+    "format": lazy(r"fmt|format|prettier|\bblack\b|spotless", re.IGNORECASE),
     "types": lazy(r"type.?check|type errors?|\btsc\b|mypy|pyright", re.IGNORECASE),
     "tests": lazy(r"\w*tests?\b|\brspec\b|\bjest\b", re.IGNORECASE),
     "build": lazy(r"\bbuild|compil", re.IGNORECASE),
@@ -37,11 +36,6 @@ COMMIT: Predicate = any_of(
 )
 
 
-def words_of(command: Command) -> list[str]:
-    """The command's name, with the option that makes it a fixer if it has one."""
-    return [*cmd.head(command), *(each for each in cmd.options(command) if _FIXES.search(each))]
-
-
 def kind_of(command: Command) -> str | None:
     if cmd.is_look_around(command) or {"git", "gh"} & set(command.argv[:2]):
         return None
@@ -54,24 +48,11 @@ def _kind_named(name: str) -> str | None:
 
 
 def is_fixer(command: Command) -> bool:
-    kind, only_looks = (
-        kind_of(command),
-        any("check" in word or "verify" in word for word in command.argv[1:]),
-    )
+    """A formatter, or a linter that was asked to fix what it finds."""
+    kind, words = kind_of(command), [*cmd.head(command), *cmd.options(command)]
+    only_looks = any("check" in word or "verify" in word for word in command.argv[1:])
     return (kind == "format" and not only_looks) or (
-        kind != "tests" and bool(_FIXES.search(" ".join(words_of(command))))
-    )
-
-
-def is_commit(command: Command) -> bool:
-    return any(command.argv[n : n + 2] == ["git", "commit"] for n in (0, 1))
-
-
-def before_commit(words: list[str]) -> Predicate:
-    """A commit, with no run of this command since the last edit."""
-    starts = [literal(word) for word in words if word[0] != "-" or word == "-m"]
-    return check_of(
-        COMMIT, {"without": {"step": {"command": {"starts": starts}}, "since": {"tool": ["edit"]}}}
+        kind != "tests" and any(map(_FIXES.search, words))
     )
 
 

@@ -5,23 +5,25 @@ Those are English, Chinese, Japanese, Spanish, German, French and Portuguese.
 
 import re
 
-from msgspec import Struct
-
+from ax_tui.core.findings import Rule
 from ax_tui.core.patterns import lazy
 from ax_tui.core.words import NEGATION
 
-MAX_SENTENCE = 220
-# One standing order is enough for a proposal, so it has to be short and sure.
-MAX_ORDER = 120
-_HEDGE = lazy(r"\b(?:maybe|perhaps|i think|i guess|not sure)\b", re.IGNORECASE)
+# Anything longer is a specification or a paste, whose "never"s are about the task at hand.
+MAX_PROMPT = 600
+MAX_RULE = 160
+# Words that leave it open, or tie it to the moment.
+_HEDGE = lazy(
+    r"\b(?:maybe|perhaps|i think|i guess|not sure|yet|(?:for|right) now|this (?:time|one)|today)\b",
+    re.IGNORECASE,
+)
 _LEAD = r"(?:(?:and|also|but|ok|please|pls|important|note|remember|por favor|bitte|no|nein|non|não)[,:!]? +)*"
 _STANDING = lazy(
     rf"^{_LEAD}(?:(?:you|we) (?:should|must|need to) )?(?:always|never)\b(?! ?(?:mind|is|was|has|had|seen|heard)\b)"
     r"|\byou (?:always|never) (?:need|have|should|must)\b"
-    r"|\b(?:from now on|going forward|in (?:the )?future,|do(?:n['’]?t| not) ever|how many times"
-    r"|i (?:already )?told you,? (?:not to|never|always|to (?:always|never|use)|do(?:n['’]?t| not))"
+    rf"|\bfrom now on\W*$|^{_LEAD}(?:from now on|(?:going forward|in (?:the )?future),|do(?:n['’]?t| not) ever"
     r"|a partir de (?:ahora|agora)|de ahora en adelante|ab (?:jetzt|sofort)|in zukunft|désormais|dorénavant"
-    r"|à partir de maintenant|daqui (?:pra|para a) frente)\b"
+    r"|à partir de maintenant|daqui (?:pra|para a) frente)(?!\w)"
     rf"|^{_LEAD}(?:siempre|nunca|jamás|sempre|immer|niemals|nie|toujours|jamais)\b"
     rf"|^{_LEAD}(?:usa|use|utiliza|verwende|benutze|nutze|utilise[sz]?|n['’]utilise[sz]?"
     rf"|ne \w+) (?:siempre|sempre|immer|nie|niemals|toujours|jamais)\b"
@@ -38,14 +40,13 @@ _REPORT = lazy(
     r"|以[後后]再|(?:总是|總是|一直).*(?:报错|報錯|失[败敗])",
     re.IGNORECASE,
 )
-_CORRECTING = lazy(
+_LASTING = lazy(
+    r"\b(?:always|never(?! ?mind)|(?:every|each|next) time|from now on|in (?:the )?future|remember (?:to|that|this))\b",
+    re.IGNORECASE,
+)
+_REBUTTAL = lazy(
     r"^(?:no+|nope|wrong|stop|wait|actually|nein|falsch|non|não|nao|errado|mal)\s*[,.!:;—–-]"
-    rf"|^{_LEAD}(?:do(?:n['’]?t| not) (?!worry|know|think|care|mind|we |you |have|see|need)"
-    rf"|stop \w+ing|no (?:uses|hagas)|não (?:use|faça)|n['’]utilise)"
-    r"|\b(?:(?:you|we) should(?:n['’]?t| not)|that['’]s (?:wrong|not what)|i said|i told you|instead of"
-    r"|rather than|en (?:vez|lugar) de"
-    r"|em vez de|ao invés de|anstatt|statt|au lieu de|plutôt que)\b|, (?:not|no|nicht|pas|não) \S+$"
-    r"|違う|違います|ちがう|ではなく|じゃなく|ないで|やめて|不對|不对|不是.*[而，,]|不要|錯了|错了|[別别]用",
+    r"|^(?:違う|違います|ちがう|いや|不對|不对|錯了|错了)",
     re.IGNORECASE,
 )
 _OPENER = lazy(
@@ -55,11 +56,14 @@ _OPENER = lazy(
     re.IGNORECASE,
 )
 _QUESTION = lazy(
-    r"[?？]\s*$|^(?:why|what|how|is|are|does|did|should)\b(?! many times)|[吗嗎]$|ですか",
+    r"[?？]\s*$|^(?:why|what|how|is|are|does|did|should)\b|[吗嗎]$|ですか",
     re.IGNORECASE,
 )
 _SENTENCE_END = lazy(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_QUOTED_BLOCK = lazy(r"```.*?(?:```|\Z)|^>.*$", re.DOTALL | re.MULTILINE)
+# A fence, a quotation, and the lines that a colon introduces are material to work on.
+_MATERIAL = lazy(
+    r"```.*?(?:```|\Z)|^>[^\n]*|:[ \t]*\n.*|(?<!\w)[\"“][^\"”]{20,}[\"”]", re.DOTALL | re.MULTILINE
+)
 
 _THING = r"`[^`\n]{1,60}`|(?<![\w./:@+-])[A-Za-z.][\w./:@+-]{0,60}(?<![.:])"
 _THINGS = rf"(?:{_THING})(?: (?:{_THING})){{0,3}}?"
@@ -89,37 +93,42 @@ _LONE_PREFERENCE = lazy(
 _NOT_THINGS = frozenset("it this that them the a an those these one".split())
 
 
-class Steer(Struct, frozen=True):
-    """`text` is the instruction without its "no,". `prefer` and `over` are set for "use X, not Y"."""
-
-    text: str
-    is_standing: bool
-    prefer: str = ""
-    over: str = ""
+def corrects(prompt: str) -> bool:
+    """Whether it opens by saying no, or forbids something."""
+    return bool(_REBUTTAL.match(prompt) or NEGATION.match(prompt))
 
 
-def steers_in(prompt: str, after_a_stop: bool) -> list[Steer]:
-    """The instructions in a person's prompt. After a rejection, any short statement is one."""
-    sentences = [
-        each.strip(" -*•\t") for each in _SENTENCE_END.split(_QUOTED_BLOCK.sub("", prompt))
-    ]
-    sentences = [each for each in sentences if each]
-    steers, is_correcting = [], after_a_stop
-    for sentence in sentences[:6]:
-        is_standing = _STANDING.search(sentence) is not None and not _REPORT.search(sentence)
-        corrects = is_correcting or _CORRECTING.search(sentence) is not None
+def sets_a_rule(prompt: str) -> bool:
+    """Whether a sentence of it may be meant to hold from now on, for a writer to judge."""
+    return any(
+        _is_standing(each) or (_LASTING.search(each) and not _REPORT.search(each))
+        for each in _sentences(prompt)
+        if not _QUESTION.search(each)
+    )
+
+
+def rules_in(prompt: str, after_a_stop: bool = False) -> list[Rule]:
+    """Each standing order, each "use X, not Y", and each ban or preference that answers the agent."""
+    rules, answers = [], after_a_stop
+    for sentence in _sentences(prompt) if len(prompt) <= MAX_PROMPT else []:
+        answers |= _REBUTTAL.match(sentence) is not None
         text = _OPENER.sub("", sentence).rstrip(".!。！ ")
-        is_correcting = (
-            corrects and not text
-        )  # A bare "No." makes the next sentence the correction.
-        if (
-            (is_standing or corrects)
-            and 3 < len(text) <= MAX_SENTENCE
-            and not _QUESTION.search(sentence)
-        ):
-            is_standing &= len(text) <= MAX_ORDER and not _HEDGE.search(text)
-            steers.append(Steer(text, is_standing, *preference_in(text)))
-    return steers
+        if not 3 < len(text) <= MAX_RULE or _QUESTION.search(sentence) or _HEDGE.search(text):
+            continue
+        rule = Rule(text, _is_standing(sentence), *preference_in(text))
+        if rule.is_standing or rule.over or (answers and (rule.prefer or NEGATION.match(text))):
+            rules.append(rule)
+        answers = False
+    return rules
+
+
+def _sentences(prompt: str) -> list[str]:
+    parts = (each.strip(" -*•\t") for each in _SENTENCE_END.split(_MATERIAL.sub("", prompt)))
+    return list(filter(None, parts))
+
+
+def _is_standing(sentence: str) -> bool:
+    return _STANDING.search(sentence) is not None and not _REPORT.search(sentence)
 
 
 def preference_in(text: str) -> tuple[str, str]:

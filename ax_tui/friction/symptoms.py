@@ -15,6 +15,7 @@ Symptom = Literal[
     "unmatched_glob",
     "shell_syntax",
     "blocked",
+    "network",
     "missing_path",
     "work",
     "other",
@@ -128,6 +129,21 @@ _WORDINGS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
         r"|\b(?:EPERM|ENOTFOUND|EAI_AGAIN)\b",
     ),
     (
+        "network",
+        (
+            "eof",
+            "timeout",
+            "timed out",
+            "connection reset",
+            "econnreset",
+            "gateway",
+            "unavailable",
+            "rate limit",
+        ),
+        r"https?://\S+:? (?:unexpected )?EOF$|ECONNRESET|ETIMEDOUT|(?i:(?:i/o|handshake|gateway) time-?out"
+        r"|connection (?:reset|timed out)|bad gateway|service unavailable|rate limit exceeded)",
+    ),
+    (
         "work",
         ("fail", "error", "panic", "warning:", "diff in", "would reformat", ".go:", "━━", "✕", "●"),
         r"^(?:--- |\()?(?:FAIL|FAILED|fail)\b\W+\w|^[✕●] |Assertion(?:Failed)?Error|panicked at|^panic:"
@@ -151,6 +167,8 @@ _WORDINGS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
 _PATTERNS = [(symptom, hints, lazy(pattern)) for symptom, hints, pattern in _WORDINGS]
 _HINTS = Hints(hint for _, hints, _ in _PATTERNS for hint in hints)
 _LINES_PER_HINT = 12
+# A passing test's name may quote any error.
+PASSED = lazy(r"^(?:\S+: +)?(?:\(pass\)|[✓✔√]|ok \d|(?:--- )?PASS\b)|\.\.\. ok$|\bPASSED\b")
 
 
 def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
@@ -163,7 +181,7 @@ def find(output: str, with_work: bool = True) -> list[tuple[Symptom, str, str]]:
             continue
         for number in sorted({n for hint in hints for n in hinted.get(hint, ())[:_LINES_PER_HINT]}):
             line = lines[number].strip()[:400]
-            if match := pattern.search(line):
+            if (match := pattern.search(line)) and not PASSED.search(line):
                 groups = match.groupdict()
                 found.append(
                     (symptom, groups.get("subject") or groups.get("bare") or "", line.rstrip("━ "))

@@ -1,4 +1,4 @@
-"""One session as the detectors see it. Commands are parsed and diagnosed at most once."""
+"""One session as it is analysed. Commands are parsed and diagnosed at most once."""
 
 import os
 import posixpath

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from ax_tui.commits.importing import import_commits
 from ax_tui.commits.reported import add_reported_commits
-from ax_tui.friction.detectors import quick_fix
 from ax_tui.history.indexing import index_commits
-from ax_tui.store import frictions, queues
+from ax_tui.store import queues
 from ax_tui.store.database import graph
 
 
@@ -17,8 +16,6 @@ def follow_commits() -> Iterator[None]:
         with graph.writing():
             add_reported_commits(repository)
             index_commits(repository)
-            found = list(quick_fix.find_in(repository))
-            frictions.replace_cause(quick_fix.cause_for(repository), found)
             queues.add("drift", [repository])
             queues.done("commits", [repository])
         yield

@@ -13,7 +13,6 @@ from msgspec import Struct
 from ax_tui.commits.linking import links_of
 from ax_tui.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
 from ax_tui.core.text import clip, code, compact, count, gist, series
-from ax_tui.friction.detectors import unverified_ending
 from ax_tui.history.scope import IN_SCOPE, Scope
 from ax_tui.store import events, repositories
 from ax_tui.store.database import graph, ledger
@@ -60,18 +59,19 @@ def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
 def _friction(scope: Scope) -> Iterator[Finding]:
     rows = _rows(
         """cause, finding, max(ended_at), count(DISTINCT family),
-           total(coalesce(json_extract(finding, '$.wasted_calls'), 1)) AS calls,
-           total(json_extract(finding, '$.wasted_tokens')) AS tokens""",
+           total(coalesce(json_extract(finding, '$.wasted_calls'), 1)) AS all_calls,
+           total(json_extract(finding, '$.wasted_tokens')) AS all_tokens""",
         "friction",
-        "AND cause != '' AND json_extract(finding, '$.is_told') IS NULL "
-        "GROUP BY cause ORDER BY tokens DESC, calls DESC",
+        "AND cause != '' AND kind != 'check' AND json_extract(finding, '$.is_told') IS NULL "
+        "GROUP BY cause ORDER BY all_tokens DESC, all_calls DESC",
         scope,
     )
     for cause, finding, _, sessions, calls, tokens in rows:
         friction = json.loads(finding)
         sig = ledger.value(
-            """SELECT sig FROM lesson_source JOIN proposal USING (lesson)
-               WHERE cause = ?1 AND purpose = 'fix' AND (?2 IS NULL OR repository = ?2)""",
+            """SELECT sig FROM lesson_source JOIN proposal USING (lesson) JOIN lesson ON id = lesson
+               WHERE cause = ?1 AND purpose = 'fix' AND (supported OR status != 'open')
+                 AND (?2 IS NULL OR lesson_source.repository = ?2)""",
             *(cause, scope.repository),
         )
         note = f"{count(int(calls), 'call')} in {count(sessions, 'session')}" + (
@@ -135,12 +135,12 @@ def _unverified(scope: Scope) -> Iterator[Finding]:
     rows = _rows(
         "iif(title = '', opening, title), finding",
         "friction",
-        f"AND json_extract(finding, '$.detector') = '{unverified_ending.NAME}' ORDER BY ended_at DESC",
+        "AND kind = 'unverified' ORDER BY ended_at DESC",
         scope,
     )
     for title, finding in rows:
         friction = json.loads(finding)
-        files = friction["detail"]["files"]
+        files = friction["ran"]
         yield Finding(
             gist(title, 100) or "(no prompt)",
             len(files),

@@ -42,7 +42,7 @@ def _own_retro(session: SessionView) -> RetroView:
     # A session that went on after its retro was written keeps those words, and gains the news.
     later = [each for each in frictions.of_session(session.number) if each.at > own.at]
     _add(own.retro.failed, "Later", [each.problem for each in later])
-    _add(own.retro.next, "Later", [each.advice for each in later if each.advice])
+    _add(own.retro.next, "Later", [e.rule.text for e in later if e.rule and e.rule.is_standing])
     return RetroView(session, own.retro, own.author)
 
 

@@ -11,7 +11,7 @@ from ax_tui.core.roles import Role
 from ax_tui.core.text import one_line, series
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import gates
-from ax_tui.friction.speech import steers_in
+from ax_tui.friction.speech import corrects, rules_in
 from ax_tui.friction.timeline import Timeline
 
 Kind = Literal[
@@ -81,7 +81,9 @@ def _parts(
             each.kind == "interrupt" or each.outcome == "rejected"
             for each in events[max(0, index - 2) : index]
         )
-        is_steer = index > 0 and (after_a_stop or bool(steers_in(event.text, False)))
+        is_steer = index > 0 and (
+            after_a_stop or corrects(event.text) or bool(rules_in(event.text))
+        )
         yield "steer" if is_steer else "prompt", one_line(event.text, PROMPT_LENGTH), False
     elif event.kind == "brief":
         yield "brief", one_line(event.text, PROMPT_LENGTH), False

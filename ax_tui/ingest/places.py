@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ax_tui.ingest.checkouts import Checkout, checkout_at, has_branch, remote_alias
+from ax_tui.ingest.workspaces import join_workspaces
 from ax_tui.store import queues, repositories
 from ax_tui.store.database import array, graph, ledger
 
@@ -17,7 +18,7 @@ _HOME = re.compile(r"/?|/root|(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+)?|[A-Za-z]:
 
 def place_sessions() -> None:
     _start_again_with_a_new_ledger()
-    locate = cache(_locate)
+    locate, has_placed = cache(_locate), False
     for numbers in queues.batches("places"):
         sessions = graph.rows(
             """SELECT number, cwd, branch, remote FROM session
@@ -25,6 +26,7 @@ def place_sessions() -> None:
                ORDER BY length(cwd)""",
             array(numbers),
         ).fetchall()
+        has_placed |= bool(sessions)
         with ledger.writing():
             places = [
                 (*locate(cwd, "" if branch == "HEAD" else branch, remote), number)
@@ -38,6 +40,11 @@ def place_sessions() -> None:
             queues.done("places", numbers)
             for repository, checkout in {place[:2] for place in places if place[0]}:
                 _adopt_strays(repository, checkout)
+    if has_placed or not queues.mark("workspaces"):
+        with ledger.writing():
+            join_workspaces()
+        with graph.writing():
+            queues.set_mark("workspaces", "joined")
     _follow_merges()
 
 

@@ -8,10 +8,11 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft
 from ax_tui.core.text import code, count, series
 from ax_tui.knowledge import lessons_file
-from ax_tui.knowledge.wording import draft_from, ensure_checkable
+from ax_tui.knowledge.wording import draft_from
 from ax_tui.lessons.stated import Source
+from ax_tui.lessons.verifier import ensure_specific
 from ax_tui.project.manifests import stack_of
-from ax_tui.project.written_rules import rules_in
+from ax_tui.rulebook.rules import rules_in
 from ax_tui.sources import git
 from ax_tui.sources.documents import text_of
 from ax_tui.sources.guidance import guidance_files
@@ -47,7 +48,7 @@ def discover(checkout: Path, repository: str) -> Iterator[tuple[Draft, Source]]:
     )
     for words, quote in (*found, *_written_elsewhere(checkout, said)):
         try:
-            ensure_checkable(words)
+            ensure_specific(words)
             yield draft_from(words), Source("imported", quote, repository)
         except AxError:
             continue

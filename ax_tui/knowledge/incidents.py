@@ -7,7 +7,7 @@ import msgspec
 
 from ax_tui.core.accounts import Account, Severity
 from ax_tui.core.json_text import object_in
-from ax_tui.friction.speech import steers_in
+from ax_tui.friction.speech import rules_in
 from ax_tui.knowledge.wording import tidied
 from ax_tui.llm.asking import ask, backend_named
 
@@ -161,7 +161,7 @@ def _stated_correction(text: str) -> str:
     steers = (
         each.text
         for words in (*said[::-1], *text.splitlines()[:200])
-        for each in steers_in(words, False)
+        for each in rules_in(words, after_a_stop=words in said)
         if each.is_standing or words in said
     )
     orders = (*steers, *_ORDERED.findall(text)[::-1])

@@ -5,10 +5,10 @@ from typing import Literal
 from msgspec import Struct
 
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Confidence, Draft, confidence_of
+from ax_tui.core.findings import Confidence, Draft
 from ax_tui.core.text import has_words
 from ax_tui.experiments.listing import ExperimentView, view_of
-from ax_tui.proposals.ranking import is_refuted
+from ax_tui.lessons.verifier import is_refuted
 from ax_tui.store import repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Lesson, Proposal, running_experiments
@@ -38,7 +38,7 @@ class LessonView(Struct, frozen=True):
 
     @property
     def confidence(self) -> Confidence:
-        return confidence_of(self.sessions)
+        return self.draft.confidence_with(self.sessions)
 
     @property
     def verdict(self) -> str | None:

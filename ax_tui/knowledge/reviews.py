@@ -8,7 +8,8 @@ from ax_tui.core.findings import Fix
 from ax_tui.core.json_text import object_in
 from ax_tui.core.redaction import clean
 from ax_tui.friction.bypass import advises_a_bypass
-from ax_tui.knowledge.wording import MAX_TEXT, ensure_checkable, tidied
+from ax_tui.knowledge.wording import MAX_TEXT, tidied
+from ax_tui.lessons.verifier import ensure_specific
 
 QUESTIONS = {
     "expected": "What was supposed to happen?",
@@ -47,7 +48,7 @@ def checked(review: Review) -> Review:
             raise AxError(
                 f"`{name}` needs an answer of at most {limit:,} characters. {QUESTIONS[name]}"
             )
-    ensure_checkable(review.next)
+    ensure_specific(review.next)
     for fix in review.fixes:
         if fix.old == fix.new:
             raise AxError(

@@ -3,8 +3,8 @@
 import re
 
 from ax_tui.core.findings import Draft
+from ax_tui.core.text import slug
 from ax_tui.friction import extent
-from ax_tui.friction.wording import slug
 from ax_tui.rules import shell
 
 # Each domain's topics, by the words that mark them.

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ax_tui.core.findings import Draft, Witnessed, fixes_by_support, witnesses
+from ax_tui.core.findings import Draft, Witnessed, changes_by_support, witnesses
 from ax_tui.store import repositories
 
 
@@ -15,10 +15,10 @@ def by_repository(seen: list[Witnessed]) -> dict[str, list[Witnessed]]:
 
 def sharing_a_fix(seen: list[Witnessed]) -> list[list[Witnessed]]:
     """Split one cause where repositories cure it differently. The largest group comes first."""
-    overall = next((fix for fix, _ in fixes_by_support(seen)), "")
+    overall = next((fix for fix, _ in changes_by_support(seen)), "")
     fix_in = {}
     for repository, own in by_repository(seen).items():
-        fix, support = next(iter(fixes_by_support(own)), ("", 0))
+        fix, support = next(iter(changes_by_support(own)), ("", 0))
         # A folder known only by its path may be one more worktree, so it needs more to differ.
         stands_apart = support >= 2 or (fix != overall and repositories.is_identified(repository))
         fix_in[repository] = fix if stands_apart else overall

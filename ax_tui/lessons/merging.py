@@ -1,15 +1,13 @@
-"""One lesson for one cause, across wordings and detectors. Opposites stay apart."""
+"""One lesson for one cause, across wordings and writers. Opposites stay apart."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 from ax_tui.core.findings import Draft
 from ax_tui.core.words import are_alternatives, claim, is_negative, keywords, overlap
+from ax_tui.lessons.verifier import SAME_WORDS
 from ax_tui.store import repositories
-from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Lesson
-
-SAME_WORDS = 0.75
 
 
 @dataclass(frozen=True)
@@ -21,10 +19,6 @@ class Known:
     @cached_property
     def words(self) -> frozenset[str]:
         return keywords(self.draft.request or self.draft.title)
-
-    @cached_property
-    def moments(self) -> set[int]:
-        return set(ledger.column("SELECT event FROM evidence WHERE lesson = ?", self.id))
 
     def meets(self, other: "Known") -> bool:
         """Whether some session could be given both."""
@@ -49,17 +43,8 @@ def are_the_same(one: Known, other: Known) -> bool:
         return False
     if not one.meets(other) or are_opposed(one, other) or bool(a.request) != bool(b.request):
         return False
-    if a.request:  # Two halves of one request, or two wordings of it that led to the same steps.
-        sizes = sorted([len(one.moments) or 1, len(other.moments) or 1])
-        shared = (
-            len(one.moments & other.moments) / sizes[0 if not (a.commands and b.commands) else 1]
-        )
-        ours, theirs = set(a.commands), set(b.commands)
-        is_translated = a.request.isascii() != b.request.isascii() and (
-            bool(ours and theirs) and (ours <= theirs or theirs <= ours)
-        )
-        is_reworded = bool(one.words & other.words) and overlap(ours, theirs) >= 0.75
-        return shared >= 0.5 or is_translated or is_reworded
+    if a.request:
+        return a.name == b.name
     if a.prefer and b.prefer:
         return a.prefer == b.prefer and (a.over == b.over or not (a.over and b.over))
     if _only_forbids(one, b.over) or _only_forbids(other, a.over):
@@ -68,7 +53,7 @@ def are_the_same(one: Known, other: Known) -> bool:
         return bool(
             a.check["mistake"] == b.check["mistake"]
             and a.check["when"] == b.check["when"]
-            and not (a.prefer or b.prefer)
+            and not (a.prefer or b.prefer or "model" in (a.author, b.author))
         )
     return (
         is_negative(a.title) == is_negative(b.title)

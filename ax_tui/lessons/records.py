@@ -3,9 +3,9 @@
 from msgspec.structs import replace
 
 from ax_tui.core.events import id_of
-from ax_tui.core.findings import Draft, Friction, Witnessed, fixes_by_support, witnesses
-from ax_tui.friction.catalogue import draft_lesson
+from ax_tui.core.findings import Draft, Friction, Witnessed, changes_by_support
 from ax_tui.lessons.grouping import scope_of
+from ax_tui.lessons.rules_writer import write_or_none
 from ax_tui.rules import clock, schema
 from ax_tui.store import entries, frictions, repositories
 from ax_tui.store.database import array, graph, ledger, rows_of
@@ -27,34 +27,29 @@ def rebuild(lesson_id: str) -> None:
     places: dict[str, list[str]] = {}
     for cause, repository in sources.fetchall():
         places.setdefault(cause, []).append(repository)
-    parts = []
+    fed = []
     for cause, ids in places.items():
         wanted = set(repositories.current(ids))
-        if part := [each for each in frictions.of_cause(cause) if each.repository in wanted]:
-            parts.append(part)
-    parts.sort(key=witnesses, reverse=True)
+        fed += [each for each in frictions.of_cause(cause) if each.repository in wanted]
+    fed.sort(key=lambda each: -each.friction.at)
     stated = rows_of(Statement, "lesson = ? ORDER BY at DESC", lesson_id)
     stated.sort(key=lambda each: bool(each.signer))  # A pack's words do not replace this machine's.
-    # Of several causes, exact edits say the most, then a check, and then a person's own brief.
+    # Exact edits say the most, and then a check.
     draft = max(
-        [*(each.draft for each in stated), *filter(None, map(draft_lesson, parts))],
-        key=lambda each: (
-            bool(each.fixes),
-            each.check is not None,
-            bool(each.request and not each.commands),
-        ),
+        [*(each.draft for each in stated), *filter(None, [write_or_none(fed)])],
+        key=lambda each: (bool(each.fixes), each.check is not None),
         default=None,
     )
     moments = {
         (each.session, each.friction.event or each.friction.problem): each
-        for part in [list(map(_as_a_witness, stated)), *parts]
-        for each in part
+        for each in [*map(_as_a_witness, stated), *fed]
     }
     seen = sorted(moments.values(), key=lambda e: -e.friction.at)
     lost = _witnesses_lost_from_the_graph(lesson_id)
     lost = {each: lost[each] for each in lost.keys() - {"", *(e.session for e in stated)}}
     if draft:
-        draft = replace(draft, needs_witnesses=0) if stated else draft
+        if any(each.draft.author != "model" for each in stated):  # Somebody vouches for it.
+            draft = replace(draft, needs_witnesses=0)
         _save(lesson_id, draft, seen, lost, [each for each in stated if each.signer])
     elif not lost:
         ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
@@ -63,7 +58,7 @@ def rebuild(lesson_id: str) -> None:
 def _as_a_witness(stated: Statement) -> Witnessed:
     family = graph.value("SELECT family FROM session WHERE id = ?", stated.session)
     friction = Friction(
-        "", "", stated.event, stated.at, stated.quote, origin=stated.origin, wasted_calls=0
+        "", stated.event, stated.at, stated.quote, origin=stated.origin, wasted_calls=0
     )
     (repository,) = repositories.current([stated.repository])
     return Witnessed(friction, stated.session, family or stated.session or stated.id, repository)
@@ -91,8 +86,8 @@ def _save(
     if not ledger.value(
         "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id
     ):
-        lesson.repository = scope_of(draft, seen)
         lesson.draft = known.draft if known and known.draft.author != "ax" else draft
+        lesson.repository = scope_of(lesson.draft, seen)
     lesson.supported = True
     lesson.repositories = sorted({each.repository for each in seen} - {""})
     families = {*lost.values(), *(each.family for each in seen)} - {each.id for each in packed}
@@ -128,10 +123,15 @@ def _save(
 
 def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
     """One entry for each witness, those that show the fix first, and then some repeats."""
-    best = next((fix for fix, _ in fixes_by_support(seen)), "")
+    best = next((key for key, _ in changes_by_support(seen)), "")
+
+    def lacks_the_fix(each: Witnessed) -> tuple[bool, bool]:
+        changes = each.friction.failure.changes if each.friction.failure else []
+        return all(change.key != best for change in changes), not each.friction.remedy
+
     leading: dict[str, Witnessed] = {}
     repeats = []
-    for each in sorted(seen, key=lambda e: (e.friction.fix != best, not e.friction.fix)):
+    for each in sorted(seen, key=lacks_the_fix):
         if leading.setdefault(each.family, each) is not each:
             repeats.append(each)
     return [*list(leading.values())[:MAX_QUOTED_WITNESSES], *repeats[:MAX_REPEAT_QUOTES]]

@@ -1,8 +1,9 @@
 """The stage that turns each changed cause of friction into lessons."""
 
 from ax_tui.core.findings import Witnessed
-from ax_tui.friction.catalogue import draft_lesson
 from ax_tui.lessons import grouping, merging, records, stated
+from ax_tui.lessons.retying import retie_lessons
+from ax_tui.lessons.rules_writer import write_or_none
 from ax_tui.store import frictions, queues, repositories
 from ax_tui.store.database import ledger
 
@@ -11,6 +12,7 @@ _FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}
 
 
 def learn_lessons() -> None:
+    retie_lessons()
     stated.tie_to_friction()
     for causes in queues.batches("lessons"):
         with ledger.writing():
@@ -33,9 +35,7 @@ def _merge_duplicates(changed: list[str]) -> None:
         if own and twins:
             keeper, *others = sorted((each.id for each in [own, *twins]), key=_seniority)
             # A fix written into one project must not swallow the lesson of another.
-            if _is_written_to_a_project(keeper) and any(
-                each.places != own.places for each in twins
-            ):
+            if _is_for_a_project(keeper) and any(each.places != own.places for each in twins):
                 continue
             for other in others:
                 if _status(other) != "accepted":
@@ -54,10 +54,8 @@ def _assign(cause: str) -> set[str]:
     ):
         feeds.setdefault(retired.get(repository, repository), set()).add(lesson)
     affected = {lesson for lessons in feeds.values() for lesson in lessons}
-    # A fix written into one repository does nothing for another, which gets a lesson of its own.
-    settled = {
-        place for place, lessons in feeds.items() if any(map(_is_written_to_a_project, lessons))
-    }
+    # A fix worded for one repository does nothing for another, which gets a lesson of its own.
+    settled = {place for place, lessons in feeds.items() if any(map(_is_for_a_project, lessons))}
     for place in settled:
         _join(cause, {place}, feeds[place])
     claimed: set[str] = set()
@@ -71,7 +69,7 @@ def _assign(cause: str) -> set[str]:
 
 
 def _found(cause: str, places: set[str], group: list[Witnessed]) -> str | None:
-    if draft_lesson(group) is None:
+    if write_or_none(group) is None:
         return None
     return _join(cause, places, {records.new_id(cause, min(places))})
 
@@ -101,6 +99,14 @@ def _status(lesson: str) -> str | None:
     return status
 
 
-def _is_written_to_a_project(lesson: str) -> bool:
-    sql = "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL AND checkout NOT NULL"
-    return bool(ledger.value(sql, lesson))
+def _is_for_a_project(lesson: str) -> bool:
+    """It is written into one, or a writer has worded it with only that one in view."""
+    return bool(
+        ledger.value(
+            """SELECT 1 FROM experiment WHERE lesson = ?1 AND closed_at IS NULL AND checkout NOT NULL
+               UNION SELECT 1 FROM statement JOIN lesson ON lesson.id = statement.lesson
+               WHERE lesson.id = ?1 AND lesson.repository NOT NULL
+                 AND json_extract(statement.draft, '$.author') IN ('model', 'user')""",
+            lesson,
+        )
+    )

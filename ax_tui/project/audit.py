@@ -1,7 +1,6 @@
 """What an audit finds, and the sessions that it goes by."""
 
 import os
-import shutil
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
@@ -12,6 +11,7 @@ from ax_tui.core.paths import Client
 from ax_tui.friction.timeline import Timeline, timeline_of
 from ax_tui.history.evidence import Cited
 from ax_tui.history.scope import IN_SCOPE, Scope
+from ax_tui.rulebook.checks import is_a_known_program
 from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE
 from ax_tui.store.database import graph
 
@@ -81,15 +81,3 @@ class History:
             path = os.path.join(self.scope.checkout or "", word)
             return word in self._programs or (os.path.isfile(path) and os.access(path, os.X_OK))
         return word in self._programs or is_a_known_program(word)
-
-
-def is_a_known_program(word: str) -> bool:
-    return word in _COMMON or (word not in _ALSO_WORDS and bool(shutil.which(word)))
-
-
-_COMMON = frozenset(
-    "git npm npx pnpm yarn bun pip uv poetry pytest cargo go make just docker sudo".split()
-)
-_ALSO_WORDS = frozenset(
-    "as test time yes true false print type file id link join install import script".split()
-)

@@ -17,8 +17,8 @@ from ax_tui.core.events import Event
 from ax_tui.core.paths import Client
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, one_line
+from ax_tui.friction.check_builders import GUARD_MARK
 from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN
-from ax_tui.friction.wording import GUARD_MARK
 from ax_tui.history.evidence import cite
 from ax_tui.project.audit import MAX_EVIDENCE, Audited, History
 from ax_tui.rules import shell

@@ -14,9 +14,9 @@ from ax_tui.friction.gates import changes_branch
 from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN, Timeline
 from ax_tui.history.evidence import cite
 from ax_tui.project.audit import MAX_EVIDENCE, Audited, History
-from ax_tui.project.rule_checks import RuleCheck, checks_for
-from ax_tui.project.written_rules import WrittenRule, rules_in
 from ax_tui.proposals.tracking import Sighting, Tracked, step_of
+from ax_tui.rulebook.checks import RuleCheck, checks_for
+from ax_tui.rulebook.rules import WrittenRule, rules_in
 from ax_tui.rules.checks import Watch
 from ax_tui.sources import git
 from ax_tui.sources.documents import front_matter, text_of

@@ -4,8 +4,8 @@ import json
 
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.text import clip, plain
+from ax_tui.friction.check_builders import GUARD_MARK
 from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN
-from ax_tui.friction.wording import GUARD_MARK
 
 MAX_DESCRIPTION = 1024  # Both clients refuse a skill with a longer one.
 
@@ -21,7 +21,9 @@ def skill_file(draft: Draft, name: str) -> str:
     )
     steps = "".join(f"{number}. {step}\n" for number, step in enumerate(draft.steps, 1))
     heading = name.replace("-", " ").capitalize()
-    return f"---\nname: {name}\ndescription: {quoted}\n---\n\n# {heading}\n\n{draft.text}\n\n## Steps\n\n{steps}"
+    return f"---\nname: {name}\ndescription: {quoted}\n---\n\n# {heading}\n\n{draft.text}\n" + (
+        steps and f"\n## Steps\n\n{steps}"
+    )
 
 
 def guidance_entry(draft: Draft, lesson_id: str) -> str:

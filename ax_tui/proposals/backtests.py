@@ -2,10 +2,9 @@
 
 from ax_tui.core.findings import Backtest, Draft
 from ax_tui.core.text import count
+from ax_tui.lessons.verifier import is_too_noisy_to_guard
 from ax_tui.rules.checks import can_guard
 from ax_tui.store.database import graph
-
-MAX_FALSE_ALARM_RATE = 0.02
 
 
 def backtest(tracked_key: int) -> Backtest:
@@ -31,6 +30,6 @@ def backtest(tracked_key: int) -> Backtest:
 def why_no_guard(draft: Draft, tested: Backtest) -> str | None:
     if not (draft.check and can_guard(draft.check)):
         return "this mistake cannot be seen before the call runs"
-    if tested.false_alarms and tested.false_alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls:
+    if is_too_noisy_to_guard(tested):
         return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
     return None

@@ -3,11 +3,12 @@
 from msgspec import Struct
 
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status, confidence_of
+from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status
 from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import FollowUp
+from ax_tui.lessons.verifier import WITNESSES_TO_PROMOTE, is_refuted
 from ax_tui.proposals.backtests import why_no_guard
-from ax_tui.proposals.ranking import is_refuted, score
+from ax_tui.proposals.ranking import score
 from ax_tui.rules import clock
 from ax_tui.store import events, repositories
 from ax_tui.store.database import ledger
@@ -47,7 +48,7 @@ class ProposalView(Struct, frozen=True):
 
     @property
     def confidence(self) -> Confidence:
-        return confidence_of(self.sessions)
+        return self.draft.confidence_with(self.sessions)
 
     @property
     def forms(self) -> list[Form]:
@@ -96,7 +97,7 @@ def list_proposals(
     now, checkouts = clock.now(), repositories.main_checkouts()
     found.sort(
         key=lambda pair: (
-            pair[0].follow_up is None and confidence_of(pair[1].witnesses) != "high",
+            pair[0].follow_up is None and pair[1].witnesses < WITNESSES_TO_PROMOTE,
             -score(pair[1], pair[0].backtest, now),
             pair[0].sig,
         )
@@ -127,6 +128,12 @@ def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
         return False
     has_support = lesson.supported and lesson.witnesses >= lesson.draft.needs_witnesses
     return has_support and not is_refuted(proposal.backtest)
+
+
+def is_shown(sig: str) -> bool:
+    """False for an open proposal that is withheld from the queue."""
+    proposal = Proposal.get_by_id(sig)
+    return proposal.status != "open" or _holds_up(proposal, Lesson.get_by_id(proposal.lesson))
 
 
 def find_proposal(given: str) -> ProposalView:

@@ -11,11 +11,6 @@ HALF_LIFE_DAYS = 60
 HALF_LIFE_SESSIONS = 12
 
 
-def is_refuted(tested: Backtest) -> bool:
-    """What the lesson calls a mistake mostly works, so it would mislead the agent."""
-    return tested.false_alarms >= 3 and tested.false_alarms * 2 > tested.matched_calls
-
-
 def score(lesson: Lesson, tested: Backtest, now: float) -> float:
     per_witness = (lesson.wasted_calls + lesson.wasted_tokens / 1000) / max(1, lesson.witnesses)
     cost = lesson.witnesses * (1 + math.log1p(per_witness))

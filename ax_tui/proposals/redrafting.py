@@ -10,8 +10,8 @@ from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
 from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction.bypass import advises_a_bypass
+from ax_tui.friction.check_builders import check_of, literal
 from ax_tui.friction.speech import preference_in
-from ax_tui.friction.wording import check_of, literal
 from ax_tui.llm.asking import ask
 from ax_tui.llm.backend import Backend
 from ax_tui.proposals.queue import ProposalView, Quote

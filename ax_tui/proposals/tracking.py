@@ -7,9 +7,9 @@ from typing import Any, Literal, NamedTuple
 
 from ax_tui.core.events import Event, key_of
 from ax_tui.core.findings import Draft
+from ax_tui.friction.check_builders import GUARD_MARK
 from ax_tui.friction.diagnosis import MISUSE
 from ax_tui.friction.timeline import Timeline, timeline_of
-from ax_tui.friction.wording import GUARD_MARK
 from ax_tui.proposals.sieve import needles_of, sift
 from ax_tui.rules.checks import Step, Watch, matches
 from ax_tui.rules.shell import QUOTING

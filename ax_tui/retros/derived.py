@@ -25,7 +25,7 @@ def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
     failing = [name for name, call in checks.items() if name not in passed]
     worked = [each.quote for each in frictions if each.remedy]
     worked += [f"{code(name)} passed" for name in passed] + _commits(timeline)
-    following = [each.advice for each in frictions if each.advice]
+    following = [each.rule.text for each in frictions if each.rule and each.rule.is_standing]
     following += [f"Look at {code(name)}: its last run failed" for name in failing]
     following += _unchecked(timeline, edits, list(checks.values()))
     return Retro(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ax_tui.activity.recording import record_activity
 from ax_tui.core import paths
 from ax_tui.friction import catalogue
+from ax_tui.friction.reflecting import has_read_a_dossier
 from ax_tui.friction.timeline import timeline_of
 from ax_tui.retros import receipts
 from ax_tui.retros.derived import derive
@@ -23,7 +24,7 @@ def review_sessions() -> Iterator[None]:
                 try:
                     _review(number)
                 except (ValueError, LookupError, TypeError, AttributeError) as error:
-                    # A detector's bug on one odd session must not hold up all the others.
+                    # A bug that shows on one odd session must not hold up all the others.
                     faults.log(str(paths.data_folder()), "detectors", faults.locate(error))
             queues.done("friction", numbers)
             queues.add("search", numbers)
@@ -43,6 +44,9 @@ def _review(number: int) -> None:
     timeline = timeline_of(number)
     receipts.redeem(timeline)
     record_activity(number, timeline)
+    if has_read_a_dossier(timeline):
+        frictions.mark_reflected(number)
+        queues.add("receipts", [number])
     found = catalogue.find_friction(timeline)
     frictions.replace(number, found)
     retro = as_json(derive(timeline, [each for each in found if each.is_told]))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import starmap
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -103,6 +103,37 @@ def events_of(number: int, session_id: str, condition: str = "TRUE") -> list[Eve
         if event.arguments:
             event.arguments = _decode(str(event.arguments))
     return found
+
+
+class Window(NamedTuple):
+    """An event with its session's folder, its turn there, and its neighbours in order."""
+
+    event: Event
+    folder: str
+    turn: int
+    before: list[Event]
+    after: list[Event]
+
+
+def window(key: int, before: int, after: int) -> Window | None:
+    found = graph.rows(
+        """SELECT own.session, id, coalesce(checkout, session.cwd),
+                  (SELECT count(*) FROM event AS e WHERE e.session = own.session AND e.number <= own.number)
+           FROM event AS own JOIN session ON session.number = own.session WHERE key = ?""",
+        key,
+    ).fetchall()
+    for session, session_id, folder, turn in found:
+        start = max(0, turn - 1 - before)
+        span = f"SELECT number FROM event WHERE session = ?1 ORDER BY number LIMIT {turn + after - start} OFFSET {start}"
+        near, at = events_of(session, session_id, f"number IN ({span})"), turn - 1 - start
+        return Window(near[at], folder, turn, near[:at], near[at + 1 :])
+    return None
+
+
+def key_at(session: int, turn: int) -> int | None:
+    sql = "SELECT key FROM event WHERE session = ? ORDER BY number LIMIT 1 OFFSET ?"
+    key: int | None = graph.value(sql, session, turn - 1) if turn > 0 else None
+    return key
 
 
 def file_of(event: Event) -> bytes | None:

@@ -1,34 +1,41 @@
 """Friction, stored by session and read back by cause."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 from ax_tui.core.findings import Friction, Witnessed
 from ax_tui.store import queues
-from ax_tui.store.database import as_json, graph
+from ax_tui.store.database import AMONG, array, as_json, graph
 
-# A cause that starts with this is not found, or replaced, a session at a time.
-ACROSS_SESSIONS = "across:"
+# For a query on `session`. A family that has read a dossier only repeats what others showed.
+IS_A_WITNESS = "family NOT IN (SELECT family FROM session WHERE has_reflected)"
+_WITNESSED = f"""SELECT finding, id, family, coalesce(repository, '') FROM friction
+                 JOIN session ON number = friction.session WHERE {IS_A_WITNESS}"""
 _decode = msgspec.json.Decoder(Friction).decode
 
 
 def replace(session: int, frictions: list[Friction]) -> None:
     """Save a session's friction, and queue only the causes whose friction is not as it was."""
-    own = f"FROM friction WHERE session = ? AND cause NOT GLOB '{ACROSS_SESSIONS}*'"
-    before = graph.rows(f"SELECT session, cause, finding {own}", session).fetchall()
-    after = [(session, each.cause, as_json(each)) for each in frictions]
-    graph.rows(f"DELETE {own}", session)
-    graph.run_many("INSERT INTO friction VALUES (?, ?, ?)", after)
-    queues.add("lessons", {cause for _, cause, _ in {*before} ^ {*after} if cause})
-
-
-def replace_cause(cause: str, frictions: list[tuple[str, Friction]]) -> None:
-    """For friction that is found across sessions. Each comes with its session's id."""
-    if graph.rows("DELETE FROM friction WHERE cause = ?", cause).rowcount or frictions:
-        queues.add("lessons", [cause])
+    before = graph.rows("SELECT cause, finding FROM friction WHERE session = ?", session).fetchall()
+    after = [(each.cause, as_json(each)) for each in frictions]
+    graph.rows("DELETE FROM friction WHERE session = ?", session)
     graph.run_many(
-        "INSERT INTO friction SELECT number, ?, ? FROM session WHERE id = ?",
-        ((cause, as_json(each), session) for session, each in frictions),
+        "INSERT INTO friction VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        (
+            (session, *row, e.kind, e.event, e.at, e.wasted_calls, e.wasted_tokens, e.is_pooled)
+            for row, e in zip(after, frictions, strict=True)
+        ),
     )
+    queues.add("lessons", {cause for cause, _ in {*before} ^ {*after} if cause})
+
+
+def mark_reflected(session: int) -> None:
+    """Its family's friction stops counting."""
+    sql = "UPDATE session SET has_reflected = 1 WHERE number = ? AND NOT has_reflected"
+    if graph.rows(sql, session).rowcount:
+        family = "SELECT number FROM session WHERE family = (SELECT family FROM session WHERE number = ?)"
+        queues.causes_changed(graph.column(family, session))
 
 
 def of_session(session: int) -> list[Friction]:
@@ -39,10 +46,19 @@ def of_session(session: int) -> list[Friction]:
 
 def of_cause(cause: str) -> list[Witnessed]:
     """Newest first."""
+    return _witnessed("cause = ?", cause)
+
+
+def at_turns(session: str, events: Iterable[int]) -> list[Witnessed]:
+    return _witnessed(f"id = ? AND event {AMONG}", session, array(events))
+
+
+def in_rows(rows: Iterable[int]) -> list[Witnessed]:
+    return _witnessed(f"friction.rowid {AMONG}", array(rows))
+
+
+def _witnessed(condition: str, *values: object) -> list[Witnessed]:
     rows = graph.rows(
-        """SELECT finding, id, family, coalesce(repository, '') FROM friction
-           JOIN session ON number = friction.session WHERE cause = ?""",
-        cause,
+        f"{_WITNESSED} AND {condition} ORDER BY at DESC, event, friction.rowid", *values
     )
-    found = [Witnessed(_decode(finding), *rest) for finding, *rest in rows]
-    return sorted(found, key=lambda each: (-each.friction.at, each.friction.event))
+    return [Witnessed(_decode(finding), *rest) for finding, *rest in rows]

@@ -8,7 +8,15 @@ from ax_tui.store.database import array, graph
 # `lessons` holds causes of friction, `backtests` keys of checks, `commits` and `drift` ids of repositories,
 # and the others session numbers.
 Stage = Literal[
-    "places", "friction", "lessons", "commits", "sightings", "backtests", "search", "drift"
+    "places",
+    "friction",
+    "lessons",
+    "commits",
+    "sightings",
+    "backtests",
+    "search",
+    "drift",
+    "receipts",
 ]
 BATCH = 200
 
@@ -26,6 +34,10 @@ def session_changed(numbers: Iterable[int]) -> None:
 def session_moved(numbers: list[int]) -> None:
     """To another family or repository, which changes what its friction counts towards."""
     session_changed(numbers)
+    causes_changed(numbers)
+
+
+def causes_changed(numbers: list[int]) -> None:
     graph.rows(
         """INSERT OR IGNORE INTO pending SELECT 'lessons', cause FROM friction
            WHERE session IN (SELECT value FROM json_each(?)) AND length(cause)""",
@@ -61,7 +73,7 @@ def set_mark(name: str, value: str) -> None:
 
 
 def requeue_on_new_version(version: int) -> None:
-    """Derive every session and lesson again, once, after the detectors have changed."""
+    """Derive every session and lesson again, once, after the analysis has changed."""
     if mark("friction version") != str(version):
         with graph.writing():
             session_moved(graph.column("SELECT number FROM session"))

@@ -72,7 +72,7 @@ def record(aliases: list[str], path: str) -> str:
 
 def _rank(path: str) -> tuple[bool, bool, int, str]:
     """Lowest for the path most likely to be the main checkout."""
-    return not os.path.isdir(path), "worktrees" in path, len(path), path
+    return not os.path.isdir(path), "worktrees" in path or "/workspaces/" in path, len(path), path
 
 
 def _merge(loser: str, keeper: str) -> None:

@@ -10,7 +10,7 @@ from ax_tui.core.findings import Form, Status
 from ax_tui.core.text import count
 from ax_tui.display.proposals import proposal_lines
 from ax_tui.display.text import Paragraph, literal, with_code
-from ax_tui.proposals.dossier import dossier_of
+from ax_tui.proposals.detail import detail_of
 from ax_tui.proposals.queue import ProposalView, find_proposal, list_proposals
 from ax_tui.tui.panes.pane import Pane
 from ax_tui.tui.triage import Triage
@@ -91,7 +91,7 @@ class ProposalsPane(Pane):
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         proposal = find_proposal(key)
-        return proposal_lines(dossier_of(proposal), *outlook(proposal))
+        return proposal_lines(detail_of(proposal), *outlook(proposal))
 
     def list_title(self) -> str:
         return " ".join(filter(None, [self.status.capitalize(), self.form, "proposals"]))

@@ -17,7 +17,7 @@ from ax_tui.store.database import graph
 MAX_STOPPED = 8
 
 
-class Dossier(Struct, frozen=True):
+class Detail(Struct, frozen=True):
     """`would_stop` is for a rule that was stated, whose matches no outcome can prove right or wrong."""
 
     proposal: ProposalView
@@ -32,8 +32,8 @@ class Dossier(Struct, frozen=True):
         return sorted({each.session: each.at for each in reversed(self.evidence)}.values())
 
 
-def dossier_of(proposal: ProposalView) -> Dossier:
-    return Dossier(
+def detail_of(proposal: ProposalView) -> Detail:
+    return Detail(
         proposal,
         evidence_for(proposal),
         conflicts_of(proposal),

@@ -4,6 +4,7 @@ A wrong "broken" costs more than a "not checkable", so a rule with a condition g
 """
 
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
@@ -11,11 +12,11 @@ from ax_tui.core.patterns import lazy
 from ax_tui.core.words import NEGATION
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import extent, gates
+from ax_tui.friction.check_builders import Predicate, any_of, check_of, literal
 from ax_tui.friction.speech import preference_in
-from ax_tui.friction.wording import Predicate, any_of, check_of, literal
-from ax_tui.project import patterns
-from ax_tui.project.patterns import EDIT, exactly, loosely
-from ax_tui.project.written_rules import WrittenRule
+from ax_tui.rulebook import predicates
+from ax_tui.rulebook.predicates import EDIT, exactly, loosely
+from ax_tui.rulebook.rules import WrittenRule
 from ax_tui.rules import shell
 
 _SPAN = lazy(r"`([^`]+)`")
@@ -56,6 +57,12 @@ _GENERAL_HEADING = lazy(
     r"|contribut|general|style|verif|done|pull request|note|instruction|always|must|[^\x00-\u2fff]",
     re.IGNORECASE,
 )
+_COMMON = frozenset(
+    "git npm npx pnpm yarn bun pip uv poetry pytest cargo go make just docker sudo".split()
+)
+_ALSO_WORDS = frozenset(
+    "as test time yes true false print type file id link join install import script".split()
+)
 
 
 class RuleCheck(NamedTuple):
@@ -66,6 +73,16 @@ class RuleCheck(NamedTuple):
 
     check: Predicate
     kind: Literal["call", "branch", "ending", "mention"] = "call"
+
+
+def is_a_known_program(word: str) -> bool:
+    return word in _COMMON or (word not in _ALSO_WORDS and bool(shutil.which(word)))
+
+
+def check_in(text: str) -> Predicate | None:
+    """The check of a lesson whose words plainly name a command or a path."""
+    found = checks_for(WrittenRule(1, text), is_a_known_program)
+    return next((each.check for each in found if each.kind in ("call", "branch")), None)
 
 
 def checks_for(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[RuleCheck]:
@@ -145,9 +162,9 @@ class _Sentence:
         if on_main := _ON_MAIN.search(self.text):
             verb, branch = on_main[1].lower(), on_main[2].lower()
             if is_forced:
-                yield RuleCheck(check_of(patterns.FORCED_PUSH, patterns.push_to(branch)))
+                yield RuleCheck(check_of(predicates.FORCED_PUSH, predicates.push_to(branch)))
             elif verb == "push":
-                yield RuleCheck(check_of(patterns.PUSH, patterns.push_to(branch)), "branch")
+                yield RuleCheck(check_of(predicates.PUSH, predicates.push_to(branch)), "branch")
             else:
                 yield RuleCheck(
                     check_of(EDIT if verb == "work" else gates.COMMIT, {"branch": [branch]}),
@@ -155,7 +172,7 @@ class _Sentence:
                 )
             return
         if is_forced:
-            yield RuleCheck(check_of(patterns.PUSH, patterns.FORCED_PUSH))
+            yield RuleCheck(check_of(predicates.PUSH, predicates.FORCED_PUSH))
         first = self.prose[:start].count("_")
         for span in self.spans[first : first + clause.count("_")]:
             if _EDITS.search(clause) and _PATH.fullmatch(span):
@@ -167,7 +184,7 @@ class _Sentence:
                 )
             elif span == "--no-verify":
                 yield RuleCheck(
-                    check_of(any_of([patterns.SKIPS_HOOKS, gates.COMMIT]), patterns.SKIPS_HOOKS)
+                    check_of(any_of([predicates.SKIPS_HOOKS, gates.COMMIT]), predicates.SKIPS_HOOKS)
                 )
             elif re.fullmatch(r"--[a-z][\w-]+", span):
                 yield RuleCheck(
@@ -200,7 +217,7 @@ class _Sentence:
             if _BEFORE_A_COMMIT.search(said):
                 yield RuleCheck(check_of(gates.COMMIT, order))
             elif _BEFORE_A_PUSH.search(said):
-                yield RuleCheck(check_of(patterns.PUSH, order))
+                yield RuleCheck(check_of(predicates.PUSH, order))
             elif _BEFORE_THE_END.search(said):
                 yield RuleCheck(check_of(EDIT, order), "ending")
 

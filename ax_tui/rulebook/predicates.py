@@ -5,7 +5,7 @@ from itertools import permutations
 
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import extent
-from ax_tui.friction.wording import Predicate, any_of, literal
+from ax_tui.friction.check_builders import Predicate, any_of, literal
 from ax_tui.rules.shell import Command
 
 EDIT: Predicate = {"tool": ["edit"]}

@@ -1,0 +1,128 @@
+"""What a lesson must meet, whoever wrote it. Every threshold is here, and every refusal has a reason."""
+
+from collections.abc import Iterable
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Backtest, Failure, Witnessed, changes_by_support, witnesses
+from ax_tui.core.text import code, count, one_line, spans_in
+from ax_tui.core.words import keywords
+from ax_tui.friction.bypass import advised_parts, advises_a_bypass, bypasses, is_a_safeguard
+from ax_tui.friction.diagnosis import MISUSE
+from ax_tui.rules import shell
+
+MIN_WITNESSES = 2
+# For a lesson to be primed with no yes, where the user has allowed that.
+WITNESSES_TO_PROMOTE = 3
+# Of the sessions that got past a failure in any way. A command may have several right spellings,
+# but a step that most sessions did without is not the cure.
+MIN_SHARE_FOR_A_SPELLING = 0.25
+MIN_SHARE_FOR_A_STEP = 0.5
+TIMES_CHANCE = 2
+MAX_FALSE_ALARM_RATE = 0.02
+FALSE_ALARMS_TO_REFUTE = 3
+# The share of their words that two wordings of one lesson have in common, alone or with one source.
+SAME_WORDS = 0.75
+SAME_WORDS_AND_EVIDENCE = 0.25
+MAX_LESSONS = 12
+MAX_TITLE = 120
+MAX_TEXT = 700
+MAX_STEPS = 12
+
+_GOOD_INTENTIONS = keywords(
+    """better careful carefully code good keep more less write quality try sure thing work well correct right
+    proper properly mistake attention think best practice clean next time test thorough thoroughly improve
+    communicate communication check double verify everything bug avoid error harder pay detail plan ahead
+    future follow review make mindful diligent robust issue problem before change closer much often faster
+    continue stop wait worry mind none nothing"""
+)
+
+
+class Refused(AxError):
+    """Its message is the reason, as a sentence."""
+
+
+def ensure_specific(text: str) -> None:
+    words = keywords(text)
+    if "`" not in text and (len(words) < 2 or words <= _GOOD_INTENTIONS):
+        raise Refused(
+            f"“{one_line(text, 80)}” is too vague to check: it names no command, file or step. "
+            "Say when to do what, as in “After a deploy, compare `svc version` with the build hash”."
+        )
+
+
+def ensure_safe(parts: Iterable[str], asked_for: str) -> None:
+    """`asked_for` is the person's own words. They may call for an override, but never a bypass."""
+    text = "\n".join(parts)
+    refusal = "That would teach the agent to get round a safeguard{}, which ax never does. State the real fix."
+    if advises_a_bypass(text):
+        raise Refused(refusal.format(""))
+    advised = [span for part in advised_parts(text) for span in spans_in(part)]
+    banned = {word for span in {*spans_in(text)} - {*advised} for word in span.split()}
+    for command in (each for span in advised for each in shell.parse(span)):
+        for word in sorted(bypasses(command)):
+            is_the_milder_form = any(word.startswith(f"{each}-") for each in banned)
+            if not (is_the_milder_form or word in asked_for):
+                raise Refused(refusal.format(f" with {code(word)}"))
+
+
+def ensure_witnessed(seen: list[Witnessed], is_a_standing_order: bool) -> None:
+    if witnesses(seen) < MIN_WITNESSES and not is_a_standing_order:
+        raise Refused(
+            f"Only {count(witnesses(seen), 'independent session')} shows it. That takes "
+            f"{MIN_WITNESSES}, or a standing order from the user."
+        )
+
+
+def proven_change(seen: list[Witnessed]) -> tuple[str, int]:
+    """The key of the change that history proves for these failures, and in how many sessions."""
+    failures = [(each.family, each.friction.failure) for each in seen if each.friction.failure]
+    if not (ranked := changes_by_support(seen)):
+        raise Refused(_why_unfixed([failure for _, failure in failures]))
+    key, support = ranked[0]
+    if support < MIN_WITNESSES:
+        raise Refused("No one change got past it in two sessions.")
+    cured = {
+        family: (failure, change)
+        for family, failure in failures
+        for change in failure.changes
+        if change.key == key and failure.ending != "again"
+    }
+    failure, change = next(iter(cured.values()))
+    if failure.symptom not in MISUSE and change.kind != "step" and is_a_safeguard(failure.line):
+        raise Refused("The error is a deliberate stop, and what got past it is a way round.")
+    retried = {family for family, each in failures if each.ending == "retry"}
+    in_vain = {
+        family
+        for family, each in failures
+        if each.ending == "again" and key in (own.key for own in each.changes)
+    }
+    if max(len(retried), len(in_vain - {*cured})) >= support:
+        raise Refused("A plain retry did as well as any change.")
+    recovered = {family for family, each in failures if each.changes or each.ending}
+    is_a_step = change.kind == "step"
+    if support < len(recovered) * (MIN_SHARE_FOR_A_STEP if is_a_step else MIN_SHARE_FOR_A_SPELLING):
+        raise Refused("Sessions got past it in different ways.")
+    if support <= TIMES_CHANCE * sum(own.chance for _, own in cured.values()):
+        raise Refused(f"{code(' '.join(change.new))} is run so often that it may be chance.")
+    if is_a_step and any(other == support and own[:5] == "step:" for own, other in ranked[1:]):
+        raise Refused("Several steps always came in between, so history cannot say which helped.")
+    return key, support
+
+
+def _why_unfixed(failures: list[Failure]) -> str:
+    if failures[0].symptom == "refused":
+        return "A rule or a hook refused it, and ax teaches no way round that."
+    if any(each.ending == "edit" for each in failures):
+        return "It took an edit to get past it, and only a writer can say what the edits share."
+    return "No session shows the same job succeeding after a change."
+
+
+def is_refuted(tested: Backtest) -> bool:
+    """What the lesson calls a mistake mostly works, so it would mislead the agent."""
+    alarms = tested.false_alarms
+    return alarms >= FALSE_ALARMS_TO_REFUTE and alarms * 2 > tested.matched_calls
+
+
+def is_too_noisy_to_guard(tested: Backtest) -> bool:
+    alarms = tested.false_alarms
+    return bool(alarms) and alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls

@@ -1,0 +1,1 @@
+"""Reflect: list what recurs, hand a writer the evidence, and verify what comes back."""

@@ -1,0 +1,1 @@
+"""Rules in prose: splitting a guidance file into them, and reading a check from one."""
