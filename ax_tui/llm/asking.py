@@ -4,18 +4,20 @@ import math
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import msgspec
 
 from ax_tui.core import config
 from ax_tui.core.errors import UsageError
 from ax_tui.core.json_text import object_in
+from ax_tui.core.paths import CLIENTS, Client
 from ax_tui.core.redaction import clean
-from ax_tui.llm import budget
-from ax_tui.llm.backend import Backend, ModelError, Request, Unusable
+from ax_tui.llm import budget, children
+from ax_tui.llm.backend import Backend, Cancelled, ModelError, PromptTooLong, Request, Unusable
 from ax_tui.llm.claude import Claude
 from ax_tui.llm.codex import Codex
+from ax_tui.llm.schema import strict_schema
 
 Answer = TypeVar("Answer", bound=msgspec.Struct)
 
@@ -37,6 +39,15 @@ def backend_named(name: str, profile: Path | None = None) -> Backend:
     return (Claude if client == "claude" else Codex)(model, profile)
 
 
+def installed_clients() -> list[Client]:
+    return [client for client in CLIENTS if children.find_program(client)]
+
+
+def estimate_tokens(backend: Backend, prompt: str) -> int:
+    """The input that `ask` reserves against the daily cap for each attempt."""
+    return backend.overhead_tokens + len(clean(prompt).encode()) // BYTES_PER_TOKEN
+
+
 def ask(
     backend: Backend,
     purpose: str,
@@ -48,36 +59,57 @@ def ask(
     vet: Callable[[Answer], None] = lambda answer: None,
     within: float = math.inf,
     cancel: threading.Event | None = None,
+    answer_tokens: int = 1_200,
+    timeout: float | None = None,
+    on_usage: Callable[[int, int], None] | None = None,
 ) -> Answer:
     """Raises ModelError. `vet` may raise ValueError to refuse an answer of the right shape.
 
-    Every attempt counts against the cap. Only `unattended` calls back off.
+    Every attempt counts against the cap. Only `unattended` calls back off. `answer_tokens` is the
+    room for the visible answer. `timeout` replaces the setting, and `within` can shorten either.
+    `on_usage` gets the input and output tokens of each attempt that was answered, usably or not.
     """
     limits = config.load().models
     request = Request(
         clean(prompt),
-        _strict_schema(shape),
-        min(within, limits.timeout_seconds),
+        strict_schema(shape),
+        estimate_tokens(backend, prompt),
+        answer_tokens,
+        min(within, limits.timeout_seconds if timeout is None else timeout),
         cancel or threading.Event(),
     )
-    estimate = backend.overhead_tokens + len(request.prompt.encode()) // BYTES_PER_TOKEN
     if fault := backend.fault() if isinstance(backend, Claude | Codex) else None:
         raise ModelError(f"{fault}.")
     while True:
         attempts -= 1
+        if request.cancel.is_set():
+            raise Cancelled(f"The call to {backend.name} was cancelled.")
         if unattended:
             budget.ensure_not_backing_off(backend.name)
-        call = budget.reserve(purpose, backend.name, estimate, limits)
+        call = budget.reserve(purpose, backend.name, request.estimate, limits)
+        completion = None
         try:
             completion = backend.complete(request)
-            call.input_tokens = min(max(0, completion.input_tokens or estimate), 10**9)
+            call.input_tokens = min(max(0, completion.input_tokens or request.estimate), 10**9)
             call.output_tokens = min(max(0, completion.output_tokens), 10**9)
-            answer = msgspec.convert(object_in(completion.text), shape)
+            if on_usage:
+                on_usage(call.input_tokens, call.output_tokens)
+            if completion.problem:
+                raise completion.problem
+            answer = _answer_in(completion.text, shape)
             vet(answer)
         except ValueError as error:
             call.problem = clean(f"Its answer was not usable: {error}")
             if not attempts:
                 raise Unusable(f"{backend.name}: {call.problem}") from None
+        except (Cancelled, KeyboardInterrupt):
+            call.problem = budget.CANCELLED
+            raise
+        except PromptTooLong:
+            call.problem = budget.TOO_LONG
+            if completion is None:  # Nothing was read, which leaves the cap to a shorter prompt.
+                call.input_tokens = 0
+            raise
         except ModelError as error:
             call.problem = str(error)
             raise
@@ -88,16 +120,9 @@ def ask(
             call.save()
 
 
-def _strict_schema(shape: type[msgspec.Struct]) -> dict[str, Any]:
-    """Codex and OpenAI want every property required and no others. Answers are flat objects."""
-    _, definitions = msgspec.json.schema_components([shape])
-    fields = definitions[shape.__name__]["properties"]
-    properties = {
-        name: {k: v for k, v in field.items() if k != "default"} for name, field in fields.items()
-    }
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
+def _answer_in(text: str, shape: type[Answer]) -> Answer:
+    found = object_in(text)
+    # Where every field has a default, any object at all would pass for an empty answer.
+    if found and found.keys().isdisjoint(shape.__struct_encode_fields__):
+        raise ValueError("it has none of the fields that were asked for")
+    return msgspec.convert(found, shape)

@@ -3,9 +3,10 @@
 import threading
 from typing import Any, Protocol
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from ax_tui.core.errors import AxError
+from ax_tui.core.paths import Client
 
 
 class ModelError(AxError):
@@ -20,19 +21,47 @@ class Unavailable(ModelError):
     """Nothing was tried: the cap is reached, or ax is backing off after failures."""
 
 
+class PromptTooLong(ModelError):
+    """The prompt and its answer do not fit. `context_tokens` is the best estimate of what does."""
+
+    def __init__(self, message: str, context_tokens: int) -> None:
+        super().__init__(message)
+        self.context_tokens = context_tokens
+
+
+class Cancelled(ModelError):
+    """The caller's `cancel` event was set."""
+
+
 class Request(Struct, frozen=True):
+    """`estimate` is a careful count of the input. `answer_tokens` leaves out any thinking."""
+
     prompt: str
     schema: dict[str, Any]
+    estimate: int
+    answer_tokens: int
     timeout: float
-    cancel: threading.Event = field(default_factory=threading.Event)
+    cancel: threading.Event
 
 
 class Completion(Struct, frozen=True):
-    """`input_tokens` includes cached input, and is None when the back end does not say."""
+    """`input_tokens` includes cached input, and is None when the back end does not say.
+
+    With a `problem`, the call was paid for but its text must not be used.
+    """
 
     text: str
     input_tokens: int | None = None
     output_tokens: int = 0
+    problem: ModelError | None = None
+
+
+class Terms(Struct, frozen=True):
+    """`provider` can follow "Sends 30k tokens to ", and `payer` can follow "Paid by: "."""
+
+    provider: str
+    payer: str
+    client: Client | None
 
 
 class Backend(Protocol):
@@ -48,3 +77,9 @@ class Backend(Protocol):
 
     def fault(self) -> str | None:
         """Why it cannot work, found without calling the model."""
+
+    def context_tokens(self) -> int | None:
+        """The context, if it can be known without calling the model."""
+
+    def terms(self) -> Terms:
+        """Where the text goes and who pays, found without calling the model. It holds no secret."""

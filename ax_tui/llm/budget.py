@@ -13,6 +13,9 @@ from ax_tui.store.ledger import ModelCall
 
 FAILURES_BEFORE_BACKING_OFF = 3
 FIRST_PAUSE_SECONDS = 600
+# Problems on record that say nothing about whether a model works.
+CANCELLED = "It was cancelled."
+TOO_LONG = "The prompt was too long for its context."
 
 
 class Spend(Struct, frozen=True):
@@ -54,7 +57,11 @@ def reserve(purpose: str, model: str, estimate: int, limits: Models) -> ModelCal
 def ensure_not_backing_off(model: str) -> None:
     """Each failure in a row doubles the pause, up to a day."""
     calls = ledger.rows(
-        "SELECT at, problem FROM model_call WHERE model = ? ORDER BY id DESC LIMIT 12", model
+        "SELECT at, problem FROM model_call WHERE model = ? AND coalesce(problem, '') NOT IN (?, ?) "
+        "ORDER BY id DESC LIMIT 12",
+        model,
+        CANCELLED,
+        TOO_LONG,
     )
     recent = calls.fetchall()
     failures = next((n for n, (_, problem) in enumerate(recent) if problem is None), len(recent))
@@ -70,5 +77,7 @@ def ensure_not_backing_off(model: str) -> None:
 
 
 def last_call() -> ModelCall | None:
-    call: ModelCall | None = ModelCall.select().order_by(ModelCall.id.desc()).first()
+    """The newest that was not cancelled."""
+    ended = ModelCall.select().where(ModelCall.problem.is_null() | (ModelCall.problem != CANCELLED))
+    call: ModelCall | None = ended.order_by(ModelCall.id.desc()).first()
     return call

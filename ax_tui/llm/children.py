@@ -8,13 +8,14 @@ import subprocess
 import tempfile
 import threading
 import time
+from collections.abc import Collection
 from pathlib import Path
 
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
-from ax_tui.llm.backend import ModelError
+from ax_tui.llm.backend import Cancelled, ModelError
 
 MAX_OUTPUT_BYTES = 4 << 20
 # These tie a process to the session whose hook started it.
@@ -32,11 +33,20 @@ _OF_THE_ACCOUNT = {
     "claude": ("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH"),
     "codex": ("OPENAI_", "CODEX_API_KEY"),
 }
+_USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local")
+# The macOS apps have a `codex` of their own, which they do not put on the PATH.
+_APP_FOLDERS = tuple(
+    f"{folder}/{app}.app/Contents/Resources/{inside}"
+    for folder in ("/Applications", "~/Applications")
+    for app in ("Codex", "ChatGPT")
+    for inside in ("", "codex-cli/bin")
+)
 
 
 def find_program(client: Client) -> str | None:
-    usual = os.pathsep.join([str(Path.home() / ".local/bin"), str(Path.home() / ".claude/local")])
-    return shutil.which(client) or shutil.which(client, path=usual)
+    folders = _USUAL_FOLDERS + (_APP_FOLDERS if client == "codex" else ())
+    elsewhere = os.pathsep.join(map(os.path.expanduser, folders))
+    return shutil.which(client) or shutil.which(client, path=elsewhere)
 
 
 def missing_program(client: Client) -> str | None:
@@ -64,8 +74,13 @@ def run(
     profile: Path | None,
     timeout: float,
     cancel: threading.Event | None = None,
+    withheld: Collection[str] = (),
 ) -> tuple[int, str, str]:
-    """The exit code, stdout and stderr. Files stand in for pipes, which a grandchild could hold open."""
+    """The exit code, stdout and stderr of a child that does not get the `withheld` variables.
+
+    Files stand in for pipes, which a grandchild could hold open.
+    """
+    env = {k: v for k, v in environment(client, profile).items() if k not in withheld}
     program = find_program(client)
     if program is None:
         raise ModelError(f"`{client}` is not on the PATH.")
@@ -80,7 +95,7 @@ def run(
                 stdout=out,
                 stderr=err,
                 cwd=cwd,
-                env=environment(client, profile),
+                env=env,
                 start_new_session=True,
             )
         except OSError as error:
@@ -89,7 +104,7 @@ def run(
             deadline = time.monotonic() + timeout
             while (code := child.poll()) is None:
                 if cancel and cancel.is_set():
-                    raise ModelError(f"The call to `{client}` was cancelled.")
+                    raise Cancelled(f"The call to `{client}` was cancelled.")
                 if time.monotonic() > deadline:
                     raise ModelError(f"`{client}` gave no answer within {timeout:.0f} seconds.")
                 time.sleep(0.02)

@@ -7,13 +7,15 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from ax_tui.llm import children
-from ax_tui.llm.backend import Completion, Request
-from ax_tui.rules.places import endpoint_of
+from ax_tui.llm import children, claude_settings
+from ax_tui.llm.backend import Completion, ModelError, Request, Terms
+from ax_tui.llm.claude_settings import KEY_VARIABLE
+from ax_tui.llm.terms import claude_terms
 
 _LOCKED_DOWN = (
     *("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
-    *("--settings", '{"disableAllHooks":true}', "--output-format", "json"),
+    # Only verbose output has a reply that came as text, which saves paying for a second turn.
+    *("--output-format", "json", "--verbose"),
     *("--max-turns", "1"),  # Left alone it retries a bad answer five times, at full price each.
 )
 _SYSTEM_PROMPT = "Answer the request with the structured output that it asks for."
@@ -24,6 +26,20 @@ class _Usage(Struct):
     cache_creation_input_tokens: int = 0
     cache_read_input_tokens: int = 0
     output_tokens: int = 0
+
+
+class _Block(Struct):
+    text: str = ""
+    name: str = ""
+    input: object = None
+
+
+class _Message(Struct):
+    content: list[_Block]
+
+
+class _Reply(Struct):
+    message: _Message
 
 
 class _Result(Struct):
@@ -53,8 +69,19 @@ class Claude(Struct, frozen=True):
     def fault(self) -> str | None:
         return children.missing_program("claude")
 
+    def context_tokens(self) -> int | None:
+        return None
+
+    def terms(self) -> Terms:
+        return claude_terms(self.profile)
+
     def complete(self, request: Request) -> Completion:
-        arguments = ["-p", *_LOCKED_DOWN, "--json-schema", json.dumps(request.schema)]
+        settings: dict[str, object] = {"disableAllHooks": True}
+        key = claude_settings.variables(self.profile).get(KEY_VARIABLE)
+        if is_declined := bool(key and claude_settings.is_declined(key, self.profile)):
+            settings["env"] = {KEY_VARIABLE: ""}  # The profile's own settings may set it too.
+        arguments = ["-p", *_LOCKED_DOWN, "--settings", json.dumps(settings)]
+        arguments += ["--json-schema", json.dumps(request.schema)]
         arguments += ["--model", self.model] if self.model else []
         fork = [f"--resume={self.fork_of}", "--fork-session"]
         arguments += fork if self.fork_of else ["--system-prompt", _SYSTEM_PROMPT]
@@ -67,9 +94,10 @@ class Claude(Struct, frozen=True):
                 profile=self.profile,
                 timeout=request.timeout,
                 cancel=request.cancel,
+                withheld=[KEY_VARIABLE] if is_declined else [],
             )
         try:
-            result = msgspec.json.decode(out, type=_Result)
+            result, replies = _parse(out)
         except ValueError:
             raise children.failure("`claude`", err or out) from None
         usage = result.usage or _Usage()
@@ -79,15 +107,31 @@ class Claude(Struct, frozen=True):
         if result.structured_output is not None:
             return Completion(json.dumps(result.structured_output), read, usage.output_tokens)
         if (code or result.is_error) and not read:
-            raise children.failure("`claude`", result.result or result.subtype)
-        # It was paid for, so it goes on record as an answer, and fails validation as one.
-        return Completion(result.result or "", read, usage.output_tokens)
+            error = children.failure("`claude`", result.result or result.subtype)
+            if is_declined and "login" in (result.result or ""):
+                raise ModelError(
+                    f"{error}. ax left out {KEY_VARIABLE}, which you declined in Claude Code. "
+                    "Log in there, or accept the key in its /config."
+                )
+            raise error
+        # It was paid for, so it goes on record as an answer, and is validated as one.
+        return Completion(_answer_in(replies) or result.result or "", read, usage.output_tokens)
 
 
-def endpoint_for(profile: Path) -> str:
-    """Where a call made from this process, with this profile, would go."""
-    try:
-        own = dict(json.loads((profile / "settings.json").read_bytes())["env"])
-    except (OSError, ValueError, LookupError, TypeError):
-        own = {}
-    return endpoint_of(children.environment("claude", profile) | own)
+def _parse(output: str) -> tuple[_Result, list[_Reply]]:
+    """Verbose output is an array of events, and other output is the result alone."""
+    events = msgspec.json.decode(output, type=list[dict[str, object]] | _Result)
+    if isinstance(events, _Result):
+        return events, []
+    results = [each for each in events if each.get("type") == "result"]
+    if not results:
+        raise ValueError("it has no result")
+    replies = [each for each in events if each.get("type") == "assistant"]
+    return msgspec.convert(results[-1], _Result), msgspec.convert(replies, list[_Reply])
+
+
+def _answer_in(replies: list[_Reply]) -> str:
+    """A call that the client refused may lack only a field that has a default."""
+    blocks = [block for reply in replies for block in reply.message.content]
+    calls = [json.dumps(block.input) for block in blocks if block.name == "StructuredOutput"]
+    return calls[-1] if calls else "\n".join(block.text for block in blocks).strip()

@@ -7,13 +7,15 @@ read-only sandbox refuses its patches.
 import json
 import re
 import tempfile
+import threading
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from ax_tui.llm import children
-from ax_tui.llm.backend import Completion, ModelError, Request
+from ax_tui.llm.backend import Completion, ModelError, Request, Terms
+from ax_tui.llm.terms import codex_terms
 
 _SETTINGS = (
     'sandbox_mode="read-only"',
@@ -71,6 +73,12 @@ class Codex(Struct, frozen=True):
     def fault(self) -> str | None:
         return children.missing_program("codex")
 
+    def context_tokens(self) -> int | None:
+        return None
+
+    def terms(self) -> Terms:
+        return codex_terms(self.profile, self.provider)
+
     def complete(self, request: Request) -> Completion:
         with tempfile.TemporaryDirectory(prefix="ax-") as empty:
             schema = Path(empty) / "schema.json"
@@ -80,7 +88,7 @@ class Codex(Struct, frozen=True):
                 "-C",
                 empty,
                 *(["fork"] if self.fork_of else []),
-                *self._lockdown(empty),
+                *self._lockdown(empty, request.cancel),
             ]
             arguments += [
                 "--ephemeral",
@@ -113,10 +121,11 @@ class Codex(Struct, frozen=True):
         read, written = self.inherited if usage.input_tokens > self.inherited[0] else (0, 0)
         return Completion(text, usage.input_tokens - read, max(0, usage.output_tokens - written))
 
-    def _lockdown(self, folder: str) -> list[str]:
+    def _lockdown(self, folder: str, cancel: threading.Event) -> list[str]:
         """Codex refuses a feature or a server that it does not know, so it is asked for both."""
         features = [
-            line.partition(" ")[0] for line in self._ask(["features", "list"], folder).splitlines()
+            line.partition(" ")[0]
+            for line in self._ask(["features", "list"], folder, cancel).splitlines()
         ]
         if "shell_tool" not in features:
             raise ModelError("This Codex cannot switch its shell off, so ax will not call it.")
@@ -128,19 +137,22 @@ class Codex(Struct, frozen=True):
         ]
         try:
             servers = msgspec.json.decode(
-                self._ask([*off, "mcp", "list", "--json"], folder), type=list[_Server]
+                self._ask([*off, "mcp", "list", "--json"], folder, cancel), type=list[_Server]
             )
         except ValueError:
             raise ModelError(
                 "Codex did not list its MCP servers, so ax cannot switch them off."
             ) from None
-        settings = [*_SETTINGS, *(f"mcp_servers.{each.name}.enabled=false" for each in servers)]
+        # Codex splits the key of a `-c` at every dot, even in quotes, but reads its value as TOML.
+        names = (json.dumps(each.name, ensure_ascii=False) for each in servers)
+        table = ",".join(f"{name}={{enabled=false}}" for name in names)
+        settings = [*_SETTINGS, f"mcp_servers={{{table}}}"]
         settings += [f"model_provider={json.dumps(self.provider)}"] if self.provider else []
         return off + [word for setting in settings for word in ("-c", setting)]
 
-    def _ask(self, arguments: list[str], folder: str) -> str:
+    def _ask(self, arguments: list[str], folder: str, cancel: threading.Event) -> str:
         code, out, err = children.run(
-            "codex", arguments, "", cwd=folder, profile=self.profile, timeout=30
+            "codex", arguments, "", cwd=folder, profile=self.profile, timeout=30, cancel=cancel
         )
         if code:
             raise children.failure("`codex`", err)

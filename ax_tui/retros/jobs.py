@@ -7,7 +7,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.friction.timeline import timeline_of
 from ax_tui.llm import budget
 from ax_tui.llm.backend import ModelError, Unavailable
-from ax_tui.llm.claude import endpoint_for
+from ax_tui.llm.claude_settings import endpoint_for
 from ax_tui.retros.writing import write_retro
 from ax_tui.rules import clock, faults
 from ax_tui.store import entries, frictions
