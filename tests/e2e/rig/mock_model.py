@@ -200,9 +200,13 @@ class _Handler(BaseHTTPRequestHandler):
         trigger, step = ("<title>", title) if title else choose(self.server.script, body)
         reply_id = _id("msg" if endpoint == "messages" else "resp")
         headers = {k.lower(): v for k, v in self.headers.items()}
-        for secret in ("authorization", "x-api-key"):
-            headers.pop(secret, None)
-        entry = {"trigger": trigger, "reply_id": reply_id, "status": step.status}
+        signed_with = [name for name in ("authorization", "x-api-key") if headers.pop(name, None)]
+        entry = {
+            "trigger": trigger,
+            "reply_id": reply_id,
+            "status": step.status,
+            "signed_with": signed_with,
+        }
         calls = [call.name for call in step.calls]
         self.server.record({**entry, "calls": calls, "headers": headers, "body": body})
         time.sleep(step.delay)
