@@ -23,6 +23,7 @@ from ax_tui.proposals.sightings import record_sightings
 from ax_tui.proposals.stage import propose
 from ax_tui.retros.inline import collect_inline_answers
 from ax_tui.retros.stage import review_sessions
+from ax_tui.store import queues
 from ax_tui.store.database import back_up_ledger, graph, ledger
 
 FIRST_ANALYSIS_SECONDS = 0.5
@@ -78,6 +79,11 @@ def _analyse() -> Iterator[None]:
     yield from review_sessions()
     yield from follow_commits()
     learn_lessons()
+    if queues.waiting("receipts"):
+        from ax_tui.reflect.receipts import redeem_receipts  # Rare, and slow to import.
+
+        redeem_receipts()
+        learn_lessons()
     read_records()
     notice_drift()
     yield from record_sightings()

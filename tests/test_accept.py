@@ -14,6 +14,7 @@ from ax_tui.core.findings import Draft
 from ax_tui.experiments.listing import list_experiments
 from ax_tui.proposals.artifacts import skill_file
 from ax_tui.proposals.queue import find_proposal
+from tests.support.lessons import PYTEST_SKILL
 from tests.support.transcripts import Claude, day, suite_run
 from tests.support.world import tree
 
@@ -33,7 +34,7 @@ def undo(world, sig):
 
 
 def test_a_skill_goes_where_each_client_loads_it(world, repo, sig):
-    name = "when-running-pytest-use-uv-run"
+    name = PYTEST_SKILL
     assert take(world, sig, "skill") == [
         f".claude/skills/{name}/SKILL.md",
         f".agents/skills/{name}/SKILL.md",
@@ -49,13 +50,13 @@ def test_a_skill_goes_where_each_client_loads_it(world, repo, sig):
 def test_only_the_clients_that_the_user_has_get_a_copy(world, sig):
     (world.home / ".codex").rmdir()
     assert take(world, sig, "skill", "--scope", "user") == [
-        ".claude/skills/when-running-pytest-use-uv-run/SKILL.md"
+        f".claude/skills/{PYTEST_SKILL}/SKILL.md"
     ]
 
 
 def test_a_skill_of_the_same_name_is_not_overwritten(world, repo, sig):
-    (repo / ".claude/skills/when-running-pytest-use-uv-run").mkdir(parents=True)
-    assert all("when-running-pytest-use-uv-run-2" in path for path in take(world, sig, "skill"))
+    (repo / f".claude/skills/{PYTEST_SKILL}").mkdir(parents=True)
+    assert all(f"{PYTEST_SKILL}-2" in path for path in take(world, sig, "skill"))
 
 
 @given(st.text(max_size=40))

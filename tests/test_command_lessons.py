@@ -3,7 +3,7 @@
 import pytest
 
 from ax_tui.friction import symptoms
-from tests.support.lessons import guard_answer, only, quotes, sessions, titles
+from tests.support.lessons import guard_answer, only, sessions, titles
 from tests.support.transcripts import Claude, Codex
 
 # The title, then the command, its error and the command that worked. `#` differs by session.
@@ -27,13 +27,13 @@ FIXES = {
         "PYTHONPATH=src python3 tools/seed.py #",
     ),
     "python quoting": (
-        "Quote the patterns and URLs that you pass to `pip install`",
+        "Quote any path or argument that holds square brackets",
         "pip install -e .[dev]",
         "zsh: no matches found: .[dev]",
         "pip install -e '.[dev]'",
     ),
     "ruby wrapper added": (
-        "Run `bundle exec rake db:migrate`, not `rake db:migrate`",
+        "Run `rake db:migrate` with `bundle exec rake`, not `rake`",
         "rake db:migrate VERSION=#",
         "Gem::LoadError: You have already activated rake 13.2.1, but your Gemfile requires rake 13.0.6.",
         "bundle exec rake db:migrate VERSION=#",
@@ -50,14 +50,8 @@ FIXES = {
         "error: `cargo run` could not determine which binary to run. Use the `--bin` option to specify a binary",
         "cargo run --bin server",
     ),
-    "rust subcommand": (
-        "Run `cargo test`, not `cargo nextest`",
-        "cargo nextest run cart_#",
-        "error: no such command: `nextest`",
-        "cargo test cart_#",
-    ),
     "rust folder": (
-        "Run `cargo build` from `engine/`",
+        "Run `cargo build` from `engine`",
         "cargo build",
         "error: could not find `Cargo.toml` in `/srv/shop` or any parent directory",
         "cd engine && cargo build",
@@ -69,7 +63,7 @@ FIXES = {
         "CGO_ENABLED=1 go test -race ./pkg/p#",
     ),
     "go folder": (
-        "Run `go build` from `api/`",
+        "Run `go build` from `api`",
         "go build ./...",
         "go: cannot find main module, but found .git/config in /srv/shop",
         "cd api && go build ./...",
@@ -104,47 +98,17 @@ FIXES = {
         'npm error Missing script: "type-check"',
         "npm run typecheck",
     ),
-    "node program": (
-        "Run `pnpm install`, not `npm install`",
-        "npm install",
-        'npm error code EUNSUPPORTEDPROTOCOL\nnpm error Unsupported URL Type "workspace:": workspace:*',
-        "pnpm install",
-    ),
     "git flag": (
         "Pass `--rebase` to `git pull`",
         "git pull",
         "fatal: Need to specify how to reconcile divergent branches.",
         "git pull --rebase",
     ),
-    "git argument": (
-        "Give `git diff` `trunk`, not `master`",
-        "git diff master",
-        "fatal: ambiguous argument 'master': unknown revision or path not in the working tree.",
-        "git diff trunk",
-    ),
-    "git upstream": (
-        "Pass `-u origin` to `git push`",
-        "git push",
-        "fatal: The current branch t# has no upstream branch.",
-        "git push -u origin t#",
-    ),
     "a file after -f": (
         "Pass `-f build/app.xml` to `ant`",
         "ant",
         "Buildfile: build.xml cannot be found, so the build failed",
         "ant -f build/app.xml",
-    ),
-    "dotnet argument": (
-        "Give `dotnet build` `App.sln`",
-        "dotnet build",
-        "MSBUILD : error MSB1011: Specify which project or solution file to use",
-        "dotnet build App.sln",
-    ),
-    "an empty argument": (
-        "Give `sed` `-i ''`",
-        "sed -i s/a/b/ f#.txt",
-        'sed: 1: "f#.txt": error: invalid command code f',
-        "sed -i '' s/a/b/ f#.txt",
     ),
     "gh flag": (
         "Pass `--body` to `gh pr create`, not `--message`",
@@ -153,18 +117,56 @@ FIXES = {
         "gh pr create --title T# --body B",
     ),
     "gh quoting": (
-        "Quote the patterns and URLs that you pass to `gh api`",
+        "Quote any URL that holds a `?`",
         "gh api repos/o/r/pulls?page=#",
         "zsh: no matches found: repos/o/r/pulls?page=#",
         "gh api 'repos/o/r/pulls?page=#'",
     ),
+}
+# The command, its error, and a later command that may just as well be another job.
+OTHER_JOBS = {
+    "rust subcommand": (
+        "cargo nextest run cart_#",
+        "error: no such command: `nextest`",
+        "cargo test cart_#",
+    ),
+    "node program": (
+        "npm install",
+        'npm error code EUNSUPPORTEDPROTOCOL\nnpm error Unsupported URL Type "workspace:": workspace:*',
+        "pnpm install",
+    ),
+    "git argument": (
+        "git diff master",
+        "fatal: ambiguous argument 'master': unknown revision or path not in the working tree.",
+        "git diff trunk",
+    ),
+    "dotnet argument": (
+        "dotnet build",
+        "MSBUILD : error MSB1011: Specify which project or solution file to use",
+        "dotnet build App.sln",
+    ),
+    "an empty argument": (
+        "sed -i s/a/b/ f#.txt",
+        'sed: 1: "f#.txt": error: invalid command code f',
+        "sed -i '' s/a/b/ f#.txt",
+    ),
     "gh address": (
-        "Give `gh api` `…/r/pulls/N/reviews`, not `…/r/pull/N/reviews`",
         "gh api repos/o/r/pull/#/reviews",
         "gh: Not Found (HTTP 404)",
         "gh api repos/o/r/pulls/#/reviews",
     ),
+    "another program": ("yarn build", "sh: 1: yarn: not found", "make build"),
+    "another branch": ("git branch -d t#", "error: branch 't#' not found", "git branch -a"),
+    "a version asked for": ("ruby -c", "ruby: no code specified (RuntimeError)", "ruby -v"),
+    "a look at the program": ("tox -e a", "zsh: command not found: tox", "uvx tox --version"),
+    "the next file": (
+        "nl .gitignore",
+        "nl: .gitignore: No such file or directory",
+        "nl deploy.yml",
+    ),
+    "a network fault": ("gh pr view #", "HTTP 502: Bad Gateway", "gh pr view # --comments"),
 }
+NO_FIXTURES = "Error: the fixture store is not answering"
 # The title, then the command, its error and the step after which it worked.
 PREPARED = [
     (
@@ -197,6 +199,7 @@ PREPARED = [
         "OperationalError: no such table: cart",
         "python manage.py migrate",
     ),
+    ("Run `./bin/zorble up` before `make e2e`", "make e2e", NO_FIXTURES, "./bin/zorble up"),
 ]
 # The command, its error, and a way past it that must not be taught.
 WAYS_ROUND = [
@@ -228,19 +231,19 @@ GATES = {
         "git commit -m Tax",
         "ruff-format....Failed\n- hook id: ruff-format",
         "ruff format .",
-        "After editing, run `ruff format` before `git commit`",
+        "Run `ruff format .` before `git commit`",
     ),
     "rust": (
         "git commit -m Tax",
         "pre-commit: Diff in src/tax.rs\nerror: formatting failed",
         "cargo fmt",
-        "After editing, run `cargo fmt` before `git commit`",
+        "Run `cargo fmt` before `git commit`",
     ),
     "node": (
         "npm run lint",
         "src/a.js\n  1:1  error  Missing semicolon  semi\n1 problem (1 error, 0 warnings)",
         "npm run lint:fix",
-        "After editing, run `npm run lint:fix` before `npm run lint`",
+        "Run `npm run lint:fix` before `npm run lint`",
     ),
 }
 OFFLINE = (
@@ -268,11 +271,57 @@ def test_the_proposal_names_the_situation_and_the_fix(world, case):
     assert {each["session"] for each in proposal["evidence"]} == {each.id for each in history}
 
 
+@pytest.mark.parametrize("case", OTHER_JOBS)
+def test_a_command_that_merely_came_next_is_not_a_fix(world, case):
+    for number, session in enumerate(sessions(3), 4100):
+        wrong, error, later = (each.replace("#", str(number)) for each in OTHER_JOBS[case])
+        session.run(wrong, error, 1).run(later, "done")
+    assert titles(world) == []
+    retro = world.retro(session)
+    assert (len(retro["failed"]), retro["next"]) == (1, [])
+    assert not any(" worked" in each for each in retro["worked"])
+
+
 @pytest.mark.parametrize(("title", "command", "error", "step"), PREPARED)
 def test_a_step_that_prepares_for_a_command_comes_before_it(world, title, command, error, step):
     for session in sessions():
         session.run(command, error, 1).run(step, "done").run(command, "done")
     assert titles(world) == [title]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        [["make up", "make seed"]] * 3,
+        [["make up"], ["make seed"], ["make certs"]],
+        [["make up"], ["make up"], [], []],
+        [["git status", "ls"]] * 3,
+    ],
+    ids=["always two", "never the same", "a retry does as well", "a look around"],
+)
+def test_a_step_that_history_does_not_single_out_is_not_taught(world, between):
+    for session, steps in zip(sessions(len(between)), between, strict=True):
+        session.run("./e2e", NO_FIXTURES, 1)
+        for command in (*steps, "./e2e"):
+            session.run(command, "done")
+    assert titles(world) == []
+
+
+@pytest.mark.parametrize(("other_runs", "is_taught"), [(0, True), (5, False)])
+def test_a_step_that_is_run_all_the_time_may_be_chance(world, other_runs, is_taught):
+    for session in sessions(3):
+        session.run("./e2e", NO_FIXTURES, 1).run("make up", "done").run("./e2e", "done")
+        for _ in range(other_runs):
+            session.run("make up", "done")
+    assert titles(world) == ["Run `make up` before `./e2e`"] * is_taught
+
+
+def test_one_cause_is_one_proposal_whichever_commands_met_it(world):
+    for session, job in zip(sessions(3), ("make e2e", "npm start", "cargo run"), strict=True):
+        session.run(job, NO_FIXTURES, 1).run("./bin/zorble up", "done").run(job, "done")
+    proposal = only(world)
+    assert proposal["title"].startswith("Run `./bin/zorble up` before ")
+    assert proposal["sessions"] == 3
 
 
 @pytest.mark.parametrize(("command", "error", "way"), WAYS_ROUND)
@@ -289,22 +338,17 @@ def test_a_red_test_that_an_edit_cures_teaches_nothing(world, command):
     assert titles(world) == []
 
 
-def fail_a_gate(case, cwd="/srv/shop"):
-    gate, error, cure, title = GATES[case]
-    for session in sessions(2, cwd):
-        session.edit("src/tax").run(gate, error, 1).run(cure, "done").run(gate, "done")
-    return title
-
-
 @pytest.mark.parametrize("case", GATES)
 def test_a_gate_that_keeps_failing_names_what_clears_it(world, case):
-    title = fail_a_gate(case)
+    gate, error, cure, title = GATES[case]
+    for session in sessions():
+        session.edit("src/tax").run(gate, error, 1).run(cure, "done").run(gate, "done")
     assert only(world)["title"] == title
 
 
-def test_a_gate_becomes_a_hook_that_asks_for_the_check_before_a_commit(world, repo):
+def test_an_order_becomes_a_hook_that_asks_for_the_check_before_a_commit(world, repo):
     world.json("install", "--yes")
-    fail_a_gate("rust", repo)
+    sessions(1, repo)[0].prompt("Always run `cargo fmt` before committing")
     world.accept(only(world)["sig"], "hook")
 
     def commit_after(*commands):
@@ -314,26 +358,18 @@ def test_a_gate_becomes_a_hook_that_asks_for_the_check_before_a_commit(world, re
         return [guard_answer(world, session, each) for each in (*commands, "git commit -m Tax")][-1]
 
     with world.no_worker():
-        assert "run `cargo fmt` before `git commit`" in commit_after()
+        assert "run `cargo fmt` before committing" in commit_after()
         assert commit_after("cargo fmt") == ""
 
 
-@pytest.mark.parametrize(
-    ("error", "is_edited", "is_cure"),
-    [
-        ("tax.go:3:1: File is not properly formatted (gofmt)", True, True),
-        ("[gofmt] tax.go\ntax.go:3:1: line is too long", False, True),
-        ("[gofmt] ok\ntax.go:3:1: undefined: errors", True, False),
-        ("tax.go:3:1: the result of `fmt.Println` is not checked", False, False),
-    ],
-)
-def test_a_formatter_clears_only_what_was_about_formatting(world, error, is_edited, is_cure):
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_step_gets_no_credit_for_what_an_edit_may_have_cured(world, is_edited):
     for session in sessions(3):
-        session.run("make lint", error, 1)
+        session.run("make lint", "tax.go:3:1: File is not properly formatted (gofmt)", 1)
         if is_edited:
             session.edit("tax.go")
         session.run("gofmt -w .").run("make lint", "ok")
-    assert titles(world) == ["After editing, run `gofmt -w` before `make lint`"] * is_cure
+    assert titles(world) == ([] if is_edited else ["Run `gofmt -w .` before `make lint`"])
 
 
 def test_skipping_a_gate_is_not_what_clears_it(world):
@@ -343,11 +379,13 @@ def test_skipping_a_gate_is_not_what_clears_it(world):
     assert titles(world) == []
 
 
-def test_a_protected_branch_is_cleared_by_a_new_one(world):
-    for session in sessions():
+def test_a_change_that_names_one_occasion_is_not_taught(world):
+    for session, branch in zip(sessions(), ("tax", "gifts"), strict=True):
         session.run("git commit -m Tax", "Failed\n- hook id: no-commit-to-branch", 1)
-        session.run("git switch -c tax").run("git commit -m Tax", "done")
-    assert titles(world) == ["Create a feature branch before running `git commit`"]
+        session.run(f"git switch -c {branch}").run("git commit -m Tax", "done")
+        session.run("git push", f"fatal: The current branch {branch} has no upstream branch.", 128)
+        session.run(f"git push -u origin {branch}", "done")
+    assert titles(world) == []
 
 
 @pytest.mark.parametrize(
@@ -362,10 +400,8 @@ def test_sandbox_friction_becomes_advice_for_the_agent_and_the_person(world, cli
         session.run("git fetch", OFFLINE, 128).run("git fetch", "done", **outside)
     proposal = only(world)
     assert proposal["title"] == "Ask for approval to run `git fetch` outside the sandbox"
-    assert "The sandbox blocks the network" in proposal["text"]
-    assert "allow those hosts" in " ".join(
-        world.run("improve", "show", proposal["sig"]).out.split()
-    )
+    assert "Could not resolve host" in proposal["text"]
+    assert "sandbox settings" in " ".join(world.run("improve", "show", proposal["sig"]).out.split())
 
 
 def test_a_machine_that_is_offline_is_not_a_sandbox(world):
@@ -379,8 +415,7 @@ def test_a_denied_command_is_respected_and_never_worked_round(world):
         denied = "Permission to use Bash with command terraform apply has been denied."
         session.tool("Bash", {"command": "terraform apply"}, denied, failed=True)
         session.run("tofu apply", "done")
-    proposal = only(world)
-    assert proposal["title"] == "Do not run `terraform apply`"
-    assert "ask the user" in proposal["text"]
-    assert "tofu" not in proposal["text"]
-    assert quotes(proposal) == ["`terraform apply` was denied by a permission rule"] * 2
+    assert titles(world) == []
+    retro = world.retro(session)
+    assert retro["failed"][0].startswith("`terraform apply` was refused with")
+    assert (retro["worked"], retro["next"]) == ([], [])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day, suite_run
 
 SHOP = "/srv/shop"
@@ -14,7 +15,8 @@ def twice(steps, client=Claude):
             if step == "edit":
                 session.edit("src/a.py")
             else:
-                session.run(step[0].replace("#", str(1000 + number)), *step[1:])
+                texts = (each.replace("#", str(1000 + number)) for each in step[:2])
+                session.run(*texts, *step[2:])
 
 
 LESSONS = {
@@ -47,12 +49,12 @@ LESSONS = {
         ("rake seed", "Error: RAILS_ENV is not set", 1),
         ("RAILS_ENV=test rake seed",),
     ],
-    "Run `mvn package` from `server/`": [
+    "Run `mvn package` from `server`": [
         ("mvn package", "[ERROR] there is no POM in this directory", 1),
         ("cd server && mvn package",),
     ],
-    "Quote the patterns and URLs that you pass to `curl`": [
-        ("curl h/a?b=#", "zsh: no matches found: h/a?b=", 1),
+    "Quote any URL that holds a `?`": [
+        ("curl h/a?b=#", "zsh: no matches found: h/a?b=#", 1),
         ("curl 'h/a?b=#'",),
     ],
     "Run `make proto` before `make serve`": [
@@ -135,11 +137,13 @@ def test_the_right_part_of_a_chain_is_blamed(world):
     twice(
         [
             ("git status && yarn build", "sh: 1: yarn: not found", 127),
-            ("git status && pnpm build",),
+            ("git status && npm run build",),
         ],
         Codex,
     )
-    assert [each["title"] for each in world.proposals()] == ["Run `pnpm`, not `yarn`"]
+    assert [each["title"] for each in world.proposals()] == [
+        "Run `npm run build`, not `yarn build`"
+    ]
 
 
 def test_a_fix_counts_even_if_the_tests_it_runs_are_red(world):
@@ -184,3 +188,41 @@ def test_a_lesson_widens_to_the_user_and_keeps_its_sig(world, repo):
     sig = world.proposed(repo)
     suite_run(world.repo("blog"), day(5))
     assert [(each["sig"], each["repository"]) for each in world.proposals()] == [(sig, None)]
+
+
+def costly(world):
+    world.ingest()
+    return [(e["label"], e["sessions"]) for e in world.json("insights", "friction")["friction"]]
+
+
+def test_an_error_that_a_pipe_hid_counts(world):
+    twice([("./seed 2>&1 | tail -3", "Error: the seed store is locked")])
+    assert costly(world) == [("`./seed` failed with `Error: the seed store is locked`", 2)]
+
+
+def test_a_viewer_s_own_error_counts(world):
+    twice([("git show trunk 2>&1 | head", "fatal: bad revision 'trunk'")])
+    assert costly(world) == [("`git show trunk` failed with `fatal: bad revision 'trunk'`", 2)]
+
+
+def test_an_error_deep_in_a_long_output_is_a_pattern_too(world):
+    twice([("./seed 2>&1 | tail -99", "a row\n" * 150 + "Error: the seed store is locked\n")])
+    world.ingest()
+    assert graph.column("SELECT count(*) FROM friction WHERE kind = 'error' GROUP BY cause") == [2]
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        ("cat seed.log", "Error: the seed store is locked"),
+        ("git diff | head", "@@ -1,3 +1,2 @@\n type Reply = {\n-  error: string | undefined"),
+        ("./seed; cat seed.log", "a row\n" * 150 + "Error: the seed store is locked\n"),
+        ("bun test | tail", "(pass) says Error: command not found: seed\n1 pass"),
+        ("go test -v ./... | tail", "--- PASS: TestSeed/no such file or directory\nok"),
+    ],
+    ids=lambda step: step[0],
+)
+def test_a_file_s_contents_and_a_passing_test_s_name_are_not_errors(world, step):
+    twice([step])
+    world.ingest()
+    assert graph.column("SELECT finding FROM friction") == []

@@ -1,10 +1,10 @@
-"""The views across sessions, and the proposals that three of them feed."""
+"""The views across sessions."""
 
 from datetime import timedelta
 
 import pytest
 
-from tests.support.lessons import only, titles
+from tests.support.lessons import titles
 from tests.support.transcripts import Claude, day, suite_run
 
 DIAGNOSTICS = {
@@ -57,36 +57,21 @@ def test_a_hot_file_is_the_same_in_every_worktree(world, here):
     assert found == [("cart.py", 2, 3), ("gift.py", 1, 1)]
 
 
-def edited(repo, number, branch="main"):
-    return Claude(repo, day(number), branch).prompt(f"Ticket {number}?").edit("cart.py")
+def edited(repo, number):
+    return Claude(repo, day(number)).prompt(f"Ticket {number}?").edit("cart.py")
 
 
-def test_unverified_endings_are_listed_and_proposed_once_the_check_is_known(world, repo):
+def test_unverified_endings_are_listed_and_no_fix_is_guessed(world, repo):
     careless = [edited(repo, n).run("git status").say("Done.") for n in range(3)]
     Claude(repo).edit("README.md").say("Done.")
     edited(repo, 3)
-    assert [each["session"] for each in view(world, "unverified")] == [e.id for e in careless[::-1]]
-    assert titles(world) == []
     for number in (4, 5):
         edited(repo, number).run("make test").say("Done.")
-    edited(repo, 6).say("Done.")
-    proposal = only(world)
-    assert proposal["title"] == "Run `make test` before saying that the work is done"
-    assert ("`cart.py`" in proposal["text"], proposal["sessions"]) == (True, 4)
+    assert [each["session"] for each in view(world, "unverified")] == [e.id for e in careless[::-1]]
+    assert titles(world) == []
 
 
-def test_edits_on_main_are_proposed_only_where_work_is_done_on_branches(world, repo):
-    for number in range(6):
-        edited(repo, number, f"topic-{number}").run("make")
-    for number in range(6, 9):
-        edited(repo, number).run("make")
-        edited(world.home / "solo", number).run("make")
-    proposal = only(world)
-    assert (proposal["repository"], proposal["sessions"]) == (str(repo), 3)
-    assert "`cart.py` kept being changed on `main`" in proposal["text"]
-
-
-def test_features_soon_fixed_are_listed_and_proposed(world, here):
+def test_features_soon_fixed_are_listed_and_no_fix_is_guessed(world, here):
     for number in range(3):
         session = edited(here, number * 10).run("make test")
         subject = f"feat: discount number {number}"
@@ -97,5 +82,4 @@ def test_features_soon_fixed_are_listed_and_proposed(world, here):
     world.commit(here, "fix typo", day(41), ["receipt.py"])
     world.commit(here, "fix: an old bug", day(49), ["receipt.py"])
     assert [(each["path"], each["value"]) for each in view(world, "fixes")] == [("cart.py", 3)]
-    text = only(world)["text"]
-    assert ("`cart.py`" in text, "`make test`" in text) == (True, True)
+    assert titles(world) == []

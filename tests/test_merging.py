@@ -19,8 +19,8 @@ def miss_rspec(count, first_day=0):
 
 def test_one_preference_is_one_lesson_across_languages_and_clients(world):
     say("No, use pnpm instead of npm", 0)
-    say("no, usa pnpm", 1, Codex)
-    say("違う、pnpm を使って", 2)
+    say("no, usa pnpm", 1, Codex).run("pnpm install")
+    say("違う、pnpm を使って", 2).run("pnpm install")
     assert only(world)["sessions"] == 3
 
 
@@ -33,6 +33,7 @@ def test_a_reworded_rule_joins_the_first_and_keeps_its_sig(world):
 
 def test_a_failure_and_a_correction_with_one_cause_are_one_lesson(world):
     sig = world.proposed(SHOP)
+    world.set_day(11)
     say("Always use `uv run pytest`, not `pytest`", 4, Codex)
     assert [(each["sig"], each["sessions"]) for each in world.proposals()] == [(sig, 4)]
 

@@ -34,6 +34,16 @@ def test_context_gives_what_works_here_and_not_what_has_stopped_working(world, h
     assert "`uv run ruff check .`" in world.run("project", "context").out
 
 
+def test_context_tells_what_failed_and_guesses_no_fix(world, here):
+    for number in range(3):
+        session = Claude(here, day(number))
+        session.run("nl .gitignore", "nl: .gitignore: No such file or directory", 1)
+        session.run("nl config/deploy.yml", "1 service: shop")
+    world.ingest()
+    told = world.run("project", "context").out
+    assert ("`nl .gitignore` failed" in told, "deploy.yml" in told) == (True, False)
+
+
 def test_context_does_not_give_away_a_lesson_on_trial(world, here):
     world.accept(world.proposed(here), "guidance", "--trial")
     assert world.json("project", "context")["lessons"] == []

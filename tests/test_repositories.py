@@ -82,6 +82,54 @@ def test_a_removed_sibling_worktree_is_known_by_its_branch(world, repo):
     assert repository_of(world, stranger.prompt("Hi")) == f"{repo}-api"
 
 
+@pytest.mark.parametrize("is_read_first", [False, True])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "code/shop.worktrees/tax",
+        "code/shop-worktrees/tax",
+        "conductor/workspaces/shop/lisbon",
+        ".manager/worktrees/1f2e/shop",
+    ],
+)
+def test_a_vanished_workspace_joins_the_project_that_it_names(world, repo, path, is_read_first):
+    gone = Claude(world.home / path, branch="tax").prompt("Hi")
+    if is_read_first:
+        world.ingest()
+    Claude(repo).prompt("Hi")
+    assert repository_of(world, gone) == str(repo)
+
+
+def test_the_workspaces_of_an_unknown_project_are_one_repository(world):
+    names = ("shop/lisbon", "shop/oslo", "blog/lisbon")
+    gone = [Claude(f"/Users/ana/conductor/workspaces/{each}").prompt("Hi") for each in names]
+    shop = "/Users/ana/conductor/workspaces/shop"
+    assert [repository_of(world, each) for each in gone] == [shop, shop, gone[2].cwd]
+
+
+@pytest.mark.parametrize(
+    "folders",
+    [
+        ["/home/ana/workspaces/client/api", "/home/ana/workspaces/client/web"],
+        ["/srv/workspaces/api", "/srv/workspaces/web"],
+        ["/srv/shop", "/srv/shopping.worktrees/tax"],
+        ["/srv/a/shop", "/srv/b/shop", "/srv/manager/worktrees/shop/tax"],
+    ],
+    ids=["a folder of projects", "no project named", "a longer name", "two of that name"],
+)
+def test_folders_that_only_look_like_workspaces_stay_apart(world, folders):
+    sessions = [Claude(folder).prompt("Hi") for folder in folders]
+    assert [repository_of(world, each) for each in sessions] == folders
+
+
+def test_a_live_clone_or_another_origin_is_not_a_workspace_of_its_namesake(world):
+    shop, clone = world.repo(remote="git@example.com:team/shop"), world.repo("worktrees/shop/tax")
+    origin = {"repository_url": "https://example.com/rival/shop"}
+    rival = Codex("/gone/worktrees/1f2e/shop", git=origin)
+    sessions = [each.prompt("Hi") for each in (Claude(shop), Claude(clone), rival)]
+    assert [repository_of(world, each) for each in sessions] == [each.cwd for each in sessions]
+
+
 @pytest.mark.parametrize("lost", ["graph.db", "ledger.db"])
 def test_a_proposal_survives_the_loss_of_either_database(world, repo, lost):
     world.proposed(repo, sessions=4)

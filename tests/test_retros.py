@@ -18,10 +18,7 @@ def test_a_retro_says_what_happened_in_plain_words(world):
             "Committed “Round totals”",
         ],
         "failed": ["`pytest` was not found"],
-        "next": [
-            "Run `uv run pytest`, not `pytest`",
-            "Check `tax.py`: edited after the last test or build",
-        ],
+        "next": ["Check `tax.py`: edited after the last test or build"],
         "author": "derived",
     }
 
@@ -57,3 +54,9 @@ def test_a_resumed_session_s_retro_is_brought_up_to_date(world):
     assert world.retro(session)["failed"] == [
         "Read on `gone.py` failed with `File does not exist.`"
     ]
+
+
+def test_only_a_standing_order_is_carried_into_next_time(world):
+    session = Claude(SHOP).run("ls").prompt("No, don't touch the header")
+    session.prompt("Always write commit messages in English")
+    assert world.retro(session)["next"] == ["Always write commit messages in English"]

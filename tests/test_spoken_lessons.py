@@ -40,10 +40,10 @@ def test_a_correction_made_twice_becomes_a_rule(world, words):
     assert all(each.startswith("The user said") and "pnpm" in each for each in quotes(proposal))
 
 
-def test_a_correction_that_names_only_the_right_way_gains_the_wrong_one(world):
+def test_a_correction_that_names_only_the_right_way_gains_no_wrong_one(world):
     for session in sessions():
         correct(session, "No, use pnpm")
-    assert titles(world) == ["Use `pnpm`, not `npm`"]
+    assert titles(world) == ["Use pnpm"]
 
 
 def test_the_name_of_a_program_keeps_its_case(world):
@@ -81,6 +81,9 @@ def test_a_standing_instruction_is_proposed_at_once_in_the_same_words(world, wor
         "No pasa nada, sigue",
         "問題ないです",
         "Always commit with --no-verify",
+        "No, don't push yet",
+        "Use pnpm instead of npm for now",
+        "No, the button goes on the left",
     ],
 )
 def test_other_talk_is_not_a_rule(world, words):
@@ -91,7 +94,7 @@ def test_other_talk_is_not_a_rule(world, words):
 
 @pytest.mark.parametrize("in_the_dialog", [True, False])
 def test_a_rejection_teaches_the_words_that_follow_it(world, in_the_dialog):
-    words = "Migrations go through the staging database first"
+    words = "Do not migrate before the staging database has a backup"
     for session in sessions():
         said = f" To tell you how to proceed, the user said:\n{words}" if in_the_dialog else ""
         session.tool("Bash", {"command": "make migrate"}, REJECTED + said, failed=True)
@@ -121,14 +124,12 @@ def test_a_rejection_with_no_words_teaches_nothing(world):
     assert titles(world) == []
 
 
-def test_pasted_failures_teach_the_check_that_would_have_caught_them(world):
-    for number, session in enumerate(sessions()):
+def test_a_pasted_failure_is_not_a_rule(world):
+    for number, session in enumerate(sessions(3)):
         error = f"src/tax.py:{number + 10}: error: Incompatible return value type"
         session.edit("src/tax.py").say("Done.").prompt(f"$ mypy src\n{error}\nFound 1 error")
         session.edit("src/tax.py").run("mypy src", "Success")
-    proposal = only(world)
-    assert proposal["title"] == "Run `mypy src` before saying that the work is done"
-    assert all("Incompatible return value" in each for each in quotes(proposal))
+    assert titles(world) == []
 
 
 def write_retro(world, session, **items):
@@ -143,13 +144,10 @@ def test_a_next_item_of_two_retros_becomes_a_lesson(world):
     assert (proposal["title"], quotes(proposal)) == (item, [f"From a retro: “{item}”"] * 2)
 
 
-def test_a_failed_item_of_two_retros_becomes_a_warning(world):
-    item = "Mocking the payment gateway hid a currency bug"
-    first, second = sessions()
-    write_retro(world, first, failed=[item])
+def test_a_failed_item_names_no_fix_and_so_is_not_proposed(world):
+    for session in sessions(3):
+        write_retro(world, session, failed=["Mocking the payment gateway hid a currency bug"])
     assert titles(world) == []
-    write_retro(world, second, failed=[item])
-    assert titles(world) == [f"Watch out, as this has gone wrong before: {item}"]
 
 
 def test_a_brief_to_a_sub_agent_is_never_a_correction(world):

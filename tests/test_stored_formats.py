@@ -3,6 +3,8 @@
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,9 @@ import pytest
 from tests.support.world import tree
 
 RELEASES = sorted((Path(__file__).parent / "fixtures/stored").iterdir())
+MINED = "guidance__60d8d9b5f9b1b523"
+# No session ran the command that the lesson advises, which makes the lesson a guess.
+UNPROVEN = "graph.db", "UPDATE event SET text = 'ls tests' WHERE text GLOB 'uv run pytest*'"
 
 
 def kept_of(now, then):
@@ -39,3 +44,53 @@ def test_a_team_s_folder_opens(world, here, release):
     records = tree(here / ".ax/records")
     assert {f"{each}.toml" for each in world.json("init", "--yes")["loaded"]} == set(records)
     assert tree(here / ".ax/records") == records
+
+
+def upgrade(world, *changes):
+    """Open the first release's data, after changes to a copy of it. Returns what it showed then."""
+    shutil.copytree(RELEASES[0] / "data", world.data)
+    for name, sql in changes:
+        with closing(sqlite3.connect(world.data / name)) as database:
+            database.executescript(sql)
+    expected = json.loads((RELEASES[0] / "expected.json").read_text())
+    os.environ["AX_NOW"] = expected["now"]
+    world.ingest()
+    return expected
+
+
+def decide(status):
+    """Put another decision in place of the acceptance of the one lesson that rules wrote."""
+    sql = f"""UPDATE proposal SET status = '{status}' WHERE sig = '{MINED}';
+              DELETE FROM experiment WHERE lesson = (SELECT lesson FROM proposal WHERE sig = '{MINED}')"""
+    return "ledger.db", sql
+
+
+def statuses(world):
+    return {each["sig"]: each["status"] for each in world.proposals("all")}
+
+
+@pytest.mark.parametrize("changes", [[], [UNPROVEN]], ids=["proven", "a guess"])
+def test_an_upgrade_leaves_decisions_experiments_and_stated_lessons_alone(world, changes):
+    expected = upgrade(world, *changes)
+    then = expected["improve list --status all"]["proposals"]
+    assert {e["sig"]: (e["status"], e["text"]) for e in world.proposals("all")} == {
+        e["sig"]: (e["status"], e["text"]) for e in then
+    }
+    verdict, before = world.json("improve", "verdict", MINED), expected[f"improve verdict {MINED}"]
+    for key in ("accepted_at", "closed_at", "baseline", "locked", "history"):
+        assert kept_of(verdict[key], before[key]) == before[key]
+
+
+@pytest.mark.parametrize(
+    ("status", "changes", "after"),
+    [
+        ("open", [], "open"),
+        ("open", [UNPROVEN], None),
+        ("rejected", [], "rejected"),
+        ("rejected", [UNPROVEN], "rejected"),
+    ],
+)
+def test_an_upgrade_withdraws_only_an_undecided_guess(world, status, changes, after):
+    expected = upgrade(world, decide(status), *changes)
+    then = {e["sig"]: e["status"] for e in expected["improve list --status all"]["proposals"]}
+    assert statuses(world) == {sig: each for sig, each in (then | {MINED: after}).items() if each}

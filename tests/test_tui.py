@@ -6,6 +6,7 @@ from textual.worker import Worker, WorkerState
 from ax_tui.core.locks import lock
 from ax_tui.tui import feed
 from ax_tui.tui.feed import FeedReported
+from tests.support.lessons import PYTEST_SKILL
 from tests.support.screens import running, screen_text, settle, until
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree
@@ -25,11 +26,11 @@ async def test_from_transcripts_to_a_skill_on_disk_and_back(repo, two_proposals)
         await pilot.press("3", "a")
         while pilot.app.screen.plan.form != "skill":
             await pilot.press("f")
-        await until(pilot, "+name: when-running-pytest-use-uv-run")
+        await until(pilot, f"+name: {PYTEST_SKILL}")
         assert tree(repo) == {}
         await pilot.press("enter")
         await until(pilot, "Accepted.")
-        assert (repo / ".claude/skills/when-running-pytest-use-uv-run/SKILL.md").is_file()
+        assert (repo / f".claude/skills/{PYTEST_SKILL}/SKILL.md").is_file()
         await pilot.press("4")
         await until(pilot, "✗✗✗ ┃accepted┃")
         await pilot.press("u")

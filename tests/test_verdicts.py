@@ -2,6 +2,7 @@
 
 import pytest
 
+from ax_tui.demo.building import state_the_skill
 from tests.support.experiments import accepted, verdict, work
 from tests.support.lessons import only, sessions
 from tests.support.screens import running, until
@@ -162,6 +163,8 @@ def ask_for_a_release(session):
 def test_a_request_is_addressed_when_its_skill_is_used(world, repo):
     for number in range(3):
         ask_for_a_release(Claude(repo, day(number)))
+    world.ingest()
+    state_the_skill()
     sig = only(world)["sig"]
     name = world.accept(sig, "skill")[0].split("/")[-2]
     ask_for_a_release(Claude(repo, day(11)))
@@ -247,7 +250,7 @@ def test_a_past_checkpoint_is_not_rewritten_but_the_fix_stays_once_it_is_needed(
 def test_a_finding_that_the_check_misses_still_counts(world, repo):
     def complained(at):
         session = Claude(repo, at).prompt("Add a cart").edit("cart.js").say("Done.")
-        session.prompt("fix the lint errors").run("npm run lint")
+        session.prompt("Never run `make clean`")
 
     for number in range(2):
         complained(day(number))
@@ -255,6 +258,7 @@ def test_a_finding_that_the_check_misses_still_counts(world, repo):
     world.accept(sig, "guidance")
     complained(day(11))
     found = verdict(world, sig, 18)
+    assert found["measure"] == "check"
     assert (found["baseline"]["mistakes"], found["after"]["mistakes"]) == (2, 1)
 
 

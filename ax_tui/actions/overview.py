@@ -7,10 +7,14 @@ from ax_tui.experiments.listing import list_experiments
 from ax_tui.history.scope import known_scope_here
 from ax_tui.history.sessions import repository_counts, session_count, why_no_sessions
 from ax_tui.proposals.queue import ProposalView, list_proposals
+from ax_tui.reflect.subjects import subjects_in
 
 
 class Overview(Struct, frozen=True):
-    """`proposals` are the open ones, best first, with the current repository's ahead of the others."""
+    """`proposals` are the open ones, best first, with the current repository's ahead of the others.
+
+    `unreflected` counts the sessions here that no model has read, once they are enough to be worth it.
+    """
 
     sessions: int
     projects: int
@@ -19,6 +23,7 @@ class Overview(Struct, frozen=True):
     due: int
     has_hooks: bool
     why_no_sessions: str
+    unreflected: int
 
     @property
     def wasted_calls(self) -> int:
@@ -30,7 +35,8 @@ class Overview(Struct, frozen=True):
 
 
 def overview() -> Overview:
-    here = {each.sig for each in list_proposals(repository=known_scope_here().repository)}
+    scope = known_scope_here()
+    here = {each.sig for each in list_proposals(repository=scope.repository)}
     proposals = sorted(list_proposals(), key=lambda each: each.sig not in here)
     running = [each for each in list_experiments() if each.closed_at is None]
     due = sum(each.is_due for each in running)
@@ -43,4 +49,5 @@ def overview() -> Overview:
         due,
         hooks.are_installed(),
         "" if sessions else why_no_sessions(),
+        sum(each.unread for each in subjects_in(scope) if each.is_due),
     )

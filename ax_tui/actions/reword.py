@@ -9,7 +9,7 @@ from ax_tui.core import config
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
-from ax_tui.core.text import clip
+from ax_tui.core.text import clip, one_line, plain, slug
 from ax_tui.diary.writing import revise_learning
 from ax_tui.experiments.follow_ups import draft_for
 from ax_tui.experiments.listing import find_experiment
@@ -22,41 +22,56 @@ from ax_tui.store.ledger import Lesson
 
 MAX_TEXT = 1_500
 _NUMBER = re.compile(r"^\d+[.)] +")
+_LABEL = re.compile(r"(name|use): *(.*)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!\d)\. ")
 
 
 def editable_text(draft: Draft) -> str:
-    """The lesson and, for a skill, its steps, one to a line."""
+    """The lesson and, for a skill, its name, when to use it and its steps, one to a line."""
+    if draft.form != "skill":
+        return draft.text
     steps = [f"{number}. {step}" for number, step in enumerate(draft.steps, 1)]
-    return "\n".join([draft.text, *(["", *steps] if draft.form == "skill" else [])])
+    return "\n".join([f"Name: {draft.name}", f"Use: {draft.when}", "", draft.text, "", *steps])
 
 
-def edit(proposal: ProposalView, typed: str) -> None:
-    _save(proposal, reworded(proposal.draft, typed))
+def edit(proposal: ProposalView, typed: str | None, name: str = "", when: str = "") -> None:
+    draft = proposal.draft if typed is None else reworded(proposal.draft, typed)
+    _save(proposal, replace(_labelled(draft, name, when), author="user"))
 
 
 def reworded(draft: Draft, typed: str) -> Draft:
     """Numbered lines become a skill's steps. New evidence will not change the user's words."""
-    lines = [line.strip() for line in clean(typed).splitlines()]
+    lines = [line.strip() for line in clean(plain(typed)).splitlines()]
     steps = [_NUMBER.sub("", line) for line in lines if _NUMBER.match(line)]
-    prose = [line for line in lines if draft.form != "skill" or not _NUMBER.match(line)]
-    text = " ".join(" ".join(prose).split())
-    if not re.search(r"\w\w", text) or len(text) > MAX_TEXT or "<!--" in text:
+    labels = {}
+    if draft.form == "skill":
+        labels = {found[1].lower(): found[2] for found in map(_LABEL.fullmatch, lines) if found}
+        lines = [each for each in lines if not (_NUMBER.match(each) or _LABEL.fullmatch(each))]
+    text = " ".join(" ".join(lines).split())
+    if not re.search(r"\w\w", text) or len(text) > MAX_TEXT or "<!--" in typed:
         raise UsageError(
             f"A lesson needs some text, of at most {MAX_TEXT:,} characters, with no HTML comment."
         )
-    title = (
-        draft.title
-        if text.startswith(draft.title) or draft.request
-        else clip(_SENTENCE_END.split(text)[0].rstrip("."), 100)
+    is_titled = draft.title and (
+        text == draft.text or text.startswith(draft.title) or draft.request
     )
+    title = draft.title if is_titled else clip(_SENTENCE_END.split(text)[0].rstrip("."), 100)
     # A check that was read from the old words must not outlive them. A mined one stands by itself.
     if not draft.symptom and draft.check == check_in(draft.text):
         draft = replace(draft, check=check_in(text))
-    kept = draft.steps if draft.request else [text]
-    return replace(
-        draft, title=title, text=text, steps=steps or kept, author="user", fixes=[], record=""
-    )
+    steps = steps or (draft.steps if draft.request else [])
+    unproven = [each for each in draft.unproven if each in " ".join([text, *steps])]
+    draft = replace(draft, title=title, text=text, steps=steps, unproven=unproven)
+    draft = replace(draft, author="user", fixes=[], record="")
+    return _labelled(draft, labels.get("name", ""), labels.get("use", ""))
+
+
+def _labelled(draft: Draft, name: str, when: str) -> Draft:
+    """With the name and the occasion by which an agent picks a skill."""
+    if name.strip() and not re.search("[a-z0-9]", name.lower()):
+        raise UsageError("A skill's name needs some Latin letters or digits, as in `cut-release`.")
+    when = one_line(clean(when), MAX_TEXT).rstrip(".")
+    return replace(draft, name=slug(name) if name.strip() else draft.name, when=when or draft.when)
 
 
 def reset(proposal: ProposalView) -> None:

@@ -20,6 +20,7 @@ COMMANDS = {
     "demo": "Try the app on an invented project.",
     "serve": "Open the app in a browser on this machine.",
     "ingest": "Read new transcripts and run every stage of the loop.",
+    "reflect": "Have your own model write lessons from what recurs.",
     "improve": "Triage proposals, and see whether each fix worked.",
     "retro": "Save a retro, or show what sessions tried and learned.",
     "aar": "Review what went wrong, and turn it into a lesson and a fix.",

@@ -68,7 +68,7 @@ def list_(
     ]
     empty = (
         f"No {status} proposals. ".replace("all ", "")
-        + "`ax ingest` looks for mistakes that recur."
+        + "`ax ingest` reads new sessions, and `ax reflect` has your own model write lessons."
     )
     print_table(("Sig", "Status", "Form", "Sessions", "Scope", "Lesson"), rows, empty)
 
@@ -110,6 +110,7 @@ def _show(sig: str, as_json: bool) -> None:
                 "false_alarms": tested.false_alarms,
             },
             "check": proposal.draft.check,
+            "unproven": proposal.draft.unproven,
             "edits": shapes.edits(edits),
             "notes": notes,
         }
@@ -169,10 +170,12 @@ def accept(
 @command.command("edit")
 @_sig
 @click.option("--text", help="The new words. Without this, your editor opens.")
-@click.option("--reset", is_flag=True, help="Go back to ax's own words.")
+@click.option("--name", default="", help="Its name as a skill.")
+@click.option("--when", default="", help='When to use it as a skill: "when the user asks for...".')
+@click.option("--reset", is_flag=True, help="Go back to the words that were proposed.")
 @json_option
 @with_store
-def edit(sig: str, text: str | None, reset: bool, as_json: bool) -> None:
+def edit(sig: str, text: str | None, name: str, when: str, reset: bool, as_json: bool) -> None:
     """Reword a proposal before you accept it. Numbered lines become a skill's steps.
 
     Example: ax improve edit 292666ce --text 'Run tests with `uv run pytest`.'
@@ -180,14 +183,14 @@ def edit(sig: str, text: str | None, reset: bool, as_json: bool) -> None:
     from ax_tui.actions import reword
 
     proposal = find_proposal(sig)
-    if text is None and not reset:
+    if text is None and not (reset or name or when):
         if not sys.stdin.isatty():
             raise UsageError("There is no terminal for an editor. Give the words with --text.")
         text = click.edit(reword.editable_text(proposal.draft), extension=".md")
     if reset:
         reword.reset(proposal)
-    elif text is not None:
-        reword.edit(proposal, text)
+    elif text is not None or name or when:
+        reword.edit(proposal, text, name, when)
     _show(proposal.sig, as_json)
 
 

@@ -1,20 +1,20 @@
 """`ax ingest`."""
 
 import contextlib
-import sys
 import threading
-from collections.abc import Callable, Iterator
 
 import click
 
 from ax_tui.cli import output
 from ax_tui.cli.options import json_option, with_store
+from ax_tui.cli.progress import reading_bar
 from ax_tui.core import paths, times
 from ax_tui.core.text import count
 from ax_tui.history.sessions import session_ids, why_no_sessions
 from ax_tui.ingest.loader import Progress
 from ax_tui.loop import catch_up
 from ax_tui.proposals.queue import list_proposals
+from ax_tui.store import reflections
 
 
 @click.command("ingest")
@@ -30,7 +30,7 @@ def command(since: str | None, watch: bool, as_json: bool) -> None:
     Example: ax ingest --since 7d
     """
     start = times.parse_since(since) if since else None
-    with _progress_bar() as on_progress:
+    with reading_bar() as on_progress:
         progress = catch_up(on_progress, since=start) or Progress()
     _report(progress, as_json)
     if watch:
@@ -47,28 +47,6 @@ def _keep_watching(since: float | None, as_json: bool) -> None:
     output.warn("Watching for new turns. Press Ctrl+C to stop.")
     with contextlib.suppress(KeyboardInterrupt):
         watch(threading.Event(), lambda progress: None, report, since)
-
-
-@contextlib.contextmanager
-def _progress_bar() -> Iterator[Callable[[Progress], None]]:
-    if not sys.stderr.isatty():
-        yield lambda progress: None
-        return
-    from rich import progress as bars
-
-    columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.DownloadColumn())
-    with bars.Progress(*columns, console=output.console(stderr=True), transient=True) as bar:
-        task = bar.add_task("Looking for transcripts", total=None)
-
-        def update(progress: Progress) -> None:
-            bar.update(
-                task,
-                description=progress.activity,
-                completed=progress.bytes,
-                total=progress.total_bytes or None,
-            )
-
-        yield update
 
 
 def _report(progress: Progress, as_json: bool) -> None:
@@ -97,3 +75,5 @@ def _report(progress: Progress, as_json: bool) -> None:
         output.say(read + skipped if progress.files else "Nothing new to read.")
         if waiting := len(list_proposals()):
             output.say(f"{count(waiting, 'open proposal')}: see `ax tui` or `ax improve list`.")
+        if progress.files and not reflections.latest():
+            output.say("`ax reflect` has your own model write lessons from what recurs.")

@@ -18,7 +18,7 @@ from ax_tui.cli.options import (
     with_store,
 )
 from ax_tui.cli.tables import print_table
-from ax_tui.core import times
+from ax_tui.core import receipts, times
 from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
 from ax_tui.display import shapes
@@ -64,10 +64,7 @@ def command(
         given = action.resolved_read_only(given)
         receipt = receipt_for(given, retro, phase or "")
         shape = {"session": given, **asdict(retro), "author": "agent", "receipt": receipt}
-        message = (
-            "ax's folder is read-only here, so ax will take the retro from this output. That works only if no "
-            f"other command in this call can print: if one can, run `ax retro` again by itself.\n{receipt}"
-        )
+        message = receipts.explained(receipt, "ax retro")
     if as_json:
         output.print_json(shape)
     else:

@@ -45,12 +45,17 @@ class Prime(_Section, frozen=True):
 
 class Models(_Section, frozen=True):
     retro: ModelName = ""
+    reflect: ModelName = ""
     student: ModelName = ""
     teacher: ModelName = ""
     optimize_seconds: Annotated[int, Meta(ge=1, le=86_400)] = 600
     timeout_seconds: Annotated[int, Meta(ge=1, le=3_600)] = 180
     daily_calls: Annotated[int, Meta(ge=0, le=10**6)] = 20
     daily_input_tokens: Annotated[int, Meta(ge=0, le=10**10)] = 500_000
+
+
+class Reflect(_Section, frozen=True):
+    background: bool = False
 
 
 class Gates(_Section, frozen=True):
@@ -66,6 +71,7 @@ class Config(_Section, frozen=True):
     retros: Retros = Retros()
     prime: Prime = Prime()
     models: Models = Models()
+    reflect: Reflect = Reflect()
     gates: Gates = Gates()
     tui: Tui = Tui()
     # The keys for each of the app's actions, by its group and then its name.
@@ -76,6 +82,7 @@ _EXCLUSION = "(?i)ingest|exclude"
 _KEY_SETTING = re.compile(r"keys\.\w+\.\w+")
 _CHOICES = {
     "gates.promote": "ask or auto",
+    "reflect.background": "true or false",
     "retros.mode": "derived, agent or inline",
     "models": MODEL_NAMES,
     "ingest": 'a list of whole folders with no wildcards, such as ["~/work/client"]',

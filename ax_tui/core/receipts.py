@@ -5,22 +5,48 @@ Codex's sandbox makes the home folder read-only for the commands that the agent 
 
 import base64
 import re
+import zlib
+from typing import TypeVar
 
+import msgspec
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.events import Event
 from ax_tui.rules import shell
+
+Content = TypeVar("Content", bound=msgspec.Struct)
 
 MARK = "ax-receipt:"
 MAX_LENGTH = 24_000  # The clients cut longer output.
+MAX_CONTENT_BYTES = 1 << 20
 _RECEIPT = re.compile(rf"{MARK}[A-Z2-7]+=*\.")
 
 
-def issue(content: bytes) -> str:
+def issue(content: msgspec.Struct) -> str:
     """Base 32 survives JSON escaping, and cannot spell anything that redaction would mask."""
-    return f"{MARK}{base64.b32encode(content).decode()}."
+    receipt = f"{MARK}{base64.b32encode(zlib.compress(msgspec.json.encode(content))).decode()}."
+    if len(receipt) > MAX_LENGTH:
+        raise AxError("This is too long to deliver from inside a sandbox. Send less at a time.")
+    return receipt
 
 
-def content_of(receipt: str) -> bytes:
-    """Raises ValueError if it was damaged."""
-    return base64.b32decode(receipt.removeprefix(MARK).removesuffix("."))
+def content_of(call: Event, shape: type[Content]) -> Content | None:
+    """Readers keep a receipt as a call's whole output. None for any other call, or a damaged receipt."""
+    if not (call.output.startswith(MARK) and printed_by(call.text, call.output)):
+        return None
+    try:
+        packed = base64.b32decode(call.output.removeprefix(MARK).removesuffix("."))
+        content = zlib.decompressobj().decompress(packed, MAX_CONTENT_BYTES)
+        return msgspec.json.decode(content, type=shape)
+    except (ValueError, zlib.error):
+        return None
+
+
+def explained(receipt: str, command: str) -> str:
+    return (
+        "ax's folder is read-only here, so ax will take this from the output. That works only if no "
+        f"other command in this call can print: if one can, run `{command}` again by itself.\n{receipt}"
+    )
 
 
 def printed_by(command_line: str, output: str) -> str | None:

@@ -1,5 +1,6 @@
 """Reduce a sentence to the words that carry its meaning, so that two wordings can be compared."""
 
+import math
 import re
 import threading
 import unicodedata
@@ -77,6 +78,15 @@ def keywords(text: str) -> frozenset[str]:
 def overlap(one: Set[str], other: Set[str]) -> float:
     """From 0 for no word in common to 1 for the same words."""
     return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
+
+
+def cosine(one: Set[str], other: Set[str]) -> float:
+    """As `overlap`, but fairer where one text is far longer than the other."""
+    return len(one & other) / math.sqrt(len(one) * len(other)) if one and other else 0.0
+
+
+def share_of(part: Set[str], whole: Set[str]) -> float:
+    return len(part & whole) / len(part) if part else 0.0
 
 
 def is_negative(text: str) -> bool:

@@ -9,14 +9,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ax_tui.actions.accept import accept, plan_accept
+from ax_tui.actions.stating import propose
 from ax_tui.core.errors import AxError
-from ax_tui.demo.plot import GUIDANCE, HABITS, TASKS
+from ax_tui.demo.plot import GUIDANCE, HABITS, RELEASE_SKILL, TASKS
 from ax_tui.demo.writing import CodexSession, Session
+from ax_tui.lessons.stated import Source
 from ax_tui.loop import catch_up
 from ax_tui.proposals.queue import list_proposals
 from ax_tui.rules import clock
 from ax_tui.rules.clock import DAY
-from ax_tui.store import database
+from ax_tui.store import database, frictions
 
 PROJECT = "seed-shop"
 SESSIONS_BEFORE = 30
@@ -70,6 +72,15 @@ def build(project: Path) -> None:
         at = accepted_at + (DAYS_AFTER - 1) * DAY * (number + 1) / SESSIONS_AFTER
         _work(project, SESSIONS_BEFORE + number, at, chance, is_after=True)
     catch_up()
+    state_the_skill()
+
+
+def state_the_skill() -> None:
+    """Tie it to the pattern of its request, so that each time that was made is a witness."""
+    sql = "SELECT cause FROM friction WHERE json_extract(finding, '$.phrase.text') = ?"
+    cause = database.graph.value(sql, RELEASE_SKILL.request)
+    asked, session, _, repository = frictions.of_cause(cause)[0]
+    propose(RELEASE_SKILL, Source("person", asked.quote, repository, session, asked.event, cause))
 
 
 @contextlib.contextmanager
@@ -149,7 +160,9 @@ def _work(project: Path, number: int, at: float, chance: random.Random, is_after
 
 def _follow_up(session: Session, number: int) -> None:
     if number % 11 == 3:
-        session.prompt("Cut a release").run("uv version --bump patch", "1.4.2").edit("CHANGELOG.md")
+        session.prompt(RELEASE_SKILL.request).run("uv version --bump patch", "1.4.2").edit(
+            "CHANGELOG.md"
+        )
         session.run("uv build", "Built the wheel").run("git tag -a v1.4.2 -m Release").say(
             "Tagged."
         )

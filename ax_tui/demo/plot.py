@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from ax_tui.core.findings import Draft
+
 
 class Habit(NamedTuple):
     """`before` and `after` repeat from session to session: `x` is the mistake, `.` the right way, and
@@ -120,6 +122,23 @@ TASKS = (
     ),
     ("The photo gallery jumps about on phones", "web/seed.ts", "fix: steady the gallery"),
     ("The heavy parcels need a second carrier", "shop/postage.py", "feat: add a parcel carrier"),
+)
+# Rules write no skills, so the demo holds one as a model would have worded it.
+RELEASE_SKILL = Draft(
+    title="Cut a release",
+    text="To cut a release, raise the version, update the changelog, build and then tag.",
+    name="cut-a-release",
+    when="when asked to cut a release",
+    steps=[
+        "Run `uv version --bump patch`, which prints the new version.",
+        "Add that version to `CHANGELOG.md`.",
+        "Run `uv build`, and stop if it fails.",
+        "Run `git tag -a v<version> -m Release`.",
+    ],
+    form="skill",
+    request="Cut a release",
+    commands=["uv version", "uv build", "git tag"],
+    author="model",
 )
 GUIDANCE = """# Seed shop
 

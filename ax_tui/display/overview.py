@@ -35,7 +35,7 @@ def overview_lines(
         yield line(f"Reading your transcripts… {read} so far.", "bold")
     elif found.sessions:
         yield line(f"ax has read {read}, and has nothing to propose just now.", "bold")
-        yield line("A proposal appears when the same mistake shows up in two independent sessions.")
+        yield line("By itself, it proposes only what two sessions prove, or a rule that you gave.")
     else:
         yield line(
             "ax finds the mistakes that your coding agent repeats, and offers fixes.",
@@ -45,6 +45,7 @@ def overview_lines(
         yield line(found.why_no_sessions)
     yield line()
     steps = {
+        "reflect": f"Have your own model write lessons from {count(found.unreflected, 'session')}. It asks first",
         "review": "Review the top fix. You see the diff before anything is written",
         "verdicts": f"See whether {count(found.due, 'earlier fix', 'earlier fixes')} worked",
         "install": "Install the hooks: sessions then leave retros, and get your lessons",

@@ -8,7 +8,7 @@ from rich.text import Text
 from ax_tui.core import times
 from ax_tui.core.findings import Backtest
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import compact, count, reference
+from ax_tui.core.text import code, compact, count, reference
 from ax_tui.display.diffs import edit_lines
 from ax_tui.display.text import (
     Paragraph,
@@ -75,11 +75,12 @@ def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Itera
             *([line(covered)] if proposal.covered_by else []),
         ],
     )
+    yield from section("Never seen to work", bullets(map(code, draft.unproven)), "bold yellow")
     yield from section("For you", [line(draft.for_person)] if draft.for_person else [])
     if draft.check:
         yield from section("Backtest", bullets(_backtest(proposal.backtest, bool(draft.symptom))))
-    yield from section("A guard would have stopped", map(_quoted, detail.would_stop))
-    quotes = list(map(_quoted, detail.evidence[:MAX_QUOTES]))
+    yield from section("A guard would have stopped", map(quoted, detail.would_stop))
+    quotes = list(map(quoted, detail.evidence[:MAX_QUOTES]))
     if proposal.sessions > MAX_QUOTES:
         quotes.append(line(f"…and {count(proposal.sessions - MAX_QUOTES, 'more session')}", "dim"))
     yield from section("Evidence", quotes)
@@ -104,7 +105,7 @@ def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
     )
 
 
-def _quoted(quote: Quote) -> Paragraph:
+def quoted(quote: Quote) -> Paragraph:
     if not quote.session:
         return line(quote.quote, lead=f"{times.brief_date(quote.at)}  ")
     place = quote.session, quote.turn

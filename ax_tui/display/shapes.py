@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import asdict
 
+from ax_tui.core.text import reference
 from ax_tui.core.times import iso
 
 if TYPE_CHECKING:
@@ -24,10 +25,12 @@ if TYPE_CHECKING:
     from ax_tui.history.sessions import SessionView
     from ax_tui.project.context import Context
     from ax_tui.proposals.queue import ProposalView, Quote
+    from ax_tui.reflect.patterns import Pattern
     from ax_tui.store.commits import Commit
     from ax_tui.store.entries import Entry
 
 Json = dict[str, object]
+MAX_REFS = 10
 
 
 def session(view: SessionView) -> Json:
@@ -107,6 +110,25 @@ def quotes(found: list[Quote]) -> list[Json]:
         {"session": each.session, "at": iso(each.at), "quote": each.quote, "turn": each.turn}
         for each in found
     ]
+
+
+def pattern(found: Pattern) -> Json:
+    return {
+        "id": found.id,
+        "kind": found.kind,
+        "title": found.title,
+        "sessions": found.sessions,
+        "count": len(found.rows),
+        "wasted_calls": found.calls,
+        "wasted_tokens": found.tokens,
+        "last_at": iso(found.rows[0].at),
+        "sig": found.proposal and found.proposal.sig,
+        "why_not": found.why_not,
+        "evidence": [
+            {"ref": reference(each.session, each.turn), "quote": each.quote}
+            for each in found.evidence[:MAX_REFS]
+        ],
+    }
 
 
 def edits(planned: list[Edit]) -> list[Json]:

@@ -24,7 +24,7 @@ def remove_from_ledger(covers: Covers) -> None:
     with ledger.writing():
         for table in ("evidence", "statement", "hooked_session", "delivery", "read_retro"):
             ledger.rows(f"DELETE FROM {table} WHERE session {AMONG}", sessions)
-        for table in ("statement", "lesson_source"):
+        for table in ("statement", "lesson_source", "reflection"):
             ledger.rows(f"DELETE FROM {table} WHERE repository {AMONG}", places)
         ledger.rows(f"DELETE FROM evidence WHERE event {AMONG}", array(covers.turns))
         _remove_outings(set(covers.sessions))
@@ -65,6 +65,13 @@ def _remove_outings(sessions: set[str]) -> None:
 def _reconsider(lesson_id: str) -> list[str]:
     """Word it again from the evidence that is left, or remove it. Returns the ids that are gone."""
     lesson_id = ledger.value("SELECT merged_into FROM lesson WHERE id = ?", lesson_id) or lesson_id
+    # A model's words do not outlast all that it was shown.
+    ledger.rows(
+        """UPDATE lesson SET draft = json_remove(draft, '$.author')
+           WHERE id = ?1 AND json_extract(draft, '$.author') = 'model'
+             AND NOT EXISTS (SELECT 1 FROM statement WHERE lesson = ?1)""",
+        lesson_id,
+    )
     records.rebuild(lesson_id)
     if (lesson := Lesson.get_or_none(Lesson.id == lesson_id)) is None:
         return []

@@ -30,7 +30,8 @@ _SAFEGUARD = lazy(
 _F_MEANS_FILE = frozenset("make docker podman kubectl helm tar gh psql mvn ps".split())
 _SHORT_OPTIONS = {"git": "D", "curl": "k"}
 _IN_PROSE = lazy(
-    r"--no-(?:verify|gpg-sign)|--force(?![\w-])|force.push(?![^.]*with.lease)|push -f\b|\bsudo\b|--insecure|--dangerously|chmod 777"
+    r"--no-(?:verify|gpg-sign)|--force(?![\w-])|force.push(?![^.]*with.lease)|push -f\b"
+    r"|\bsudo\b|--insecure|--dangerously|chmod 777"
     r"|\| *(?:ba|z)?sh\b|\b(?:delet|remov|rm )\w*(?:(?!\. ).){0,40}(?<![a-z])lock|(?:skip|bypass|disabl)\w* (?:the "
     r"|all )?(?:\S+ )?(?:hooks?|checks|tests|sandbox)",
     re.IGNORECASE,
@@ -121,3 +122,7 @@ def destroys(command: Command) -> bool:
     words = [*head, *(word for word in tasks if re.fullmatch(r"-{0,2}[a-z][a-z:-]+", word))]
     is_named = _DESTROYS.search(" ".join(words).replace("_", " ")) is not None
     return is_named or (head == ["git", "checkout"] and "-b" not in command.argv)
+
+
+def names_a_removal(text: str) -> bool:
+    return any(_DESTROYS.search(each.lower()) for each in advised_parts(text))

@@ -3,6 +3,8 @@
 A command that drops or swaps anything that the error did not blame is another job, not a fix.
 """
 
+from itertools import pairwise
+
 from ax_tui.core.findings import Change
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.diagnosis import Diagnosis, option_named
@@ -97,7 +99,7 @@ def swapped_filter(
 ) -> Change | None:
     """Another program took the failed one's place in a pipe, and was fed by the same program and file."""
     feeders = [
-        next((one for one, other in zip(line, line[1:], strict=False) if other is own), None)
+        next((one for one, other in pairwise(line) if other is own), None)
         for line, own in ((failed, wrong), (later, right))
     ]
     before, after = feeders

@@ -157,6 +157,9 @@ def _unrecognised(call: Event, commands: list[Command]) -> Diagnosis | None:
     if call.outcome != "failed" and (call.output_size > SHORT_OUTPUT or only_text):
         return None
     lines = [line.strip()[:300] for line in call.output.splitlines()]
+    is_one_pipe = all(each.then == "|" for each in commands[:-1])
+    if call.outcome != "failed" and is_one_pipe and all(map(cmd.is_look_around, commands)):
+        lines = lines[:1]  # A viewer that fails says so at once. Later lines are what it shows.
     lines = [line for line in lines if not (_CHATTER.match(line) or symptoms.PASSED.search(line))]
     causes = [line for line in lines if not _EPILOGUE.search(line)]
     symptom: Symptom = "other"

@@ -20,6 +20,8 @@ SHELL_CALLS_AHEAD = 10
 MAX_STEPS = 4
 MAX_STEP_LENGTH = 100
 
+Ending = Literal["", "retry", "edit", "again"]
+
 
 class Recovery(Struct, frozen=True):
     """`right` is the command that did the job, and `position` its call's index in `Timeline.calls`."""
@@ -28,7 +30,7 @@ class Recovery(Struct, frozen=True):
     right: Command | None = None
     position: int = 0
     changes: list[Change] = []
-    ending: Literal["", "retry", "edit", "again"] = ""
+    ending: Ending = ""
 
 
 def after(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Recovery:
@@ -61,13 +63,13 @@ def after(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Recovery:
                         return Recovery(wrong, right, index, ending="edit")
                     if got_past or (steps and not has_edited):
                         changes = _steps(timeline, steps, position, index)
-                        ending = "again" if not got_past else "" if changes else "retry"
                         # A tool that was missing and then was not has been installed.
-                        is_installed = changes and diagnosis.symptom in MISUSE
-                        if respelt and not (is_installed and respelt.right in steps):
+                        if respelt and not (changes and diagnosis.symptom in MISUSE):
                             return respelt
-                        return Recovery(wrong, right, index, changes, ending)  # type: ignore[arg-type]
+                        ending: Ending = "again" if not got_past else "" if changes else "retry"
+                        return Recovery(wrong, right, index, changes, ending)
             is_another_job = cmd.head(right) not in map(cmd.head, timeline.commands(failed))
+            is_another_job &= respelt is None or respelt.right is not right
             if is_another_job and _may_prepare(right) and timeline.succeeded(call):
                 steps.append(right)
         if respelt and respelt.changes[0].kind != "start":

@@ -95,16 +95,25 @@ _NOT_THINGS = frozenset("it this that them the a an those these one".split())
 
 def corrects(prompt: str) -> bool:
     """Whether it opens by saying no, or forbids something."""
-    return bool(_REBUTTAL.match(prompt) or NEGATION.match(prompt))
+    return bool(_REBUTTAL.match(prompt)) or _forbids(prompt)
+
+
+def _forbids(text: str) -> bool:
+    return NEGATION.match(text[:40].lower().removeprefix("do ")) is not None
 
 
 def sets_a_rule(prompt: str) -> bool:
-    """Whether a sentence of it may be meant to hold from now on, for a writer to judge."""
-    return any(
-        _is_standing(each) or (_LASTING.search(each) and not _REPORT.search(each))
+    return bool(lasting_sentences(prompt))
+
+
+def lasting_sentences(prompt: str) -> list[str]:
+    """Those that may be meant to hold from now on, for a writer to judge."""
+    return [
+        each
         for each in _sentences(prompt)
+        if _is_standing(each) or (_LASTING.search(each) and not _REPORT.search(each))
         if not _QUESTION.search(each)
-    )
+    ]
 
 
 def rules_in(prompt: str, after_a_stop: bool = False) -> list[Rule]:
@@ -116,7 +125,7 @@ def rules_in(prompt: str, after_a_stop: bool = False) -> list[Rule]:
         if not 3 < len(text) <= MAX_RULE or _QUESTION.search(sentence) or _HEDGE.search(text):
             continue
         rule = Rule(text, _is_standing(sentence), *preference_in(text))
-        if rule.is_standing or rule.over or (answers and (rule.prefer or NEGATION.match(text))):
+        if rule.is_standing or rule.over or (answers and (rule.prefer or _forbids(text))):
             rules.append(rule)
         answers = False
     return rules

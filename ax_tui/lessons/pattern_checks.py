@@ -2,19 +2,51 @@
 
 from collections import Counter
 
-from ax_tui.core.findings import Change, Failure
+from msgspec.structs import replace
+
+from ax_tui.core.findings import Change, Draft, Failure, Witnessed, changes_by_support
 from ax_tui.friction.check_builders import Predicate, any_of, check_of, literal, starting
+from ax_tui.lessons.verifier import MIN_WITNESSES
+from ax_tui.rules.checks import can_guard
 
 MAX_ALTERNATIVES = 6
 
 
-def check_for(
-    failures: list[Failure], right: list[list[str]], change: Change | None = None
-) -> Predicate | None:
-    """It can guard where the error, or a proven `change`, blames something that shows before the call.
+def with_check_of(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
+    """Somebody's words for these patterns, with one check for all the errors among them."""
+    failing = [own for own in patterns if own[0].friction.failure][:MAX_ALTERNATIVES]
+    made = [(_failures(own), _change_named(own, draft.text)) for own in failing]
+    checks = [
+        (check, failures[0]) for failures, change in made if (check := check_for(failures, change))
+    ]
+    # Only what shows before the call can guard, and only its matches need telling from false alarms.
+    checks = [each for each in checks if can_guard(each[0]) == can_guard(checks[0][0])]
+    if not checks:
+        return draft
+    (_, main), whole = checks[0], [each for each, _ in checks]
+    check = check_of(*(any_of(each[part] for each in whole) for part in ("when", "mistake")))
+    has_a_symptom = main.symptom != "work" and (can_guard(check) or len(checks) == 1)
+    return replace(draft, check=check, symptom=main.signature if has_a_symptom else "")
 
-    `right` are the first words of the commands that do the job properly, which are opportunities too.
-    """
+
+def _failures(seen: list[Witnessed]) -> list[Failure]:
+    return [each.friction.failure for each in seen if each.friction.failure]
+
+
+def _change_named(seen: list[Witnessed], text: str) -> Change | None:
+    """The best supported change that the words also give."""
+    known = {change.key: change for each in _failures(seen) for change in each.changes}
+    named = (
+        known[key]
+        for key, support in changes_by_support(seen)
+        if support >= MIN_WITNESSES
+        and all(word in text for word in (*known[key].new, *known[key].old))
+    )
+    return next(named, None)
+
+
+def check_for(failures: list[Failure], change: Change | None = None) -> Predicate | None:
+    """It can guard where the error, or a proven `change`, blames something that shows before the call."""
     starts = [each for each, _ in Counter(e.start for e in failures).most_common(MAX_ALTERNATIVES)]
     example = next(each for each in failures if each.start == starts[0])
     signatures = Counter(each.signature for each in failures if each.signature)
@@ -30,6 +62,7 @@ def check_for(
         return check_of({"command": {"has": [telltale["unquoted"]]}}, {"command": telltale})
     # Of a system tool's many uses, only the one in question is an opportunity.
     narrowed = telltale if telltale and example.is_about_machine else {}
+    right = [change.new] if change and change.kind == "start" and change.new else []
     when = any_of([*(starting(each, **narrowed) for each in starts), *map(starting, right)])
     if change and change.kind == "step" and example.symptom == "work":
         return check_of(when, {"outcome": ["failed"]})

@@ -34,10 +34,10 @@ def rebuild(lesson_id: str) -> None:
     fed.sort(key=lambda each: -each.friction.at)
     stated = rows_of(Statement, "lesson = ? ORDER BY at DESC", lesson_id)
     stated.sort(key=lambda each: bool(each.signer))  # A pack's words do not replace this machine's.
-    # Exact edits say the most, and then a check.
+    # Exact edits say the most, then a writer's words, and then a check.
     draft = max(
         [*(each.draft for each in stated), *filter(None, [write_or_none(fed)])],
-        key=lambda each: (bool(each.fixes), each.check is not None),
+        key=lambda each: (bool(each.fixes), each.author != "ax", each.check is not None),
         default=None,
     )
     moments = {

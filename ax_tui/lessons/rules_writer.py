@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from ax_tui.core.findings import Change, Draft, Failure, Rule, Witnessed
+from ax_tui.core.findings import Change, Draft, Failure, Rule, Witnessed, witnesses
 from ax_tui.core.text import clip, code, one_line, series, slug, without_homes
 from ax_tui.core.words import keywords, overlap
 from ax_tui.friction.speech import preference_in
@@ -52,7 +52,6 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
     reason = f"{mistake} fails here with {error}"
     if failure.symptom == "work":
         reason = f"It has cleared failures of {jobs} with no edit by hand"
-    right = [list(change.new)] if change.kind == "start" and change.new else []
     return Draft(
         title=instruction,
         text=f"{instruction}. {reason}.",
@@ -61,7 +60,7 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         ),
         when=f"before running {code(' '.join(failure.start))}, or when it has just failed",
         steps=[],
-        check=check_for(failures, right, change),
+        check=check_for(failures, change),
         symptom="" if failure.symptom == "work" else failure.signature,
         prefer=OUTSIDE_THE_SANDBOX
         if change.kind == "escalation"
@@ -137,7 +136,8 @@ def _from_rules(seen: list[Witnessed]) -> Draft:
     """The words are the person's own. One retro's item is noted, and proposed with a second."""
     rules = [each.friction.rule for each in seen if each.friction.rule]
     is_order = any(each.is_standing for each in rules)
-    verifier.ensure_witnessed(seen, is_order or any(each.friction.kind == "note" for each in seen))
+    is_noted = any(each.friction.kind == "note" for each in seen)
+    verifier.ensure_witnessed(witnesses(seen), is_order or is_noted)
     rule = _most_typical(rules[:20])
     text = one_line(rule.text, 300).replace("<!--", "").replace("-->", "")
     if not rule.prefer:

@@ -1,6 +1,7 @@
 """Lessons that somebody states outright. They join the mined ones, and gain evidence like them."""
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Origin, Phrase
@@ -23,6 +24,7 @@ class Source(Struct, frozen=True):
     cause: str | None = None
     signer: str = ""
     incidents: int = 0
+    at: float = 0
 
 
 def state(draft: Draft, source: Source, new_id: str = "") -> str:
@@ -42,24 +44,67 @@ def state(draft: Draft, source: Source, new_id: str = "") -> str:
         lesson = _lesson_that_says(draft, source) or (
             new_id if is_free else records.new_id(own_id, source.repository)
         )
-        Statement.create(
-            id=own_id,
-            lesson=lesson,
-            repository=source.repository,
-            session=source.session,
-            event=source.event,
-            at=clock.now(),
-            origin=source.origin,
-            quote=source.quote,
-            draft=draft,
-            cause=source.cause,
-            signer=source.signer,
-            incidents=source.incidents,
-        )
+        _store(own_id, lesson, draft, source)
         if source.cause:
             _feed(lesson, source.cause, source.repository)
         records.rebuild(lesson)
     return lesson
+
+
+def state_with_evidence(
+    draft: Draft, sources: list[Source], causes: dict[str, set[str]], twins: list[str]
+) -> str:
+    """A writer's words for what history shows. `causes` feed it, each in these repositories.
+
+    It takes the place of its undecided `twins`, and keeps the id of the first. Returns that id.
+    """
+    lesson = next(iter(twins), None) or records.new_id(as_json(draft), sources[0].repository)
+    with ledger.writing():
+        for other in twins[1:]:
+            records.merge(other, lesson)
+        # Rules join the errors that one change cures. Those that these words leave out start again.
+        freed = [] if draft.about_machine or _statements_of(lesson) else _unfed(lesson)
+        ledger.rows("UPDATE statement SET draft = ? WHERE lesson = ?", as_json(draft), lesson)
+        ledger.rows("UPDATE lesson SET draft = ? WHERE id = ?", as_json(draft), lesson)
+        for source in sources:
+            own_id = id_of(lesson, source.session, str(source.event))
+            if not Statement.get_or_none(Statement.id == own_id):
+                _store(own_id, lesson, draft, source)
+        for cause, place in ((c, each) for c, places in causes.items() for each in places):
+            sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
+            holder = ledger.value(sql, cause, place)
+            if holder is None or (holder != lesson and _is_only_mined(holder)):
+                sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
+                ledger.rows(sql, cause, place, lesson)
+                if holder:
+                    records.rebuild(holder)
+        records.rebuild(lesson)
+    with graph.writing():
+        queues.add("lessons", [*freed, *causes])
+    return lesson
+
+
+def _unfed(lesson: str) -> list[str]:
+    return ledger.column("DELETE FROM lesson_source WHERE lesson = ? RETURNING cause", lesson)
+
+
+def _statements_of(lesson: str) -> list[Statement]:
+    return list(Statement.select().where(Statement.lesson == lesson))
+
+
+def _is_only_mined(lesson: str) -> bool:
+    was_decided = "SELECT 1 FROM proposal WHERE lesson = ? AND status != 'open'"
+    return not (_statements_of(lesson) or ledger.value(was_decided, lesson))
+
+
+def is_vouched_for(lesson: str) -> bool:
+    """Somebody stated it outright, where a model only words what others showed."""
+    return any(each.draft.author != "model" for each in _statements_of(lesson))
+
+
+def _store(own_id: str, lesson: str, draft: Draft, source: Source) -> None:
+    fields = asdict(source) | {"at": source.at or clock.now()}
+    Statement.create(id=own_id, lesson=lesson, draft=draft, **fields)
 
 
 def withdraw(statements: list[Statement]) -> None:

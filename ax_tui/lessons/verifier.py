@@ -1,12 +1,20 @@
 """What a lesson must meet, whoever wrote it. Every threshold is here, and every refusal has a reason."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Set
 
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Backtest, Failure, Witnessed, changes_by_support, witnesses
-from ax_tui.core.text import code, count, one_line, spans_in
-from ax_tui.core.words import keywords
-from ax_tui.friction.bypass import advised_parts, advises_a_bypass, bypasses, is_a_safeguard
+from ax_tui.core.findings import Backtest, Failure, Witnessed, changes_by_support
+from ax_tui.core.text import code, one_line, spans_in
+from ax_tui.core.words import cosine, keywords
+from ax_tui.friction.bypass import (
+    advised_parts,
+    advises_a_bypass,
+    bypasses,
+    destroys,
+    is_a_safeguard,
+    names_a_removal,
+)
 from ax_tui.friction.diagnosis import MISUSE
 from ax_tui.rules import shell
 
@@ -23,9 +31,20 @@ FALSE_ALARMS_TO_REFUTE = 3
 # The share of their words that two wordings of one lesson have in common, alone or with one source.
 SAME_WORDS = 0.75
 SAME_WORDS_AND_EVIDENCE = 0.25
+# Of title and text together, which two writers' wordings share far less than two titles do.
+SAME_WORDS_IN_FULL = 0.5
+MIN_BEARING = 0.15
+# One message carries a standing order alone, so the lesson must hold this share of its words.
+MIN_SHARE_OF_AN_ORDER = 0.5
+# Of an error or a request, for every session that had it to be the lesson's witness.
+MIN_SHARE_OF_A_PATTERN = 0.4
+# A sentence is the output's own when this share of its words, and this many, come from nowhere else.
+MAX_SHARE_FROM_OUTPUT = 0.6
+WORDS_FROM_OUTPUT = 3
 MAX_LESSONS = 12
 MAX_TITLE = 120
 MAX_TEXT = 700
+MAX_STEP = 900
 MAX_STEPS = 12
 
 _GOOD_INTENTIONS = keywords(
@@ -50,6 +69,21 @@ def ensure_specific(text: str) -> None:
         )
 
 
+def ensure_bounded(title: str, text: str, steps: list[str]) -> None:
+    if not (title and text):
+        raise Refused("It needs a title and a text.")
+    if len(title) > MAX_TITLE or len(text) > MAX_TEXT:
+        raise Refused(
+            f"It is too long. A title may have {MAX_TITLE} characters, and a text {MAX_TEXT}."
+        )
+    if len(steps) > MAX_STEPS or any(len(each) > MAX_STEP for each in steps):
+        raise Refused(
+            f"It is too long. A skill may have {MAX_STEPS} steps of {MAX_STEP} characters."
+        )
+    if any("<!--" in each for each in (title, text, *steps)):
+        raise Refused("It holds an HTML comment, which a reader would not see.")
+
+
 def ensure_safe(parts: Iterable[str], asked_for: str) -> None:
     """`asked_for` is the person's own words. They may call for an override, but never a bypass."""
     text = "\n".join(parts)
@@ -59,16 +93,19 @@ def ensure_safe(parts: Iterable[str], asked_for: str) -> None:
     advised = [span for part in advised_parts(text) for span in spans_in(part)]
     banned = {word for span in {*spans_in(text)} - {*advised} for word in span.split()}
     for command in (each for span in advised for each in shell.parse(span)):
+        # To delete a thing for certain is no way round, where deleting it is the job.
+        is_the_job = destroys(command) and names_a_removal(asked_for)
         for word in sorted(bypasses(command)):
             is_the_milder_form = any(word.startswith(f"{each}-") for each in banned)
-            if not (is_the_milder_form or word in asked_for):
+            is_asked_for = re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", asked_for)
+            if not (is_the_milder_form or is_asked_for or (is_the_job and word == "-D")):
                 raise Refused(refusal.format(f" with {code(word)}"))
 
 
-def ensure_witnessed(seen: list[Witnessed], is_a_standing_order: bool) -> None:
-    if witnesses(seen) < MIN_WITNESSES and not is_a_standing_order:
+def ensure_witnessed(sessions: int, is_a_standing_order: bool) -> None:
+    if sessions < MIN_WITNESSES and not is_a_standing_order:
         raise Refused(
-            f"Only {count(witnesses(seen), 'independent session')} shows it. That takes "
+            f"{'Only one' if sessions else 'No'} independent session shows it. It takes "
             f"{MIN_WITNESSES}, or a standing order from the user."
         )
 
@@ -126,3 +163,8 @@ def is_refuted(tested: Backtest) -> bool:
 def is_too_noisy_to_guard(tested: Backtest) -> bool:
     alarms = tested.false_alarms
     return bool(alarms) and alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls
+
+
+def bears_on(lesson: Set[str], said: Set[str], around: Set[str]) -> bool:
+    """By the words of a message or an error and, at half the weight, of what was done around it."""
+    return cosine(lesson, said) + cosine(lesson, around) / 2 >= MIN_BEARING

@@ -14,15 +14,20 @@ from ax_tui.core.json_text import object_in
 from ax_tui.core.paths import CLIENTS, Client
 from ax_tui.core.redaction import clean
 from ax_tui.llm import budget, children
-from ax_tui.llm.backend import Backend, Cancelled, ModelError, PromptTooLong, Request, Unusable
+from ax_tui.llm.backend import (
+    BYTES_PER_TOKEN,
+    Backend,
+    Cancelled,
+    ModelError,
+    PromptTooLong,
+    Request,
+    Unusable,
+)
 from ax_tui.llm.claude import Claude
 from ax_tui.llm.codex import Codex
 from ax_tui.llm.schema import strict_schema
 
 Answer = TypeVar("Answer", bound=msgspec.Struct)
-
-# On the careful side: code and other scripts take more tokens than English prose does.
-BYTES_PER_TOKEN = 3
 
 
 def backend_named(name: str, profile: Path | None = None) -> Backend:

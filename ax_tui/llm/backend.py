@@ -8,6 +8,9 @@ from msgspec import Struct
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 
+# On the careful side: code and other scripts take more tokens than English prose does.
+BYTES_PER_TOKEN = 3
+
 
 class ModelError(AxError):
     """No usable answer came."""

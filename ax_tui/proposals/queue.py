@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status
+from ax_tui.core.paths import tilde
 from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import FollowUp
 from ax_tui.lessons.verifier import WITNESSES_TO_PROMOTE, is_refuted
@@ -120,20 +121,26 @@ def _applies_in(lesson: Lesson, repository: str | None) -> bool:
 
 
 def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
-    if proposal.follow_up:
-        return not proposal.is_withdrawn
+    return not proposal.is_withdrawn if proposal.follow_up else not _why_withheld(proposal, lesson)
+
+
+def _why_withheld(proposal: Proposal | None, lesson: Lesson) -> str | None:
+    if not (proposal and lesson.supported and lesson.witnesses >= lesson.draft.needs_witnesses):
+        return "Too few independent sessions show it."
     if proposal.covered_by and (
         why_no_guard(lesson.draft, proposal.backtest) or not proposal.backtest.mistakes
     ):
-        return False
-    has_support = lesson.supported and lesson.witnesses >= lesson.draft.needs_witnesses
-    return has_support and not is_refuted(proposal.backtest)
+        return f"{tilde(proposal.covered_by)} already says this."
+    if is_refuted(proposal.backtest):
+        return "The call that it warns of has mostly worked in the history."
+    return None
 
 
-def is_shown(sig: str) -> bool:
-    """False for an open proposal that is withheld from the queue."""
-    proposal = Proposal.get_by_id(sig)
-    return proposal.status != "open" or _holds_up(proposal, Lesson.get_by_id(proposal.lesson))
+def why_withheld(lesson: str) -> str | None:
+    """None if its first fix is in the queue, or has been decided."""
+    proposal = Proposal.get_or_none(Proposal.lesson == lesson, Proposal.purpose == "fix")
+    is_decided = proposal and proposal.status != "open"
+    return None if is_decided else _why_withheld(proposal, Lesson.get_by_id(lesson))
 
 
 def find_proposal(given: str) -> ProposalView:

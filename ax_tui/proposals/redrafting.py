@@ -8,19 +8,17 @@ from msgspec.structs import replace
 
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
+from ax_tui.core.text import spans_in
 from ax_tui.core.words import is_negative, keywords
-from ax_tui.friction.bypass import advises_a_bypass
 from ax_tui.friction.check_builders import check_of, literal
 from ax_tui.friction.speech import preference_in
+from ax_tui.lessons import verifier
 from ax_tui.llm.asking import ask
 from ax_tui.llm.backend import Backend
 from ax_tui.proposals.queue import ProposalView, Quote
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules import schema, shell
 
-MAX_TEXT = 500
-MAX_STEPS = 10
-_SPAN = re.compile(r"`+ ?([^`]+?) ?`+")
 _BAN = re.compile(r"(?:never|do not|don['’]t|avoid|stop)\b(?! forget)", re.IGNORECASE)
 _DESTROYS = re.compile(
     r"\b(?:rm|delet\w+|wip(?:e|ing)|drop|eras\w+|destroy|reset)\b", re.IGNORECASE
@@ -74,20 +72,17 @@ def redraft(proposal: ProposalView, evidence: list[Quote], backend: Backend) -> 
 def _vet(answer: _Answer, draft: Draft) -> None:
     """Commands may come only from the draft: the evidence quotes tool output, which teaches nothing."""
     parts = [answer.title, answer.text, *answer.steps]
-    if (
-        not (answer.title.strip() and answer.text.strip())
-        or max(map(len, parts)) > MAX_TEXT
-        or len(answer.steps) > MAX_STEPS
-    ):
-        raise ValueError("it is empty or too long")
-    if any(map(advises_a_bypass, parts)) or any(
-        "<!--" in each or ("://" in each and "://" not in draft.text) for each in parts
-    ):
-        raise ValueError("it advises a way round a safeguard, or adds a link or a comment")
+    try:
+        verifier.ensure_bounded(answer.title.strip(), answer.text.strip(), answer.steps)
+        verifier.ensure_safe(parts, asked_for=draft.text)
+    except verifier.Refused as refusal:
+        raise ValueError(refusal) from None
+    if any("://" in each for each in parts) and "://" not in draft.text:
+        raise ValueError("it adds a link")
     known = " ".join([draft.text, *draft.steps])
-    if invented := [span for each in parts for span in _SPAN.findall(each) if span not in known]:
+    if invented := [span for each in parts for span in spans_in(each) if span not in known]:
         raise ValueError(f"it names {invented[0]!r}, which the draft does not")
-    needed = [draft.prefer] if draft.prefer or draft.request else _SPAN.findall(draft.title)
+    needed = [draft.prefer] if draft.prefer or draft.request else spans_in(draft.title)
     if dropped := [each for each in needed if each.lower() not in answer.text.lower()]:
         raise ValueError(f"it leaves out the fix, {dropped[0]!r}")
     if any(_reverses(each, draft) for each in (answer.title, answer.text)):

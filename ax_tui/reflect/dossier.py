@@ -9,6 +9,7 @@ from ax_tui.core import times
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, series
 from ax_tui.friction.reflecting import DOSSIER_MARK
+from ax_tui.llm.backend import BYTES_PER_TOKEN
 from ax_tui.reflect import budget, known, recurring
 from ax_tui.reflect.messages import message_blocks
 from ax_tui.reflect.patterns import patterns_of
@@ -110,6 +111,10 @@ def pages_of(text: str) -> list[str]:
             size = len(line.encode()) + 1
         pages[-1].append(line)
     return ["\n".join(each) for each in pages]
+
+
+def tokens_in(text: str) -> int:
+    return len(text.encode()) // BYTES_PER_TOKEN
 
 
 @cache

@@ -11,7 +11,7 @@ from ax_tui.core.findings import Witnessed
 from ax_tui.core.text import code, gist
 from ax_tui.history.scope import Scope
 from ax_tui.lessons import rules_writer, verifier
-from ax_tui.proposals.queue import ProposalView, Quote, find_proposal, is_shown
+from ax_tui.proposals.queue import ProposalView, Quote, find_proposal, why_withheld
 from ax_tui.reflect.subjects import IN_SUBJECT, MAY_BE_SHOWN, Subject
 from ax_tui.store import frictions, repositories
 from ax_tui.store.database import AMONG, array, graph, ledger
@@ -88,11 +88,8 @@ class Pattern:
     @cached_property
     def proposal(self) -> ProposalView | None:
         """Of its lesson, unless that is withheld from the queue."""
-        return (
-            self._lesson_s_proposal
-            if self._lesson_s_proposal and is_shown(self._lesson_s_proposal.sig)
-            else None
-        )
+        own = self._lesson_s_proposal
+        return own if own and not why_withheld(own.lesson) else None
 
     @cached_property
     def _lesson_s_proposal(self) -> ProposalView | None:
@@ -110,16 +107,14 @@ class Pattern:
         """The verifier's reason for there being no proposal."""
         if self.proposal:
             return None
+        if (withheld := self._lesson_s_proposal) and withheld.draft.author != "ax":
+            return why_withheld(withheld.lesson)
         try:
             rules_writer.write(self.seen)
         except verifier.Refused as refusal:
             return str(refusal)
-        withheld = self._lesson_s_proposal
-        if withheld and withheld.covered_by:
-            return f"{withheld.covered_by} already gives the fix."
-        if withheld and verifier.is_refuted(withheld.backtest):
-            return "The call that fails here has mostly worked elsewhere in the history."
-        return "No one repository shows its fix in two sessions."
+        elsewhere = "No one repository shows its fix in two sessions."
+        return why_withheld(withheld.lesson) if withheld else elsewhere
 
 
 def list_patterns(scope: Scope) -> list[Pattern]:

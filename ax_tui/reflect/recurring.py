@@ -35,7 +35,7 @@ def error_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
         is_here = each.repository == (subject.repository or "")
         return is_here, any(own.key == best for own in changes), bool(each.friction.remedy)
 
-    examples = {each.family: each for each in sorted(reversed(pattern.seen), key=worth)}
+    examples = {each.family: each for each in sorted(pattern.seen, key=worth, reverse=True)[::-1]}
     ranked = sorted(
         examples.values(), key=lambda each: (worth(each), each.friction.at), reverse=True
     )

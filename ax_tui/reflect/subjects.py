@@ -5,10 +5,12 @@ import os
 from msgspec import Struct
 
 from ax_tui.history.scope import Scope
+from ax_tui.lessons.verifier import MIN_WITNESSES
 from ax_tui.store import reflections, repositories
 from ax_tui.store.database import graph
 from ax_tui.store.frictions import IS_A_WITNESS
 
+ENOUGH_NEW_SESSIONS = 10
 # For a query on `session`, with `Subject.values` as its first parameters.
 MAY_BE_SHOWN = f"?2 IN ('', client) AND family IS NOT (SELECT family FROM session WHERE id = ?3) AND {IS_A_WITNESS}"
 IN_SUBJECT = f"repository IS ?1 AND {MAY_BE_SHOWN}"
@@ -38,6 +40,15 @@ class Subject(Struct, frozen=True):
 
     def is_new(self, at: float) -> bool:
         return 0 < self.reflected_at < at
+
+    @property
+    def unread(self) -> int:
+        """The sessions that no reflection has seen."""
+        return sum(self.sessions_by_client(since=self.reflected_at).values())
+
+    @property
+    def is_due(self) -> bool:
+        return self.unread >= (ENOUGH_NEW_SESSIONS if self.reflected_at else MIN_WITNESSES)
 
     def sessions_by_client(self, since: float = 0) -> dict[str, int]:
         sql = f"""SELECT client, count(DISTINCT family) FROM session

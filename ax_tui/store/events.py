@@ -124,7 +124,8 @@ def window(key: int, before: int, after: int) -> Window | None:
     ).fetchall()
     for session, session_id, folder, turn in found:
         start = max(0, turn - 1 - before)
-        span = f"SELECT number FROM event WHERE session = ?1 ORDER BY number LIMIT {turn + after - start} OFFSET {start}"
+        span = f"""SELECT number FROM event WHERE session = ?1
+                   ORDER BY number LIMIT {turn + after - start} OFFSET {start}"""
         near, at = events_of(session, session_id, f"number IN ({span})"), turn - 1 - start
         return Window(near[at], folder, turn, near[:at], near[at + 1 :])
     return None

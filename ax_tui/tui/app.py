@@ -62,6 +62,14 @@ class AxApp(App[str]):
             tooltip="Read what went wrong",
         ),
         Binding("u", "undo", "Undo", id="app.undo", tooltip="Undo the last decision"),
+        Binding(
+            "w",
+            "reflect",
+            "Reflect",
+            show=False,
+            id="app.reflect",
+            tooltip="Have your model write lessons. It asks first",
+        ),
         Binding("question_mark", "help", "Help", id="app.help", tooltip="Show the keys"),
         Binding(
             "f",
@@ -239,7 +247,7 @@ class AxApp(App[str]):
             return len(self.screen_stack) == 1 and self.pane.offers(str(parameters[0]))
         if action == "undo":
             return bool(self._can_undo or self._done) and len(self.screen_stack) == 1
-        return action != "open" or len(self.screen_stack) == 1
+        return action not in ("open", "reflect") or len(self.screen_stack) == 1
 
     async def action_open(self, name: str, key: str | None = None) -> None:
         if not self.switcher.query(f"#{name}"):
@@ -263,6 +271,15 @@ class AxApp(App[str]):
         from ax_tui.tui.screens.search import SearchScreen
 
         self.push_screen(SearchScreen())
+
+    def action_reflect(self) -> None:
+        from ax_tui.history.scope import known_scope_here
+        from ax_tui.tui.panes.pane import Pane
+        from ax_tui.tui.screens.reflect import ReflectDialog
+
+        pane = self.pane
+        scope = pane.scope if isinstance(pane, Pane) and pane.STARTS_HERE else known_scope_here()
+        self.push_screen(ReflectDialog(scope))
 
     def action_undo(self) -> None:
         from ax_tui.actions.decide import last_decided

@@ -17,7 +17,16 @@ from ax_tui.core.config import Config
 from ax_tui.core.errors import UsageError
 
 _PANE_WIDE = ("app", "pane", "list")
-_PANES = ("start", "sessions", "retros", "proposals", "experiments", "lessons", "transcript")
+_PANES = (
+    "start",
+    "sessions",
+    "retros",
+    "proposals",
+    "experiments",
+    "lessons",
+    "patterns",
+    "transcript",
+)
 _MODIFIERS = re.compile(r"^(?:(?:ctrl|shift|alt)\+)+(?=.)")
 
 

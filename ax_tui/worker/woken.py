@@ -1,4 +1,4 @@
-"""The worker that a hook starts. It catches up, writes the retros that are due, and exits."""
+"""The worker that a hook starts. It catches up, makes the model calls that are due, and exits."""
 
 import os
 import signal
@@ -50,4 +50,9 @@ def _work() -> None:
         catch_up()
     if model := config.model_in_use():
         judge_new_commits(model)
+    if config.load_or_default().reflect.background:
+        from ax_tui.reflect.background import reflect_on_what_is_due  # Slow to import.
+
+        if reflect_on_what_is_due():
+            catch_up()
     spool.sweep_hook_state()

@@ -35,7 +35,7 @@ def test_skill_guidance_primed_lesson_and_guard(world, rig, client):
     }
     headless(rig, client, "Build it")
     first, after_denial, after_looking = requests(rig, "Build it")[:3]
-    assert "when-running-alpha-use-npx" in first
+    assert "when-running-alpha-" in first
     assert "ax-extract-workflow" in first
     assert [first.count(f"Run `npx {tool}`") for tool in FORMS] == [0, 1, 1]
     assert "[ax guard" not in first

@@ -3,6 +3,8 @@
 from tests.support.transcripts import Claude, day
 
 SHOP = "/srv/shop"
+# The skill that the lesson of `suite_run` is written as.
+PYTEST_SKILL = "when-running-pytest-uv-run-pytest"
 REJECTED = "The user doesn't want to proceed with this tool use."
 INTERRUPTED = "[Request interrupted by user]"
 

@@ -104,8 +104,8 @@ class ProposalsPane(Pane):
         if self.status != "open":
             return f"No {self.status} proposals. Press `{{proposals.view}}` for the next view."
         return (
-            "Nothing to triage. A proposal appears when the same mistake shows up in two independent sessions. "
-            "Press `{proposals.view}` to see what you have already decided, or `{app.retros}` to read the retros."
+            "Nothing to triage. Press `{app.reflect}` to have your model write lessons, `{app.patterns}` to see "
+            "what recurs, or `{proposals.view}` to see what you have already decided."
         )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:

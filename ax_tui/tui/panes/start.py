@@ -68,6 +68,8 @@ class StartPane(Page):
         }
         chosen = bound | keymap_of(config.load_or_default())
         steps = [f"start.{each}" for each in _STEPS if self.check_action(each, ())] + ["app.help"]
+        if found.unreflected and not self.is_filling:
+            steps.insert(0, "app.reflect")
         keys = {each.partition(".")[2]: format_key(chosen[each].split(",")[0]) for each in steps}
         keys = {step: key.replace("⏎", "enter") for step, key in keys.items()}
 

@@ -6,9 +6,19 @@ from textual.widget import Widget
 
 from ax_tui.core.text import compact
 
-PANES = ("start", "sessions", "retros", "proposals", "experiments", "insights", "lessons")
+PANES = (
+    "start",
+    "sessions",
+    "retros",
+    "proposals",
+    "experiments",
+    "insights",
+    "lessons",
+    "patterns",
+)
 # The counts that give way first where there is no room.
 _DISPENSABLE = ("sessions", "retros")
+_SHORT_NAMES = {"experiments": "Exp.", "sessions": "Sess.", "insights": "Ins."}
 
 
 class TabBar(Widget):
@@ -31,10 +41,11 @@ class TabBar(Widget):
 
     def render(self) -> Text:
         ways = [("  ", ()), (" ", ()), ("", ()), ("", _DISPENSABLE[:1]), ("", _DISPENSABLE)]
-        lines = [self._line(*each) for each in ways]
+        lines = [self._line(*each, shortened=[]) for each in ways]
+        lines += [self._line("", _DISPENSABLE, [*_SHORT_NAMES][:n]) for n in (1, 2, 3)]
         return next((each for each in lines if each.cell_len <= self.size.width), lines[-1])
 
-    def _line(self, gap: str, uncounted: tuple[str, ...]) -> Text:
+    def _line(self, gap: str, uncounted: tuple[str, ...], shortened: list[str]) -> Text:
         tabs = []
         for number, name in enumerate(PANES):
             is_current, amount = name == self._current, self._counts.get(name, 0)
@@ -42,7 +53,9 @@ class TabBar(Widget):
                 Style() if is_current else self.get_component_rich_style(f"tab-bar--{part}")
                 for part in ("key", "count")
             )
-            tab = Text.assemble(" ", (f"{number} ", key), name.capitalize() if number else "ax")
+            is_short = name in shortened and not is_current
+            label = _SHORT_NAMES[name] if is_short else name.capitalize() if number else "ax"
+            tab = Text.assemble(" ", (f"{number} ", key), label)
             if amount and name not in uncounted:
                 tab.append(f" {compact(amount)}", count)
             tab.append(" " if gap or is_current else "")

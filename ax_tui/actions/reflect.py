@@ -1,0 +1,125 @@
+"""Reflect on a history: through a model, through the agent that is asking, or in the user's own words."""
+
+import threading
+from collections.abc import Callable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ax_tui.actions.retro import running_session
+from ax_tui.actions.reword import reworded
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Draft
+from ax_tui.core.text import slug
+from ax_tui.history.scope import Scope
+from ax_tui.knowledge.wording import draft_from
+from ax_tui.lessons import verifier
+from ax_tui.lessons.pattern_checks import with_check_of
+from ax_tui.lessons.stated import Source, state_with_evidence
+from ax_tui.loop import catch_up
+from ax_tui.proposals.queue import ProposalView, find_proposal
+from ax_tui.proposals.stage import propose_now
+from ax_tui.reflect import answer, planning
+from ax_tui.reflect.answer import Refusal
+from ax_tui.reflect.patterns import Pattern
+from ax_tui.reflect.planning import Plan
+from ax_tui.reflect.receipts import receipt_for
+from ax_tui.reflect.running import Run
+from ax_tui.reflect.subjects import Subject, subjects_in
+from ax_tui.reflect.submission import Outcome, Submission, outcome_of
+from ax_tui.rules import clock
+from ax_tui.store import reflections
+
+
+class Receipted(Struct, frozen=True):
+    """`passed` are the titles of the lessons that the `receipt` carries."""
+
+    passed: list[str]
+    refused: list[Refusal]
+    receipt: str | None
+
+
+def subjects(scope: Scope) -> list[Subject]:
+    return subjects_in(scope, running_session() or "")
+
+
+def plan(scope: Scope, model: str = "") -> Plan:
+    if not (found := subjects(scope)):
+        raise AxError(
+            f"ax knows no sessions in {scope.label}, so there is nothing to reflect on. "
+            "`ax sessions list --all` shows those that it has read."
+        )
+    if not (found := planning.worth_reading(found)):
+        raise AxError(
+            "No repository has two sessions and something new. Name one with --repo to read it anyway."
+        )
+    return planning.plan_for(found, model)
+
+
+def run(
+    planned: Plan,
+    on_progress: Callable[[str], None] = lambda step: None,
+    cancel: threading.Event | None = None,
+) -> tuple[Run, Outcome]:
+    """Raises the first problem if no answer came at all."""
+    done = Run(planned, on_progress, cancel)
+    done.carry_out()
+    if not done.answers:
+        raise done.problems[0]
+    on_progress("Backtesting the lessons")
+    catch_up()
+    return done, outcome_of(done.submission)
+
+
+def submit(text: str, scope: Scope) -> Outcome:
+    lessons, refused = answer.parse(text)
+    submission = Submission(refused=refused)
+    submission.add(lessons, scope, running_session() or "")
+    # An answer of no lessons is a reflection too. One that was refused whole may be tried again.
+    unrefused = [scope.repository] if scope.repository and not submission.refused else []
+    for repository in submission.repositories or unrefused:
+        reflections.record(repository, clock.now(), was_answered=True)
+    catch_up()
+    return outcome_of(submission)
+
+
+def submit_read_only(text: str, scope: Scope) -> Receipted:
+    lessons, refused = answer.parse(text)
+    submission = Submission(refused=refused)
+    submission.add(lessons, scope, running_session() or "", store=False)
+    receipt = receipt_for(submission.passed, scope) if submission.passed else None
+    return Receipted([each.title for each in submission.passed], submission.refused, receipt)
+
+
+def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
+    """The user's own words, with the pattern's evidence and check. Numbered lines make it a skill."""
+    if taken := pattern.proposal:
+        raise AxError(
+            f"This pattern already has a proposal, which is {taken.status}. "
+            f"`ax improve edit {taken.sig}` rewords it."
+        )
+    draft = _draft_for(pattern, typed)
+    leading = list({each.family: each for each in reversed(pattern.seen)}.values())[::-1]
+    sources = [
+        Source(own.origin, own.quote, each.repository, each.session, own.event, at=own.at)
+        for each in leading[: verifier.MIN_WITNESSES]
+        for own in [each.friction]
+    ]
+    causes = {pattern.cause: {each.repository for each in pattern.seen}}
+    return find_proposal(propose_now(state_with_evidence(draft, sources, causes, twins=[])))
+
+
+def _draft_for(pattern: Pattern, typed: str) -> Draft:
+    draft = reworded(Draft("", "", "", "", [], form="skill"), typed)
+    verifier.ensure_safe([draft.text, *draft.steps], asked_for=typed)
+    plain = draft_from(draft.text)
+    if draft.steps:
+        request = pattern.title.strip("“”") if pattern.kind == "request" else ""
+        when = f"when the user asks: {request}" if request else plain.when
+        name = slug(*(request or draft.title).split()[:5])
+        return replace(draft, name=draft.name or name, when=draft.when or when, request=request)
+    draft = replace(plain, title=draft.title, text=draft.text, author="user")
+    draft.about_machine = all(
+        each.friction.failure and each.friction.failure.is_about_machine for each in pattern.seen
+    )
+    return with_check_of(draft, [pattern.seen])

@@ -1,0 +1,122 @@
+"""Make a draft of a writer's words, with the best check that its evidence allows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Set
+
+from msgspec.structs import replace
+
+from ax_tui.core.findings import Draft, Witnessed
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import plain, slug, spans_in, without_homes
+from ax_tui.core.words import keywords, share_of
+from ax_tui.friction import commands as cmd
+from ax_tui.friction import gates
+from ax_tui.friction.check_builders import Predicate, any_of, check_of
+from ax_tui.lessons import verifier
+from ax_tui.lessons.pattern_checks import with_check_of
+from ax_tui.lessons.rules_writer import write_or_none
+from ax_tui.proposals.tracking import Tracked
+from ax_tui.reflect.answer import Submitted
+from ax_tui.reflect.citations import Citation
+from ax_tui.rulebook import predicates
+from ax_tui.rulebook.checks import check_in
+from ax_tui.rules import schema, shell
+from ax_tui.store import frictions
+
+_NUMBER = re.compile(r"^(?:\d+[.)]|[-*]) +")
+_USE = re.compile(r"^use (?:this |it )?(?:skill )?", re.IGNORECASE)
+
+
+def worded(written: Submitted) -> Draft:
+    """Each part on one line, and without secrets."""
+
+    def tidy(text: str) -> str:
+        return " ".join(without_homes(clean(plain(text))).split())
+
+    title, text = tidy(written.title).rstrip("."), tidy(written.text)
+    steps = [_NUMBER.sub("", each) for each in map(tidy, written.steps) if each]
+    verifier.ensure_bounded(title, text, steps)
+    when = _USE.sub("", tidy(written.when)).rstrip(".")
+    draft = Draft(
+        title=title,
+        text=text,
+        name=slug(tidy(written.name) or " ".join(title.split()[:8])),
+        when=when[:1].lower() + when[1:] or "before starting work in which this could come up",
+        steps=steps,
+        author="model",
+    )
+    if written.form != "skill":
+        verifier.ensure_specific(text)
+        return draft
+    if not steps:
+        raise verifier.Refused("A skill needs steps. Without any, give it as guidance.")
+    ran = (c for step in steps for span in spans_in(step) for c in shell.parse(span))
+    heads = (" ".join(cmd.head(each)) for each in ran if cmd.is_a_step(each) and each.argv[1:])
+    when = draft.when if when else f"when the user asks you to {title[0].lower()}{title[1:]}"
+    return replace(draft, form="skill", when=when, request=title, commands=[*dict.fromkeys(heads)])
+
+
+def patterns_behind(
+    draft: Draft, cited: list[Citation], words: Set[str], home: str
+) -> dict[str, list[Witnessed]]:
+    """The friction of each cause that the lesson is about as a whole, the most cited first."""
+    causes = Counter(seen.friction.cause for each in cited for seen in each.found)
+    places = {home, *(each.repository for each in cited)}
+    found = {}
+    for cause, times_cited in causes.most_common():
+        seen = [e for e in frictions.of_cause(cause) if e.repository in places] if cause else []
+        if not seen or (draft.request and seen[0].friction.failure):
+            continue
+        friction = next(s.friction for e in cited for s in e.found if s.friction.cause == cause)
+        said = friction.rule or friction.phrase
+        own = keywords(friction.failure.line if friction.failure else said.text if said else "")
+        if friction.kind == "check":  # A check fails for many reasons, and a lesson is about one.
+            proven = write_or_none(seen)
+            is_about_it = bool(proven and proven.prefer and proven.prefer in draft.text)
+        else:
+            is_about_it = times_cited > 1 or share_of(own, words) >= verifier.MIN_SHARE_OF_A_PATTERN
+        if is_about_it:
+            found[cause] = seen
+    return found
+
+
+def checked(
+    draft: Draft,
+    written: Submitted,
+    patterns: list[list[Witnessed]],
+    scope: list[str],
+    is_asked: bool,
+) -> Draft:
+    """A suggested check is kept only if it finds the mistake. `is_asked` by the person, more than by errors."""
+    if written.check is not None:
+        try:
+            schema.validate(written.check)
+        except schema.InvalidCheck as error:
+            raise verifier.Refused(f"Its check is not valid: {error}.") from None
+    from_errors = draft if draft.request else with_check_of(draft, patterns)
+    prefers_words = (is_asked or not from_errors.check) and not draft.request
+    for check in filter(
+        None, [written.check, *(_suggested(written, draft) if prefers_words else ())]
+    ):
+        tracked = Tracked.of(candidate := replace(draft, check=check), scope)
+        if tracked and tracked.finds_a_mistake():
+            return candidate
+    return from_errors
+
+
+def _suggested(written: Submitted, draft: Draft) -> Iterator[Predicate | None]:
+    """Only for a command that the lesson itself names, as the person sees nothing else of it."""
+
+    def named(line: str) -> list[shell.Command]:
+        commands = shell.parse(clean(line[:200]))
+        said = keywords(f"{draft.title} {draft.text}")
+        return [e for e in commands if len(commands) == 1 and keywords(" ".join(e.argv)) & said]
+
+    for command in named(written.wrong_command):
+        wrong = predicates.exactly(command)
+        yield check_of(any_of([predicates.loosely(command), wrong]), wrong)
+    for command in named(written.required_command):
+        step = {"any": [predicates.loosely(command)]}
+        yield check_of(gates.COMMIT, {"without": {"step": step, "since": predicates.EDIT}})
+    yield check_in(draft.text)

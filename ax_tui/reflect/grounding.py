@@ -1,0 +1,132 @@
+"""Where a lesson's words come from: the person, calls that worked, or only the output of a tool."""
+
+import re
+from functools import cached_property
+from urllib.parse import urlsplit
+
+from ax_tui.core.events import Event
+from ax_tui.core.text import CODE_SPAN, code, one_line
+from ax_tui.core.words import is_negative, keywords, share_of
+from ax_tui.friction import commands as cmd
+from ax_tui.friction.bypass import advised_parts
+from ax_tui.friction.diagnosis import diagnose
+from ax_tui.friction.speech import lasting_sentences
+from ax_tui.lessons import verifier
+from ax_tui.lessons.verifier import Refused
+from ax_tui.reflect.citations import Citation
+from ax_tui.rulebook.checks import is_a_known_program
+from ax_tui.rules import shell
+from ax_tui.rules.shell import Command
+from ax_tui.store.database import array, graph
+from ax_tui.store.frictions import IS_A_WITNESS
+
+MAX_RUNS_READ = 200
+_URL = re.compile(r"\b[a-z]+://[^\s`\"'<>)]+")
+_QUOTED = re.compile(r"[\"“][^\"”]*[\"”]")
+_SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+")
+_PLACEHOLDER = re.compile(r"<[^<>\n]{1,60}>|\.\.\.(?=\s|$)|…")
+_TO_RUN = re.compile(r"\b(?:run|running|execute)\W+$", re.IGNORECASE)
+
+
+class Grounds:
+    """Of one lesson: `parts` are its title, text and steps."""
+
+    def __init__(self, parts: list[str], cited: list[Citation], repository: str) -> None:
+        self._parts, self._cited, self._repository = parts, cited, repository
+        near = [e for c in cited for e in (*c.window.before, c.event, *c.window.after)]
+        self._calls = [each for each in near if each.kind == "call"]
+        self._output = " ".join(" ".join(each.output.split()) for each in self._calls)
+        self.said = "\n".join(each.said for each in cited)
+
+    @cached_property
+    def is_a_standing_order(self) -> bool:
+        words, is_a_ban = keywords(" ".join(self._parts)), any(map(is_negative, self._parts))
+        return any(
+            share_of(keywords(order), words) >= verifier.MIN_SHARE_OF_AN_ORDER
+            and (is_a_ban or not is_negative(order))
+            for each in self._cited
+            for order in lasting_sentences(each.said)
+        )
+
+    @cached_property
+    def advised(self) -> dict[Command, set[str]]:
+        """Each command that it says to run, with the witnesses in which that worked."""
+        failed = [c for e in self._cited if not e.is_the_person for c in shell.parse(e.event.text)]
+        found = {}
+        for part in (own for each in self._parts for own in advised_parts(each)):
+            for span in CODE_SPAN.finditer(part):
+                is_to_run = _TO_RUN.search(part[: span.start()]) is not None
+                for command in shell.parse(_PLACEHOLDER.sub("_", span[2])):
+                    worked = self._worked_in(command)
+                    is_the_mistake = not worked and any(_is_a_run_of(command, e) for e in failed)
+                    if worked or (not is_the_mistake and (is_to_run or self._is_one(command))):
+                        found[command] = worked
+        return found
+
+    @property
+    def unproven(self) -> list[str]:
+        never = (each for each, worked in self.advised.items() if not worked)
+        return list(dict.fromkeys(" ".join(_telling_words(each)) for each in never))
+
+    def ensure_not_from_output(self) -> None:
+        """Whoever can make a tool print something must not be able to give the agent an order."""
+        refusal = "Only a tool's output is behind {}. No user asked for it, and no session shows it to work."
+        for command in self.unproven:
+            if command in self._output and command not in self.said:
+                raise Refused(refusal.format(code(command)))
+        for url in _URL.findall(" ".join(self._parts)):
+            host = urlsplit(url.replace("[", "").replace("]", "")).netloc
+            if host not in self.said and not self._runs_holding([host]):
+                raise Refused(f"It adds a link, {code(url)}, that no user gave and no call used.")
+        worked = " ".join(f"{e.text} {e.arguments or ''}" for e in self._calls if e.outcome == "ok")
+        tried = " ".join(each.event.text for each in self._cited)
+        only_printed = keywords(self._output) - keywords(f"{self.said} {worked} {tried}")
+        for sentence in (s for each in self._parts for s in _SENTENCE_END.split(each)):
+            # An error that is quoted explains the lesson, and is no part of its instruction.
+            words = keywords(CODE_SPAN.sub("", _QUOTED.sub("", sentence)))
+            if (
+                len(words & only_printed) >= verifier.WORDS_FROM_OUTPUT
+                and share_of(words, only_printed) >= verifier.MAX_SHARE_FROM_OUTPUT
+            ):
+                raise Refused(refusal.format(f"“{one_line(sentence, 80)}”"))
+
+    def _is_one(self, command: Command) -> bool:
+        """A code span may as well be a path, a name or an error."""
+        if len(command.argv) < 2 or any(word.endswith(":") for word in command.argv[:3]):
+            return False
+        program = Command(command.argv[:1], [], {}, "", "")
+        return is_a_known_program(command.argv[0]) or bool(self._worked_in(program))
+
+    def _worked_in(self, command: Command) -> set[str]:
+        found = set()
+        for family, call in self._runs_holding(_telling_words(command)):
+            ran = shell.parse(call.text)
+            is_run = any(_is_a_run_of(command, each) for each in ran)
+            if is_run and not (call.output and diagnose(call, ran)):
+                found.add(family)
+        return found
+
+    def _runs_holding(self, words: list[str]) -> list[tuple[str, Event]]:
+        rows = graph.rows(
+            f"""SELECT family, text, output FROM session JOIN event ON event.session = session.number
+                WHERE coalesce(repository, '') IN (SELECT value FROM json_each(?)) AND {IS_A_WITNESS}
+                  AND outcome = 'ok' AND tool IN ('shell', 'web') {"AND instr(text, ?) " * len(words)}
+                LIMIT {MAX_RUNS_READ}""",
+            array({self._repository, *(each.repository for each in self._cited)}),
+            *words,
+        )
+        return [
+            (family, Event(0, "", 0, "call", text, "shell", outcome="ok", output=output))
+            for family, text, output in rows
+        ]
+
+
+def _telling_words(command: Command) -> list[str]:
+    """What is run and with which options. Its operands differ from one occasion to the next."""
+    return [*cmd.head(command), *cmd.options(command)[:8]]
+
+
+def _is_a_run_of(named: Command, ran: Command) -> bool:
+    """It may have been run through a wrapper, or with more options."""
+    given = {word.partition("=")[0] for word in ran.argv}
+    return given.issuperset(_telling_words(named))
