@@ -16,6 +16,8 @@ _LABELLED = lazy(
     r"(?m)^(?:[^\s:]\S{0,300} ?: {1,3})?(?: {0,2}| {4})"
     r"(?P<said>(?:(?:fatal|error|Error|ERROR)(?: [A-Z]{1,5}\d{3,5}|\[\w+\])?|[A-Z][\w.:]*(?:Error|Exception)): \S.{8,})"
 )
+# A table of results, in which dots lead from each name to how it came out.
+_FAILED_ROW = lazy(r"(?m)^\w.{2,200}\.{4} ?(?i:failed)$")
 # These only report that something above them went wrong, or that a test's result was not the expected one.
 _SAYS_NOTHING = lazy(
     r"(?i)exit(?:ed)? (?:with |\()|exit (?:code|status)|could not compile|aborting due|(?:test|command|task) failed"
@@ -27,7 +29,10 @@ def other_error_lines(
     call: Event, commands: list[Command], diagnosis: Diagnosis | None
 ) -> Iterator[tuple[str, str, Command]]:
     """Each with its signature, and the command that most likely printed it."""
-    if call.outcome not in ("ok", "failed") or not (found := _LABELLED.findall(call.output)):
+    found = _LABELLED.findall(call.output)
+    if "...." in call.output:
+        found += _FAILED_ROW.findall(call.output)
+    if call.outcome not in ("ok", "failed") or not found:
         return
     doers = [each for each in commands if not cmd.is_look_around(each)]
     only_logs = diagnosis is None and any(gates.kind_of(each) == "tests" for each in doers)

@@ -52,6 +52,11 @@ def error_episode(seen: Witnessed, is_new: bool, is_elsewhere: bool) -> str:
     return "\n".join(said)
 
 
+def remarks_after(window: Window) -> list[str]:
+    until_the_user = takewhile(lambda each: each.kind != "prompt", window.after)
+    return [shortened(e.text, window.folder, 200) for e in until_the_user if e.kind == "reply"]
+
+
 def _with_next_line(line: str, output: str) -> str:
     """The line after an error often gives the reason or the remedy."""
     rest = output.partition(line)[2].split("\n")[1:] if line else []

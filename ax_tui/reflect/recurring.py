@@ -6,14 +6,16 @@ from collections.abc import Iterator
 from ax_tui.core import times
 from ax_tui.core.findings import Witnessed, changes_by_support
 from ax_tui.core.text import count, reference
-from ax_tui.core.words import overlap
+from ax_tui.core.words import keywords, overlap
 from ax_tui.reflect import episodes
 from ax_tui.reflect.patterns import Pattern
 from ax_tui.reflect.subjects import Subject
 from ax_tui.store import events
+from ax_tui.store.events import Window
 
 MAX_EPISODES = 3
 MAX_WORDINGS = 4
+MAX_REMARKS_READ = 16
 
 
 def by_worth(patterns: list[Pattern], subject: Subject) -> list[Pattern]:
@@ -46,6 +48,25 @@ def error_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
         is_elsewhere = each.repository != (subject.repository or "")
         episode = episodes.error_episode(each, subject.is_new(each.friction.at), is_elsewhere)
         yield episode if number else f"{heading}\n{episode}"
+    yield _typical_remarks(chosen[MAX_EPISODES:])
+
+
+def _typical_remarks(others: list[Witnessed]) -> str:
+    """What the agent says of an error again and again is often its cause."""
+    windows = filter(
+        None, (events.window(e.friction.event, 0, 8) for e in others[:MAX_REMARKS_READ])
+    )
+    said = [(each, remark) for each in windows for remark in episodes.remarks_after(each)]
+    words = {remark: keywords(remark) for _, remark in said}
+
+    def typicality(window: Window, remark: str) -> float:
+        return sum(overlap(words[remark], words[other]) for own, other in said if own is not window)
+
+    best = {id(pair[0]): pair for pair in sorted(said, key=lambda pair: typicality(*pair))}
+    shown = sorted(best.values(), key=lambda pair: -typicality(*pair))[:MAX_EPISODES]
+    return "\n".join(
+        f"- {episodes.label(window)}, the agent said: {remark}" for window, remark in shown
+    )
 
 
 def request_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
