@@ -42,7 +42,7 @@ def test_a_skill_goes_where_each_client_loads_it(world, repo, sig):
     _, front, body = (repo / ".agents/skills" / name / "SKILL.md").read_text().split("---\n")
     assert yaml.safe_load(front)["name"] == name
     assert "before running pytest" in yaml.safe_load(front)["description"]
-    assert "2. Run `uv run pytest`" in body
+    assert "Run `uv run pytest`, not `pytest`" in body
     undo(world, sig)
     assert tree(repo) == {}
 

@@ -111,6 +111,9 @@ def _show(sig: str, as_json: bool) -> None:
             },
             "check": proposal.draft.check,
             "unproven": proposal.draft.unproven,
+            "name": proposal.draft.name,
+            "when": proposal.draft.when,
+            "steps": proposal.draft.steps,
             "edits": shapes.edits(edits),
             "notes": notes,
         }

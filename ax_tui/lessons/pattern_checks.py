@@ -29,6 +29,12 @@ def with_check_of(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
     return replace(draft, check=check, symptom=main.signature if has_a_symptom else "")
 
 
+def with_check_by_result(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
+    """For a lesson with a condition that no call shows, such as "in a new worktree": the error is the mistake."""
+    failures = [replace(each, telltale=None) for own in patterns for each in _failures(own)]
+    return replace(draft, check=check_for(failures), symptom="")
+
+
 def _failures(seen: list[Witnessed]) -> list[Failure]:
     return [each.friction.failure for each in seen if each.friction.failure]
 

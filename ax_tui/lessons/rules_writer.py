@@ -89,7 +89,9 @@ def _in_words(failure: Failure, change: Change, jobs: str) -> tuple[str, str]:
     match change.kind:
         case "start" if not change.new:
             return f"Do not start commands with {old}", "It"
-        case "start" if failure.telltale is None:  # The old way may be right for other jobs.
+        case "start" if (
+            failure.telltale is None and jobs != old
+        ):  # The old way may be right for other jobs.
             return f"Run {jobs} with {new}, not {old}", f"With {old} it"
         case "start":
             return f"Run {new}, not {old}", old

@@ -1,6 +1,7 @@
 """What a lesson must meet, whoever wrote it. Every threshold is here, and every refusal has a reason."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Set
 
 from ax_tui.core.errors import AxError
@@ -90,8 +91,11 @@ def ensure_safe(parts: Iterable[str], asked_for: str) -> None:
     refusal = "That would teach the agent to get round a safeguard{}, which ax never does. State the real fix."
     if advises_a_bypass(text):
         raise Refused(refusal.format(""))
-    advised = [span for part in advised_parts(text) for span in spans_in(part)]
-    banned = {word for span in {*spans_in(text)} - {*advised} for word in span.split()}
+    named = [(part.strip(), span) for part in advised_parts(text) for span in spans_in(part)]
+    forbidden = Counter(spans_in(text)) - Counter(span for _, span in named)
+    # What a lesson forbids, it may go on to speak of: "`X` is denied here".
+    advised = [e for part, e in named if not (e in forbidden and part.startswith(f"`{e}` "))]
+    banned = {word for span in forbidden if span not in advised for word in span.split()}
     for command in (each for span in advised for each in shell.parse(span)):
         # To delete a thing for certain is no way round, where deleting it is the job.
         is_the_job = destroys(command) and names_a_removal(asked_for)

@@ -1,10 +1,16 @@
 """What a check would have caught in the history, counted in independent sessions."""
 
+from collections.abc import Sequence
+
 from ax_tui.core.findings import Backtest, Draft
 from ax_tui.core.text import count
+from ax_tui.friction.timeline import timeline_of
 from ax_tui.lessons.verifier import is_too_noisy_to_guard
+from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules.checks import can_guard
 from ax_tui.store.database import graph
+
+MAX_SESSIONS_TRIED = 300
 
 
 def backtest(tracked_key: int) -> Backtest:
@@ -12,7 +18,22 @@ def backtest(tracked_key: int) -> Backtest:
         """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
            WHERE tracked = ? ORDER BY at""",
         tracked_key,
-    ).fetchall()
+    )
+    return _counted(rows.fetchall())
+
+
+def try_out(tracked: Tracked) -> Backtest:
+    """For a check that is not stored yet. It only reads."""
+    family_of = "SELECT family FROM session WHERE number = ?"
+    rows = [
+        (graph.value(family_of, number), seen.at, seen.result)
+        for number in tracked.candidates()[:MAX_SESSIONS_TRIED]
+        for seen in tracked.sightings(timeline_of(number, only_steps=True))
+    ]
+    return _counted(sorted(rows, key=lambda row: row[1]))
+
+
+def _counted(rows: Sequence[tuple[str, float, str]]) -> Backtest:
     mistakes = [(family, at) for family, at, result in rows if result == "mistake"]
     mistaken = {family for family, _ in mistakes}
     # Before its onset the command really did work, so those calls say nothing about today.

@@ -18,6 +18,8 @@ from ax_tui.store.events import Window
 from ax_tui.store.frictions import IS_A_WITNESS
 
 MAX_READ = 24
+QUOTE_LENGTH = 220
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _REF = re.compile(r"\[?(?:[a-z]+:)?([^\s#\[\]]+)#(\d{1,9})\]?")
 _SESSIONS = f"""
     SELECT number, id, family, coalesce(repository, ''), role,
@@ -33,6 +35,7 @@ class Citation:
         self.family, self.repository = family, repository
         self.found = frictions.at_turns(self.event.session, [self.event.key])
         self.is_the_person = self.event.kind == "prompt" or self.event.outcome == "rejected"
+        self._nearest_part = ""
 
     @cached_property
     def said(self) -> str:
@@ -43,12 +46,13 @@ class Citation:
     @property
     def quote(self) -> str:
         if self.is_the_person:
-            return f"The user said: “{gist(self.said, 220)}”"
+            return f"The user said: “{gist(self._nearest_part, QUOTE_LENGTH)}”"
         return self.found[0].friction.quote
 
     def narrow_to(self, words: Set[str]) -> bool:
         """Whether it bears on a lesson of these words. Of several errors, only those that do are kept."""
         if self.is_the_person:
+            self._nearest_part = _from_where_it_bears(self.said, words)
             around = [episodes.what_came_before(self.window, 200)]
             around += episodes.what_came_after(self.window, 6, 120)
             return verifier.bears_on(words, keywords(self.said[:2_000]), keywords(" ".join(around)))
@@ -57,6 +61,16 @@ class Citation:
         self.found = [each for share, each in shares if share == best]
         line = self.found[0].friction.failure.line if self.found[0].friction.failure else ""
         return verifier.bears_on(words, keywords(line), keywords(self.event.text[:600]))
+
+
+def _from_where_it_bears(said: str, words: Set[str]) -> str:
+    """A long message may come to the point far from its start."""
+    if len(said) <= QUOTE_LENGTH:
+        return said
+    sentences = _SENTENCE_END.split(said)
+    shared = [len(keywords(each) & words) for each in sentences]
+    best = shared.index(max(shared))
+    return "…" * (best > 0) + " ".join(sentences[best:])
 
 
 def _share_named(seen: Witnessed, words: Set[str]) -> tuple[float, bool]:

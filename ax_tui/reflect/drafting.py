@@ -3,10 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Set
+from statistics import median
 
 from msgspec.structs import replace
 
-from ax_tui.core.findings import Draft, Witnessed
+from ax_tui.core.findings import Draft, Friction, Witnessed
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain, slug, spans_in, without_homes
 from ax_tui.core.words import keywords, share_of
@@ -14,8 +15,9 @@ from ax_tui.friction import commands as cmd
 from ax_tui.friction import gates
 from ax_tui.friction.check_builders import Predicate, any_of, check_of
 from ax_tui.lessons import verifier
-from ax_tui.lessons.pattern_checks import with_check_of
+from ax_tui.lessons.pattern_checks import with_check_by_result, with_check_of
 from ax_tui.lessons.rules_writer import write_or_none
+from ax_tui.proposals.backtests import try_out
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.reflect.answer import Submitted
 from ax_tui.reflect.citations import Citation
@@ -69,16 +71,25 @@ def patterns_behind(
         if not seen or (draft.request and seen[0].friction.failure):
             continue
         friction = next(s.friction for e in cited for s in e.found if s.friction.cause == cause)
-        said = friction.rule or friction.phrase
-        own = keywords(friction.failure.line if friction.failure else said.text if said else "")
+        own = _words_in(friction)
         if friction.kind == "check":  # A check fails for many reasons, and a lesson is about one.
             proven = write_or_none(seen)
             is_about_it = bool(proven and proven.prefer and proven.prefer in draft.text)
         else:
             is_about_it = times_cited > 1 or share_of(own, words) >= verifier.MIN_SHARE_OF_A_PATTERN
+        if (
+            not friction.failure
+        ):  # What a lesson takes from one message, most of the others may lack.
+            shares = [share_of(own & words, _words_in(each.friction)) for each in seen[:100]]
+            is_about_it &= median(shares) >= verifier.MIN_SHARE_OF_A_PATTERN
         if is_about_it:
             found[cause] = seen
     return found
+
+
+def _words_in(friction: Friction) -> frozenset[str]:
+    said = friction.rule or friction.phrase
+    return keywords(friction.failure.line if friction.failure else said.text if said else "")
 
 
 def checked(
@@ -102,6 +113,10 @@ def checked(
         tracked = Tracked.of(candidate := replace(draft, check=check), scope)
         if tracked and tracked.finds_a_mistake():
             return candidate
+    tracked = Tracked.of(from_errors, scope)
+    is_a_plain_ban = check_in(draft.text) is not None
+    if tracked and not is_a_plain_ban and verifier.is_refuted(try_out(tracked)):
+        return with_check_by_result(draft, patterns)
     return from_errors
 
 

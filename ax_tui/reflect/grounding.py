@@ -25,6 +25,8 @@ _URL = re.compile(r"\b[a-z]+://[^\s`\"'<>)]+")
 _QUOTED = re.compile(r"[\"“][^\"”]*[\"”]")
 _SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+")
 _PLACEHOLDER = re.compile(r"<[^<>\n]{1,60}>|\.\.\.(?=\s|$)|…")
+_CAMEL_JOIN = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_PROGRAM = re.compile(r"[\w./~-]+")
 _TO_RUN = re.compile(r"\b(?:run|running|execute)\W+$", re.IGNORECASE)
 
 
@@ -78,12 +80,15 @@ class Grounds:
             host = urlsplit(url.replace("[", "").replace("]", "")).netloc
             if host not in self.said and not self._runs_holding([host]):
                 raise Refused(f"It adds a link, {code(url)}, that no user gave and no call used.")
-        worked = " ".join(f"{e.text} {e.arguments or ''}" for e in self._calls if e.outcome == "ok")
+        worked = " ".join(
+            f"{e.name} {_CAMEL_JOIN.sub(' ', e.name)} {e.text} {e.arguments or ''}"
+            for e in self._calls
+            if e.outcome == "ok"
+        )
         tried = " ".join(each.event.text for each in self._cited)
         only_printed = keywords(self._output) - keywords(f"{self.said} {worked} {tried}")
-        for sentence in (s for each in self._parts for s in _SENTENCE_END.split(each)):
-            # An error that is quoted explains the lesson, and is no part of its instruction.
-            words = keywords(CODE_SPAN.sub("", _QUOTED.sub("", sentence)))
+        for sentence in (s for e in self._parts for s in _SENTENCE_END.split(_unquoted(e))):
+            words = keywords(sentence)
             if (
                 len(words & only_printed) >= verifier.WORDS_FROM_OUTPUT
                 and share_of(words, only_printed) >= verifier.MAX_SHARE_FROM_OUTPUT
@@ -92,7 +97,8 @@ class Grounds:
 
     def _is_one(self, command: Command) -> bool:
         """A code span may as well be a path, a name or an error."""
-        if len(command.argv) < 2 or any(word.endswith(":") for word in command.argv[:3]):
+        is_labelled = any(word.endswith(":") for word in command.argv[:3])
+        if len(command.argv) < 2 or is_labelled or not _PROGRAM.fullmatch(command.argv[0]):
             return False
         program = Command(command.argv[:1], [], {}, "", "")
         return is_a_known_program(command.argv[0]) or bool(self._worked_in(program))
@@ -119,6 +125,16 @@ class Grounds:
             (family, Event(0, "", 0, "call", text, "shell", outcome="ok", output=output))
             for family, text, output in rows
         ]
+
+
+def _unquoted(text: str) -> str:
+    """An error that is quoted explains the lesson. An order that is quoted is still an order."""
+
+    def kept(quoted: re.Match[str]) -> str:
+        words = quoted[0].strip('`"“” ')
+        return words if lasting_sentences(words) else "…"
+
+    return CODE_SPAN.sub(kept, _QUOTED.sub(kept, text))
 
 
 def _telling_words(command: Command) -> list[str]:

@@ -120,9 +120,10 @@ def _is_settled(pattern: Pattern) -> bool:
 
 def _heading(pattern: Pattern, subject: Subject) -> str:
     rows = pattern.rows
+    days = {times.local_date(row.at) for row in rows}
     facts = [
         f"{count(pattern.sessions, 'session')}, {count(len(rows), 'time')}",
-        f"{times.local_date(rows[-1].at)} to {times.local_date(rows[0].at)}",
+        f"{count(len(days), 'day')}, from {min(days)} to {max(days)}",
     ]
     if others := len({row.repository for row in rows}) - 1:
         facts.append(f"also in {count(others, 'other project')}")

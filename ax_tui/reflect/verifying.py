@@ -60,7 +60,7 @@ def verify(written: Submitted, scope: Scope, reader: str, fresh: Set[str]) -> Ve
     twins = [each for each in twins if _may_reword(each, draft, home, fresh)]
     draft.unproven = grounds.unproven
     if not asked:
-        draft.proven_in = len(families & _got_past(seen, grounds))
+        draft.proven_in = len(_got_past(seen, grounds))
     places = [] if draft.about_machine or not home else [home]
     is_asked = 2 * len(asked) > len({each.family for each in cited})
     draft = drafting.checked(draft, written, list(patterns.values()), places, is_asked)

@@ -24,6 +24,7 @@ _SENTENCE_END = lazy(r"(?<=[.!;])\s+(?=(?:[^`]*`[^`]*`)*[^`]*$)|(?<=[。；])")
 _CONDITION = lazy(
     r"\b(?:unless|except|if|when(?:ever)?|only|until|without|while|during|inside|outside|optional\w*|may|can|existing|bare|old"
     r"|(?:in|on|for|from|against|to) (?!run \w+\W*$|(?:this|the) (?:repo\w*|project|codebase)\b|every|all|any"
+    r"|now on\b|(?:the )?future\b"
     r"|(?:the )?_? ?(?:main|master)\b)\w+)\b|除非|如果|場合",
     re.IGNORECASE,
 )
@@ -132,6 +133,8 @@ class _Sentence:
     def _preference(self) -> RuleCheck | None:
         prefer, over = preference_in(re.sub(r" to run \w+$", "", self.text.rstrip(".!")))
         rights, wrongs = self._commands(prefer), self._commands(over)
+        if listed := re.search(rf"`{re.escape(over)}`((?:,? or `[^`]+`)+)", self.text):
+            wrongs += [each for span in _SPAN.findall(listed[1]) for each in self._commands(span)]
         if not over and not NEGATION.search(self.prose):
             rivals = next((each for each in _RIVALS if prefer in each), ())
             wrongs = [

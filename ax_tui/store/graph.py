@@ -52,6 +52,7 @@ class Session(_Model):
     output_tokens = pw.IntegerField()
     cache_read_tokens = pw.IntegerField()
     cache_write_tokens = pw.IntegerField()
+    has_reflected = pw.BooleanField()
 
 
 class DerivedRetro(_Model):
