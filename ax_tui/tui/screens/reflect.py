@@ -32,6 +32,7 @@ class ReflectDialog(Dialog[None]):
         Binding("m", "switch_model", "Other model", id="reflect.model"),
         Binding("enter", "review", "Review them", id="reflect.review"),
         Binding("escape", "cancel", "Cancel", id="reflect.cancel"),
+        *Dialog.BINDINGS,  # A key that is bound here is not inherited.
     ]
 
     def __init__(self, scope: Scope) -> None:
