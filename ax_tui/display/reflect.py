@@ -54,7 +54,12 @@ def plan_lines(plan: "Plan") -> Iterator[Paragraph]:
         f"Paid by: {plan.terms.payer}.",
         f"It quotes your messages, failed commands and guidance, with secrets masked. Sessions: {sessions}.",
     ]
-    if others := [each for each in plan.sessions if plan.terms.client not in (None, each)]:
+    if elsewhere := plan.sessions_elsewhere:
+        told.append(
+            f"For errors of this machine, it may quote {count(len(elsewhere), 'session')} in other projects."
+        )
+    clients = dict.fromkeys([*plan.sessions, *elsewhere.values()])
+    if others := [each for each in clients if plan.terms.client not in (None, each)]:
         told.append(
             f"That includes another agent's sessions ({series(others)}), which this provider has not seen."
         )

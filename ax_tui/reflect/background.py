@@ -52,6 +52,7 @@ def _plan_if_due(subject: Subject) -> Plan | None:
 def _only_profile_of(subject: Subject) -> Path | None:
     """This worker has the environment of whichever session woke it, perhaps with another provider."""
     ids = set(graph.column(f"SELECT id FROM session WHERE {IN_SUBJECT}", *subject.values))
+    ids |= subject.sessions_elsewhere().keys()
     hooked = [each for each in HookedSession.select() if each.session in ids]
     if len(profiles := {each.profile for each in hooked}) != 1:
         return None

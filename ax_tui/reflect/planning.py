@@ -52,6 +52,11 @@ class Plan(Struct, frozen=True):
         return sum((Counter(e.subject.sessions_by_client()) for e in self.readings), Counter())
 
     @property
+    def sessions_elsewhere(self) -> dict[str, str]:
+        """Their clients, by id."""
+        return {k: v for e in self.readings for k, v in e.subject.sessions_elsewhere().items()}
+
+    @property
     def text(self) -> str:
         return "\n\n".join(prompt for each in self.readings for prompt in each.prompts)
 

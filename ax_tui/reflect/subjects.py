@@ -55,6 +55,13 @@ class Subject(Struct, frozen=True):
                   WHERE {IN_SUBJECT} AND turns > 1 AND ended_at > ?4 GROUP BY client ORDER BY 2 DESC"""
         return dict(graph.rows(sql, *self.values, since))
 
+    def sessions_elsewhere(self) -> dict[str, str]:
+        """The client of each session in another repository that a pooled error lets the dossier quote."""
+        pooled = "FROM session JOIN friction ON friction.session = number WHERE is_pooled"
+        sql = f"""SELECT DISTINCT session.id, client {pooled} AND repository IS NOT ?1 AND {MAY_BE_SHOWN}
+                  AND cause IN (SELECT cause {pooled} AND {IN_SUBJECT})"""
+        return dict(graph.rows(sql, *self.values))
+
 
 def subjects_in(scope: Scope, reader: str = "") -> list[Subject]:
     """Those that have sessions, the most recently active first."""
