@@ -58,6 +58,7 @@ SCREENS = {
     "lessons": ("6", "Not in force"),
     "new-lesson": ("6 n", "A new lesson"),
     "insights": ("5", "tokens wasted ·"),
+    "patterns": ("7", "Its proposal is open"),
     "search": ("slash g i f t", "1 match"),
     "no-match": ("1 f z z enter", "Nothing matches"),
     "error": ("3 m", "No model is turned on"),
@@ -70,6 +71,7 @@ EMPTY = {
     "4": "No exp",
     "6": "No lessons",
     "5": "No insights",
+    "7": "No patterns",
 }
 
 

@@ -54,13 +54,3 @@ def _typical(runs: list[tuple[str, KnownCommand]]) -> KnownCommand:
     example, folder = max(ways, key=lambda way: (bool(way[0]), ways.count(way), -len(way[0])))
     families = {family for family, _ in runs}
     return runs[0][1]._replace(sessions=len(families), command=example, folder=folder)
-
-
-def usual_check(repository: str, in_sessions: int) -> KnownCommand | None:
-    """The repository's own way to test its code or, failing that, to check it."""
-    checks = [
-        each
-        for each in known_commands(repository)
-        if each.kind in CHECK_KINDS and each.kind != "format" and each.sessions >= in_sessions
-    ]
-    return min(checks, key=lambda each: each.kind != "tests", default=None)

@@ -132,4 +132,5 @@ class RetrosPane(Pane):
 
     def action_read(self) -> None:
         self.screen.set_focus(self.reader)
-        self.reader.select_first_link(lambda each: bool(each.item and each.item[0] == "next"))
+        worth = {"next": 2, "failed": 1}
+        self.reader.select_first_link(lambda each: worth.get(each.item[0], 0) if each.item else 0)

@@ -71,10 +71,11 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
             self.scroll_to(y=0, animate=False, immediate=True)
         self._lay_out_again()
 
-    def select_first_link(self, is_wanted: Callable[[Paragraph], bool] = bool) -> None:
+    def select_first_link(self, worth: Callable[[Paragraph], int] = bool) -> None:
+        """The first of those that are worth the most."""
         self._lay_out(self.scroll_offset.y + LINES_AHEAD)
         if self._links and self._selected() is None:
-            self._link = next((n for n, (_, each) in enumerate(self._links) if is_wanted(each)), 0)
+            self._link = max(range(len(self._links)), key=lambda n: worth(self._links[n][1]))
             lines = self._links[self._link][0]
             region = Region(0, lines.start - 1, 1, len(lines) + self.size.height // 2)
             self.scroll_to_region(region, animate=False, immediate=True)
