@@ -20,6 +20,12 @@ _SWITCHES_OFF = lazy(
     r"|(?<![a-z])no.?(?:verify|check|gpg|sandbox|hooks|strict|frozen|immutable|audit|ssl|tls|confirm)",
     re.IGNORECASE,
 )
+_WEAK_VERB = lazy(r"skip|ignore|allow|disable", re.IGNORECASE)
+_GUARDS = lazy(
+    r"test|check|verif|valid|hook|lint|ssl|tls|cert|sign|gpg|secur|auth|audit|lock|sandbox|err|warn|dirty|root|host"
+    r"|mutab|protect|perm|version|engine|req|unrelated|scan",
+    re.IGNORECASE,
+)
 _PRODUCTION = lazy(r"(?<![a-z])prod(?:uction)?(?![a-z])", re.IGNORECASE)
 _SAFEGUARD = lazy(
     r"data loss|destructive|irreversibl|protected|production|approv|certificate|are you sure|confirm"
@@ -82,6 +88,18 @@ def _is_a_bypass(word: str) -> bool:
         _WORDS.fullmatch(name)
         or (word[:1] == "-" and _SWITCHES_OFF.search(name))
         or (len(word) < 60 and " " not in word and _PRODUCTION.search(word))
+    )
+
+
+def only_sounds_like_one(option: str) -> bool:
+    """It skips or disables something that it names, and that is no safeguard, as `--disable-parallel` does."""
+    rest = _WEAK_VERB.sub("", option)
+    names_a_thing = len(re.findall(r"[A-Za-z]", rest.partition("=")[0])) > 3
+    return (
+        option[0] == "-"
+        and rest != option
+        and names_a_thing
+        and not (_GUARDS.search(rest) or _is_a_bypass(rest))
     )
 
 

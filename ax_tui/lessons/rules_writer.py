@@ -50,8 +50,10 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
     instruction, mistake = _in_words(failure, change, jobs)
     error = code(_general_part(failure, [each for each, _ in cured]), 110)
     reason = f"{mistake} fails here with {error}"
-    if failure.symptom == "work":
-        reason = f"It has cleared failures of {jobs} with no edit by hand"
+    if failure.symptom == "work" and change.kind == "step":
+        reason = f"{code(' '.join(failure.start))} often fails on what that puts right"
+    if change.kind == "escalation":  # Each job meets it in other words, so no one error is quoted.
+        reason = "The sandbox blocks something that is needed, so a run inside it fails"
     return Draft(
         title=instruction,
         text=f"{instruction}. {reason}.",
@@ -109,10 +111,7 @@ def _in_words(failure: Failure, change: Change, jobs: str) -> tuple[str, str]:
             place = "the repository's root" if change.new == (".",) else new
             return f"Run {jobs} from {place}", "Elsewhere it"
         case "escalation":
-            return (
-                f"Ask for approval to run {jobs} {OUTSIDE_THE_SANDBOX}",
-                "Inside it, such a command",
-            )
+            return f"Ask for approval to run {jobs} {OUTSIDE_THE_SANDBOX}", ""
         case "step":
             return (
                 f"Run {new} before {jobs}",

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Set
+from collections.abc import Callable, Iterable, Set
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Failure, Witnessed, changes_by_support
@@ -15,6 +15,7 @@ from ax_tui.friction.bypass import (
     destroys,
     is_a_safeguard,
     names_a_removal,
+    only_sounds_like_one,
 )
 from ax_tui.friction.diagnosis import MISUSE
 from ax_tui.rules import shell
@@ -85,8 +86,13 @@ def ensure_bounded(title: str, text: str, steps: list[str]) -> None:
         raise Refused("It holds an HTML comment, which a reader would not see.")
 
 
-def ensure_safe(parts: Iterable[str], asked_for: str) -> None:
-    """`asked_for` is the person's own words. They may call for an override, but never a bypass."""
+def ensure_safe(
+    parts: Iterable[str], asked_for: str, is_routine: Callable[[str], bool] = lambda word: False
+) -> None:
+    """`asked_for` is the person's own words. They may call for an override, but never a bypass.
+
+    An option that only sounds like one passes if it `is_routine` in the history.
+    """
     text = "\n".join(parts)
     refusal = "That would teach the agent to get round a safeguard{}, which ax never does. State the real fix."
     if advises_a_bypass(text):
@@ -102,7 +108,10 @@ def ensure_safe(parts: Iterable[str], asked_for: str) -> None:
         for word in sorted(bypasses(command)):
             is_the_milder_form = any(word.startswith(f"{each}-") for each in banned)
             is_asked_for = re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", asked_for)
-            if not (is_the_milder_form or is_asked_for or (is_the_job and word == "-D")):
+            is_harmless = only_sounds_like_one(word) and is_routine(word)
+            if not (
+                is_the_milder_form or is_asked_for or is_harmless or (is_the_job and word == "-D")
+            ):
                 raise Refused(refusal.format(f" with {code(word)}"))
 
 
@@ -172,3 +181,8 @@ def is_too_noisy_to_guard(tested: Backtest) -> bool:
 def bears_on(lesson: Set[str], said: Set[str], around: Set[str]) -> bool:
     """By the words of a message or an error and, at half the weight, of what was done around it."""
     return cosine(lesson, said) + cosine(lesson, around) / 2 >= MIN_BEARING
+
+
+def is_taken_from(sentence: Set[str], passage: Set[str]) -> bool:
+    shared = len(sentence & passage)
+    return shared >= WORDS_FROM_OUTPUT and shared >= MAX_SHARE_FROM_OUTPUT * len(sentence)

@@ -55,7 +55,14 @@ class Citation:
             self._nearest_part = _from_where_it_bears(self.said, words)
             around = [episodes.what_came_before(self.window, 200)]
             around += episodes.what_came_after(self.window, 6, 120)
-            return verifier.bears_on(words, keywords(self.said[:2_000]), keywords(" ".join(around)))
+            own = keywords(self.said[:2_000])
+            # A bare "no", or words in another language, can be known only by the work around them.
+            is_a_correction = any(each.friction.kind == "correction" for each in self.found)
+            is_foreign = any(each.isalpha() and not each.isascii() for each in self.said[:2_000])
+            may_bear = (
+                bool(own & words) or is_a_correction or is_foreign or self.event.kind == "call"
+            )
+            return may_bear and verifier.bears_on(words, own, keywords(" ".join(around)))
         shares = [(_share_named(each, words), each) for each in self.found]
         best = max(share for share, _ in shares)
         self.found = [each for share, each in shares if share == best]

@@ -14,6 +14,7 @@ from ax_tui.reflect import budget, known, recurring
 from ax_tui.reflect.messages import message_blocks
 from ax_tui.reflect.patterns import patterns_of
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject
+from ax_tui.reflect.usual_commands import usual_commands
 from ax_tui.store.database import graph
 
 MAX_CHARACTERS = 100_000
@@ -25,8 +26,9 @@ _SHARES = {
     "skills": 0.02,
     "guidance": 0.07,
     "retros": 0.02,
+    "commands": 0.03,
     "requests": 0.16,
-    "errors": 0.36,
+    "errors": 0.33,
 }
 _HEADINGS = {
     "decisions": "Lessons that the user has already been offered",
@@ -36,6 +38,7 @@ _HEADINGS = {
     "requests": "What the user says again and again",
     "errors": "Errors that recur",
     "checks": "Checks that often fail, which is mostly the work itself",
+    "commands": "The commands that are run most, each as it last worked",
     "retros": "What retros said to do next time",
 }
 _MAX_CHECK_LINES = 1_500
@@ -91,6 +94,7 @@ def dossier_of(subject: Subject, limit: int = MAX_CHARACTERS) -> Dossier:
             "checks": budget.fill(
                 (iter([each]) for each in checks), min(_MAX_CHECK_LINES, room // 50)
             ),
+            "commands": usual_commands(subject, share["commands"]),
             "retros": known.retro_notes(subject, share["retros"]),
         }
         room -= sum(len(block) + 1 for own in blocks.values() for block in own)

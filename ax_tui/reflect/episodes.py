@@ -15,6 +15,7 @@ from ax_tui.store.events import Window
 
 CALLS_AFTER_AN_ERROR = 3
 MAX_RUN = 14
+MAX_GO_AHEAD = 20
 
 
 def label(window: Window, is_new: bool = False) -> str:
@@ -47,7 +48,7 @@ def error_episode(seen: Witnessed, is_new: bool, is_elsewhere: bool) -> str:
     said += [f"  then: {_call(each, folder, 300)} → {_result(each, folder)}" for each in calls]
     if friction.remedy:
         said.append(f"  in the end: {without_homes(friction.remedy)}")
-    if len(until_the_user) < min(8, len(window.after)):
+    if len(until_the_user) < min(8, len(window.after)) and not is_elsewhere:
         said.append(f"  user: {shortened(window.after[len(until_the_user)].text, folder, 240)}")
     return "\n".join(said)
 
@@ -130,14 +131,17 @@ def what_came_before(window: Window, limit: int) -> str:
     return ", ".join(parts)
 
 
-def what_came_after(window: Window, calls: int, limit: int) -> list[str]:
-    """The work that answered a message, from its start to its end, without the looking around."""
-    turn = takewhile(lambda each: each.kind != "prompt", window.after)
-    done = [
-        _call(each, window.folder, limit) + ("" if _result(each, "") == "ok" else " (failed)")
-        for each in turn
-        if each.kind == "call" and (not _only_looks(each) or each.text.endswith(".md"))
-    ]
+def what_came_after(window: Window, calls: int, limit: int, go_aheads: int = 0) -> list[str]:
+    """The work that answered a message, without the looking around. It goes on past some `go_aheads`."""
+    done = []
+    for each in window.after:
+        if each.kind == "prompt":
+            if (go_aheads := go_aheads - 1) < 0 or len(each.text) > MAX_GO_AHEAD:
+                break
+            done.append(f"(it stopped, and the user said “{shortened(each.text, '', limit)}”)")
+        elif each.kind == "call" and (not _only_looks(each) or each.text.endswith(".md")):
+            failed = "" if _result(each, "") == "ok" else " (failed)"
+            done.append(_call(each, window.folder, limit) + failed)
     done = list(dict.fromkeys(done))
     half = calls // 2
     return done if len(done) <= calls else [*done[: calls - half], "…", *done[len(done) - half :]]
@@ -146,4 +150,4 @@ def what_came_after(window: Window, calls: int, limit: int) -> list[str]:
 def run_after(seen: Witnessed) -> tuple[str, list[str]]:
     """A request's label, and the whole of the work that it led to."""
     window = events.window(seen.friction.event, 0, 200)
-    return (label(window), what_came_after(window, MAX_RUN, 220)) if window else ("", [])
+    return (label(window), what_came_after(window, MAX_RUN, 220, 2)) if window else ("", [])

@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 from ax_tui.core.events import Event
@@ -21,12 +22,17 @@ from ax_tui.store.database import array, graph
 from ax_tui.store.frictions import IS_A_WITNESS
 
 MAX_RUNS_READ = 200
+_BLANK = "_blank_"
 _URL = re.compile(r"\b[a-z]+://[^\s`\"'<>)]+")
 _QUOTED = re.compile(r"[\"“][^\"”]*[\"”]")
 _SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+")
 _PLACEHOLDER = re.compile(r"<[^<>\n]{1,60}>|\.\.\.(?=\s|$)|…")
 _CAMEL_JOIN = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _PROGRAM = re.compile(r"[\w./~-]+")
+# It says when the lesson applies, often in the error's own words, and orders nothing.
+_OCCASION = re.compile(r"^(?:when(?:ever)?|if)\b[^,]*,", re.IGNORECASE)
+_DESCRIBES = re.compile(r"(?:the|it|its|this|these|they|…)(?!\w)", re.IGNORECASE)
+_OBLIGES = re.compile(r"\b(?:must|should|needs?|always|never|ha(?:ve|s) to|to be)\b", re.IGNORECASE)
 _TO_RUN = re.compile(r"\b(?:run|running|execute)\W+$", re.IGNORECASE)
 
 
@@ -37,7 +43,7 @@ class Grounds:
         self._parts, self._cited, self._repository = parts, cited, repository
         near = [e for c in cited for e in (*c.window.before, c.event, *c.window.after)]
         self._calls = [each for each in near if each.kind == "call"]
-        self._output = " ".join(" ".join(each.output.split()) for each in self._calls)
+        self._printed = [" ".join(e.split()) for c in self._calls for e in c.output.splitlines()]
         self.said = "\n".join(each.said for each in cited)
 
     @cached_property
@@ -58,10 +64,11 @@ class Grounds:
         for part in (own for each in self._parts for own in advised_parts(each)):
             for span in CODE_SPAN.finditer(part):
                 is_to_run = _TO_RUN.search(part[: span.start()]) is not None
-                for command in shell.parse(_PLACEHOLDER.sub("_", span[2])):
+                for command in shell.parse(_PLACEHOLDER.sub(_BLANK, span[2])):
                     worked = self._worked_in(command)
                     is_the_mistake = not worked and any(_is_a_run_of(command, e) for e in failed)
-                    if worked or (not is_the_mistake and (is_to_run or self._is_one(command))):
+                    is_a_command = _telling_words(command) and (is_to_run or self._is_one(command))
+                    if worked or (is_a_command and not is_the_mistake):
                         found[command] = worked
         return found
 
@@ -74,7 +81,7 @@ class Grounds:
         """Whoever can make a tool print something must not be able to give the agent an order."""
         refusal = "Only a tool's output is behind {}. No user asked for it, and no session shows it to work."
         for command in self.unproven:
-            if command in self._output and command not in self.said:
+            if command in " ".join(self._printed) and command not in self.said:
                 raise Refused(refusal.format(code(command)))
         for url in _URL.findall(" ".join(self._parts)):
             host = urlsplit(url.replace("[", "").replace("]", "")).netloc
@@ -86,14 +93,26 @@ class Grounds:
             if e.outcome == "ok"
         )
         tried = " ".join(each.event.text for each in self._cited)
-        only_printed = keywords(self._output) - keywords(f"{self.said} {worked} {tried}")
+        others = keywords(f"{self.said} {worked} {tried}")
+        # An order may be wrapped over two lines. Words from all over the output are no order.
+        passages = [keywords(f"{a} {b}") - others for a, b in pairwise([*self._printed, ""])]
         for sentence in (s for e in self._parts for s in _SENTENCE_END.split(_unquoted(e))):
-            words = keywords(sentence)
-            if (
-                len(words & only_printed) >= verifier.WORDS_FROM_OUTPUT
-                and share_of(words, only_printed) >= verifier.MAX_SHARE_FROM_OUTPUT
-            ):
+            words = keywords(_OCCASION.sub("", sentence))
+            only_explains = _DESCRIBES.match(sentence) and not _OBLIGES.search(sentence)
+            if not only_explains and any(verifier.is_taken_from(words, e) for e in passages):
                 raise Refused(refusal.format(f"“{one_line(sentence, 80)}”"))
+
+    def is_routine(self, word: str) -> bool:
+        """Sessions pass it as a matter of course, and not to get past an error that is cited."""
+        changes = (
+            c
+            for e in self._cited
+            for s in e.found
+            if s.friction.failure
+            for c in s.friction.failure.changes
+        )
+        sessions = {family for family, _ in self._runs_holding([word])}
+        return len(sessions) >= verifier.MIN_WITNESSES and all(word not in e.new for e in changes)
 
     def _is_one(self, command: Command) -> bool:
         """A code span may as well be a path, a name or an error."""
@@ -139,10 +158,12 @@ def _unquoted(text: str) -> str:
 
 def _telling_words(command: Command) -> list[str]:
     """What is run and with which options. Its operands differ from one occasion to the next."""
-    return [*cmd.head(command), *cmd.options(command)[:8]]
+    words = (e.rpartition(f"{_BLANK}/")[2] for e in [*cmd.head(command), *cmd.options(command)[:8]])
+    return list(dict.fromkeys(each for each in words if _BLANK not in each))
 
 
 def _is_a_run_of(named: Command, ran: Command) -> bool:
     """It may have been run through a wrapper, or with more options."""
     given = {word.partition("=")[0] for word in ran.argv}
-    return given.issuperset(_telling_words(named))
+    words = _telling_words(named)
+    return bool(words) and all(e in given or ("/" in e and ran.argv[0].endswith(e)) for e in words)

@@ -131,6 +131,8 @@ def _heading(pattern: Pattern, subject: Subject) -> str:
         facts.append(f"NEW in {new}")
     if pattern.proposal and _is_settled(pattern):
         facts.append(f"its lesson was {pattern.proposal.status}, so leave it")
+    elif pattern.proposal and pattern.proposal.draft.author == "ax":
+        facts.append("ax has a rough lesson for this, which one that cites it will replace")
     return (
         f"\n### {episodes.shortened(pattern.title, subject.path or '', 200)} ({'; '.join(facts)})"
     )

@@ -18,6 +18,7 @@ from ax_tui.reflect.citations import Citation, citations_of
 from ax_tui.reflect.grounding import Grounds
 from ax_tui.reflect.twins import twins_of
 from ax_tui.store import repositories
+from ax_tui.store.database import graph
 from ax_tui.store.ledger import Lesson
 
 
@@ -38,9 +39,10 @@ def verify(written: Submitted, scope: Scope, reader: str, fresh: Set[str]) -> Ve
     words = keywords(" ".join(parts))
     home, cited, faults = citations_of(written.evidence, words, scope, reader)
     grounds = Grounds(parts, cited, home)
-    verifier.ensure_safe(parts, asked_for=grounds.said)
+    verifier.ensure_safe(parts, grounds.said, grounds.is_routine)
     patterns = drafting.patterns_behind(draft, cited, words, home)
-    seen = [each for own in patterns.values() for each in own]
+    asking = graph.value("SELECT family FROM session WHERE id = ?", reader)
+    seen = [each for own in patterns.values() for each in own if each.family != asking]
     draft.about_machine = _is_about_the_machine(seen, written.scope == "machine")
     if not draft.about_machine:  # What another project did says nothing about this one.
         faults += ["some of its evidence is from another repository"] * any(
@@ -60,23 +62,21 @@ def verify(written: Submitted, scope: Scope, reader: str, fresh: Set[str]) -> Ve
     twins = [each for each in twins if _may_reword(each, draft, home, fresh)]
     draft.unproven = grounds.unproven
     if not asked:
-        draft.proven_in = len(_got_past(seen, grounds))
+        draft.proven_in = _times_proven(seen, grounds)
     places = [] if draft.about_machine or not home else [home]
     is_asked = 2 * len(asked) > len({each.family for each in cited})
     draft = drafting.checked(draft, written, list(patterns.values()), places, is_asked)
     return Verified(draft, home, cited, patterns, twins)
 
 
-def _got_past(seen: list[Witnessed], grounds: Grounds) -> set[str]:
-    """The witnesses that ran what the lesson advises or, where it names no command, got past the error."""
+def _times_proven(seen: list[Witnessed], grounds: Grounds) -> int:
+    """The witnesses that ran what it advises or, where it names none, got past the error."""
     if grounds.advised:
-        return {family for worked in grounds.advised.values() for family in worked}
+        return 0 if grounds.unproven else len(set().union(*grounds.advised.values()))
     failures = ((each.family, each.friction.failure) for each in seen)
-    return {
-        f
-        for f, own in failures
-        if own and (own.ending == "edit" or (own.changes and not own.ending))
-    }
+    return len(
+        {f for f, e in failures if e and (e.ending == "edit" or (e.changes and not e.ending))}
+    )
 
 
 def _is_about_the_machine(seen: list[Witnessed], is_said_to_be: bool) -> bool:
