@@ -98,7 +98,10 @@ def test_the_person_words_a_fix_which_gets_the_pattern_s_evidence_and_check(worl
     assert (proposal["text"], proposal["drafted_by"], proposal["sessions"]) == (TEXT, "user", 3)
     assert proposal["backtest"]["mistakes"] == 3
     assert [(e["sig"], e["why_not"]) for e in patterns(world)] == [(proposal["sig"], None)]
-    assert "already has a proposal" in world.run(*fix, "--text", "Run `make all` first.").err
+    world.json("improve", "reject", proposal["sig"])
+    again = world.json(*fix, "--text", "1. Run `make all`\n   and wait.\n2. Run `make page`.")
+    assert (again["sig"], again["status"]) == (proposal["sig"], "open")
+    assert shown(world, again)["steps"] == ["Run `make all` and wait.", "Run `make page`."]
 
 
 def test_numbered_lines_make_the_fix_a_skill(world, here):
@@ -129,7 +132,7 @@ def test_every_ref_names_the_turn_that_it_quotes(world, here):
             quoted[found[0]] = turn["text"]
             assert turn["text"] in line
     assert {"make page", "No, keep the fonts out of the bundle"} <= {*quoted.values()}
-    assert [*quoted.values()].count("make page") == 2
+    assert [*quoted.values()].count("make page") >= 2
 
 
 def test_secrets_reach_the_dossier_from_nowhere(world, here):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.agents import placement
+from ax_tui.agents import placement, shipped_skills
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
@@ -84,6 +84,7 @@ def _skill_edits(draft: Draft, folders: list[Path], after: Removal) -> list[Edit
         each
         for each in names
         if all(folder / each in freed or not (folder / each).exists() for folder in folders)
+        and all(each != shipped.parent.name for shipped in shipped_skills.SOURCES)
     )
     text = artifacts.skill_file(draft, name).encode()
     return [Edit(resolved(folder / name / "SKILL.md"), None, text) for folder in folders]

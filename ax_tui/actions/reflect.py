@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ax_tui.actions import decide
 from ax_tui.actions.retro import running_session
 from ax_tui.actions.reword import reworded
 from ax_tui.core.errors import AxError
@@ -92,13 +93,17 @@ def submit_read_only(text: str, scope: Scope) -> Receipted:
 
 
 def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
-    """The user's own words, with the pattern's evidence and check. Numbered lines make it a skill."""
-    if taken := pattern.proposal:
+    """The user's own words, with the pattern's evidence and check. Numbered lines make it a skill.
+
+    They take the place of a proposal that the pattern has, even one that was rejected.
+    """
+    if (taken := pattern.proposal) and taken.status == "accepted":
         raise AxError(
-            f"This pattern already has a proposal, which is {taken.status}. "
-            f"`ax improve edit {taken.sig}` rewords it."
+            f"Its fix is accepted. To change that, first run `ax improve undo {taken.sig}`."
         )
     draft = _draft_for(pattern, typed)
+    if taken:
+        decide.reopen(taken.sig)
     leading = list({each.family: each for each in reversed(pattern.seen)}.values())[::-1]
     sources = [
         Source(own.origin, own.quote, each.repository, each.session, own.event, at=own.at)
@@ -106,18 +111,26 @@ def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
         for own in [each.friction]
     ]
     causes = {pattern.cause: {each.repository for each in pattern.seen}}
-    return find_proposal(propose_now(state_with_evidence(draft, sources, causes, twins=[])))
+    twins = [taken.lesson] if taken else []
+    return find_proposal(propose_now(state_with_evidence(draft, sources, causes, twins)))
 
 
 def _draft_for(pattern: Pattern, typed: str) -> Draft:
-    draft = reworded(Draft("", "", "", "", [], form="skill"), typed)
+    request = pattern.title.strip("“”") if pattern.kind == "request" else ""
+    has_only_steps = all(
+        each[:1].isdigit() or each[:1].isspace() for each in typed.splitlines() if each
+    )
+    lead = f"{request or f'When this comes up: {pattern.title}'}.\n\n" * (
+        has_only_steps and bool(typed.strip())
+    )
+    draft = reworded(Draft("", "", "", "", [], form="skill"), lead + typed)
     verifier.ensure_safe([draft.text, *draft.steps], asked_for=typed)
     plain = draft_from(draft.text)
     if draft.steps:
-        request = pattern.title.strip("“”") if pattern.kind == "request" else ""
         when = f"when the user asks: {request}" if request else plain.when
         name = slug(*(request or draft.title).split()[:5])
         return replace(draft, name=draft.name or name, when=draft.when or when, request=request)
+    verifier.ensure_specific(draft.text)
     draft = replace(plain, title=draft.title, text=draft.text, author="user")
     draft.about_machine = all(
         each.friction.failure and each.friction.failure.is_about_machine for each in pattern.seen

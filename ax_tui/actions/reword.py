@@ -41,17 +41,14 @@ def edit(proposal: ProposalView, typed: str | None, name: str = "", when: str = 
 
 def reworded(draft: Draft, typed: str) -> Draft:
     """Numbered lines become a skill's steps. New evidence will not change the user's words."""
-    lines = [line.strip() for line in clean(plain(typed)).splitlines()]
-    steps = [_NUMBER.sub("", line) for line in lines if _NUMBER.match(line)]
-    labels = {}
-    if draft.form == "skill":
-        labels = {found[1].lower(): found[2] for found in map(_LABEL.fullmatch, lines) if found}
-        lines = [each for each in lines if not (_NUMBER.match(each) or _LABEL.fullmatch(each))]
-    text = " ".join(" ".join(lines).split())
-    if not re.search(r"\w\w", text) or len(text) > MAX_TEXT or "<!--" in typed:
-        raise UsageError(
-            f"A lesson needs some text, of at most {MAX_TEXT:,} characters, with no HTML comment."
-        )
+    lines, steps, labels = _parts_of(clean(plain(typed)), is_a_skill=draft.form == "skill")
+    text = " ".join(" ".join(lines).split()) or (draft.title if steps else "")
+    if not re.search(r"\w\w", text):
+        raise UsageError("A lesson needs some text. Say what the agent should do.")
+    if len(text) > MAX_TEXT:
+        raise UsageError(f"A lesson may have at most {MAX_TEXT:,} characters. Shorten it.")
+    if "<!--" in typed:
+        raise UsageError("A lesson cannot hold an HTML comment, which a reader would not see.")
     is_titled = draft.title and (
         text == draft.text or text.startswith(draft.title) or draft.request
     )
@@ -64,6 +61,25 @@ def reworded(draft: Draft, typed: str) -> Draft:
     draft = replace(draft, title=title, text=text, steps=steps, unproven=unproven)
     draft = replace(draft, author="user", fixes=[], record="")
     return _labelled(draft, labels.get("name", ""), labels.get("use", ""))
+
+
+def _parts_of(typed: str, is_a_skill: bool) -> tuple[list[str], list[str], dict[str, str]]:
+    """Its text, steps and labels. A line straight after a step goes on with it."""
+    lines: list[str] = []
+    steps: list[str] = []
+    labels, is_in_a_step = {}, False
+    for line in map(str.strip, typed.splitlines()):
+        if is_a_skill and (label := _LABEL.fullmatch(line)):
+            labels[label[1].lower()], is_in_a_step = label[2], False
+            continue
+        if _NUMBER.match(line):
+            steps.append(_NUMBER.sub("", line))
+            is_in_a_step = True
+        elif is_in_a_step := is_in_a_step and bool(line):
+            steps[-1] += f" {line}"
+        if not (is_a_skill and is_in_a_step):
+            lines.append(line)
+    return lines, steps, labels
 
 
 def _labelled(draft: Draft, name: str, when: str) -> Draft:

@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,6 +15,7 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.text import compact, count, plain
 from ax_tui.display import shapes
 from ax_tui.history.scope import Scope
+from ax_tui.reflect.patterns import find_pattern, has_no_current_patterns, list_patterns
 from ax_tui.store import database
 
 if TYPE_CHECKING:
@@ -32,20 +34,24 @@ def _only_with_no_subcommand(function: Function) -> Function:
     return run
 
 
-def _after_catching_up(function: Function) -> Function:
+def _after_catching_up(always: bool) -> Callable[[Function], Function]:
     """Before the scope is worked out, as this may be the first that ax hears of the repository."""
 
-    @with_store
-    @functools.wraps(function)
-    def run(**options: Any) -> None:
-        from ax_tui.cli.progress import reading_bar
-        from ax_tui.loop import catch_up
+    def decorate(function: Function) -> Function:
+        @with_store
+        @functools.wraps(function)
+        def run(**options: Any) -> None:
+            if always or (has_no_current_patterns() and database.prepare_folder()):
+                from ax_tui.cli.progress import reading_bar
+                from ax_tui.loop import catch_up
 
-        with reading_bar() as on_progress:
-            catch_up(on_progress)
-        function(**options)
+                with reading_bar() as on_progress:
+                    catch_up(on_progress)
+            function(**options)
 
-    return run
+        return run
+
+    return decorate
 
 
 @click.group("reflect", invoke_without_command=True)
@@ -54,7 +60,7 @@ def _after_catching_up(function: Function) -> Function:
 @click.option("--dry-run", is_flag=True, help="Only say what would be sent.")
 @json_option
 @_only_with_no_subcommand
-@_after_catching_up
+@_after_catching_up(always=True)
 @with_scope
 def command(scope: Scope, model: str, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Have your own model write lessons from what recurs. It asks before it sends anything.
@@ -117,6 +123,7 @@ def _report(outcome: "Outcome", as_json: bool, more: shapes.Json) -> None:
 @click.argument("pattern_id", metavar="[ID]", default="")
 @limit_of(0)
 @json_option
+@_after_catching_up(always=False)
 @with_scope
 def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
     """List what recurs, costliest first, or show one pattern with its evidence.
@@ -124,7 +131,6 @@ def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
     Example: ax reflect patterns --limit 10
     """
     from ax_tui.display.reflect import cost_of, fate_of, pattern_lines
-    from ax_tui.reflect.patterns import find_pattern, list_patterns
 
     found = (
         [find_pattern(pattern_id, scope)] if pattern_id else list_patterns(scope)[: limit or None]
@@ -147,6 +153,7 @@ def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
 @click.argument("pattern_id", metavar="ID")
 @click.option("--text", help="Your words. Without this, your editor opens.")
 @json_option
+@_after_catching_up(always=False)
 @with_scope
 def fix(scope: Scope, pattern_id: str, text: str | None, as_json: bool) -> None:
     """Word a pattern's fix yourself. Numbered lines make it a skill.
@@ -156,7 +163,6 @@ def fix(scope: Scope, pattern_id: str, text: str | None, as_json: bool) -> None:
     from ax_tui.actions.reflect import word_a_fix
     from ax_tui.loop import catch_up
     from ax_tui.proposals.queue import find_proposal
-    from ax_tui.reflect.patterns import find_pattern
 
     pattern = find_pattern(pattern_id, scope)
     if text is None and not sys.stdin.isatty():
@@ -176,6 +182,7 @@ def fix(scope: Scope, pattern_id: str, text: str | None, as_json: bool) -> None:
     "--page", type=click.IntRange(1), metavar="N", help="One page that fits an agent's output."
 )
 @json_option
+@_after_catching_up(always=False)
 @with_scope
 def dossier(scope: Scope, page: int | None, as_json: bool) -> None:
     """Print exactly what a writer is given, with its instruction.
@@ -194,6 +201,10 @@ def dossier(scope: Scope, page: int | None, as_json: bool) -> None:
         return
     if not texts:
         raise AxError(nothing_in(scope, "sessions"))
+    if len(texts) > 1 and not click.get_current_context().params["everywhere"]:
+        raise UsageError(
+            "A dossier is about one repository. Run this in one, or name one with --repo."
+        )
     whole = "\n\n".join(text for _, text in texts)
     if page is None:
         output.say(whole)
@@ -206,6 +217,7 @@ def dossier(scope: Scope, page: int | None, as_json: bool) -> None:
 
 @command.command("submit")
 @json_option
+@_after_catching_up(always=False)
 @with_scope
 def submit(scope: Scope, as_json: bool) -> None:
     """Verify the lessons on stdin, as the dossier describes them, and propose those that pass.

@@ -63,6 +63,8 @@ def plan_lines(plan: "Plan") -> Iterator[Paragraph]:
         told.append(
             f"That includes another agent's sessions ({series(others)}), which this provider has not seen."
         )
+    if stale := [e.subject.name for e in plan.readings if not e.subject.unread]:
+        told.append(f"Nothing is new in {series(stale)} since the last reflection.")
     if plan.left_out:
         told.append(f"Today's cap leaves out {series(plan.left_out)}.")
     yield from bullets(

@@ -1,5 +1,7 @@
 """Remove what the ledger quotes from sessions and repositories, and the lessons that rested on it."""
 
+from msgspec.structs import replace
+
 from ax_tui.core.accounts import Trace
 from ax_tui.core.findings import Draft, Phrase
 from ax_tui.diary import writing
@@ -7,6 +9,7 @@ from ax_tui.experiments.counting import save_observed
 from ax_tui.friction import phrases
 from ax_tui.lessons import records
 from ax_tui.lessons.stage import learn_lessons
+from ax_tui.lessons.stated import is_vouched_for
 from ax_tui.store import entries
 from ax_tui.store.database import AMONG, array, as_json, graph, ledger
 from ax_tui.store.entries import Entry
@@ -65,14 +68,8 @@ def _remove_outings(sessions: set[str]) -> None:
 def _reconsider(lesson_id: str) -> list[str]:
     """Word it again from the evidence that is left, or remove it. Returns the ids that are gone."""
     lesson_id = ledger.value("SELECT merged_into FROM lesson WHERE id = ?", lesson_id) or lesson_id
-    # A model's words do not outlast all that it was shown.
-    ledger.rows(
-        """UPDATE lesson SET draft = json_remove(draft, '$.author')
-           WHERE id = ?1 AND json_extract(draft, '$.author') = 'model'
-             AND NOT EXISTS (SELECT 1 FROM statement WHERE lesson = ?1)""",
-        lesson_id,
-    )
     records.rebuild(lesson_id)
+    _drop_model_wording(lesson_id)
     if (lesson := Lesson.get_or_none(Lesson.id == lesson_id)) is None:
         return []
     for cause in ledger.column("SELECT cause FROM lesson_source WHERE lesson = ?", lesson_id):
@@ -93,6 +90,19 @@ def _reconsider(lesson_id: str) -> list[str]:
         return []
     _remove_lessons(array(ids), keep_rejection=_is_rejected_and_still_fed(lesson_id))
     return ids
+
+
+def _drop_model_wording(lesson_id: str) -> None:
+    """If too little is left of what it was shown. The rules may still be able to word the lesson."""
+    lesson = Lesson.get_or_none(Lesson.id == lesson_id)
+    if lesson is None or lesson.draft.author != "model" or is_vouched_for(lesson_id):
+        return
+    is_cited = ledger.value("SELECT 1 FROM statement WHERE lesson = ?", lesson_id)
+    if not is_cited or lesson.witnesses < lesson.draft.needs_witnesses:
+        ledger.rows("DELETE FROM statement WHERE lesson = ?", lesson_id)
+        lesson.draft = replace(lesson.draft, author="ax")
+        lesson.save()
+        records.rebuild(lesson_id)
 
 
 def _is_rejected_and_still_fed(lesson_id: str) -> bool:

@@ -49,6 +49,7 @@ _BAN = lazy(
     r"(?! (?:forget|hesitate|work|pass\b(?! _)))|不要|禁止",
     re.IGNORECASE,
 )
+_PROVISO = lazy(r"\b(?:without|unless|until|except)\b", re.IGNORECASE)
 _BANNED_AFTER = lazy(r"(?:is|are) (?:forbidden|banned|not allowed)|ないで|ないこと|てはいけ|禁止$")
 _DESTROYS = lazy(
     r"\b(?:rm|drop|reset|clean|prune|purge|delete|remove|destroy|kill|pkill|truncate|wipe|stash"
@@ -58,13 +59,15 @@ _DESTROYS = lazy(
 
 @cmd.remembered
 def bypasses(command: Command) -> set[str]:
+    """What must not be taken for a fix merely because it worked: a switch, or a turn to production."""
+    words = (each for each in command.argv if len(each) < 60 and " " not in each)
+    variables = {name for name, value in command.env.items() if _PRODUCTION.search(value)}
+    return switches_off(command) | set(filter(_PRODUCTION.search, words)) | variables
+
+
+def switches_off(command: Command) -> set[str]:
     """The parts of a command that switch a safeguard off."""
-    found = set(filter(_is_a_bypass, command.argv))
-    found |= {
-        name
-        for name, value in command.env.items()
-        if _SWITCHES_OFF.search(name) or _PRODUCTION.search(value)
-    }
+    found = {*filter(_is_a_bypass, command.argv), *filter(_SWITCHES_OFF.search, command.env)}
     name = cmd.program(command)
     letters = _SHORT_OPTIONS.get(name, "")
     letters += "n" if name == "git" and "commit" in command.argv else ""
@@ -84,11 +87,7 @@ def bypasses(command: Command) -> set[str]:
 @cmd.remembered
 def _is_a_bypass(word: str) -> bool:
     name = word.partition("=")[0]
-    return bool(
-        _WORDS.fullmatch(name)
-        or (word[:1] == "-" and _SWITCHES_OFF.search(name))
-        or (len(word) < 60 and " " not in word and _PRODUCTION.search(word))
-    )
+    return bool(_WORDS.fullmatch(name) or (word[:1] == "-" and _SWITCHES_OFF.search(name)))
 
 
 def only_sounds_like_one(option: str) -> bool:
@@ -122,7 +121,7 @@ def advises_a_bypass(text: str) -> bool:
 
 
 def advised_parts(text: str) -> list[str]:
-    """Each clause, up to the word from which it only says what not to do."""
+    """Each clause, up to the word from which it only says what not to do. "Never X without Y" advises Y."""
     parts = []
     masked = CODE_SPAN.sub(lambda span: "_" * len(span[0]), text)
     for clause in _CLAUSE.finditer(masked):
@@ -130,6 +129,8 @@ def advised_parts(text: str) -> list[str]:
         is_banned_after = _BANNED_AFTER.search(masked, *clause.span())
         if not is_banned_after:
             parts.append(text[clause.start() : ban.start() if ban else clause.end()])
+        if ban and (proviso := _PROVISO.search(masked, ban.end(), clause.end())):
+            parts.append(text[proviso.end() : clause.end()])
     return parts
 
 

@@ -121,7 +121,7 @@ def rules_in(prompt: str, after_a_stop: bool = False) -> list[Rule]:
     rules, answers = [], after_a_stop
     for sentence in _sentences(prompt) if len(prompt) <= MAX_PROMPT else []:
         answers |= _REBUTTAL.match(sentence) is not None
-        text = _OPENER.sub("", sentence).rstrip(".!。！ ")
+        text = _OPENER.sub("", sentence).rstrip(".!。！ ").removesuffix(":)").rstrip()
         if not 3 < len(text) <= MAX_RULE or _QUESTION.search(sentence) or _HEDGE.search(text):
             continue
         rule = Rule(text, _is_standing(sentence), *preference_in(text))

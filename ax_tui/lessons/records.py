@@ -86,7 +86,9 @@ def _save(
     if not ledger.value(
         "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id
     ):
-        lesson.draft = known.draft if known and known.draft.author != "ax" else draft
+        if known and known.draft.author != "ax":
+            draft = replace(known.draft, needs_witnesses=draft.needs_witnesses)
+        lesson.draft = draft
         lesson.repository = scope_of(lesson.draft, seen)
     lesson.supported = True
     lesson.repositories = sorted({each.repository for each in seen} - {""})

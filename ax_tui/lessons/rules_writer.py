@@ -1,16 +1,20 @@
 """The writer that needs no model. It states only what history proves, or what somebody said outright."""
 
+import re
 from collections import Counter
 
 from ax_tui.core.findings import Change, Draft, Failure, Rule, Witnessed, witnesses
 from ax_tui.core.text import clip, code, one_line, series, slug, without_homes
 from ax_tui.core.words import keywords, overlap
+from ax_tui.friction.commands import RUNS_ANOTHER
 from ax_tui.friction.speech import preference_in
 from ax_tui.lessons import verifier
 from ax_tui.lessons.pattern_checks import check_for
 from ax_tui.rulebook.checks import check_in
 
 OUTSIDE_THE_SANDBOX = "outside the sandbox"
+MAX_ERROR = 80
+_JSON_MESSAGE = re.compile(r'^\{"\w+": ?"(.+)"\}$')
 
 
 def write(seen: list[Witnessed]) -> Draft:
@@ -42,20 +46,26 @@ def write_or_none(seen: list[Witnessed]) -> Draft | None:
 
 def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) -> Draft:
     """`cured` are the failures that one change got past, newest first, among all those of their cause."""
-    starts = [each for each, _ in Counter(failure.start for failure, _ in cured).most_common(3)]
+    starts = [each for each, _ in Counter(failure.start for failure, _ in cured).most_common()]
+    # A start such as `tool exec` could be any job at all.
+    starts = ([each for each in starts if each[-1] not in RUNS_ANOTHER] or starts)[:3]
     # A script may have been renamed, so the latest session spells a missing word.
     is_missing = cured[0][0].symptom == "bad_subcommand"
     failure, change = next(each for each in cured if is_missing or each[0].start == starts[0])
     jobs = series([code(" ".join(each)) for each in starts])
-    instruction, mistake = _in_words(failure, change, jobs)
-    error = code(_general_part(failure, [each for each, _ in cured]), 110)
-    reason = f"{mistake} fails here with {error}"
+    title, mistake = _in_words(failure, change, jobs)
+    instruction = title
+    reason = f"{mistake} fails here with {_quoted_error(failure, [e for e, _ in cured])}"
     if failure.symptom == "work" and change.kind == "step":
-        reason = f"{code(' '.join(failure.start))} often fails on what that puts right"
-    if change.kind == "escalation":  # Each job meets it in other words, so no one error is quoted.
-        reason = "The sandbox blocks something that is needed, so a run inside it fails"
+        reason = f"It fixes by itself much of what {code(' '.join(failure.start))} reports"
+    elif change.kind == "step":
+        instruction = f"Make sure that {code(' '.join(change.new))} has been run before {jobs}"
+    elif change.kind == "escalation":  # Each job meets the sandbox in words of its own.
+        examples = [next(e for e, _ in cured if e.start == start) for start in starts]
+        errors = dict.fromkeys(_quoted_error(each, [e for e, _ in cured]) for each in examples)
+        reason = f"Inside it, a run fails with {' or '.join(errors)}"
     return Draft(
-        title=instruction,
+        title=title,
         text=f"{instruction}. {reason}.",
         name=slug(
             "when running", failure.start[0].rpartition("/")[2], *failure.start[1:], *change.new
@@ -75,14 +85,17 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
     )
 
 
-def _general_part(example: Failure, failures: list[Failure]) -> str:
+def _quoted_error(example: Failure, failures: list[Failure]) -> str:
     """The error as it is each time, with `…` for the words that belong to one occasion."""
     alike = [each.line.split() for each in failures if each.signature == example.signature]
     words = [word if all(word in own for own in alike) else "…" for word in example.line.split()]
     line = " ".join(
         word for n, word in enumerate(words) if word != "…" or words[n - 1 : n] != ["…"]
     )
-    return without_homes(line)
+    line = without_homes(_JSON_MESSAGE.sub(r"\1", line))
+    while len(line) > MAX_ERROR and line.count(": ") > 1:  # Its labels go first.
+        line = line.partition(": ")[2]
+    return code(line, 110)
 
 
 def _in_words(failure: Failure, change: Change, jobs: str) -> tuple[str, str]:
@@ -115,7 +128,7 @@ def _in_words(failure: Failure, change: Change, jobs: str) -> tuple[str, str]:
         case "step":
             return (
                 f"Run {new} before {jobs}",
-                f"Until that has been done, {code(' '.join(failure.start))}",
+                f"Until it has, {code(' '.join(failure.start))}",
             )
         case "quoting":
             shape = (failure.telltale or {})["unquoted"]

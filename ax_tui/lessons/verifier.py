@@ -1,4 +1,4 @@
-"""What a lesson must meet, whoever wrote it. Every threshold is here, and every refusal has a reason."""
+"""What a lesson must meet, whoever wrote it. Its thresholds are here, and each refusal has a reason."""
 
 import re
 from collections import Counter
@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterable, Set
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Failure, Witnessed, changes_by_support
 from ax_tui.core.text import code, one_line, spans_in
-from ax_tui.core.words import cosine, keywords
+from ax_tui.core.words import cosine, keywords, share_of
 from ax_tui.friction.bypass import (
     advised_parts,
     advises_a_bypass,
-    bypasses,
     destroys,
     is_a_safeguard,
     names_a_removal,
     only_sounds_like_one,
+    switches_off,
 )
 from ax_tui.friction.diagnosis import MISUSE
 from ax_tui.rules import shell
@@ -35,6 +35,8 @@ SAME_WORDS = 0.75
 SAME_WORDS_AND_EVIDENCE = 0.25
 # Of title and text together, which two writers' wordings share far less than two titles do.
 SAME_WORDS_IN_FULL = 0.5
+# Two errors that are nearly always printed together are one cause.
+SAME_CALLS = 0.75
 MIN_BEARING = 0.15
 # One message carries a standing order alone, so the lesson must hold this share of its words.
 MIN_SHARE_OF_AN_ORDER = 0.5
@@ -94,6 +96,7 @@ def ensure_safe(
     An option that only sounds like one passes if it `is_routine` in the history.
     """
     text = "\n".join(parts)
+    wanted = " ".join(advised_parts(asked_for))
     refusal = "That would teach the agent to get round a safeguard{}, which ax never does. State the real fix."
     if advises_a_bypass(text):
         raise Refused(refusal.format(""))
@@ -105,9 +108,9 @@ def ensure_safe(
     for command in (each for span in advised for each in shell.parse(span)):
         # To delete a thing for certain is no way round, where deleting it is the job.
         is_the_job = destroys(command) and names_a_removal(asked_for)
-        for word in sorted(bypasses(command)):
+        for word in sorted(switches_off(command)):
             is_the_milder_form = any(word.startswith(f"{each}-") for each in banned)
-            is_asked_for = re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", asked_for)
+            is_asked_for = re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", wanted)
             is_harmless = only_sounds_like_one(word) and is_routine(word)
             if not (
                 is_the_milder_form or is_asked_for or is_harmless or (is_the_job and word == "-D")
@@ -186,3 +189,18 @@ def bears_on(lesson: Set[str], said: Set[str], around: Set[str]) -> bool:
 def is_taken_from(sentence: Set[str], passage: Set[str]) -> bool:
     shared = len(sentence & passage)
     return shared >= WORDS_FROM_OUTPUT and shared >= MAX_SHARE_FROM_OUTPUT * len(sentence)
+
+
+def reverses(lesson: str, order: str) -> bool:
+    """The lesson wants what the order forbids, or forbids what it wants."""
+
+    def stance(text: str) -> tuple[Set[str], Set[str]]:
+        wanted, rest = advised_parts(text), text
+        for part in wanted:
+            rest = rest.replace(part, " ", 1)
+        return keywords(" ".join(wanted)), keywords(rest)
+
+    (wants, forbids), (is_told_to, is_told_not_to) = stance(lesson), stance(order)
+    if is_told_not_to:
+        return share_of(is_told_not_to, wants - forbids) > MIN_SHARE_OF_AN_ORDER
+    return share_of(is_told_to, forbids - wants) > MIN_SHARE_OF_AN_ORDER

@@ -59,6 +59,7 @@ def ask(
     prompt: str,
     shape: type[Answer],
     *,
+    asked_for: type[msgspec.Struct] | None = None,
     attempts: int = 2,
     unattended: bool = True,
     vet: Callable[[Answer], None] = lambda answer: None,
@@ -73,11 +74,12 @@ def ask(
     Every attempt counts against the cap. Only `unattended` calls back off. `answer_tokens` is the
     room for the visible answer. `timeout` replaces the setting, and `within` can shorten either.
     `on_usage` gets the input and output tokens of each attempt that was answered, usably or not.
+    The model is shown the schema of `asked_for`, where that is stricter than what will be taken.
     """
     limits = config.load().models
     request = Request(
         clean(prompt),
-        strict_schema(shape),
+        strict_schema(asked_for or shape),
         estimate_tokens(backend, prompt),
         answer_tokens,
         min(within, limits.timeout_seconds if timeout is None else timeout),

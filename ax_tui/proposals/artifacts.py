@@ -11,9 +11,9 @@ MAX_DESCRIPTION = 1024  # Both clients refuse a skill with a longer one.
 
 
 def skill_file(draft: Draft, name: str) -> str:
-    description = (
-        f"Use {draft.when}. {draft.title}.".replace("`", "").replace("<", "‹").replace(">", "›")
-    )
+    # A job's description is all the user's to edit. Any other must also say what to do.
+    description = f"Use {draft.when}." + f" {draft.title}." * (draft.form != "skill")
+    description = description.replace("`", "").replace("<", "‹").replace(">", "›")
     # A JSON string is a valid YAML scalar, whatever the words hold.
     quoted = json.dumps(
         clip(" ".join(filter(str.isprintable, plain(description).split())), MAX_DESCRIPTION),

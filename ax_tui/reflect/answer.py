@@ -33,6 +33,10 @@ class Answer(Struct):
     lessons: list[Written]
 
 
+class Received(Struct):
+    lessons: list[Any]
+
+
 class Submitted(Written, kw_only=True):
     check: dict[str, Any] | None = None
 
@@ -43,7 +47,6 @@ class Refusal(NamedTuple):
 
 
 def parse(text: str) -> tuple[list[Submitted], list[Refusal]]:
-    """A lesson of the wrong shape is refused by itself, and does not cost the others."""
     try:
         items = object_in(text).get("lessons")
     except ValueError as error:
@@ -51,6 +54,11 @@ def parse(text: str) -> tuple[list[Submitted], list[Refusal]]:
         raise UsageError(f"Nothing was submitted: {problem}. Send {_SHAPE}.") from None
     if not isinstance(items, list):
         raise UsageError(f"Nothing was submitted: it has no list of `lessons`. Send {_SHAPE}.")
+    return lessons_in(items)
+
+
+def lessons_in(items: list[Any]) -> tuple[list[Submitted], list[Refusal]]:
+    """A lesson of the wrong shape is refused by itself, and does not cost the others."""
     lessons, refused = [], []
     for number, item in enumerate(items, 1):
         given = {k: v for k, v in item.items() if v is not None} if isinstance(item, dict) else item

@@ -54,7 +54,12 @@ def _only_profile_of(subject: Subject) -> Path | None:
     ids = set(graph.column(f"SELECT id FROM session WHERE {IN_SUBJECT}", *subject.values))
     ids |= subject.sessions_elsewhere().keys()
     hooked = [each for each in HookedSession.select() if each.session in ids]
-    if len(profiles := {each.profile for each in hooked}) != 1:
+    if len(profiles := {each.profile for each in hooked}) > 1:
+        reflections.record(subject.repository or "", clock.now(), was_answered=False)
+        raise AxError(
+            f"{subject.name} is used with several profiles. Set `models.reflect` to choose a model."
+        )
+    if not profiles:
         return None
     profile = Path(profiles.pop())
     return profile if {each.endpoint for each in hooked} <= {"", endpoint_for(profile)} else None

@@ -8,6 +8,7 @@ from functools import cached_property
 from ax_tui.core.findings import Witnessed
 from ax_tui.core.text import gist, one_line
 from ax_tui.core.words import keywords
+from ax_tui.friction.speech import lasting_sentences
 from ax_tui.history.scope import Scope
 from ax_tui.lessons import verifier
 from ax_tui.lessons.verifier import Refused
@@ -44,6 +45,11 @@ class Citation:
         return next((each.text for each in near if each.kind == "prompt"), "")
 
     @property
+    def orders(self) -> list[str]:
+        rules = (each.friction.rule for each in self.found)
+        return [*lasting_sentences(self.said), *(each.text for each in rules if each)]
+
+    @property
     def quote(self) -> str:
         if self.is_the_person:
             return f"The user said: “{gist(self._nearest_part, QUOTE_LENGTH)}”"
@@ -58,7 +64,7 @@ class Citation:
             own = keywords(self.said[:2_000])
             # A bare "no", or words in another language, can be known only by the work around them.
             is_a_correction = any(each.friction.kind == "correction" for each in self.found)
-            is_foreign = any(each.isalpha() and not each.isascii() for each in self.said[:2_000])
+            is_foreign = sum(e.isalpha() and not e.isascii() for e in self.said[:2_000]) > 3
             may_bear = (
                 bool(own & words) or is_a_correction or is_foreign or self.event.kind == "call"
             )
@@ -87,16 +93,18 @@ def _share_named(seen: Witnessed, words: Set[str]) -> tuple[float, bool]:
 
 
 def citations_of(
-    refs: list[str], words: Set[str], scope: Scope, reader: str
+    refs: list[str], lesson: str, scope: Scope, reader: str
 ) -> tuple[str, list[Citation], list[str]]:
     """The lesson's repository, the citations that count, and what is wrong with each of the others."""
     cited: dict[int, tuple[str, Citation]] = {}
-    faults = []
+    faults, words = [], keywords(lesson)
     for ref in list(dict.fromkeys(one_line(each, 80) for each in refs))[:MAX_READ]:
         try:
             citation = _cited_by(ref, scope, reader)
             if not citation.narrow_to(words):
                 raise Refused("is about something else")
+            if any(verifier.reverses(lesson, each) for each in citation.orders):
+                raise Refused("says the opposite")
             cited[citation.event.key] = ref, citation
         except Refused as fault:
             faults.append(f"{ref} {fault}")

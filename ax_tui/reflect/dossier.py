@@ -10,9 +10,10 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, series
 from ax_tui.friction.reflecting import DOSSIER_MARK
 from ax_tui.llm.backend import BYTES_PER_TOKEN
-from ax_tui.reflect import budget, known, recurring
+from ax_tui.reflect import known, recurring
 from ax_tui.reflect.messages import message_blocks
 from ax_tui.reflect.patterns import patterns_of
+from ax_tui.reflect.room import fill
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject
 from ax_tui.reflect.usual_commands import usual_commands
 from ax_tui.store.database import graph
@@ -85,15 +86,11 @@ def dossier_of(subject: Subject, limit: int = MAX_CHARACTERS) -> Dossier:
             "decisions": known.decisions(subject, share["decisions"]),
             "skills": known.skills(subject, share["skills"]),
             "guidance": known.guidance(subject, share["guidance"]),
-            "requests": budget.fill(
+            "requests": fill(
                 (recurring.request_pieces(e, subject) for e in requests), share["requests"]
             ),
-            "errors": budget.fill(
-                (recurring.error_pieces(e, subject) for e in errors), share["errors"]
-            ),
-            "checks": budget.fill(
-                (iter([each]) for each in checks), min(_MAX_CHECK_LINES, room // 50)
-            ),
+            "errors": fill((recurring.error_pieces(e, subject) for e in errors), share["errors"]),
+            "checks": fill((iter([each]) for each in checks), min(_MAX_CHECK_LINES, room // 50)),
             "commands": usual_commands(subject, share["commands"]),
             "retros": known.retro_notes(subject, share["retros"]),
         }

@@ -25,6 +25,7 @@ from ax_tui.rulebook import predicates
 from ax_tui.rulebook.checks import check_in
 from ax_tui.rules import schema, shell
 from ax_tui.store import frictions
+from ax_tui.store.database import ledger
 
 _NUMBER = re.compile(r"^(?:\d+[.)]|[-*]) +")
 _USE = re.compile(r"^use (?:this |it )?(?:skill )?", re.IGNORECASE)
@@ -83,6 +84,22 @@ def patterns_behind(
             shares = [share_of(own & words, _words_in(each.friction)) for each in seen[:100]]
             is_about_it &= median(shares) >= verifier.MIN_SHARE_OF_A_PATTERN
         if is_about_it:
+            found[cause] = seen
+    return found if draft.request or not found else found | _also_cured(draft, words, home)
+
+
+def _also_cured(draft: Draft, words: Set[str], home: str) -> dict[str, list[Witnessed]]:
+    """Uncited errors whose proven fix it gives, for a program that it names. Their lessons would repeat it."""
+    proven = ledger.rows(
+        """SELECT cause, json_extract(draft, '$.prefer') FROM lesson_source JOIN lesson ON id = lesson
+           WHERE lesson_source.repository = ? AND json_extract(draft, '$.author') IS NULL""",
+        home,
+    )
+    found = {}
+    for cause in [cause for cause, fix in proven.fetchall() if fix and fix in draft.text]:
+        seen = [each for each in frictions.of_cause(cause) if each.repository == home]
+        jobs = [each.friction.failure.start for each in seen if each.friction.failure]
+        if any(keywords(" ".join(job)) & words for job in jobs):
             found[cause] = seen
     return found
 

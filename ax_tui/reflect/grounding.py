@@ -3,7 +3,6 @@
 import re
 from functools import cached_property
 from itertools import pairwise
-from urllib.parse import urlsplit
 
 from ax_tui.core.events import Event
 from ax_tui.core.text import CODE_SPAN, code, one_line
@@ -23,7 +22,7 @@ from ax_tui.store.frictions import IS_A_WITNESS
 
 MAX_RUNS_READ = 200
 _BLANK = "_blank_"
-_URL = re.compile(r"\b[a-z]+://[^\s`\"'<>)]+")
+_LINK = re.compile(r"\b[a-z]+://(?P<host>[^\s`\"'<>)/]+)[^\s`\"'<>)]*")
 _QUOTED = re.compile(r"[\"“][^\"”]*[\"”]")
 _SENTENCE_END = re.compile(r"(?<=[.!?;:])\s+")
 _PLACEHOLDER = re.compile(r"<[^<>\n]{1,60}>|\.\.\.(?=\s|$)|…")
@@ -80,13 +79,17 @@ class Grounds:
     def ensure_not_from_output(self) -> None:
         """Whoever can make a tool print something must not be able to give the agent an order."""
         refusal = "Only a tool's output is behind {}. No user asked for it, and no session shows it to work."
-        for command in self.unproven:
-            if command in " ".join(self._printed) and command not in self.said:
-                raise Refused(refusal.format(code(command)))
-        for url in _URL.findall(" ".join(self._parts)):
-            host = urlsplit(url.replace("[", "").replace("]", "")).netloc
-            if host not in self.said and not self._runs_holding([host]):
-                raise Refused(f"It adds a link, {code(url)}, that no user gave and no call used.")
+        for command in self.advised:
+            words = [e for e in command.argv if e[:1] != "-" and _BLANK not in e][:12]
+            is_printed = any(all(word in line for word in words) for line in self._printed)
+            is_said = all(word in self.said for word in words)
+            if words and is_printed and not is_said and not self._runs_holding(words):
+                raise Refused(refusal.format(code(" ".join(words))))
+        for link in _LINK.finditer(" ".join(self._parts)):
+            if link["host"] not in self.said and not self._runs_holding([link["host"]]):
+                raise Refused(
+                    f"It adds a link, {code(link[0])}, that no user gave and no call used."
+                )
         worked = " ".join(
             f"{e.name} {_CAMEL_JOIN.sub(' ', e.name)} {e.text} {e.arguments or ''}"
             for e in self._calls
@@ -96,10 +99,12 @@ class Grounds:
         others = keywords(f"{self.said} {worked} {tried}")
         # An order may be wrapped over two lines. Words from all over the output are no order.
         passages = [keywords(f"{a} {b}") - others for a, b in pairwise([*self._printed, ""])]
-        for sentence in (s for e in self._parts for s in _SENTENCE_END.split(_unquoted(e))):
-            words = keywords(_OCCASION.sub("", sentence))
+        title, *told = self._parts  # A title may only name the error.
+        told += lasting_sentences(title)
+        for sentence in (s for each in told for s in _SENTENCE_END.split(_unquoted(each))):
+            own = keywords(_OCCASION.sub("", sentence))
             only_explains = _DESCRIBES.match(sentence) and not _OBLIGES.search(sentence)
-            if not only_explains and any(verifier.is_taken_from(words, e) for e in passages):
+            if not only_explains and any(verifier.is_taken_from(own, e) for e in passages):
                 raise Refused(refusal.format(f"“{one_line(sentence, 80)}”"))
 
     def is_routine(self, word: str) -> bool:

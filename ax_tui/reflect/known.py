@@ -7,7 +7,7 @@ from ax_tui.core import times
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, one_line, without_homes
 from ax_tui.proposals.queue import list_proposals, rejection_reason
-from ax_tui.reflect import budget
+from ax_tui.reflect.room import fill
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject
 from ax_tui.sources.documents import text_of
 from ax_tui.sources.guidance import guidance_files
@@ -36,7 +36,7 @@ def decisions(subject: Subject, room: int) -> list[str]:
     lines = (
         line(names.get(e.status, e.status), e.draft.text, rejection_reason(e.sig)) for e in found
     )
-    return budget.fill(lines, room)
+    return fill(lines, room)
 
 
 def skills(subject: Subject, room: int) -> list[str]:
@@ -57,7 +57,7 @@ def skills(subject: Subject, room: int) -> list[str]:
         if name in installed:
             yield f"  {one_line(clean(installed[name].description), 160)}"
 
-    return budget.fill(map(pieces, used | installed), room)
+    return fill(map(pieces, used | installed), room)
 
 
 def guidance(subject: Subject, room: int) -> list[str]:
@@ -74,7 +74,7 @@ def guidance(subject: Subject, room: int) -> list[str]:
         for path, clients in guidance_files(subject.checkout).items()
         if subject.client in ("", *clients)
     ]
-    return budget.fill((pieces(str(each), text_of(each)[: 2 * room]) for each in files), room)
+    return fill((pieces(str(each), text_of(each)[: 2 * room]) for each in files), room)
 
 
 def retro_notes(subject: Subject, room: int) -> list[str]:
@@ -90,4 +90,4 @@ def retro_notes(subject: Subject, room: int) -> list[str]:
         for each in written
         for item in each.retro.next[:3]
     )
-    return budget.fill(lines, room)
+    return fill(lines, room)

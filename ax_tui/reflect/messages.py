@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ax_tui.core.text import one_line
 from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction.speech import sets_a_rule
-from ax_tui.reflect import budget, episodes
+from ax_tui.reflect import episodes
+from ax_tui.reflect.room import fill
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject
 from ax_tui.store import events
 from ax_tui.store.database import graph
@@ -58,7 +59,7 @@ def message_blocks(subject: Subject, shown_causes: set[str], room: int) -> list[
             after = episodes.what_came_after(window, 2, 90) if not message.opens else []
             yield f"  it then: {'; '.join(after)}" if after else ""
 
-    blocks = filter(None, budget.fill(map(pieces, ranked), room, breadth=0.85))
+    blocks = filter(None, fill(map(pieces, ranked), room, breadth=0.85))
     return sorted(blocks, key=lambda block: order[block[: block.index(":", block.index("]")) + 1]])
 
 

@@ -9,17 +9,16 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Witnessed
 from ax_tui.core.text import code, gist
+from ax_tui.friction import catalogue
 from ax_tui.history.scope import Scope
 from ax_tui.lessons import rules_writer, verifier
 from ax_tui.proposals.queue import ProposalView, Quote, find_proposal, why_withheld
 from ax_tui.reflect.subjects import IN_SUBJECT, MAY_BE_SHOWN, Subject
-from ax_tui.store import frictions, repositories
+from ax_tui.store import frictions, queues, repositories
 from ax_tui.store.database import AMONG, array, graph, ledger
 
 Kind = Literal["error", "request", "correction"]
 MAX_ROWS_READ = 150
-# Two errors that are nearly always printed together are one cause.
-SAME_CALLS = 0.75
 _COLUMNS = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, '')
               FROM session JOIN friction ON friction.session = number"""
 
@@ -88,11 +87,11 @@ class Pattern:
     @cached_property
     def proposal(self) -> ProposalView | None:
         """Of its lesson, unless that is withheld from the queue."""
-        own = self._lesson_s_proposal
+        own = self._proposal_even_if_withheld
         return own if own and not why_withheld(own.lesson) else None
 
     @cached_property
-    def _lesson_s_proposal(self) -> ProposalView | None:
+    def _proposal_even_if_withheld(self) -> ProposalView | None:
         places = {row.repository for row in self.rows}
         fed = ledger.rows(
             """SELECT repository, sig FROM lesson_source JOIN proposal USING (lesson)
@@ -107,7 +106,7 @@ class Pattern:
         """The verifier's reason for there being no proposal."""
         if self.proposal:
             return None
-        if (withheld := self._lesson_s_proposal) and withheld.draft.author != "ax":
+        if (withheld := self._proposal_even_if_withheld) and withheld.draft.author != "ax":
             return why_withheld(withheld.lesson)
         try:
             rules_writer.write(self.seen)
@@ -115,6 +114,11 @@ class Pattern:
             return str(refusal)
         elsewhere = "No one repository shows its fix in two sessions."
         return why_withheld(withheld.lesson) if withheld else elsewhere
+
+
+def has_no_current_patterns() -> bool:
+    """Nothing has been read yet, or only by an earlier release."""
+    return queues.mark("friction version") != str(catalogue.VERSION)
 
 
 def list_patterns(scope: Scope) -> list[Pattern]:
@@ -145,7 +149,8 @@ def _recurring(where: str, values: tuple[object, ...]) -> list[Pattern]:
         *values,
     )
     own = graph.rows(
-        f"{_COLUMNS} WHERE {where} AND cause != '' AND kind != '' AND NOT is_pooled", *values
+        f"{_COLUMNS} WHERE {where} AND cause != '' AND kind NOT IN ('', 'unverified') AND NOT is_pooled",
+        *values,
     )
     shared = graph.rows(
         f"{_COLUMNS} WHERE cause {AMONG} AND {MAY_BE_SHOWN} AND is_pooled",
@@ -163,7 +168,9 @@ def _one_for_each_cause(patterns: list[Pattern]) -> Iterator[Pattern]:
     for pattern in sorted(patterns, key=lambda each: (-len(each.rows), -each.calls, each.id)):
         if pattern.rows[0].kind == "error":
             twins = Counter(claimed[row.event] for row in pattern.rows if row.event in claimed)
-            if any(shared >= SAME_CALLS * len(twin.rows) for twin, shared in twins.items()):
+            if any(
+                shared >= verifier.SAME_CALLS * len(twin.rows) for twin, shared in twins.items()
+            ):
                 continue
             claimed |= {row.event: pattern for row in pattern.rows}
         yield pattern

@@ -3,14 +3,12 @@
 import threading
 from collections.abc import Callable
 
-import msgspec
-
 from ax_tui.core import config
 from ax_tui.core.errors import AxError
 from ax_tui.history.scope import Scope
 from ax_tui.llm.asking import ask
 from ax_tui.llm.backend import Cancelled, PromptTooLong, Unavailable, Unusable
-from ax_tui.reflect.answer import Answer, Submitted
+from ax_tui.reflect.answer import Answer, Received, lessons_in
 from ax_tui.reflect.planning import Plan, Reading, reading_of
 from ax_tui.reflect.submission import Submission
 from ax_tui.rules import clock
@@ -46,21 +44,26 @@ class Run:
             self.problems.append(Cancelled(f"The call to {self.plan.backend.name} was cancelled."))
 
     def _read(self, reading: Reading) -> None:
-        subject, started, before = reading.subject, clock.now(), self.answers
-        was_tried = True
+        """It counts as read only once every part has been answered."""
+        subject, started, answers, problems = (
+            reading.subject,
+            clock.now(),
+            self.answers,
+            len(self.problems),
+        )
+        was_tried, is_read = True, False
         try:
             try:
                 self._read_parts(reading)
             except PromptTooLong as error:  # Many servers tell their context in no other way.
                 self._read_parts(reading_of(subject, self.plan.backend, error.context_tokens))
+            is_read = len(self.problems) == problems
         except Unavailable:  # No call was made, so this does not use up the week's attempt.
-            was_tried = self.answers > before
+            was_tried = self.answers > answers
             raise
         finally:
             if was_tried:
-                reflections.record(
-                    subject.repository or "", started, was_answered=self.answers > before
-                )
+                reflections.record(subject.repository or "", started, was_answered=is_read)
 
     def _read_parts(self, reading: Reading) -> None:
         subject, backend, parts = reading.subject, self.plan.backend, len(reading.prompts)
@@ -72,7 +75,8 @@ class Run:
                     backend,
                     "reflect",
                     prompt,
-                    Answer,
+                    Received,
+                    asked_for=Answer,
                     attempts=1,  # The user agreed to the cost of one.
                     unattended=self._unattended,
                     cancel=self._cancel,
@@ -84,7 +88,8 @@ class Run:
                 self.problems.append(error)
                 continue
             self.answers += 1
-            lessons = msgspec.convert(answer.lessons, list[Submitted], from_attributes=True)
+            lessons, refused = lessons_in(answer.lessons)
+            self.submission.refused += refused
             self.submission.add(lessons, Scope(subject.repository), subject.reader)
 
     def _count(self, input_tokens: int, output_tokens: int) -> None:

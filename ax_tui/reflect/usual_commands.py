@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ax_tui.friction import commands as cmd
-from ax_tui.reflect import budget, episodes
+from ax_tui.reflect import episodes
+from ax_tui.reflect.room import fill
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject
 from ax_tui.rules import shell
 from ax_tui.store import events
@@ -28,4 +29,4 @@ def usual_commands(subject: Subject, room: int) -> list[str]:
                 return
 
     rows = graph.rows(_BY_USE, *subject.values).fetchall()
-    return list(filter(None, budget.fill((pieces(*each) for each in rows), room)))
+    return list(filter(None, fill((pieces(*each) for each in rows), room)))

@@ -37,7 +37,7 @@ def verify(written: Submitted, scope: Scope, reader: str, fresh: Set[str]) -> Ve
     draft = drafting.worded(written)
     parts = [draft.title, draft.text, *draft.steps, *([draft.when] if written.when else [])]
     words = keywords(" ".join(parts))
-    home, cited, faults = citations_of(written.evidence, words, scope, reader)
+    home, cited, faults = citations_of(written.evidence, "\n".join(parts), scope, reader)
     grounds = Grounds(parts, cited, home)
     verifier.ensure_safe(parts, grounds.said, grounds.is_routine)
     patterns = drafting.patterns_behind(draft, cited, words, home)
