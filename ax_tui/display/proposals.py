@@ -122,7 +122,7 @@ def _cost(proposal: ProposalView) -> str:
         )
         return f"{source}, as ax saw on {times.local_date(proposal.last_at)}."
     seen = f"Seen in {count(proposal.sessions, 'independent session')}, last on {times.local_date(proposal.last_at)}."
-    if not proposal.wasted_tokens:
+    if not (proposal.wasted_tokens and proposal.wasted_calls):
         return seen
     calls = count(proposal.wasted_calls, "call")
     return f"{seen} It cost {calls} and about {compact(proposal.wasted_tokens)} tokens."

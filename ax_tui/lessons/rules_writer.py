@@ -14,6 +14,7 @@ from ax_tui.rulebook.checks import check_in
 
 OUTSIDE_THE_SANDBOX = "outside the sandbox"
 MAX_ERROR = 80
+_LONG_NAME = re.compile(r"(?<=/)[\w/-]*[0-9a-f]{16}[\w/-]*")
 _JSON_MESSAGE = re.compile(r'^\{"\w+": ?"(.+)"\}$')
 
 
@@ -92,7 +93,7 @@ def _quoted_error(example: Failure, failures: list[Failure]) -> str:
     line = " ".join(
         word for n, word in enumerate(words) if word != "…" or words[n - 1 : n] != ["…"]
     )
-    line = without_homes(_JSON_MESSAGE.sub(r"\1", line))
+    line = _LONG_NAME.sub("…", without_homes(_JSON_MESSAGE.sub(r"\1", line))).rstrip(".")
     while len(line) > MAX_ERROR and line.count(": ") > 1:  # Its labels go first.
         line = line.partition(": ")[2]
     return code(line, 110)
