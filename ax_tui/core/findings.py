@@ -66,6 +66,8 @@ class Failure(Struct, omit_defaults=True):
     is_about_machine: bool = False
     changes: list[Change] = []
     ending: Literal["", "retry", "edit", "again"] = ""
+    # The words that began the command which then worked.
+    worked_as: str = ""
 
 
 class Rule(Struct, omit_defaults=True):

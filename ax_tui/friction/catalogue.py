@@ -4,7 +4,7 @@ from ax_tui.core.findings import Friction
 from ax_tui.friction import failures, notes, phrases, prompts, unverified
 from ax_tui.friction.timeline import Timeline
 
-VERSION = 7
+VERSION = 8
 
 
 def find_friction(timeline: Timeline) -> list[Friction]:

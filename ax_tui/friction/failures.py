@@ -122,6 +122,7 @@ def _main_failure(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Fr
     if after.right and after.changes and not after.ending:
         wasted = timeline.calls[position : after.position][:MAX_WASTED_CALLS]
         friction.wasted_calls, friction.wasted_tokens = len(wasted), tokens_of(wasted)
+        failure.worked_as = " ".join(cmd.head(after.right))
         friction.remedy = _remedy(after.changes, cmd.shown(after.right, timeline.cwd))
     return friction
 

@@ -61,6 +61,10 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         reason = f"It fixes by itself much of what {code(' '.join(failure.start))} reports"
     elif change.kind == "step":
         instruction = f"Make sure that {code(' '.join(change.new))} has been run before {jobs}"
+    elif change.kind == "start" and change.new:
+        usual, times = Counter(each.worked_as for each, _ in cured).most_common(1)[0]
+        if times >= verifier.MIN_WITNESSES and usual.startswith(f"{' '.join(change.new)} "):
+            instruction += f", as in {code(usual)}"
     elif change.kind == "escalation":  # Each job meets the sandbox in words of its own.
         examples = [next(e for e, _ in cured if e.start == start) for start in starts]
         errors = dict.fromkeys(_quoted_error(each, [e for e, _ in cured]) for each in examples)

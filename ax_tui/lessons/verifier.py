@@ -11,7 +11,6 @@ from ax_tui.core.words import cosine, keywords, share_of
 from ax_tui.friction.bypass import (
     advised_parts,
     advises_a_bypass,
-    destroys,
     is_a_safeguard,
     names_a_removal,
     only_sounds_like_one,
@@ -107,7 +106,7 @@ def ensure_safe(
     banned = {word for span in forbidden if span not in advised for word in span.split()}
     for command in (each for span in advised for each in shell.parse(span)):
         # To delete a thing for certain is no way round, where deleting it is the job.
-        is_the_job = destroys(command) and names_a_removal(asked_for)
+        is_the_job = names_a_removal(asked_for)
         for word in sorted(switches_off(command)):
             is_the_milder_form = any(word.startswith(f"{each}-") for each in banned)
             is_asked_for = re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", wanted)
