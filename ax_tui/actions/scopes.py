@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.paths import tilde
+from ax_tui.history.scope import scope_at
+from ax_tui.ingest.checkouts import Checkout, checkout_at
 from ax_tui.ingest.places import repository_at
 from ax_tui.proposals.queue import ProposalView
 from ax_tui.store import repositories
@@ -45,7 +47,7 @@ def target_for(proposal: ProposalView, scope: Scope | None, folder: Path | None)
                 f"This lesson's repository, {tilde(proposal.repository)}, is not on this machine. "
                 "Name its checkout with --repo DIR, or use --scope user."
             )
-        return Target(Path(proposal.repository), proposal.repository_ids)
+        return Target(_checkout_for(proposal.repository, proposal.repository_ids), proposal.repository_ids)
     here, _ = repository_at(Path.cwd())
     checkouts = repositories.main_checkouts()
     options = (
@@ -55,7 +57,23 @@ def target_for(proposal: ProposalView, scope: Scope | None, folder: Path | None)
         raise NoCheckout(
             "This lesson belongs to no one repository. Name a checkout with --repo DIR."
         )
-    return Target(Path(checkouts[options[0]]), options)
+    return Target(_checkout_for(checkouts[options[0]], options), options)
+
+
+def _checkout_for(main: str, ids: list[str]) -> Path:
+    """A bare clone has no main checkout, so the worktree that the user is in goes first."""
+    there = checkout_at(main)
+    if there and not _is_one_of(there, ids):
+        raise NoCheckout(
+            f"{tilde(main)} now holds another repository than this lesson's. "
+            "Name its checkout with --repo DIR, or use --scope user."
+        )
+    here = checkout_at(".") if there and there.is_of_a_bare_clone else None
+    return Path(here.root if here and there and here.common_folder == there.common_folder else main)
+
+
+def _is_one_of(checkout: Checkout, ids: list[str]) -> bool:
+    return scope_at(checkout.root).repository in repositories.current(ids)
 
 
 def _named(proposal: ProposalView, folder: Path) -> Target:

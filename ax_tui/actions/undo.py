@@ -3,14 +3,17 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.actions import decide, succession
 from ax_tui.actions.bookkeeping import after_removal, before_resuming
 from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.core.errors import AxError
+from ax_tui.core.text import series
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit
-from ax_tui.experiments.artifact import files_of
+from ax_tui.experiments.artifact import branches_with, files_of
+from ax_tui.ingest.places import notice_renames
 from ax_tui.proposals.queue import ProposalView, running_experiment
 from ax_tui.rules import clock
 from ax_tui.store.database import ledger
@@ -35,9 +38,10 @@ class UndoPlan(Struct, frozen=True):
 
 
 def plan_undo(proposal: ProposalView) -> UndoPlan:
-    if proposal.status == "open":
-        raise AxError(f"{proposal.sig} is open, so there is no decision to undo.")
     journal.recover()
+    notice_renames()
+    if proposal.status == "open":
+        return UndoPlan(proposal, _leftovers_of(proposal.sig), None, [])
     latest = (
         Experiment.select()
         .where(Experiment.sig == proposal.sig)
@@ -46,13 +50,33 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
     )
     if proposal.status == "accepted" and latest and latest.ended_by:
         raise AxError(f"{latest.ended_by} has taken its place. Undo that first.")
-    removal = removal_of(running_experiment(proposal.sig))
+    removal = removal_of(running := running_experiment(proposal.sig))
+    removal = replace(removal, notes=[*removal.notes, *_elsewhere(running, removal)])
     ended = Experiment.get_or_none(Experiment.ended_by == proposal.sig)
     if ended is None or running_experiment(ended.sig):
         removal = after_removal(removal, running_experiment(proposal.sig), by_everyone=False)
         return UndoPlan(proposal, removal, None, [])
     removal = before_resuming(removal, ended)
     return UndoPlan(proposal, removal, ended, _restorations(ended, removal))
+
+
+def _leftovers_of(sig: str) -> Removal:
+    """What an earlier undo could not reach, as it was on another branch."""
+    ended = Experiment.select().where(Experiment.sig == sig).order_by(Experiment.id.desc()).first()
+    if ended and (removal := removal_of(ended)).edits:
+        return after_removal(Removal(removal.edits), ended, by_everyone=False)
+    raise AxError(" ".join([f"{sig} is open, so there is no decision to undo.", *_elsewhere(ended, Removal())]))
+
+
+def _elsewhere(experiment: Experiment | None, removal: Removal) -> list[str]:
+    """A note on the branches that have what ax wrote, where the checkout as it stands does not."""
+    branches = branches_with(experiment) if experiment and not removal.edits else []
+    if not (experiment and branches):
+        return []
+    return [
+        f"What ax wrote is not on this branch, but is on {series(branches)}. Once it is here, by a switch "
+        f"or a merge, run `ax improve undo {experiment.sig}` again to remove it."
+    ]
 
 
 def _restorations(ended: Experiment, removal: Removal) -> list[Edit]:

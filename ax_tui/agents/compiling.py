@@ -99,8 +99,7 @@ def _guard(experiment: Experiment) -> dict[str, Any]:
 
 def _scope(experiment: Experiment) -> list[str] | None:
     ids = repositories.current(experiment.repositories)
-    aliases = (alias for each in ids for alias in repositories.aliases_of(each))
-    return sorted(alias for alias in aliases if not alias.startswith("remote:")) if ids else None
+    return [alias for each in ids for alias in repositories.aliases_of(each)] if ids else None
 
 
 def _is_a_guard(experiment: Experiment) -> bool:

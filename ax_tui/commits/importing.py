@@ -24,7 +24,7 @@ def import_commits() -> Iterator[None]:
     _follow_merges()
     sql = "SELECT repository, min(started_at) FROM session WHERE repository NOT NULL AND turns GROUP BY 1"
     for repository, first_at in graph.rows(sql).fetchall():
-        folders = git_folders(repository)
+        folders = repositories.git_folders(repository)
         since = first_at - DAYS_BEFORE_THE_FIRST_SESSION * DAY
         stamp = id_of(str(since // DAY), *map(_stamp, folders))
         if not folders or stamp == queues.mark(f"git {repository}"):
@@ -37,12 +37,6 @@ def import_commits() -> Iterator[None]:
         except git.NoGit:
             return
         queues.set_mark(f"git {repository}", stamp)
-
-
-def git_folders(repository: str) -> list[str]:
-    """The git directory of each clone that is still on disk."""
-    known = (each[4:] for each in repositories.aliases_of(repository) if each.startswith("git:"))
-    return sorted(each for each in known if os.path.isdir(each))
 
 
 def _stamp(folder: str) -> str:

@@ -8,6 +8,7 @@ from ax_tui.core.verdicts import Absence, ArtifactState
 from ax_tui.edits.journal import splices_of
 from ax_tui.edits.reversal import reversal_of
 from ax_tui.rules import clock
+from ax_tui.sources import git
 from ax_tui.store.ledger import Experiment, Journal
 
 
@@ -29,6 +30,16 @@ def state_of(experiment: Experiment) -> ArtifactState:
     if len(reversal.edits) == len(files_of(experiment)):
         return "intact"
     return "edited" if reversal.edits or reversal.kept else "deleted"
+
+
+def branches_with(experiment: Experiment) -> list[str]:
+    """The local branches whose last commit has some of what ax wrote."""
+    found: set[str] = set()
+    for splice in splices_of(Journal.get_by_id(experiment.journal)) if experiment.checkout else ():
+        line = max(splice.inserted.decode(errors="replace").splitlines(), key=len, default="")
+        with contextlib.suppress(git.GitError):
+            found.update(git.branches_holding(experiment.checkout or "", splice.path, line) if line else ())
+    return sorted(found)
 
 
 def absences_of(experiment: Experiment, state: ArtifactState) -> list[Absence]:

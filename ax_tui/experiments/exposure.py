@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ax_tui.core.verdicts import Absence
 from ax_tui.experiments.moments import IN_SCOPE
 from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE
-from ax_tui.store import repositories
+from ax_tui.store import clones, repositories
 from ax_tui.store.database import array, graph, ledger
 from ax_tui.store.ledger import Experiment
 
@@ -26,6 +26,7 @@ class Exposure:
 
     def __init__(self, experiment: Experiment, absences: list[Absence]) -> None:
         self._experiment, self._absences = experiment, absences
+        self._checkouts = {experiment.checkout, *clones.earlier_paths_of(experiment.checkout or "")}
         rows = graph.rows(
             f"""SELECT id, family, client, checkout, role, parent NOT NULL, started_at, tool_calls
                 FROM session AS own WHERE {IN_SCOPE} AND NOT EXISTS (
@@ -67,7 +68,7 @@ class Exposure:
         return (
             experiment.form != "hook"
             and member.client in experiment.clients
-            and experiment.checkout in (None, member.checkout)
+            and (experiment.checkout is None or member.checkout in self._checkouts)
             and not (experiment.form == "guidance" and member.role in AGENTS_WITHOUT_GUIDANCE)
             and not any(each.covers(at) for each in self._absences)
         )

@@ -37,7 +37,8 @@ def remove_from_ledger(covers: Covers) -> None:
         writing.erase(_entries_about(covers, gone))
         in_use = {each for own in running_experiments() for each in own.repositories}
         if in_use.isdisjoint(covers.repositories):  # A guard finds its repository by these rows.
-            ledger.rows(f"DELETE FROM repository_alias WHERE repository {AMONG}", places)
+            ledger.rows(f"DELETE FROM checkout WHERE clone {AMONG}", places)
+            ledger.rows(f"DELETE FROM clone WHERE id {AMONG}", places)
             ledger.rows(f"DELETE FROM repository WHERE id {AMONG}", places)
 
 

@@ -11,7 +11,7 @@ from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView, sessions_by_id
 from ax_tui.rules.clock import DAY
 from ax_tui.sources import git
-from ax_tui.store import commits, events
+from ax_tui.store import repositories, commits, events
 from ax_tui.store.commits import Commit
 from ax_tui.store.database import array, graph
 
@@ -61,7 +61,7 @@ def _stored(sha: str, scope: Scope) -> list[Commit]:
 def links_through_merges(commit: Commit) -> list[Link]:
     """A merge has no files of its own, and stands for the commits that it brought in."""
     links = {each.session: each for each in links_of(commit)}
-    for folder in importing.git_folders(commit.repository)[: 0 if commit.files else 1]:
+    for folder in repositories.git_folders(commit.repository)[: 0 if commit.files else 1]:
         for merged in importing.read(folder, commit.repository, git.merged_by(folder, commit.sha)):
             for link in links_of(merged):
                 links.setdefault(link.session, link._replace(evidence="merged"))

@@ -7,8 +7,8 @@ from msgspec import Struct
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import series
-from ax_tui.rules.places import Place
-from ax_tui.store import repositories
+from ax_tui.rules.places import Place, birth_of
+from ax_tui.store import clones, repositories
 from ax_tui.store.database import graph
 
 # For a query on `session`, with `Scope.values` as its first parameters.
@@ -42,14 +42,22 @@ def scope_at(folder: str) -> Scope:
     place = Place(folder)
     if not place.git_folder:
         return Scope()
-    known = next(filter(None, map(repositories.by_alias, place.aliases)), None)
-    if known is None:  # A new clone has a known remote.
-        from ax_tui.ingest.checkouts import checkout_at
-
-        aliases = checkout.aliases() if (checkout := checkout_at(place.root)) else []
-        known = next(filter(None, map(repositories.by_alias, aliases)), None)
+    known = _repository_of(place)
     path = repositories.main_checkouts().get(known or "", place.root)
     return Scope(known or UNKNOWN, path, place.root)
+
+
+def _repository_of(place: Place) -> str | None:
+    born, clone = birth_of(place.common_folder), clones.in_git_folder(place.common_folder)
+    if clone and clone.born in (0, born):
+        return repositories.of_clone(clone)
+    from ax_tui.ingest.checkouts import checkout_at  # Slow to import, and seldom needed.
+
+    origin = checkout.origin if (checkout := checkout_at(place.root)) else ""
+    renamed = [each for each in clones.born_at(born) if birth_of(each.git_folder) != born]
+    unseen = [e for e in clones.at(place.root) if not (e.git_folder or (e.origin and origin))]
+    others = map(repositories.of_clone, [*renamed, *unseen])
+    return repositories.with_origin(origin) or next(others, None)
 
 
 def scope_named(given: str) -> Scope:
@@ -61,13 +69,13 @@ def scope_named(given: str) -> Scope:
         return scope
     checkouts = repositories.main_checkouts()
     known = {each: checkouts[each] for each in repositories.current(checkouts)}
-    exact = repositories.by_alias(f"path:{folder}")
+    exact = repositories.current(each.id for each in clones.at(folder))
     named = [
         each
         for each, path in known.items()
         if path.lower().endswith(f"/{given.strip('/').lower()}")
     ]
-    found = [exact] if exact else named
+    found = [each for each in exact if known.get(each) == folder] or exact or named
     if len(found) > 1:
         paths = series([tilde(known[each]) for each in found])
         raise AxError(f"{given!r} could be {paths}. Give more of the path.")

@@ -1,9 +1,13 @@
-"""Ask git what a folder belongs to. Only its files are read, so no hook or helper can run."""
+"""Ask git what a folder belongs to. No hook or helper of the repository's can run."""
 
 import os
 import re
+from glob import escape, glob
 
 from msgspec import Struct
+
+from ax_tui.rules.places import birth_of, branch_in, first_line
+from ax_tui.sources import git
 
 _REMOTE = re.compile(
     r"(?:[a-z+]+://)?(?:[^/]*@)?(?P<host>[^/:]{2,})(?::\d+(?=/))?[:/]+(?P<path>.+)"
@@ -11,31 +15,47 @@ _REMOTE = re.compile(
 
 
 class Checkout(Struct, frozen=True):
+    """`main` is its clone's main worktree. `origin` and `remotes` are as `remote_alias` gives them."""
+
     root: str
     main: str
     common_folder: str
+    born: int
+    origin: str
     remotes: list[str]
-
-    def aliases(self) -> list[str]:
-        own = [f"git:{self.common_folder}", f"path:{self.root}", f"path:{self.main}"]
-        return list(dict.fromkeys([*own, *filter(None, map(remote_alias, self.remotes))]))
+    is_of_a_bare_clone: bool
 
 
-def remote_alias(url: str) -> str | None:
-    """One alias for the SSH and HTTPS spellings of a remote, with no credentials in it."""
+def remote_alias(url: str) -> str:
+    """One name for the SSH and HTTPS spellings of a remote, with no credentials in it, or else ""."""
     url = url.strip().rstrip("/").removeprefix("file://")
     if url.startswith("/"):
         return f"path:{os.path.realpath(url.removesuffix('/.git'))}"
     remote = None if url.startswith(".") else _REMOTE.fullmatch(url)
-    return remote and f"remote:{remote['host']}/{remote['path'].removesuffix('.git')}".lower()
+    return f"remote:{remote['host']}/{remote['path'].removesuffix('.git')}".lower() if remote else ""
 
 
 def has_branch(checkout: Checkout, branch: str) -> bool:
-    """Logs are tried too, because they are not packed away as refs are."""
-    return any(
-        os.path.isfile(f"{checkout.common_folder}/{refs}/heads/{branch}")
-        for refs in ("refs", "logs/refs")
-    )
+    return git.resolve(checkout.root, f"refs/heads/{branch}") is not None
+
+
+def stamp_of(common_folder: str) -> str:
+    """It changes with the clone, its remotes and its worktrees. Empty if there is no clone."""
+    times = []
+    for name in ("config", "description", "worktrees"):
+        try:
+            times.append(os.stat(f"{common_folder}/{name}").st_mtime_ns)
+        except (OSError, ValueError):
+            if name == "config":
+                return ""
+    return str(times)
+
+
+def worktrees_of(common_folder: str) -> dict[str, str]:
+    """Each linked worktree that is on disk, with its own git folder."""
+    folders = sorted(glob(f"{escape(common_folder)}/worktrees/*"))
+    links = {each: os.path.join(each, first_line(f"{each}/gitdir")) for each in folders}
+    return {os.path.realpath(os.path.dirname(link)): each for each, link in links.items() if os.path.isfile(link)}
 
 
 def checkout_at(folder: str) -> Checkout | None:
@@ -43,17 +63,19 @@ def checkout_at(folder: str) -> Checkout | None:
     os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # Reading needs no git executable.
     from configparser import Error as ConfigError
 
-    import git
+    import git as gitpython
 
     try:
-        with git.Repo(folder, search_parent_directories=True, expand_vars=False) as repository:
-            config = repository.config_reader("repository")
-            sections = [name for name in config.sections() if name.startswith("remote ")]
-            # Only its own remote: unrelated projects share a template's or a mirror's.
-            own = [name for name in sections if name == 'remote "origin"' or len(sections) == 1]
-            remotes = [str(config.get_value(name, "url", "")) for name in own]
-            common = os.path.realpath(repository.common_dir)
-    except (git.GitError, OSError, ValueError, ConfigError):
+        with gitpython.Repo(folder, search_parent_directories=True, expand_vars=False) as found:
+            config = found.config_reader("repository")
+            remotes = {
+                name: remote_alias(str(config.get_value(name, "url", "")))
+                for name in config.sections()
+                if name.startswith("remote ")
+            }
+            is_bare = config.get_value("core", "bare", False) is True
+            common = os.path.realpath(found.common_dir)
+    except (gitpython.GitError, OSError, ValueError, ConfigError):
         return None
     root = os.path.realpath(folder)
     while not os.path.lexists(os.path.join(root, ".git")) and root != os.path.dirname(root):
@@ -61,4 +83,10 @@ def checkout_at(folder: str) -> Checkout | None:
     if root == os.path.dirname(root):
         return None
     main = os.path.dirname(common) if os.path.basename(common) == ".git" else root
-    return Checkout(root, main, common, remotes)
+    if is_bare and (worktrees := worktrees_of(common)):
+        default = branch_in(common)
+        main = min(worktrees, key=lambda each: branch_in(worktrees[each]) != default)
+        root = root if root in worktrees else main
+    # Only its own remote: unrelated projects share a template's or a mirror's.
+    origin = remotes.get('remote "origin"') or (next(iter(remotes.values())) if len(remotes) == 1 else "")
+    return Checkout(root, main, common, birth_of(common), origin, [*remotes.values()], is_bare)

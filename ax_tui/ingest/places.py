@@ -1,159 +1,103 @@
-"""Give each session its repository and checkout, even after its folder has gone."""
+"""The stage that gives each session its clone, checkout and repository."""
 
+import contextlib
 import os
-import re
-from functools import cache
 from pathlib import Path
 
-from ax_tui.ingest.checkouts import Checkout, checkout_at, has_branch, remote_alias
-from ax_tui.ingest.workspaces import join_workspaces
-from ax_tui.store import queues, repositories
-from ax_tui.store.database import array, graph, ledger
-
-Place = tuple[str | None, str | None]
-
-_WORKTREE = re.compile(r"(?P<main>.+?)/(?:\.claude/worktrees|\.worktrees)/[^/]+")
-_HOME = re.compile(r"/?|/root|(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+)?|[A-Za-z]:")
+from ax_tui.core.events import id_of
+from ax_tui.ingest.checkouts import checkout_at
+from ax_tui.ingest.grouping import regroup
+from ax_tui.ingest.locating import Locator, is_home
+from ax_tui.ingest.observing import observe, observe_what_has_changed
+from ax_tui.ingest.splitting import split_off
+from ax_tui.store import clones, queues, repositories
+from ax_tui.store.database import AMONG, array, graph, ledger
 
 
 def place_sessions() -> None:
     _start_again_with_a_new_ledger()
-    locate, has_placed = cache(_locate), False
+    observe_what_has_changed()
+    locator = Locator()
     for numbers in queues.batches("places"):
         sessions = graph.rows(
-            """SELECT number, cwd, branch, remote FROM session
-               WHERE number IN (SELECT value FROM json_each(?)) AND repository IS NULL AND cwd != ''
-               ORDER BY length(cwd)""",
+            f"""SELECT number, cwd, branch, remote, started_at FROM session
+                WHERE number {AMONG} AND clone IS NULL AND cwd != '' ORDER BY length(cwd)""",
             array(numbers),
         ).fetchall()
-        has_placed |= bool(sessions)
         with ledger.writing():
-            places = [
-                (*locate(cwd, "" if branch == "HEAD" else branch, remote), number)
-                for number, cwd, branch, remote in sessions
-            ]
+            places = [(*locator.place(*facts), number) for number, *facts in sessions]
         with graph.writing():
-            graph.run_many(
-                "UPDATE session SET repository = ?, checkout = ? WHERE number = ?", places
-            )
-            queues.session_moved([number for repository, _, number in places if repository])
+            sql = "UPDATE session SET clone = coalesce(?, repository), checkout = coalesce(?, checkout) WHERE number = ?"
+            graph.run_many(sql, places)
             queues.done("places", numbers)
-            for repository, checkout in {place[:2] for place in places if place[0]}:
-                _adopt_strays(repository, checkout)
-    if has_placed or not queues.mark("workspaces"):
+            for clone, checkout in {place[:2] for place in places if place[0]}:
+                _adopt_strays(clone, checkout)
+    stamp = id_of(str(ledger.rows("SELECT * FROM clone").fetchall()))
+    if stamp != queues.mark("clones"):
         with ledger.writing():
-            join_workspaces()
-        with graph.writing():
-            queues.set_mark("workspaces", "joined")
-    _follow_merges()
+            regroup()
+        queues.set_mark("clones", stamp)
+    _follow_groups()
+
+
+def notice_renames() -> None:
+    """For a command that cannot wait for a catch-up. The current folder may be the new name."""
+    observe_what_has_changed()
+    with contextlib.suppress(FileNotFoundError), ledger.writing():
+        here = checkout_at(os.getcwd())
+        if here and clones.born_at(here.born):
+            observe(here)
+        regroup()
+
+
+def repository_at(folder: Path) -> tuple[str | None, str | None]:
+    """The repository and checkout of a folder that the user names."""
+    checkout = checkout_at(str(folder))
+    if checkout is None or (is_home(checkout.root) and checkout.root != str(folder)):
+        return None, None
+    with ledger.writing():
+        clone = observe(checkout)
+        regroup()
+    return repositories.of_clone(clone), checkout.root
 
 
 def _start_again_with_a_new_ledger() -> None:
-    """The graph names repositories by the ledger's ids, and a new or restored ledger may lack some."""
+    """The graph names clones by the ledger's ids, and a new or restored ledger may lack some."""
     sql = "SELECT min(applied), (SELECT group_concat(token) FROM restoration) FROM schema_migration"
     born = str(ledger.rows(sql).fetchall())
     if queues.mark("ledger") != born:
         with graph.writing():
-            graph.rows("UPDATE session SET repository = NULL WHERE repository NOT NULL")
+            graph.rows("UPDATE session SET clone = NULL, repository = NULL WHERE repository NOT NULL OR clone NOT NULL")
             numbers = graph.column("SELECT number FROM session")
             queues.add("places", numbers)
             queues.session_moved(numbers)
-            graph.rows("DELETE FROM mark WHERE name = 'entries' OR name GLOB 'records *'")
+            graph.rows("DELETE FROM mark WHERE name IN ('entries', 'clones') OR name GLOB 'records *'")
             queues.set_mark("ledger", born)
 
 
-def repository_at(folder: Path) -> Place:
-    """The repository and checkout of a folder that the user names."""
-    return _locate(str(folder), "", "")
-
-
-def _locate(cwd: str, branch: str, remote: str) -> Place:
-    cwd = cwd.replace("\\", "/").rstrip("/") or "/"
-    if os.path.isabs(cwd) and os.path.isdir(cwd):
-        return _live(cwd)
-    worktree = _WORKTREE.match(cwd)
-    main, checkout = (worktree["main"], worktree[0]) if worktree else (cwd, cwd)
-    stated = remote_alias(remote)
-    repository, root = _above(main)
-    if repository and root:
-        remotes = [
-            each for each in repositories.aliases_of(repository) if each.startswith("remote:")
-        ]
-        if not (stated and remotes) or stated in remotes:
-            aliases = [f"path:{root}", *filter(None, [stated])]
-            return repositories.record(aliases, root), checkout if worktree else root
-    if sibling := _sibling_with_branch(main, branch):
-        return repositories.record([*sibling.aliases(), f"path:{main}"], sibling.main), checkout
-    if _is_home(main) or not (branch or stated or worktree):
-        return None, None
-    aliases = [f"path:{main}", *filter(None, [stated]), *_guessed_below(main)]
-    return repositories.record(aliases, main), checkout
-
-
-def _live(folder: str) -> Place:
-    checkout = checkout_at(folder)
-    if checkout is None or (_is_home(checkout.root) and checkout.root != folder):
-        return None, None
-    return repositories.record(checkout.aliases(), checkout.main), checkout.root
-
-
-def _above(folder: str) -> Place:
-    """The nearest checkout at or above a vanished folder, known from before or still on disk."""
-    while not _is_home(folder):
-        if repository := repositories.by_alias(f"path:{folder}"):
-            return repository, folder
-        if os.path.isabs(folder) and os.path.isdir(folder):
-            return _live(folder) if not _is_home(os.path.realpath(folder)) else (None, None)
-        folder = folder.rpartition("/")[0]
-    return None, None
-
-
-def _sibling_with_branch(folder: str, branch: str) -> Checkout | None:
-    """`../shop-fix` was a worktree of `shop` if `shop` has the branch that it was on."""
-    if branch in ("", "main", "master", "develop", "dev", "trunk"):
-        return None
-    parent, _, name = folder.rpartition("/")
-    for separator in re.finditer(r"[-_.]", name):
-        sibling = f"{parent}/{name[: separator.start()]}"
-        checkout = checkout_at(sibling) if os.path.exists(f"{sibling}/.git") else None
-        if checkout and has_branch(checkout, branch):
-            return checkout
-    return None
-
-
-def _is_home(folder: str) -> bool:
-    """A home folder may be a repository of dotfiles, but the projects below it are not its own."""
-    return folder == str(Path.home()) or _HOME.fullmatch(folder) is not None
-
-
-def _guessed_below(folder: str) -> list[str]:
-    """Subfolders that were taken for checkouts, because they were seen first."""
-    below = ledger.rows(
-        "SELECT alias, repository FROM repository_alias WHERE alias > ?1 || '/' AND alias < ?1 || '0'",
-        f"path:{folder}",
-    ).fetchall()
-    return [alias for alias, owner in below if not repositories.is_identified(owner)]
-
-
-def _adopt_strays(repository: str | None, checkout: str | None) -> None:
+def _adopt_strays(clone: str | None, checkout: str | None) -> None:
     """Sessions that were read before anything showed their vanished folder to be a checkout."""
-    if checkout and not _is_home(checkout):
-        strays = graph.column(
-            "SELECT number FROM session WHERE repository IS NULL AND instr(cwd || '/', ?) = 1",
+    if checkout and not is_home(checkout):
+        graph.rows(
+            """UPDATE session SET clone = ?, checkout = ? WHERE clone IS NULL AND instr(cwd || '/', ?) = 1
+               AND number NOT IN (SELECT item FROM pending WHERE stage = 'places')""",
+            clone,
+            checkout,
             checkout + "/",
         )
-        graph.run_many(
-            "UPDATE session SET repository = ?, checkout = ? WHERE number = ?",
-            ((repository, checkout, number) for number in strays),
-        )
-        queues.session_moved(strays)
 
 
-def _follow_merges() -> None:
-    for retired, current in repositories.merged().items():
-        if moved := graph.column("SELECT number FROM session WHERE repository = ?", retired):
-            with graph.writing():
-                graph.rows(
-                    "UPDATE session SET repository = ? WHERE repository = ?", current, retired
-                )
-                queues.session_moved(moved)
+def _follow_groups() -> None:
+    """Move the sessions whose clone is in another repository than they are."""
+    retired = repositories.merged()
+    placed = graph.rows("SELECT DISTINCT clone, repository FROM session WHERE clone NOT NULL")
+    for clone, old in placed.fetchall():
+        if (new := retired.get(clone, clone)) == old:
+            continue
+        sql = "SELECT number FROM session WHERE clone = ? AND repository IS ?"
+        numbers = graph.column(sql, clone, old)
+        if old and retired.get(old, old) != new:
+            split_off(numbers, old, new)
+        with graph.writing():
+            graph.rows(f"UPDATE session SET repository = ? WHERE number {AMONG}", new, array(numbers))
+            queues.session_moved(numbers)

@@ -85,7 +85,8 @@ def patterns_behind(
             is_about_it &= median(shares) >= verifier.MIN_SHARE_OF_A_PATTERN
         if is_about_it:
             found[cause] = seen
-    return found if draft.request or not found else found | _also_cured(draft, words, home)
+    cites_an_error = any(not each.is_the_person for each in cited)
+    return found | _also_cured(draft, words, home) if cites_an_error and not draft.request else found
 
 
 def _also_cured(draft: Draft, words: Set[str], home: str) -> dict[str, list[Witnessed]]:

@@ -11,13 +11,12 @@ if TYPE_CHECKING:
 
 
 class Place:
-    """`root` is the checkout, or the folder itself outside git. `aliases` identify its repository."""
+    """`root` is the checkout, or the folder itself outside git. `common_folder` is its clone's."""
 
-    __slots__ = ("aliases", "git_folder", "root")
+    __slots__ = ("common_folder", "git_folder", "root")
 
     def __init__(self, folder: str) -> None:
-        self.root, self.git_folder = os.path.realpath(folder), ""
-        self.aliases = [f"path:{self.root}"]
+        self.root, self.git_folder, self.common_folder = os.path.realpath(folder), "", ""
         above = self.root
         while not os.path.lexists(f"{above}/.git"):
             if above == os.path.dirname(above):
@@ -27,16 +26,45 @@ class Place:
         pointer = first_line(f"{above}/.git").removeprefix("gitdir: ")
         self.root, self.git_folder = above, os.path.join(above, pointer or ".git")
         common = os.path.join(self.git_folder, first_line(f"{self.git_folder}/commondir"))
-        self.aliases = [f"git:{os.path.realpath(common)}", f"path:{above}"]
+        self.common_folder = os.path.realpath(common)
+
+    @property
+    def aliases(self) -> list[str]:
+        """The first is this very clone. The others are for one whose birth ax has not seen."""
+        git = f"git:{self.common_folder}"
+        own = [f"{git}@{birth_of(self.common_folder)}", git] if self.git_folder else []
+        return [*own, f"path:{self.root}"]
 
     @property
     def branch(self) -> str:
-        head = first_line(f"{self.git_folder}/HEAD") if self.git_folder else ""
-        return head.partition("ref: refs/heads/")[2]
+        return branch_in(self.git_folder) if self.git_folder else ""
 
     def is_in(self, scope: list[str] | None) -> bool:
         """A scope is the aliases of some repositories, or None for everywhere."""
         return scope is None or any(alias in scope for alias in self.aliases)
+
+
+def birth_of(git_folder: str) -> int:
+    """When a clone was made, by a file that git writes once. A move keeps it. 0 if that is missing."""
+    try:
+        return os.stat(f"{git_folder}/description").st_mtime_ns
+    except (OSError, ValueError):
+        return 0
+
+
+def branch_in(git_folder: str) -> str:
+    """Empty if HEAD is detached."""
+    branch = first_line(f"{git_folder}/HEAD").partition("ref: refs/heads/")[2]
+    if branch != ".invalid":
+        return branch
+    import subprocess  # A reftable is binary, so only git can read it.
+
+    command = ["git", "--git-dir", git_folder, "symbolic-ref", "--quiet", "HEAD"]
+    try:
+        shown = subprocess.run(command, capture_output=True, timeout=1).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return os.fsdecode(shown).strip().partition("refs/heads/")[2]
 
 
 def first_line(path: str) -> str:

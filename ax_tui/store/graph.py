@@ -36,6 +36,7 @@ class Session(_Model):
     branch = pw.TextField()
     remote = pw.TextField()
     provider = pw.TextField()
+    clone = pw.TextField(null=True)
     repository = pw.TextField(null=True)
     checkout = pw.TextField(null=True)
     interactive = pw.BooleanField(null=True)

@@ -19,11 +19,31 @@ class _Model(pw.Model):
 
 
 class Repository(_Model):
-    """`path` is the main checkout. A merged repository keeps its row, so its id still resolves."""
+    """A group of clones. `path` is its main checkout.
+
+    Each clone has a row under its own id, which is `merged_into` the group's for as long as it belongs there.
+    """
 
     id = pw.TextField(primary_key=True)
     path = pw.TextField()
     merged_into = pw.TextField(null=True)
+
+
+class Clone(_Model):
+    """One copy of a repository, with its worktrees. With no `git_folder`, ax never saw it on disk.
+
+    `born` tells it from another that is made in its place, and is 0 until it is known. `stamp`
+    changes with its settings, and is empty while it is not on disk.
+    """
+
+    id = pw.TextField(primary_key=True)
+    root = pw.TextField()
+    origin = pw.TextField()
+    earlier_origins = typed(list[str])
+    git_folder = pw.TextField()
+    born = pw.IntegerField()
+    stamp = pw.TextField()
+    is_replaced = pw.BooleanField()
 
 
 class Lesson(_Model):

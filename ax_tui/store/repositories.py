@@ -1,25 +1,10 @@
-"""Repositories by id and by alias. One that shares an alias with another merges with it.
+"""Repositories by id. Each is a group of clones, and `ingest/grouping.py` says which."""
 
-An alias is `git:` a common directory, `remote:` a normalised remote, or `path:` a checkout.
-"""
-
-import os
 from collections.abc import Iterable
 
-from ax_tui.core.events import id_of
+from ax_tui.store import clones
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Repository
-
-
-def by_alias(alias: str) -> str | None:
-    found: str | None = ledger.value(
-        "SELECT repository FROM repository_alias WHERE alias = ?", alias
-    )
-    return found
-
-
-def aliases_of(repository: str) -> list[str]:
-    return ledger.column("SELECT alias FROM repository_alias WHERE repository = ?", repository)
+from ax_tui.store.ledger import Clone
 
 
 def merged() -> dict[str, str]:
@@ -32,6 +17,15 @@ def current(ids: Iterable[str]) -> list[str]:
     return sorted({retired.get(each, each) for each in ids})
 
 
+def of_clone(clone: Clone) -> str:
+    return current([clone.id])[0]
+
+
+def with_origin(origin: str) -> str | None:
+    clone = Clone.get_or_none(Clone.origin == origin) if origin else None
+    return of_clone(clone) if clone else None
+
+
 def main_checkouts() -> dict[str, str]:
     """The main checkout for every id, retired ones too."""
     return dict(
@@ -42,41 +36,32 @@ def main_checkouts() -> dict[str, str]:
     )
 
 
+def git_folders(repository: str) -> list[str]:
+    """Of each clone that is on disk."""
+    return sorted(each.git_folder for each in clones.of_repository(repository) if each.stamp)
+
+
 def is_identified(repository: str) -> bool:
     """It has a remote or is still on disk, so it is not another one's worktree or old name."""
-    return any(
-        alias.startswith("remote:") or (alias.startswith("git:") and os.path.isdir(alias[4:]))
-        for alias in aliases_of(repository)
-    )
+    return any(e.origin.startswith("remote:") or e.stamp for e in clones.of_repository(repository))
 
 
-def record(aliases: list[str], path: str) -> str:
-    """The id of the repository with these aliases, made or merged as they require."""
-    with ledger.writing():
-        found = {alias: by_alias(alias) for alias in aliases}
-        ids = set(filter(None, found.values()))
-        known = sorted(
-            (Repository.get_by_id(each) for each in ids), key=lambda each: _rank(each.path)
-        )
-        keeper = known[0] if known else Repository.create(id=id_of(aliases[0]), path=path)
-        for other in known[1:]:
-            _merge(other.id, keeper.id)
-        if _rank(path)[:2] < _rank(keeper.path)[:2] or keeper.path.startswith(path + "/"):
-            keeper.path = path
-            keeper.save()
-        for alias, owner in found.items():
-            if owner is None:
-                ledger.rows("INSERT INTO repository_alias VALUES (?, ?)", alias, keeper.id)
-        return keeper.id
+def aliases_of(repository: str) -> list[str]:
+    """What a hook knows its folders by: see `Place.aliases`."""
+    found = []
+    for each in clones.of_repository(repository):
+        if each.git_folder and not each.is_replaced:
+            found.append(f"git:{each.git_folder}" + f"@{each.born}" * bool(each.born))
+        elif not (each.git_folder or each.origin):
+            found.append(f"path:{each.root}")
+    return sorted(found)
 
 
-def _rank(path: str) -> tuple[bool, bool, int, str]:
-    """Lowest for the path most likely to be the main checkout."""
-    return not os.path.isdir(path), "worktrees" in path or "/workspaces/" in path, len(path), path
-
-
-def _merge(loser: str, keeper: str) -> None:
-    ledger.rows("UPDATE repository_alias SET repository = ? WHERE repository = ?", keeper, loser)
-    ledger.rows(
-        "UPDATE repository SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", keeper, loser
-    )
+def save_groups(groups: dict[str, list[str]], paths: dict[str, str]) -> None:
+    """By the id that stands for each group. An id with no clone goes where its keeper has gone."""
+    keepers = {member: keeper for keeper, members in groups.items() for member in members}
+    for own, path, merged_into in ledger.rows("SELECT id, path, merged_into FROM repository").fetchall():
+        keeper = keepers.get(own) or keepers.get(merged_into) or merged_into or own
+        wanted = paths.get(own, path), None if keeper == own else keeper
+        if wanted != (path, merged_into):
+            ledger.rows("UPDATE repository SET path = ?, merged_into = ? WHERE id = ?", *wanted, own)

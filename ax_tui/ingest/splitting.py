@@ -1,0 +1,67 @@
+"""When sessions leave a repository for another, the lessons and decisions that rest on them follow."""
+
+import contextlib
+
+from ax_tui.sources import git
+from ax_tui.store import clones, queues, repositories
+from ax_tui.store.database import AMONG, array, graph, ledger
+from ax_tui.store.ledger import Experiment
+
+MAX_COMMITS = 50_000
+
+
+def split_off(numbers: list[int], old: str, new: str) -> None:
+    """Call it before the sessions are moved. It can be repeated after a crash."""
+    with ledger.writing():
+        moved_fixes = _move_experiments(old, new)
+        _move_lessons(array(numbers), old, new, moved_fixes)
+    theirs: set[str] = set()
+    for folder in repositories.git_folders(new):
+        with contextlib.suppress(git.GitError):
+            theirs.update(git.newest_commits(folder, 0, MAX_COMMITS))
+    with graph.writing():
+        sql = f"DELETE FROM git_commit WHERE repository = ? AND (state = 'reported' OR sha {AMONG})"
+        graph.rows(sql, old, array(theirs))
+        graph.rows("DELETE FROM mark WHERE name = ?", f"git {old}")
+        queues.add("commits", [old, new])
+
+
+def _move_experiments(old: str, new: str) -> set[str]:
+    """A fix belongs where it was written. Returns the lessons of those that were written in `new`."""
+    moved = set()
+    for experiment in list(Experiment.select()):
+        there = clones.at(experiment.checkout or "")[-1:]
+        if there and repositories.of_clone(there[0]) == new and experiment.repositories:
+            experiment.repositories = sorted({new, *experiment.repositories} - {old})
+            experiment.save()
+            sql = "UPDATE lesson SET repository = ? WHERE id = ? AND repository = ?"
+            ledger.rows(sql, new, experiment.lesson, old)
+            moved.add(experiment.lesson)
+    return moved
+
+
+def _move_lessons(numbers: str, old: str, new: str, moved_fixes: set[str]) -> None:
+    """A lesson goes with the last of its friction. One that both have and the user declined stays declined in both."""
+    causes = "SELECT cause FROM session JOIN friction ON session = number WHERE"
+    stated = "SELECT cause FROM statement WHERE repository = ?"
+    ids = array(graph.column(f"SELECT id FROM session WHERE number {AMONG}", numbers))
+    ledger.rows(f"UPDATE statement SET repository = ? WHERE repository = ? AND session {AMONG}", new, old, ids)
+    leaving = {*graph.column(f"{causes} number {AMONG}", numbers), *ledger.column(stated, new)}
+    staying = {
+        *graph.column(f"{causes} repository = ? AND number NOT {AMONG}", old, numbers),
+        *ledger.column(stated, old),
+    }
+    fed = ledger.rows(
+        """SELECT cause, lesson_source.lesson, status FROM lesson_source
+           LEFT JOIN proposal ON proposal.lesson = lesson_source.lesson AND purpose = 'fix'
+           WHERE repository = ?""",
+        old,
+    )
+    for cause, lesson, status in fed.fetchall():
+        goes = lesson in moved_fixes or (cause in leaving and cause not in staying)
+        if goes or (cause in leaving and status in ("rejected", "skipped")):
+            ledger.rows("INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)", cause, new, lesson)
+        if goes:
+            ledger.rows("DELETE FROM lesson_source WHERE cause = ? AND repository = ?", cause, old)
+    with graph.writing():
+        queues.add("lessons", filter(None, leaving))

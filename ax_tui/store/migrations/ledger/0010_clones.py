@@ -1,0 +1,58 @@
+"""Clones, of which a repository is a group that can be split again. They replace its aliases."""
+
+import os
+
+from ax_tui.core.events import id_of
+from ax_tui.store.database import Database, as_json
+
+SCHEMA = """
+CREATE TABLE clone (
+    id TEXT PRIMARY KEY,
+    root TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    earlier_origins TEXT NOT NULL,
+    git_folder TEXT NOT NULL,
+    born INTEGER NOT NULL,
+    stamp TEXT NOT NULL,
+    is_replaced INTEGER NOT NULL
+);
+CREATE INDEX clone_git_folder ON clone (git_folder);
+CREATE TABLE checkout (
+    path TEXT NOT NULL,
+    clone TEXT NOT NULL,
+    moved_to TEXT,
+    PRIMARY KEY (path, clone)
+)
+"""
+
+
+def up(migrator: object, db: Database) -> None:
+    db.run_script(SCHEMA)
+    for repository, path in db.rows("SELECT id, path FROM repository WHERE merged_into IS NULL").fetchall():
+        sql = "SELECT alias FROM repository_alias WHERE repository = ? ORDER BY alias"
+        _convert(db, repository, path, db.column(sql, repository))
+    db.run_script("DROP TABLE repository_alias")
+
+
+def _convert(db: Database, repository: str, main: str, aliases: list[str]) -> None:
+    """Several remotes may be a wrong merge, so then only the disk and the sessions say what belongs together."""
+    origins = [each for each in aliases if each.startswith("remote:")]
+    paths = [each[5:] for each in aliases if each.startswith("path:")]
+    folders = [each[4:] for each in aliases if each.startswith("git:")]
+    own = f"{main}/.git" if f"{main}/.git" in folders else folders[0] if len(folders) == 1 else ""
+    is_doubtful = len(origins) > 1
+    origin = origins[0] if len(origins) == 1 else ""
+    earlier = origins if is_doubtful and own and len(folders) == 1 else []
+    clones = {main: repository}
+    sql = "INSERT INTO clone VALUES (?, ?, ?, ?, ?, 0, '?', 0)"
+    db.rows(sql, repository, main, origin, as_json(earlier), own)
+    for folder in (each for each in folders if each != own):
+        root = os.path.dirname(folder) if folder.endswith("/.git") else folder
+        clones[root] = id_of("clone", folder)
+        db.rows("INSERT INTO repository VALUES (?, ?, ?)", clones[root], root, repository)
+        db.rows(sql, clones[root], root, "" if is_doubtful else origin or f"path:{main}", "[]", folder)
+    for path in {*paths, *clones}:
+        holders = [root for root in clones if f"{path}/".startswith(f"{root}/")]
+        if holders or not is_doubtful or earlier:
+            clone = clones[max(holders, key=len, default=main)]
+            db.rows("INSERT INTO checkout VALUES (?, ?, NULL)", path, clone)
