@@ -1,9 +1,15 @@
 import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
 
 import pytest
 
 from ax_tui.ingest.checkouts import remote_alias
+from ax_tui.rules.places import Place
+from tests.support.lessons import guard_answer
 from tests.support.transcripts import Claude, Codex, day, suite_run
+from tests.support.world import tree
 
 
 def repository_of(world, session):
@@ -138,3 +144,193 @@ def test_a_proposal_survives_the_loss_of_either_database(world, repo, lost):
     assert [(each["sessions"], each["repository"]) for each in world.proposals()] == [
         (4, str(repo))
     ]
+
+
+def cloned(world, name, owner="team"):
+    return world.repo(name, f"git@example.com:{owner}/{name}.git")
+
+
+def test_a_reused_folder_joins_nothing_and_forgetting_one_spares_the_other(world):
+    alpha, beta = cloned(world, "alpha"), cloned(world, "beta")
+    sig, visits = world.proposed(alpha), {}
+    Claude(beta).prompt("Hi")
+    for number, name in enumerate(("alpha", "beta")):
+        scratch = world.repo("scratch", f"git@example.com:team/{name}.git")
+        visits[name] = Claude(scratch, day(5 + number)).prompt("Hi")
+        world.ingest()
+        shutil.rmtree(scratch)
+    assert [repository_of(world, each) for each in visits.values()] == [str(alpha), str(beta)]
+    world.json("forget", "--repo", beta, "--yes")
+    assert [(each["sig"], each["sessions"]) for each in world.proposals()] == [(sig, 3)]
+    assert visits["alpha"].id in world.sessions()
+
+
+def test_a_rule_does_not_reach_the_next_project_in_its_folder(world, repo):
+    sig = world.proposed(repo)
+    world.json("install", "--yes")
+    world.accept(sig, "hook")
+    shutil.rmtree(repo)
+    session = Claude(world.repo(), day(5)).prompt("Hi")
+    with world.no_worker():
+        assert guard_answer(world, session, "pytest") == ""
+    assert repository_of(world, session) == str(repo)
+    world.json("improve", "undo", sig, "--yes")
+    assert "not on this machine" in world.run("improve", "accept", sig, "--yes").err
+
+
+@pytest.mark.parametrize("changed", ["alpha", "beta"])
+def test_clones_of_one_template_part_with_their_decisions_when_an_origin_changes(world, changed):
+    alpha, beta = (
+        world.repo(name, "https://example.com/vendor/starter") for name in ("alpha", "beta")
+    )
+    for folder, rule in ((alpha, "Always sign the ledger"), (beta, "Always water the ferns")):
+        Claude(folder).prompt(rule)
+        Claude(folder, day(1)).prompt("Never touch the vendored fonts")
+    sigs = {each["title"]: each["sig"] for each in world.proposals()}
+    world.json("improve", "reject", sigs["Never touch the vendored fonts"])
+    world.accept(sigs["Always water the ferns"], "guidance", "--repo", beta)
+    world.git(alpha.parent / changed, "remote", "set-url", "origin", "git@example.com:team/own")
+    assert [(e["sig"], e["repository"]) for e in world.proposals()] == [
+        (sigs["Always sign the ledger"], str(alpha))
+    ]
+    assert [each["repository"] for each in world.proposals("accepted")] == [str(beta)]
+
+
+def test_one_container_path_is_as_many_repositories_as_it_had_origins(world):
+    alpha = cloned(world, "alpha")
+    Claude(alpha).prompt("Hi")
+    origins = [
+        {"repository_url": f"https://example.com/team/{e}"} for e in ("alpha", "beta", "gamma")
+    ]
+    sessions = [Codex("/workspace", git=each).prompt("Hi") for each in origins]
+    found = [repository_of(world, each) for each in sessions]
+    assert found == [str(alpha), "/workspace@team-beta", "/workspace@team-gamma"]
+
+
+def test_a_session_that_recorded_another_origin_is_not_the_present_project_s(world):
+    shop = cloned(world, "shop")
+    earlier = Codex(shop, git={"repository_url": "https://example.com/team/blog"}).prompt("Hi")
+    Claude(shop, day(1)).prompt("Hi")
+    assert repository_of(world, earlier) == f"{shop}@team-blog"
+
+
+def test_a_renamed_origin_keeps_its_worktrees(world):
+    shop = cloned(world, "shop")
+    gone = Codex("/gone/worktrees/1/shop", git={"repository_url": "https://example.com/team/shop"})
+    Claude(shop).prompt("Hi")
+    assert repository_of(world, gone.prompt("Hi")) == str(shop)
+    world.git(shop, "remote", "set-url", "origin", "git@example.com:company/store")
+    assert repository_of(world, gone) == str(shop)
+
+
+@pytest.mark.parametrize("owners", [("client", "team"), (None, None)])
+def test_a_forgotten_repository_does_not_swallow_the_next_in_its_folder(world, owners):
+    def made(owner):
+        return cloned(world, "scratch", owner) if owner else world.repo("scratch")
+
+    Claude(first := made(owners[0])).prompt("Hi")
+    world.ingest()
+    world.json("forget", "--repo", first, "--yes")
+    late = Claude(first, day(1)).prompt("Still the client's")
+    assert late.id not in world.sessions()
+    late.path.unlink()
+    shutil.rmtree(first)
+    assert Claude(made(owners[1]), day(2)).prompt("Hi").id in world.sessions()
+
+
+@pytest.mark.parametrize("new_home", ["code/store", "archive/shop"])
+def test_an_experiment_and_its_undo_follow_a_renamed_checkout(world, repo, new_home, monkeypatch):
+    world.accept(sig := world.proposed(repo), "guidance")
+    suite_run(repo, day(11), mistake=False)
+    world.ingest()
+    (moved := world.home / new_home).parent.mkdir(exist_ok=True)
+    repo.rename(moved)
+    suite_run(moved, day(12), mistake=False)
+    world.set_day(13)
+    world.ingest()
+    judged = world.json("improve", "verdict", sig)
+    assert (judged["artifact"], judged["opportunities"]) == ("intact", 2)
+    monkeypatch.chdir(again := moved.rename(world.home / "third"))
+    world.json("improve", "undo", sig, "--yes")
+    assert tree(again) == {}
+
+
+def test_undo_on_a_branch_that_lacks_the_line_says_so_and_can_be_finished(world, repo):
+    sig = world.proposed(repo)
+    world.git(repo, "switch", "-qc", "feature")
+    world.accept(sig, "guidance")
+    world.commit(repo, "Add the lesson", day(10), ())
+    world.git(repo, "switch", "-q", "main")
+    assert "is on feature" in " ".join(world.run("improve", "undo", sig, "--yes").out.split())
+    world.git(repo, "merge", "-q", "feature")
+    world.json("improve", "undo", sig, "--yes")
+    assert tree(repo) == {}
+    world.commit(repo, "Remove it", day(11), ())
+    assert "no decision to undo" in world.run("improve", "undo", sig, "--yes").err
+
+
+@pytest.mark.parametrize(("inside", "written"), [(".", "main"), ("cart", "cart")])
+def test_a_bare_clone_is_written_where_the_user_is_or_on_its_default_branch(
+    world, repo, monkeypatch, inside, written
+):
+    app = world.home / "app"
+    world.git(repo, "clone", "-q", "--bare", repo, app / ".bare")
+    world.git(app / ".bare", "worktree", "add", "-qb", "cart", app / "cart")
+    world.git(app / ".bare", "worktree", "add", "-q", app / "main", "main")
+    sig = world.proposed(app / "cart")
+    monkeypatch.chdir(app / inside)
+    assert world.accept(sig, "guidance") == [str(app / written / "AGENTS.md")]
+
+
+def test_a_reftable_repository_has_branches(world):
+    (folder := world.home / "tables").mkdir()
+    try:
+        world.git(folder, "init", "-qb", "trunk", "--ref-format=reftable")
+    except subprocess.CalledProcessError:
+        pytest.skip("reftables need git 2.45")
+    world.commit(folder, "Start", day(0))
+    world.git(folder, "branch", "fix")
+    assert Place(str(folder)).branch == "trunk"
+    assert repository_of(world, Claude(f"{folder}-fix", branch="fix").prompt("Hi")) == str(folder)
+
+
+def test_an_upgrade_parts_what_the_release_merged_and_keeps_the_decisions(world):
+    """The ledger is put back to how the release would have left these two."""
+    alpha, beta = cloned(world, "alpha"), cloned(world, "beta")
+    world.git(beta, "remote", "set-url", "origin", "git@example.com:team/alpha.git")
+    refused = world.proposed(alpha)
+    Claude(beta).prompt("Always water the ferns")
+    world.json("improve", "reject", refused)
+    (rule,) = world.proposals()
+    world.git(beta, "remote", "set-url", "origin", "git@example.com:team/beta.git")
+    as_released(world, [f"git:{alpha}/.git", f"git:{beta}/.git", f"path:{alpha}", f"path:{beta}",
+                        "remote:example.com/team/alpha", "remote:example.com/team/beta"])  # fmt: skip
+    assert [(e["sig"], e["repository"]) for e in world.proposals()] == [(rule["sig"], str(beta))]
+    assert [(e["sig"], e["repository"]) for e in world.proposals("rejected")] == [
+        (refused, str(alpha))
+    ]
+
+
+def as_released(world, aliases):
+    with closing(sqlite3.connect(world.data / "ledger.db")) as ledger, ledger:
+        ledger.executescript(
+            """DROP TABLE clone; DROP TABLE checkout; PRAGMA user_version = 9;
+               DELETE FROM schema_migration WHERE name GLOB '*_clones';
+               DELETE FROM repository WHERE merged_into NOT NULL;
+               CREATE TABLE repository_alias (alias TEXT PRIMARY KEY, repository TEXT NOT NULL)"""
+        )
+        ledger.executemany(
+            "INSERT INTO repository_alias SELECT ?, id FROM repository", zip(aliases)
+        )
+    with closing(sqlite3.connect(world.data / "graph.db")) as graph:
+        graph.executescript(
+            "UPDATE session SET clone = NULL; INSERT INTO pending SELECT 'places', number FROM session"
+        )
+
+
+@pytest.mark.parametrize(("folder", "repositories"), [("/gone/shop", 1), ("/workspace", 3)])
+def test_a_new_owner_is_no_new_project_in_a_folder_of_its_name(world, folder, repositories):
+    for owner in ("team", "company"):
+        Codex(folder, git={"repository_url": f"https://example.com/{owner}/shop"}).prompt("Hi")
+    Claude(folder).prompt("Hi")
+    assert len({each["repository"] for each in world.sessions().values()}) == repositories

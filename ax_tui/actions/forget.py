@@ -1,18 +1,22 @@
 """Have ax forget a session, a repository or a folder, or let it read one again."""
 
 import os
+from pathlib import Path
 
 from msgspec import Struct
 
 from ax_tui.core.errors import AxError
+from ax_tui.core.locks import lock
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count, one_line
-from ax_tui.history.scope import UNKNOWN, scope_named
+from ax_tui.history.scope import scope_named
 from ax_tui.history.sessions import NoSuchSession, find_session
 from ax_tui.ingest.barring import Bar, is_within
 from ax_tui.ingest.checkouts import checkout_at
+from ax_tui.ingest.forgotten_repository import aliases_to_forget
+from ax_tui.ingest.places import place_sessions, repository_at
 from ax_tui.loop import catch_up
-from ax_tui.store import backups, events, repositories, tombstones
+from ax_tui.store import backups, clones, events, repositories, tombstones
 from ax_tui.store.database import AMONG, array, graph, ledger
 from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.tombstones import Covers
@@ -43,12 +47,14 @@ def plan_session(given: str) -> Plan:
 def plan_repository(given: str) -> Plan:
     if "/" in given and os.path.isdir(given) and not checkout_at(given):
         raise AxError(f"{given} is not in a git checkout. Use --folder for it.")
+    with lock("catch-up"):  # An origin may have changed, and with it what the repository takes in.
+        if os.path.isdir(os.path.expanduser(given)):
+            repository_at(Path(given).expanduser().absolute())
+        place_sessions()
     scope = scope_named(given)
     path, covers = scope.path or given, Covers()
-    if scope.repository and scope.repository != UNKNOWN:
+    if scope.repository:
         _add_repository(covers, scope.repository)
-    if checkout := checkout_at(scope.checkout) if scope.checkout else None:
-        covers.aliases += checkout.aliases()
     return _plan(path, f"{tilde(path)} and its later sessions", covers)
 
 
@@ -91,16 +97,15 @@ def lift(given: str) -> str:
 
 def _lies_within(repository: str, folder: str) -> bool:
     """Every clone of it does. A worktree goes with its clone."""
-    aliases = repositories.aliases_of(repository)
-    clones = [each[4:] for each in aliases if each.startswith("git:")]
-    places = clones or [each[5:] for each in aliases if each.startswith("path:")]
+    own = clones.of_repository(repository)
+    places = [each.git_folder for each in own if each.git_folder] or [each.root for each in own]
     return bool(places) and all(is_within(each, [folder]) for each in places)
 
 
 def _add_repository(covers: Covers, repository: str) -> None:
     sql = "SELECT id FROM repository WHERE ?1 IN (id, merged_into)"
     covers.repositories += ledger.column(sql, repository)
-    covers.aliases += repositories.aliases_of(repository)
+    covers.aliases += aliases_to_forget(repository)
     own = graph.column("SELECT id FROM session WHERE repository = ?", repository)
     covers.sessions = _with_descendants([*covers.sessions, *own])
 

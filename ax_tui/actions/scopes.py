@@ -47,7 +47,9 @@ def target_for(proposal: ProposalView, scope: Scope | None, folder: Path | None)
                 f"This lesson's repository, {tilde(proposal.repository)}, is not on this machine. "
                 "Name its checkout with --repo DIR, or use --scope user."
             )
-        return Target(_checkout_for(proposal.repository, proposal.repository_ids), proposal.repository_ids)
+        return Target(
+            _checkout_for(proposal.repository, proposal.repository_ids), proposal.repository_ids
+        )
     here, _ = repository_at(Path.cwd())
     checkouts = repositories.main_checkouts()
     options = (

@@ -65,7 +65,11 @@ def _leftovers_of(sig: str) -> Removal:
     ended = Experiment.select().where(Experiment.sig == sig).order_by(Experiment.id.desc()).first()
     if ended and (removal := removal_of(ended)).edits:
         return after_removal(Removal(removal.edits), ended, by_everyone=False)
-    raise AxError(" ".join([f"{sig} is open, so there is no decision to undo.", *_elsewhere(ended, Removal())]))
+    raise AxError(
+        " ".join(
+            [f"{sig} is open, so there is no decision to undo.", *_elsewhere(ended, Removal())]
+        )
+    )
 
 
 def _elsewhere(experiment: Experiment | None, removal: Removal) -> list[str]:

@@ -38,7 +38,9 @@ def branches_with(experiment: Experiment) -> list[str]:
     for splice in splices_of(Journal.get_by_id(experiment.journal)) if experiment.checkout else ():
         line = max(splice.inserted.decode(errors="replace").splitlines(), key=len, default="")
         with contextlib.suppress(git.GitError):
-            found.update(git.branches_holding(experiment.checkout or "", splice.path, line) if line else ())
+            found.update(
+                git.branches_holding(experiment.checkout or "", splice.path, line) if line else ()
+            )
     return sorted(found)
 
 

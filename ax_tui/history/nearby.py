@@ -11,7 +11,7 @@ from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView, sessions_by_id
 from ax_tui.rules.clock import DAY
 from ax_tui.sources import git
-from ax_tui.store import repositories, commits, events
+from ax_tui.store import commits, events, repositories
 from ax_tui.store.commits import Commit
 from ax_tui.store.database import array, graph
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from ax_tui.core import config
 from ax_tui.core.events import Batch, Event, SessionFacts
 from ax_tui.ingest.checkouts import checkout_at, remote_alias
+from ax_tui.ingest.forgotten_repository import ForgottenRepository
 from ax_tui.ingest.mentions import places_of
 from ax_tui.store import queues, tombstones
 from ax_tui.store.database import graph
@@ -18,16 +19,19 @@ class Bar:
     def __init__(self, covers: list[Covers]) -> None:
         self._sessions = {each for own in covers for each in own.sessions}
         self._turns = {each for own in covers for each in own.turns}
-        self._aliases = {each for own in covers for each in own.aliases}
+        self._forgotten = [ForgottenRepository(own) for own in covers if own.aliases]
         self._folders = [each for own in covers for each in own.folders]
-        checkouts = [each[5:] for each in self._aliases if each.startswith("path:")]
+        checkouts = [folder for each in self._forgotten for folder in each.folders]
         self._roots, self._checkout_roots = _roots(self._folders), _roots(checkouts)
+        self._checkouts = [(e, path, _roots([path])) for e in self._forgotten for path in e.folders]
         self._names = {
             os.path.basename(each.rstrip("/")).lower()
             for each in (*self._roots, *self._checkout_roots)
         }
         # It changes whenever a bar is set or lifted.
-        self.stamp = str([len(self._sessions), len(self._aliases), self._folders])
+        self.stamp = str(
+            [len(self._sessions), sum(len(own.aliases) for own in covers), self._folders]
+        )
         self.bars_path = lru_cache(maxsize=4_096)(self._look_at)
         self._checkout_at = lru_cache(maxsize=1_024)(checkout_at)
 
@@ -40,7 +44,7 @@ class Bar:
 
     def filter(self, batch: Batch) -> bool:
         """Take out what is barred. False if that was every session of the file."""
-        if not (self._sessions or self._aliases or self._folders) or not batch.sessions:
+        if not (self._sessions or self._forgotten or self._folders) or not batch.sessions:
             return True
         barred = {each.id for each in batch.sessions.values() if self._bars_session(each)}
         batch.sessions = {
@@ -61,20 +65,22 @@ class Bar:
 
     def bars_call(self, call: Event, session_cwd: str) -> bool:
         """It ran in a barred folder, or names a path there."""
-        if not (call.tool and (self._folders or self._aliases)):
+        if not (call.tool and (self._folders or self._forgotten)):
             return False
         cwd = os.path.join(session_cwd, call.cwd) if call.cwd else session_cwd
         return any(map(self.bars_path, places_of(call, cwd, self._names)))
 
     def _bars_session(self, session: SessionFacts) -> bool:
+        origin = remote_alias(session.remote)
         return (
             not self._sessions.isdisjoint((session.id, session.parent, session.forked_from))
-            or remote_alias(session.remote) in self._aliases
-            or self.bars_path(session.cwd)
+            or any(each.has_origin(origin) for each in self._forgotten)
+            or self.bars_path(session.cwd, origin)
         )
 
-    def _look_at(self, path: str) -> bool:
-        if not path or not (self._folders or self._aliases):
+    def _look_at(self, path: str, origin: str = "") -> bool:
+        """`origin` is the one that a session recorded for that folder."""
+        if not path or not (self._folders or self._forgotten):
             return False
         if _starts_with(path, self._roots):
             return True
@@ -84,13 +90,18 @@ class Bar:
         checkout = self._checkout_at(folder) if folder else None
         if checkout and (
             _starts_with(checkout.main, self._roots)
-            or not self._aliases.isdisjoint(checkout.aliases())
+            or any(each.has_checkout(checkout) for each in self._forgotten)
         ):
             return True
         # Another repository may lie inside a forgotten one, or have taken its place.
         own = _spellings(checkout.root) if checkout else set()
-        others = (root for root in self._checkout_roots if not any(e.startswith(root) for e in own))
-        return _starts_with(path, tuple(others))
+        return any(
+            _starts_with(path, roots)
+            and not any(each.startswith(roots) for each in own)
+            and forgotten.may_have_origin(origin)
+            and not forgotten.was_succeeded_at(folder)
+            for forgotten, folder, roots in self._checkouts
+        )
 
 
 def current_bar() -> Bar:

@@ -32,7 +32,9 @@ def remote_alias(url: str) -> str:
     if url.startswith("/"):
         return f"path:{os.path.realpath(url.removesuffix('/.git'))}"
     remote = None if url.startswith(".") else _REMOTE.fullmatch(url)
-    return f"remote:{remote['host']}/{remote['path'].removesuffix('.git')}".lower() if remote else ""
+    return (
+        f"remote:{remote['host']}/{remote['path'].removesuffix('.git')}".lower() if remote else ""
+    )
 
 
 def has_branch(checkout: Checkout, branch: str) -> bool:
@@ -55,7 +57,11 @@ def worktrees_of(common_folder: str) -> dict[str, str]:
     """Each linked worktree that is on disk, with its own git folder."""
     folders = sorted(glob(f"{escape(common_folder)}/worktrees/*"))
     links = {each: os.path.join(each, first_line(f"{each}/gitdir")) for each in folders}
-    return {os.path.realpath(os.path.dirname(link)): each for each, link in links.items() if os.path.isfile(link)}
+    return {
+        os.path.realpath(os.path.dirname(link)): each
+        for each, link in links.items()
+        if os.path.isfile(link)
+    }
 
 
 def checkout_at(folder: str) -> Checkout | None:
@@ -88,5 +94,7 @@ def checkout_at(folder: str) -> Checkout | None:
         main = min(worktrees, key=lambda each: branch_in(worktrees[each]) != default)
         root = root if root in worktrees else main
     # Only its own remote: unrelated projects share a template's or a mirror's.
-    origin = remotes.get('remote "origin"') or (next(iter(remotes.values())) if len(remotes) == 1 else "")
+    origin = remotes.get('remote "origin"') or (
+        next(iter(remotes.values())) if len(remotes) == 1 else ""
+    )
     return Checkout(root, main, common, birth_of(common), origin, [*remotes.values()], is_bare)

@@ -14,7 +14,8 @@ def regroup() -> None:
     """A group keeps the id that one of its clones already stood for, the oldest if there are several."""
     known, retired = clones.listed(), repositories.merged()
     groups = {
-        min(members, key=lambda clone: clone.id in retired).id: members for members in _groups_of(known)
+        min(members, key=lambda clone: clone.id in retired).id: members
+        for members in _groups_of(known)
     }
     mains = {keeper: _main_checkout(members) for keeper, members in groups.items()}
     users = defaultdict(set)
@@ -25,7 +26,7 @@ def regroup() -> None:
         # What is in that folder now, or was at another time, is not this repository's.
         if len(users[mains[keeper]]) > 1 and not any(clone.stamp for clone in members):
             origin = next((clone.origin for clone in members if clone.origin), keeper[:6])
-            mains[keeper] += f"@{origin.rpartition('/')[2]}"
+            mains[keeper] += f"@{'-'.join(origin.split('/')[-2:])}"
     repositories.save_groups({k: [clone.id for clone in own] for k, own in groups.items()}, mains)
 
 
@@ -79,6 +80,17 @@ class _Folders:
             if clone.git_folder or not workspace_at(clone.root):
                 self._projects[os.path.basename(clone.root)].append(clone)
         self._origins_seen = {clone.origin for clone in known if clone.git_folder}
+        self._transferred = dict(pair for folder in self._at for pair in self._transfers_in(folder))
+
+    def _transfers_in(self, folder: str) -> Iterator[tuple[str, str]]:
+        """A vanished folder that is named for its origin, of which only the owner changed, is one project."""
+        unseen = [each.origin for each in self._at[folder] if each.origin and not each.git_folder]
+        name = os.path.basename(folder).lower()
+        if len({(e.partition("/")[0], e.rpartition("/")[2]) for e in unseen}) == 1 and unseen[
+            0
+        ].endswith(f"/{name}"):
+            kept = max(unseen, key=lambda origin: (origin in self._origins_seen, origin))
+            yield from ((each, kept) for each in unseen if each not in (kept, *self._origins_seen))
 
     def origin_of(self, clone: Clone) -> str:
         """That of a clone of a local folder is the clone there. An origin that was renamed has its new name."""
@@ -86,7 +98,9 @@ class _Folders:
             return sources[0].id
         if clone.origin and not clone.git_folder and clone.origin not in self._origins_seen:
             renamed = [e for e in self._named_by(clone) if clone.origin in e.earlier_origins]
-            return renamed[0].id if len(renamed) == 1 else clone.origin
+            if len(renamed) == 1:
+                return renamed[0].id
+            return self._transferred.get(clone.origin, clone.origin)
         return clone.origin
 
     def kin_of(self, clone: Clone) -> Iterator[str]:
@@ -132,5 +146,7 @@ def _main_checkout(members: list[Clone]) -> str:
         return not clone.stamp, is_a_worktree, clone.is_replaced, len(clone.root), clone.root
 
     best = min(members, key=rank)
-    workspace = None if best.git_folder or best.origin or not members[1:] else workspace_at(best.root)
+    workspace = (
+        None if best.git_folder or best.origin or not members[1:] else workspace_at(best.root)
+    )
     return (workspace and workspace.shared) or best.root

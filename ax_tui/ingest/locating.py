@@ -73,7 +73,9 @@ class Locator:
 
     def _live(self, folder: str, origin: str, is_own_folder: bool) -> tuple[str, tuple[Clone, ...]]:
         checkout = self._checkout_at(folder)
-        if checkout is None or (is_home(checkout.root) and not (is_own_folder and checkout.root == folder)):
+        if checkout is None or (
+            is_home(checkout.root) and not (is_own_folder and checkout.root == folder)
+        ):
             return folder, ()
         clone = observe(checkout)
         earlier = [e for e in _seen_at(checkout.root, origin) if e.git_folder and e.id != clone.id]
@@ -97,7 +99,9 @@ def _seen_at(path: str, origin: str) -> tuple[Clone, ...]:
     seen = [each for each in known if each.git_folder and _may_have(each, origin)]
     unseen = [each for each in known if not each.git_folder]
     # A checkout that was recorded for a clone elsewhere is a worktree of it.
-    return tuple(seen or (e for e in unseen if e.origin == origin or (e.root != path and not origin)))
+    return tuple(
+        seen or (e for e in unseen if e.origin == origin or (e.root != path and not origin))
+    )
 
 
 def _may_have(clone: Clone, origin: str) -> bool:

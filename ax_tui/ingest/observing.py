@@ -75,7 +75,11 @@ def _renamed_to(checkout: Checkout) -> Clone | None:
 def _places_of(clone: Clone) -> list[str]:
     if not os.path.isdir(clone.git_folder):
         return []
-    there = [each for each in (clone.root, *clones.checkouts_of(clone.id)) if os.path.lexists(f"{each}/.git")]
+    there = [
+        each
+        for each in (clone.root, *clones.checkouts_of(clone.id))
+        if os.path.lexists(f"{each}/.git")
+    ]
     return there[:1]
 
 

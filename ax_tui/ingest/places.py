@@ -27,7 +27,9 @@ def place_sessions() -> None:
         with ledger.writing():
             places = [(*locator.place(*facts), number) for number, *facts in sessions]
         with graph.writing():
-            sql = "UPDATE session SET clone = coalesce(?, repository), checkout = coalesce(?, checkout) WHERE number = ?"
+            # One that an earlier release placed, and that cannot be placed now, stays where it was.
+            sql = """UPDATE session SET clone = coalesce(?, repository), checkout = coalesce(?, checkout)
+                     WHERE number = ?"""
             graph.run_many(sql, places)
             queues.done("places", numbers)
             for clone, checkout in {place[:2] for place in places if place[0]}:
@@ -67,11 +69,15 @@ def _start_again_with_a_new_ledger() -> None:
     born = str(ledger.rows(sql).fetchall())
     if queues.mark("ledger") != born:
         with graph.writing():
-            graph.rows("UPDATE session SET clone = NULL, repository = NULL WHERE repository NOT NULL OR clone NOT NULL")
+            graph.rows(
+                "UPDATE session SET clone = NULL, repository = NULL WHERE repository NOT NULL OR clone NOT NULL"
+            )
             numbers = graph.column("SELECT number FROM session")
             queues.add("places", numbers)
             queues.session_moved(numbers)
-            graph.rows("DELETE FROM mark WHERE name IN ('entries', 'clones') OR name GLOB 'records *'")
+            graph.rows(
+                "DELETE FROM mark WHERE name IN ('entries', 'clones') OR name GLOB 'records *'"
+            )
             queues.set_mark("ledger", born)
 
 
@@ -99,5 +105,7 @@ def _follow_groups() -> None:
         if old and retired.get(old, old) != new:
             split_off(numbers, old, new)
         with graph.writing():
-            graph.rows(f"UPDATE session SET repository = ? WHERE number {AMONG}", new, array(numbers))
+            graph.rows(
+                f"UPDATE session SET repository = ? WHERE number {AMONG}", new, array(numbers)
+            )
             queues.session_moved(numbers)

@@ -45,7 +45,12 @@ def _move_lessons(numbers: str, old: str, new: str, moved_fixes: set[str]) -> No
     causes = "SELECT cause FROM session JOIN friction ON session = number WHERE"
     stated = "SELECT cause FROM statement WHERE repository = ?"
     ids = array(graph.column(f"SELECT id FROM session WHERE number {AMONG}", numbers))
-    ledger.rows(f"UPDATE statement SET repository = ? WHERE repository = ? AND session {AMONG}", new, old, ids)
+    ledger.rows(
+        f"UPDATE statement SET repository = ? WHERE repository = ? AND session {AMONG}",
+        new,
+        old,
+        ids,
+    )
     leaving = {*graph.column(f"{causes} number {AMONG}", numbers), *ledger.column(stated, new)}
     staying = {
         *graph.column(f"{causes} repository = ? AND number NOT {AMONG}", old, numbers),

@@ -86,7 +86,9 @@ def patterns_behind(
         if is_about_it:
             found[cause] = seen
     cites_an_error = any(not each.is_the_person for each in cited)
-    return found | _also_cured(draft, words, home) if cites_an_error and not draft.request else found
+    return (
+        found | _also_cured(draft, words, home) if cites_an_error and not draft.request else found
+    )
 
 
 def _also_cured(draft: Draft, words: Set[str], home: str) -> dict[str, list[Witnessed]]:

@@ -97,7 +97,11 @@ def branches_holding(checkout: str, path: str, text: str) -> list[str]:
     """Of the latest local branches, those whose copy of a file has this text. Raises GitError for none."""
     options = ("--format=%(refname)", "--sort=-committerdate", "--count=200", "refs/heads")
     branches = run(checkout, "for-each-ref", *options).split()
-    found = run(checkout, "grep", "-lF", "--no-textconv", "-e", text, *branches, "--", path) if branches else ""
+    found = (
+        run(checkout, "grep", "-lF", "--no-textconv", "-e", text, *branches, "--", path)
+        if branches
+        else ""
+    )
     return [line.partition(":")[0].removeprefix("refs/heads/") for line in found.splitlines()]
 
 

@@ -60,8 +60,12 @@ def aliases_of(repository: str) -> list[str]:
 def save_groups(groups: dict[str, list[str]], paths: dict[str, str]) -> None:
     """By the id that stands for each group. An id with no clone goes where its keeper has gone."""
     keepers = {member: keeper for keeper, members in groups.items() for member in members}
-    for own, path, merged_into in ledger.rows("SELECT id, path, merged_into FROM repository").fetchall():
+    for own, path, merged_into in ledger.rows(
+        "SELECT id, path, merged_into FROM repository"
+    ).fetchall():
         keeper = keepers.get(own) or keepers.get(merged_into) or merged_into or own
         wanted = paths.get(own, path), None if keeper == own else keeper
         if wanted != (path, merged_into):
-            ledger.rows("UPDATE repository SET path = ?, merged_into = ? WHERE id = ?", *wanted, own)
+            ledger.rows(
+                "UPDATE repository SET path = ?, merged_into = ? WHERE id = ?", *wanted, own
+            )

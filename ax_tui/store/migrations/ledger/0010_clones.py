@@ -28,7 +28,9 @@ CREATE TABLE checkout (
 
 def up(migrator: object, db: Database) -> None:
     db.run_script(SCHEMA)
-    for repository, path in db.rows("SELECT id, path FROM repository WHERE merged_into IS NULL").fetchall():
+    for repository, path in db.rows(
+        "SELECT id, path FROM repository WHERE merged_into IS NULL"
+    ).fetchall():
         sql = "SELECT alias FROM repository_alias WHERE repository = ? ORDER BY alias"
         _convert(db, repository, path, db.column(sql, repository))
     db.run_script("DROP TABLE repository_alias")
@@ -50,7 +52,9 @@ def _convert(db: Database, repository: str, main: str, aliases: list[str]) -> No
         root = os.path.dirname(folder) if folder.endswith("/.git") else folder
         clones[root] = id_of("clone", folder)
         db.rows("INSERT INTO repository VALUES (?, ?, ?)", clones[root], root, repository)
-        db.rows(sql, clones[root], root, "" if is_doubtful else origin or f"path:{main}", "[]", folder)
+        db.rows(
+            sql, clones[root], root, "" if is_doubtful else origin or f"path:{main}", "[]", folder
+        )
     for path in {*paths, *clones}:
         holders = [root for root in clones if f"{path}/".startswith(f"{root}/")]
         if holders or not is_doubtful or earlier:
