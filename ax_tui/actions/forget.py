@@ -15,6 +15,7 @@ from ax_tui.ingest.barring import Bar, is_within
 from ax_tui.ingest.checkouts import checkout_at
 from ax_tui.ingest.forgotten_repository import aliases_to_forget
 from ax_tui.ingest.places import place_sessions, repository_at
+from ax_tui.ingest.plan import has_outdated_files
 from ax_tui.loop import catch_up
 from ax_tui.store import backups, clones, events, repositories, tombstones
 from ax_tui.store.database import AMONG, array, graph, ledger
@@ -47,6 +48,7 @@ def plan_session(given: str) -> Plan:
 def plan_repository(given: str) -> Plan:
     if "/" in given and os.path.isdir(given) and not checkout_at(given):
         raise AxError(f"{given} is not in a git checkout. Use --folder for it.")
+    _finish_upgrade()
     with lock("catch-up"):  # An origin may have changed, and with it what the repository takes in.
         if os.path.isdir(os.path.expanduser(given)):
             repository_at(Path(given).expanduser().absolute())
@@ -59,6 +61,7 @@ def plan_repository(given: str) -> Plan:
 
 
 def plan_folder(given: str) -> Plan:
+    _finish_upgrade()
     folder = os.path.abspath(os.path.expanduser(given))
     covers = Covers(folders=[folder])
     bar = Bar([covers])
@@ -69,7 +72,8 @@ def plan_folder(given: str) -> Plan:
             _add_repository(covers, repository)
     # A clone that is made elsewhere is not in the folder.
     covers.aliases = [each for each in covers.aliases if not each.startswith("remote:")]
-    if not (covers.sessions or covers.repositories or os.path.isdir(folder)):
+    is_known = covers.sessions or covers.repositories or os.path.isdir(folder)
+    if not (is_known or _turns_of_visitors(covers)):
         raise AxError(f"{tilde(folder)} is not a folder, and no session ran there. Check its name.")
     covers.sessions = _with_descendants(covers.sessions)
     return _plan(folder, f"all that ran, or will run, in {tilde(folder)}", covers)
@@ -93,6 +97,12 @@ def lift(given: str) -> str:
     ledger.rows("DELETE FROM tombstone WHERE name = ?", found[0])
     catch_up()
     return found[0]
+
+
+def _finish_upgrade() -> None:
+    """An earlier reader did not store the folder in which each thing was said."""
+    if has_outdated_files():
+        catch_up()
 
 
 def _lies_within(repository: str, folder: str) -> bool:
@@ -130,7 +140,7 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
     ]
     if visits:
         notes.insert(
-            1, f"It also forgets {count(len(visits), 'call')} that other sessions made there."
+            1, f"It also forgets {count(len(visits), 'turn')} that other sessions took there."
         )
     notes += [
         f"You accepted “{each.draft.title}”, so it stays. To forget it too, "
@@ -144,7 +154,7 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
 
 
 def _turns_of_visitors(covers: Covers) -> dict[int, str]:
-    """Each call that went there from a session that began elsewhere, with that session's id."""
+    """Each turn that took place there, or went there, in a session that began elsewhere, with that session's id."""
     if not (covers.folders or covers.aliases):
         return {}
     bar = Bar([covers])
@@ -152,10 +162,10 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
         f"SELECT number, id, cwd FROM session WHERE id NOT {AMONG}", array(covers.sessions)
     )
     return {
-        call.key: session
+        turn.key: session
         for number, session, cwd in others.fetchall()
-        for call in events.events_of(number, session, "kind = 'call'")
-        if bar.bars_call(call, cwd)
+        for turn in events.events_of(number, session, "kind = 'call' OR cwd != ''")
+        if bar.bars_turn(turn, cwd)
     }
 
 

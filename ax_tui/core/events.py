@@ -7,11 +7,13 @@ from msgspec import Struct
 
 from ax_tui.core.paths import Client
 
-# A prompt is a person's words. A brief is a task that a model or a program wrote.
+# A prompt is what a session was asked, as a rule by a person. A brief is a task that a model wrote.
 Kind = Literal["prompt", "brief", "reply", "call", "interrupt", "notice"]
 Tool = Literal["", "shell", "edit", "read", "search", "web", "skill", "agent", "mcp", "other"]
 # A person rejects a call, a rule or a hook denies it, and a failed sibling cancels it.
 Outcome = Literal["", "pending", "ok", "failed", "rejected", "denied", "interrupted", "cancelled"]
+# The `name` of a prompt that a program sent, and of words that one client replayed from another.
+SCRIPTED, IMPORTED = "scripted", "imported"
 
 
 def key_of(*identity: str) -> int:
@@ -30,6 +32,7 @@ class Event(Struct, gc=False):
 
     For a call, `text` is the command line or whatever else the call is about, `output` is kept
     only when it shows an error, and `output_at` is the offset of the result in the transcript.
+    `cwd` is empty where it is the session's.
     `shas` are the lines in which a call that may have made a commit printed one's id.
     """
 
@@ -52,12 +55,20 @@ class Event(Struct, gc=False):
     shas: str = ""
 
     @property
+    def is_typed(self) -> bool:
+        """A person's own words."""
+        return self.kind == "prompt" and self.name != SCRIPTED
+
+    @property
     def paths(self) -> list[str]:
         return self.text.splitlines() if self.tool in ("edit", "read") else []
 
 
 class Usage(Struct, gc=False):
-    """The tokens of one model reply. `input` leaves out cached input."""
+    """The tokens of one model reply. `input` leaves out cached input.
+
+    `former` is the key under which an earlier reader stored them, if that was another.
+    """
 
     key: int
     session: str
@@ -66,6 +77,7 @@ class Usage(Struct, gc=False):
     output: int
     cache_read: int
     cache_write: int
+    former: int = 0
 
 
 class SessionFacts(Struct):
@@ -83,6 +95,7 @@ class SessionFacts(Struct):
     provider: str = ""
     interactive: bool | None = None
     opened_at: float = 0.0
+    hides_title: bool = False
 
 
 class Batch:

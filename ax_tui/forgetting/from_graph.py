@@ -22,6 +22,11 @@ def remove_from_graph(covers: Covers) -> None:
         for table in ("event", "usage"):
             graph.rows(f"DELETE FROM {table} WHERE session {AMONG}", array(numbers))
         graph.rows(f"DELETE FROM session WHERE number {AMONG}", array(numbers))
+        graph.rows(  # A title may sum up what was said.
+            f"""UPDATE session SET title = '', hides_title = 1
+                WHERE number IN (SELECT session FROM event WHERE kind != 'call' AND key {AMONG})""",
+            array(covers.turns),
+        )
         events.delete("event", covers.turns)
         events.tally(visitors)
         queues.session_changed(visitors)

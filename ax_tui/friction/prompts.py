@@ -26,7 +26,7 @@ def find(timeline: Timeline) -> Iterator[Friction]:
     has_replied = False
     for index, event in enumerate(timeline.events):
         if event.kind == "prompt":
-            if not timeline.role:
+            if event.is_typed and not timeline.role:
                 yield from _in_prompt(timeline, index, stop, has_replied)
             stop = None
         elif event.outcome == "rejected" or (event.kind == "interrupt" and not stop):
@@ -56,7 +56,9 @@ def _in_prompt(
     if rules:
         return
     is_correction = has_replied and (stop is not None or speech.corrects(prompt.text))
-    words = prompt.text[:COMPARED]
+    if speech.hands_over_text(prompt.text) and not stop:
+        return
+    words = speech.without_handed_text(prompt.text)[:COMPARED]
     friction = _said(
         prompt,
         f"{lead if is_correction else 'The user asked'}: “{gist(words, 140)}”",

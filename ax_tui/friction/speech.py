@@ -64,6 +64,20 @@ _SENTENCE_END = lazy(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 _MATERIAL = lazy(
     r"```.*?(?:```|\Z)|^>[^\n]*|:[ \t]*\n.*|(?<!\w)[\"“][^\"”]{20,}[\"”]", re.DOTALL | re.MULTILINE
 )
+_WORK_ON_TEXT = (
+    r"(?:translate|proofread|rephrase|paraphrase|spell-?check|how (?:do|would) (?:you|i) say"
+    r"|traduc(?:e|ir)|tradúce\w+|tradu[zi]\w*|übersetze?n?)\b"
+)
+_ASKING = rf"(?:^|(?<=[.!?] )){_LEAD}(?:(?:now|(?:can|could|would) you|please|help me),? +)*"
+# What follows "Translate to German:" is not said to the agent, nor what precedes "Translate that".
+_HANDED_TEXT = lazy(
+    rf"(?P<request>{_ASKING}{_WORK_ON_TEXT}"
+    r"(?:[^.:\n]{0,80}(?=:(?!//)| [\"“'‘«„])|[^.\n]{0,40}\b(?:following|below)\b[^.\n]{0,40}"
+    r"|(?: (?:this|these)(?: \w+)?)?(?: (?:in|to|into|from|ins|auf|al|en|para) [^.\n]{1,40})?(?=[.?]?\s*\n))"
+    r"|^[^\n。：:]{0,20}(?:翻[译譯訳]|[英和]訳|訳して)[^\n。：:]{0,20}(?=[：:\n「“]))(?s:.+)"
+    rf"|\A(?s:.+)\n(?={_ASKING}{_WORK_ON_TEXT} (?:th(?:is|at)|(?:the )?(?:text )?above)\b[^\n:]{{0,40}}\Z)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 _THING = r"`[^`\n]{1,60}`|(?<![\w./:@+-])[A-Za-z.][\w./:@+-]{0,60}(?<![.:])"
 _THINGS = rf"(?:{_THING})(?: (?:{_THING})){{0,3}}?"
@@ -91,6 +105,15 @@ _LONE_PREFERENCE = lazy(
     re.IGNORECASE | re.ASCII,
 )
 _NOT_THINGS = frozenset("it this that them the a an those these one".split())
+
+
+def hands_over_text(prompt: str) -> bool:
+    """Whether it gives the agent a text to translate or to polish."""
+    return _HANDED_TEXT.search(prompt) is not None
+
+
+def without_handed_text(prompt: str) -> str:
+    return _HANDED_TEXT.sub(r"\g<request>", prompt)
 
 
 def corrects(prompt: str) -> bool:
@@ -132,7 +155,8 @@ def rules_in(prompt: str, after_a_stop: bool = False) -> list[Rule]:
 
 
 def _sentences(prompt: str) -> list[str]:
-    parts = (each.strip(" -*•\t") for each in _SENTENCE_END.split(_MATERIAL.sub("", prompt)))
+    own = _MATERIAL.sub("", without_handed_text(prompt))
+    parts = (each.strip(" -*•\t") for each in _SENTENCE_END.split(own))
     return list(filter(None, parts))
 
 

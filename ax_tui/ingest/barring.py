@@ -8,7 +8,7 @@ from ax_tui.core import config
 from ax_tui.core.events import Batch, Event, SessionFacts
 from ax_tui.ingest.checkouts import checkout_at, remote_alias
 from ax_tui.ingest.forgotten_repository import ForgottenRepository
-from ax_tui.ingest.mentions import places_of
+from ax_tui.ingest.mentions import composed, places_of
 from ax_tui.store import queues, tombstones
 from ax_tui.store.database import graph
 from ax_tui.store.graph import BARRED
@@ -59,16 +59,18 @@ class Bar:
             for key, each in batch.events.items()
             if each.session in kept
             and key not in self._turns
-            and not self.bars_call(each, kept[each.session])
+            and not self.bars_turn(each, kept[each.session])
         }
         return bool(kept)
 
-    def bars_call(self, call: Event, session_cwd: str) -> bool:
-        """It ran in a barred folder, or names a path there."""
-        if not (call.tool and (self._folders or self._forgotten)):
+    def bars_turn(self, turn: Event, session_cwd: str) -> bool:
+        """It took place in a barred folder, or is a call that names a path there."""
+        if not (self._folders or self._forgotten):
             return False
-        cwd = os.path.join(session_cwd, call.cwd) if call.cwd else session_cwd
-        return any(map(self.bars_path, places_of(call, cwd, self._names)))
+        cwd = os.path.join(session_cwd, turn.cwd) if turn.cwd else session_cwd
+        if turn.cwd and self.bars_path(turn.cwd):
+            return True
+        return bool(turn.tool) and any(map(self.bars_path, places_of(turn, cwd, self._names)))
 
     def _bars_session(self, session: SessionFacts) -> bool:
         origin = remote_alias(session.remote)
@@ -123,6 +125,6 @@ def _starts_with(path: str, roots: tuple[str, ...]) -> bool:
 
 def _spellings(path: str) -> set[str]:
     real = os.path.realpath(path) if os.path.isabs(path) and "\0" not in path else path
-    both = {each.replace("\\", "/").rstrip("/") + "/" for each in (path, real)}
+    both = {composed(each).replace("\\", "/").rstrip("/") + "/" for each in (path, real)}
     ignores_case = sys.platform == "darwin" or path[1:2] == ":"
     return set(map(str.casefold, both)) if ignores_case else both

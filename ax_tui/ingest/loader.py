@@ -82,5 +82,6 @@ def _name_codex_sessions(progress: Progress, has_new_sessions: bool) -> None:
         progress.cannot_read(str(index), error)
         return
     with graph.writing():
-        graph.run_many("UPDATE session SET title = ?2 WHERE id = ?1 AND title != ?2", names.items())
+        sql = "UPDATE session SET title = ?2 WHERE id = ?1 AND title != ?2 AND NOT hides_title"
+        graph.run_many(sql, names.items())
         queues.set_mark("titles", stamp)

@@ -4,7 +4,8 @@ import os
 
 from msgspec import Struct
 
-from ax_tui.sources.files import Transcript
+from ax_tui.ingest import spool
+from ax_tui.sources.files import Transcript, find_transcripts
 from ax_tui.sources.registry import READERS
 from ax_tui.store.database import graph
 
@@ -14,6 +15,14 @@ class Job(Struct, frozen=True):
 
     transcript: Transcript
     file: int | None
+
+
+def has_outdated_files() -> bool:
+    """Whether a transcript that is still there was last read by an earlier reader."""
+    rows = graph.rows("SELECT id, client, reader_version FROM source_file").fetchall()
+    outdated = {file for file, client, version in rows if version != READERS[client].VERSION}
+    present = find_transcripts(spool.profiles(), lambda path, error: None) if outdated else []
+    return any(job.file in outdated for job in jobs_for(present, None))
 
 
 def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from ax_tui.ingest import saving
 from ax_tui.ingest.barring import Bar
 from ax_tui.ingest.plan import Job
+from ax_tui.ingest.revising import Revision
 from ax_tui.sources.files import open_transcript
 from ax_tui.sources.lines import BadLine, read_lines
 from ax_tui.sources.registry import READERS
@@ -19,6 +20,7 @@ from ax_tui.store.graph import BARRED
 CHUNK_BYTES = 8 << 20
 _WINDOW = 4096
 _UNFINISHED = -1
+_NO_VERSION = 0
 # Both formats are private and keep changing. A row of an unforeseen shape costs only itself.
 ODD_ROW = (BadLine, TypeError, ValueError, AttributeError, LookupError, RecursionError)
 
@@ -34,6 +36,9 @@ class Reading:
         self._job, self._bar, self._file = job, bar, job.file
         self._reader_type = READERS[job.transcript.client]
         self._offset = self._skipped = 0
+        sql = "SELECT 1 FROM source_file WHERE id = ? AND (reader_version != ? OR read_to = ?)"
+        is_outdated = graph.value(sql, job.file, self._reader_type.VERSION, BARRED)
+        self._revision = Revision() if is_outdated else None
 
     def chunks(self) -> Iterator[Chunk]:
         """Save the transcript a chunk at a time. Raises OSError when it cannot be read."""
@@ -54,17 +59,26 @@ class Reading:
                         reader.feed(line, begin)
                     except ODD_ROW:
                         skipped += 1
+                    if self._revision:
+                        self._revision.times.add(reader.at)
                     if self._offset - start >= CHUNK_BYTES:
                         more = True
                         break
+                reader.leave_out(self._bar.bars_path)
                 batch, state = reader.take()
+                if self._revision:
+                    self._revision.note(batch)
                 if not self._bar.filter(batch):
                     self._offset = BARRED
                     self._record(b"", b"", more=False)
                     return
                 self._skipped += skipped
                 file = self._record(_fingerprint(head, probe, self._offset), state, more)
-                yield Chunk(self._offset - start, saving.save(batch, file), skipped)
+                changed = saving.save(batch, file)
+                if self._revision and not more:
+                    changed |= self._revision.finish(file)
+                    saving.count_again(changed)
+                yield Chunk(self._offset - start, changed, skipped)
 
     def _resume(self, head: bytes, probe: io.BufferedIOBase) -> bytes:
         """The reader's saved state, if the file still begins with what was read before."""
@@ -97,7 +111,8 @@ class Reading:
             transcript.client,
             _UNFINISHED if more else transcript.size,
             transcript.modified_ns,
-            self._reader_type.VERSION,
+            # A revision that is interrupted starts again.
+            _NO_VERSION if more and self._revision else self._reader_type.VERSION,
             self._offset,
             fingerprint,
             self._skipped,

@@ -3,17 +3,25 @@
 from functools import cache
 
 from ax_tui.core.events import Batch, Event, SessionFacts, Usage
+from ax_tui.ingest import families, imports, revising
 from ax_tui.store import events, queues
 from ax_tui.store.database import graph
 
 _SAVE_SESSION = """
     INSERT INTO session (id, family, client, file, parent, forked_from, role, title, cwd, branch,
-                         remote, interactive, opened_at, provider)
-    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+                         remote, interactive, opened_at, provider, hides_title)
+    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
     ON CONFLICT (id) DO UPDATE SET
-        file = ?3, parent = coalesce(?4, parent), forked_from = coalesce(?5, forked_from),
-        role = ?6, title = iif(?7 = '', title, ?7), cwd = iif(?8 = '', cwd, ?8), branch = ?9,
-        remote = ?10, interactive = ?11, opened_at = ?12
+        parent = coalesce(?4, parent), forked_from = coalesce(?5, forked_from),
+        hides_title = hides_title OR ?14,
+        title = CASE WHEN hides_title OR ?14 THEN '' WHEN ?7 = '' THEN title ELSE ?7 END
+"""
+# Of a Codex thread in several files, the first says where and when it began.
+_SAVE_BEGINNING = """
+    UPDATE session SET
+        file = ?2, role = ?3, repository = iif(?4 IN ('', cwd), repository, NULL),
+        cwd = iif(?4 = '', cwd, ?4), branch = ?5, remote = ?6, interactive = ?7, opened_at = ?8
+    WHERE id = ?1 AND (client != 'codex' OR file = ?2 OR opened_at >= ?8)
 """
 
 
@@ -23,23 +31,35 @@ def save(batch: Batch, file: int) -> set[int]:
     changed = {numbers[each.session] for each in batch.events.values()}
     changed |= {numbers[each.session] for each in batch.usage.values()}
     events.delete("event", batch.retracted)
+    revising.replace_former_usage(batch.usage, numbers)
     changed |= _settle_ownership("event", batch.events, numbers)
     changed |= _settle_ownership("usage", batch.usage, numbers)
     events.save_events(batch.events.values(), numbers, file)
     events.save_usage(batch.usage.values(), numbers)
+    for session in batch.sessions.values():
+        if session.client == "codex" and events.has_several_files(numbers[session.id]):
+            events.put_in_order(numbers[session.id], {})
+    changed |= imports.drop_copied_turns(changed)
+    count_again(changed)
+    for number in {*numbers.values(), *changed}:
+        families.join_family(number)
+    return changed
+
+
+def count_again(changed: set[int]) -> None:
     events.tally(changed)
     queues.add("places", changed)
     queues.session_changed(changed)
-    for number in {*numbers.values(), *changed}:
-        _join_family(number)
-    return changed
 
 
 def _save_session(s: SessionFacts, file: int) -> int:
     graph.rows(
         _SAVE_SESSION,
         *(s.id, s.client, file, s.parent, s.forked_from, s.role, s.title, s.cwd, s.branch),
-        *(s.remote, s.interactive, s.opened_at, s.provider),
+        *(s.remote, s.interactive, s.opened_at, s.provider, s.hides_title),
+    )
+    graph.rows(
+        _SAVE_BEGINNING, s.id, file, s.role, s.cwd, s.branch, s.remote, s.interactive, s.opened_at
     )
     number: int = graph.value("SELECT number FROM session WHERE id = ?", s.id)
     return number
@@ -54,12 +74,7 @@ def _settle_ownership(
     def takes_over(newcomer: int, owner: int) -> bool:
         original, copy = _original_first(newcomer, owner)
         if table == "event":
-            graph.rows(
-                """UPDATE session SET forked_from = (SELECT id FROM session WHERE number = ?)
-                   WHERE number = ? AND forked_from IS NULL AND parent IS NULL""",
-                original,
-                copy,
-            )
+            families.note_copy(copy, original)
         return original == newcomer
 
     losers, taken = set(), []
@@ -78,7 +93,7 @@ def _settle_ownership(
 
 def _original_first(one: int, other: int) -> tuple[int, int]:
     """An ancestor is the original. Failing that, the file that was begun first is."""
-    lineages = {number: _lineage(number) for number in (one, other)}
+    lineages = {number: families.lineage_of(number) for number in (one, other)}
 
     def rank(number: int, rival: int) -> tuple[bool, bool, float, str]:
         lineage = lineages[number]
@@ -86,23 +101,3 @@ def _original_first(one: int, other: int) -> tuple[int, int]:
         return lineages[rival][0] in lineage, len(lineage) > 1, opened_at, lineage[0]
 
     return (one, other) if rank(one, other) < rank(other, one) else (other, one)
-
-
-def _lineage(number: int) -> list[str]:
-    """A session's id, then those of its ancestors, the last of which may have no transcript."""
-    lineage = graph.column("SELECT id FROM session WHERE number = ?", number)
-    sql = "SELECT coalesce(parent, forked_from) FROM session WHERE id = ?"
-    while (above := graph.value(sql, lineage[-1])) and above not in lineage:
-        lineage.append(above)
-    return lineage
-
-
-def _join_family(number: int) -> None:
-    lineage = _lineage(number)
-    if len(lineage) == 1:
-        return
-    condition = "family != ?1 AND family IN (?2, (SELECT family FROM session WHERE id = ?2))"
-    family, own = lineage[-1], lineage[0]
-    moved = graph.column(f"SELECT number FROM session WHERE {condition}", family, own)
-    graph.run_many("UPDATE session SET family = ? WHERE number = ?", ((family, n) for n in moved))
-    queues.session_moved(moved)

@@ -35,14 +35,14 @@ class Citation:
         self.window, self.event = window, window.event
         self.family, self.repository = family, repository
         self.found = frictions.at_turns(self.event.session, [self.event.key])
-        self.is_the_person = self.event.kind == "prompt" or self.event.outcome == "rejected"
+        self.is_the_person = self.event.is_typed or self.event.outcome == "rejected"
         self._nearest_part = ""
 
     @cached_property
     def said(self) -> str:
         """The person's words. Those for a rejected call come in the next message."""
         near = [self.event, *self.window.after[:3]] if self.is_the_person else []
-        return next((each.text for each in near if each.kind == "prompt"), "")
+        return next((each.text for each in near if each.is_typed), "")
 
     @property
     def orders(self) -> list[str]:

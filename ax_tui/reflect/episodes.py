@@ -48,8 +48,9 @@ def error_episode(seen: Witnessed, is_new: bool, is_elsewhere: bool) -> str:
     said += [f"  then: {_call(each, folder, 300)} → {_result(each, folder)}" for each in calls]
     if friction.remedy:
         said.append(f"  in the end: {without_homes(friction.remedy)}")
-    if len(until_the_user) < min(8, len(window.after)) and not is_elsewhere:
-        said.append(f"  user: {shortened(window.after[len(until_the_user)].text, folder, 240)}")
+    answer = next((each for each in window.after[:8] if each.kind == "prompt"), None)
+    if answer and answer.is_typed and not is_elsewhere:
+        said.append(f"  user: {shortened(answer.text, folder, 240)}")
     return "\n".join(said)
 
 
@@ -136,7 +137,11 @@ def what_came_after(window: Window, calls: int, limit: int, go_aheads: int = 0) 
     done = []
     for each in window.after:
         if each.kind == "prompt":
-            if (go_aheads := go_aheads - 1) < 0 or len(each.text) > MAX_GO_AHEAD:
+            if (
+                (go_aheads := go_aheads - 1) < 0
+                or len(each.text) > MAX_GO_AHEAD
+                or not each.is_typed
+            ):
                 break
             done.append(f"(it stopped, and the user said “{shortened(each.text, '', limit)}”)")
         elif each.kind == "call" and (not _only_looks(each) or each.text.endswith(".md")):

@@ -35,7 +35,6 @@ def _line(timeline: Timeline, event: Event, problem: str | None) -> str:
         return f"PROBLEM: {one_line(problem, 400)}"
     if event.kind == "call":
         return f"{event.name} ({event.outcome}): {one_line(timeline.relative(event.text), 160)}"
-    speaker = {"prompt": "USER", "brief": "TASK", "reply": "AGENT"}.get(
-        event.kind, event.kind.upper()
-    )
+    speakers = {"prompt": "TASK", "brief": "TASK", "reply": "AGENT"}
+    speaker = "USER" if event.is_typed else speakers.get(event.kind, event.kind.upper())
     return f"{speaker}: {one_line(event.text, 300 if event.kind == 'reply' else 700)}"

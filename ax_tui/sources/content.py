@@ -10,6 +10,7 @@ from typing import Any
 from ax_tui.core import receipts
 from ax_tui.core.events import Event, Outcome
 from ax_tui.core.hints import Hints
+from ax_tui.core.patterns import lazy
 from ax_tui.core.redaction import MASK, clean, names_a_secret
 from ax_tui.core.text import clip, head_and_tail, plain
 
@@ -19,7 +20,18 @@ _LINE_MARGIN = 100
 _MAX_ARGUMENTS = 16
 _INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|heartbeat|skill)(?: [^<>\n]*)?>")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
-_IDE_REQUEST = "## My request for Codex:"
+_TEAMMATE = lazy(
+    r"(?s)\AAnother Claude session sent a message[^:\n]*:[ \t]*\r?\n.*"
+    r"|<((?:teammate|agent|cross-session)-message)(?: [^<>\n]*)?>.*?(?:</\1>|\Z)"
+)
+_REQUEST = lazy(r"## My request(?: for Codex)?:")
+# Codex's app and editor put what is attached under headings, before the request.
+_WRAPPER = lazy(
+    r"(?s)# (?:Files mentioned by the user|Context from my IDE setup|Selected text|\w+ comments):"
+    r"|.*## My request for Codex:|(?:[#<].*\n)?## My request:"
+)
+_COMMENT = lazy(r"(?ms)^Comment:\r?\n(.*?)(?=^#|\Z)")
+_IMAGE = lazy(r"<image name=[^<>\n]*>|</image>")
 # Broad on purpose: output that passes is stored, and the detectors decide what it means.
 _ERROR_HINTS = Hints(
     (
@@ -86,14 +98,18 @@ def own_words(text: str) -> str:
     """What is left of a user message without the blocks that a client or an editor added."""
     if "<system-reminder>" in text:
         text = _REMINDER.sub("", text)
-    text = text.strip()
+    text = _IMAGE.sub("", _TEAMMATE.sub("", text.strip())).strip()
     while opening := _INJECTED.match(text):
         _, closed, rest = text.partition(f"</{opening[1]}>")
         if not closed:
             break
         # Whatever follows a notification is the client's advice to the model.
         text = "" if "notification" in opening[1] else rest.strip()
-    return text.rpartition(_IDE_REQUEST)[2].strip()
+    if not _WRAPPER.match(text):
+        return text
+    *attached, request = _REQUEST.split(text) if _REQUEST.search(text) else (text, "")
+    comments = _COMMENT.findall("".join(attached).partition(" comments:")[2])
+    return "\n".join(filter(None, map(str.strip, [*comments, request])))
 
 
 def arguments_of(given: Mapping[str, Any], without: frozenset[str]) -> dict[str, Any] | None:

@@ -12,7 +12,8 @@ from ax_tui.store.database import array, as_json, graph
 Table = Literal["event", "usage"]
 
 _decode = msgspec.json.Decoder().decode
-# A file that is read again must not turn a finished call back into a pending one.
+# A file that is read again must not turn a finished call back into a pending one, and a later
+# file that replays a turn must not move it.
 _SAVE_EVENT = """
     INSERT INTO event (key, session, file, at, kind, tool, outcome, exit_code, name, cwd, branch,
                        call_id, output_at, output_size, arguments, text, output, shas)
@@ -24,7 +25,8 @@ _SAVE_EVENT = """
            excluded.exit_code, excluded.name, excluded.cwd, excluded.branch, excluded.call_id,
            excluded.output_at, excluded.output_size, excluded.arguments, excluded.text,
            excluded.output, excluded.shas)
-    WHERE excluded.outcome != 'pending' OR outcome = 'pending'
+    WHERE outcome = 'pending'
+       OR excluded.outcome != 'pending' AND (excluded.file = file OR excluded.at <= at)
 """
 _SAVE_USAGE = """
     INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?)
@@ -62,6 +64,34 @@ def save_events(events: Iterable[Event], numbers: Mapping[str, int], file: int) 
             for e in events
         ),
     )  # fmt: skip
+
+
+def save_folders(events: Iterable[Event]) -> None:
+    sql = "UPDATE event SET cwd = ?1 WHERE key = ?2 AND cwd != ?1"
+    graph.run_many(sql, ((each.cwd, each.key) for each in events if each.cwd))
+
+
+def has_several_files(session: int) -> bool:
+    return bool(graph.value("SELECT min(file) < max(file) FROM event WHERE session = ?", session))
+
+
+def put_in_order(session: int, positions: Mapping[int, int]) -> None:
+    """Merge a session's files by time. Each keeps its own order, or that of `positions`, by key."""
+    sql = "SELECT number, key, file, at FROM event WHERE session = ? ORDER BY number"
+    rows = graph.rows(sql, session).fetchall()
+    in_file, position = [], -1
+    for number, key, file, at in rows:
+        position = positions.get(key, position)
+        in_file.append((position, number, file, at))
+    latest: dict[int, float] = {}
+    merged = []
+    for index, (_, number, file, at) in enumerate(sorted(in_file)):
+        latest[file] = max(at, latest.get(file, at))
+        merged.append((latest[file], index, number))
+    pairs = zip(rows, sorted(merged), strict=True)
+    moves = [(new, old) for (new, *_), (*_, old) in pairs if new != old]
+    graph.run_many("UPDATE event SET number = -? WHERE number = ?", moves)
+    graph.rows("UPDATE event SET number = -number WHERE number < 0")
 
 
 def save_usage(usage: Iterable[Usage], numbers: Mapping[str, int]) -> None:

@@ -116,6 +116,14 @@ class Codex(Transcript):
     def row(self, kind, **payload):
         return self.write({"timestamp": self.tick(), "type": kind, "payload": payload})
 
+    def next_part(self, at, cwd=None):
+        """A later file of the same thread."""
+        part = Codex(cwd or self.cwd, at)
+        part.path.unlink()
+        part.path = part.path.with_name(f"rollout-{at:%Y-%m-%dT%H-%M-%S}-{self.id}_{part.id}.jsonl")
+        part.id = self.id
+        return part.row("session_meta", id=self.id, cwd=part.cwd, source="cli")
+
     def prompt(self, text):
         self.row("event_msg", type="task_started", turn_id=self._time_id(self.at))
         return self.row("event_msg", type="user_message", message=text)
@@ -154,6 +162,29 @@ class Codex(Transcript):
             "output_tokens": total,
         }
         return self.row("event_msg", type="token_count", info={"total_token_usage": usage})
+
+
+def imported(source, at, in_ledger=True):
+    """Codex's copy of a Claude Code session."""
+    copy, turns = Codex(source.cwd, at), count(1)
+    for row in source.rows():
+        content = row["message"]["content"]
+        if isinstance(content, str):
+            copy.row(
+                "event_msg", type="task_started", turn_id=f"external-import-turn-{next(turns)}"
+            )
+            copy.row("event_msg", type="user_message", message=content)
+        elif content[0]["type"] == "tool_use":
+            note = "external_agent_tool_call"
+            copy.say(f"[{note}: Bash]\ncommand: {content[0]['input']['command']}\n[/{note}]")
+        elif content[0]["type"] == "text":
+            copy.say(content[0]["text"])
+    if in_ledger:
+        ledger = Path.home() / ".codex/external_agent_session_imports.json"
+        records = json.loads(ledger.read_text())["records"] if ledger.exists() else []
+        records.append({"source_path": str(source.path), "imported_thread_id": copy.id})
+        ledger.write_text(json.dumps({"records": records}))
+    return copy.say("<EXTERNAL SESSION IMPORTED>").tokens(0)
 
 
 def process_output(state, output=""):

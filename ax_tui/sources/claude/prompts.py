@@ -16,13 +16,26 @@ _CLIENT_TEXT = (
     "Unknown skill:",
     "Unknown slash command:",
     '{"task_id"',
+    "[Cross-session idle notice]",
 )
+_TOOL_LOADED = "Tool loaded."
+INTERRUPTED = "[Request interrupted by user"
+_HEADLESS = ("sdk", "mcp", "claude-code-github-action")
 _PLAN = "Implement the following plan:"
 _REASON = re.compile(r"(?:the user said|following reason for the rejection):\s*(.+)", re.DOTALL)
 
 
 def is_from_person(origin: object) -> bool:
     return not isinstance(origin, dict) or origin.get("kind") == "human"
+
+
+def is_relayed(row: Row) -> bool:
+    """It came through the SDK or `claude -p`, and the client does not vouch for a person."""
+    if row.turn_origin == "human" or (row.origin and is_from_person(row.origin)):
+        return False
+    if isinstance(row.entrypoint, str):
+        return row.entrypoint.startswith(_HEADLESS)
+    return "sdk" in (row.prompt_source, row.turn_origin)
 
 
 def classify(row: Row, texts: list[str]) -> tuple[Kind, str] | None:
@@ -32,7 +45,7 @@ def classify(row: Row, texts: list[str]) -> tuple[Kind, str] | None:
     if row.turn_origin not in (None, "human", "sdk") or not is_from_person(row.origin):
         return None
     first = texts[0].lstrip()
-    if first.startswith("[Request interrupted by user"):
+    if first.startswith(INTERRUPTED):
         return "interrupt", ""
     if first.startswith(("<command-name>", "<command-message>")):
         return _slash_command(first, row)
@@ -43,7 +56,7 @@ def classify(row: Row, texts: list[str]) -> tuple[Kind, str] | None:
 
 
 def typed(texts: list[str]) -> str:
-    words = "\n".join(filter(None, map(own_words, texts)))
+    words = "\n".join(each for each in map(own_words, texts) if each not in ("", _TOOL_LOADED))
     return "" if words.startswith(_CLIENT_TEXT) else words
 
 

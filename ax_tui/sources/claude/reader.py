@@ -1,15 +1,16 @@
 """Read one Claude Code transcript: its own session, and any sub-agents that it holds."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
-from ax_tui.core.events import Event, Kind, SessionFacts, Usage, key_of
+from ax_tui.core.events import Event, Kind, SessionFacts, key_of
 from ax_tui.sources import content
-from ax_tui.sources.claude import calls, prompts
+from ax_tui.sources.claude import calls, prompts, usage
 from ax_tui.sources.claude.rows import Block, Message, Row, decode_progress, decode_row
 from ax_tui.sources.files import UUID, Transcript
 from ax_tui.sources.lines import seconds, texts_of, value_of
-from ax_tui.sources.reader import Reader, ReaderState, remember
+from ax_tui.sources.reader import Reader, ReaderState, branch_of, remember
 
 
 class ClaudeState(ReaderState):
@@ -21,12 +22,14 @@ class ClaudeState(ReaderState):
     chains: dict[str, str] = {}
     # Text typed mid-turn: still queued, and recently handed to the model.
     queued: list[str] = []
-    steered: dict[str, int] = {}
+    steered: dict[int, int] = {}
+    is_relayed: bool = False
+    replies: dict[str, usage.Reply] = {}
     just_stopped: bool = False
 
 
 class ClaudeReader(Reader[ClaudeState]):
-    VERSION = 2
+    VERSION = 3
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
         super().__init__(transcript, ClaudeState, saved)
@@ -42,11 +45,21 @@ class ClaudeReader(Reader[ClaudeState]):
         blocks = row.message.blocks() if row and row.message else []
         return next((calls.output_of(b) for b in blocks if b.tool_use_id == call_id), None)
 
+    def leave_out(self, is_barred: Callable[[str], bool]) -> None:
+        super().leave_out(is_barred)
+        state = self.state
+        if state.main and state.sessions[state.main].hides_title:
+            state.title = ""
+        if is_barred(state.cwd):
+            state.queued = [""] * len(state.queued)
+
     def feed(self, line: bytes, offset: int) -> None:
         row = decode_row(line)
         if row is None:
             return
         state, kind, self._offset = self.state, row.type, offset
+        if row.cwd and row.cwd != state.cwd:
+            state.cwd = content.label(row.cwd, 1000)
         if kind == "progress":
             if b'"agent_progress"' in line:
                 self._progress(row)
@@ -84,10 +97,7 @@ class ClaudeReader(Reader[ClaudeState]):
             if origin and origin != session.id:
                 session.forked_from = content.label(origin, 100)
         if not session.cwd and row.cwd:
-            session.cwd, session.branch = (
-                content.label(row.cwd, 1000),
-                content.label(row.git_branch),
-            )
+            session.cwd, session.branch = content.label(row.cwd, 1000), branch_of(row.git_branch)
         if session.interactive is None and row.entrypoint:
             session.interactive = row.entrypoint == "cli" and session.parent is None
         return session
@@ -168,42 +178,54 @@ class ClaudeReader(Reader[ClaudeState]):
             self._usage(row, message, session)
             self.state.steered.clear()
             self.state.just_stopped = False
-        elif texts and (found := prompts.classify(row, texts)):
-            self._user(row, session, *found)
+            return
+        if reply := self.state.replies.get(session.id):
+            has_a_result = any(each.type == "tool_result" for each in message.blocks())
+            reply.has_a_result |= has_a_result or bool(row.is_meta)
+            reply.has_a_prompt |= not (has_a_result or row.is_meta)
+        if texts and (found := prompts.classify(row, texts)):
+            self.state.is_relayed = prompts.is_relayed(row)
+            self._user(row, session, *found, as_sent="\n".join(texts))
 
     def _flush_reply(self, row: Row, session: SessionFacts, texts: list[str]) -> None:
         if text := content.prose("\n".join(texts)) if texts else "":
             self._say(row, session, "notice" if row.is_api_error_message else "reply", text)
         texts.clear()
 
-    def _user(self, row: Row, session: SessionFacts, kind: Kind, words: str) -> None:
+    def _user(self, row: Row, session: SessionFacts, kind: Kind, words: str, as_sent: str) -> None:
         if kind == "interrupt" and self.state.just_stopped:
             return  # The marker belongs to the rejection or the stopped call just before it.
         words = content.prose(words)
         if kind == "prompt" and session.role:
             kind = "brief"
         # The transcript's own row of a mid-turn prompt has an id that its copies share.
-        if (early := self.state.steered.pop(words, None)) is not None:
+        if (early := self.state.steered.pop(key_of(words), None)) is not None:
             self.batch.events.pop(early, None)
             self.batch.retracted.add(early)
-        self._say(row, session, kind, words)
+        said = self._say(row, session, kind, words)
+        if kind == "prompt" and self.state.is_relayed:
+            self.judge_speaker(said, as_sent)
 
-    def _say(self, row: Row, session: SessionFacts, kind: Kind, text: str) -> int:
+    def _say(self, row: Row, session: SessionFacts, kind: Kind, text: str) -> Event:
         if kind == "brief" and session.role:
             key = key_of(session.id, text)  # The same in a progress row and in the agent's file.
         else:
             key = key_of(row.uuid or f"{session.id}:{self.at}:{text}", kind)
-        self.emit(Event(key, session.id, self.at, kind, text))
-        return key
+        said = Event(key, session.id, self.at, kind, text, cwd=self._folder(session))
+        self.emit(said)
+        return said
+
+    def _folder(self, session: SessionFacts) -> str:
+        return "" if self.state.cwd == session.cwd else self.state.cwd
 
     def _call(self, row: Row, session: SessionFacts, block: Block) -> None:
         # Some gateways number their calls from zero in every session.
         identity = block.id if len(block.id) > 15 else f"{row.uuid or self._offset}:{block.id}"
         call = Event(key_of(identity), session.id, self.at, "call", outcome="pending")
         call.call_id = block.id[:100]
-        call.cwd = "" if row.cwd == session.cwd else content.label(row.cwd, 1000)
+        call.cwd = self._folder(session)
         branch = row.git_branch
-        call.branch = session.branch if branch == session.branch else content.label(branch)
+        call.branch = session.branch if branch == session.branch else branch_of(branch)
         calls.describe(call, block)
         remember(self.state.open_calls, block.id, call)
         self.emit(call)
@@ -228,19 +250,16 @@ class ClaudeReader(Reader[ClaudeState]):
         counts = message.usage
         if counts is None or message.model == "<synthetic>":
             return
-        key = key_of(message.id or row.uuid or str(self.at), row.request_id or "")
-        known = self.batch.usage.get(key)
-        # Each block of a streamed reply repeats the usage so far.
-        if known is None or known.output <= (counts.output_tokens or 0):
-            self.batch.usage[key] = Usage(
-                key,
-                session.id,
-                (message.model or "")[:100],
-                counts.input_tokens or 0,
-                counts.output_tokens or 0,
-                counts.cache_read_input_tokens or 0,
-                counts.cache_creation_input_tokens or 0,
-            )
+        replies = self.state.replies
+        reply = usage.reply_of(row, message, counts, replies.get(session.id))
+        remember(replies, session.id, reply, limit=32)
+        own, *advisors = usage.usage_of(reply, session.id, message.model or "", counts)
+        own.former = key_of(message.id or row.uuid or str(self.at), row.request_id or "")
+        for each in (own, *advisors):
+            known = self.batch.usage.get(each.key)
+            # Each block of a streamed reply repeats the usage so far.
+            if known is None or known.output <= each.output:
+                self.batch.usage[each.key] = each
 
     def _queue(self, row: Row) -> None:
         """Text typed mid-turn is enqueued, then removed as the model gets it, with no user row."""
@@ -252,7 +271,10 @@ class ClaudeReader(Reader[ClaudeState]):
             words = queued.pop(queued.index(words) if row.content and words in queued else 0)
             if row.operation == "remove" and words and self.state.main:
                 session = self.state.sessions[self.state.main]
-                self.state.steered[words] = self._say(row, session, "prompt", words)
+                said = self._say(row, session, "prompt", words)
+                self.state.steered[key_of(words)] = said.key
+                if self.state.is_relayed:
+                    self.judge_speaker(said, words)
 
     def _attachment(self, row: Row) -> None:
         attached = row.attachment
@@ -261,7 +283,7 @@ class ClaudeReader(Reader[ClaudeState]):
         if attached.command_mode in (None, "prompt") and prompts.is_from_person(attached.origin):
             words = content.prose(prompts.typed(texts_of(attached.prompt)))
             queued = self.state.queued
-            if words in queued and words not in self.state.steered:
+            if words in queued and key_of(words) not in self.state.steered:
                 queued[queued.index(words)] = ""
             if words:
-                self._user(row, self._session_of(row), "prompt", words)
+                self._user(row, self._session_of(row), "prompt", words, as_sent=words)

@@ -25,6 +25,10 @@ class TokenCounts(Struct, gc=False):
     output_tokens: Tokens = 0
     cache_read_input_tokens: Tokens = 0
     cache_creation_input_tokens: Tokens = 0
+    iterations: "list[TokenCounts] | None" = None
+    # Only an iteration has these.
+    type: Any = None
+    model: str | None = None
 
 
 class Message(Struct, gc=False):
@@ -65,6 +69,7 @@ class Row(Struct, rename="camel", gc=False):
     is_compact_summary: Any = False
     is_api_error_message: Any = False
     turn_origin: Any = None
+    prompt_source: Any = None
     origin: Any = None
     plan_content: Raw = Raw()
     tool_denial_by_person: Any = False

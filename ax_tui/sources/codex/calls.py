@@ -1,8 +1,10 @@
 """Follow Codex's calls to their results, through scripts, polls and completed items."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Callable
+from pathlib import PureWindowsPath
 from typing import Any
 
 from ax_tui.core.events import Event, Tool
@@ -185,8 +187,11 @@ def _describe(call: Event, name: str, arguments: dict[str, Any]) -> None:
     call.name = content.label(name, 120)
     if name in _SHELLS:
         call.tool, call.text = "shell", content.command_line(str(command))
-        if folder := arguments.get("workdir"):
-            call.cwd = content.label(folder, 1000)
+        if folder := content.label(arguments.get("workdir"), 1000):
+            is_relative = not (PureWindowsPath(folder).anchor or folder.startswith("~"))
+            call.cwd = (
+                posixpath.normpath(posixpath.join(call.cwd, folder)) if is_relative else folder
+            )
     elif name == "apply_patch":
         files = _PATCHED_FILE.findall(f"\n{arguments.get('input', '')}")
         call.tool, call.text = "edit", content.label("\n".join(files), 2000)

@@ -5,13 +5,14 @@ from typing import Any
 
 from msgspec import Raw
 
-from ax_tui.core.events import Batch, Event, Kind, SessionFacts, Usage, key_of
+from ax_tui.core.events import IMPORTED, Batch, Event, Kind, SessionFacts, Usage, key_of
 from ax_tui.sources import content
+from ax_tui.sources.codex import imports
 from ax_tui.sources.codex.calls import Calls, CallState, item_result
 from ax_tui.sources.codex.rows import Payload, TokenCounts, decode_row
 from ax_tui.sources.files import UUID, Transcript
 from ax_tui.sources.lines import BadLine, seconds, texts_of, value_of
-from ax_tui.sources.reader import Reader
+from ax_tui.sources.reader import Reader, branch_of
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -30,17 +31,20 @@ class CodexState(CallState):
     turn: str = ""
     prompts_in_turn: int = 0
     model: str = ""
-    cwd: str = ""
+    is_relayed: bool = False
     total: TokenCounts | None = None
 
 
 class CodexReader(Reader[CodexState]):
-    VERSION = 2
+    VERSION = 3
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
         super().__init__(transcript, CodexState, saved)
         self._calls = Calls(self.state, self._new_call, self.emit)
         self._offset = 0
+        self._new_prompts: list[Event] = []
+        # The later files of a thread are named THREAD_PART.
+        self._part = "".join(UUID.findall(transcript.name)[1:])
 
     @staticmethod
     def output_in(line: bytes, call_id: str) -> str | None:
@@ -55,7 +59,7 @@ class CodexReader(Reader[CodexState]):
     def take(self) -> tuple[Batch, bytes]:
         batch, saved = super().take()
         for event in batch.events.values():
-            if event.cwd and event.cwd == batch.sessions[event.session].cwd:
+            if not self._part and event.cwd == batch.sessions[event.session].cwd:
                 event.cwd = ""
         return batch, saved
 
@@ -78,9 +82,15 @@ class CodexReader(Reader[CodexState]):
         elif row.type == "turn_context":
             state.model = content.label(payload.model, 100) or state.model
             state.cwd = content.label(payload.cwd, 1000) or state.cwd
+            for prompt in self._new_prompts:  # Older versions write the prompt first.
+                prompt.cwd = state.cwd
             state.sessions[state.main].cwd = state.sessions[state.main].cwd or state.cwd
         elif row.type == "token_usage_record" and payload.usage:
-            self._usage(payload.response_id or f"{state.main}:{offset}", payload.usage)
+            self._usage(
+                payload.response_id or f"{state.main}:{offset}",
+                payload.usage,
+                is_local=not payload.response_id,
+            )
         elif row.type == "compacted":
             self._say("notice", "The conversation was compacted.")
         elif row.type == "session_meta" and payload.id != state.main:
@@ -98,7 +108,7 @@ class CodexReader(Reader[CodexState]):
         session.provider = content.label(meta.model_provider, 100)
         session.interactive = meta.source in ("cli", "vscode")
         if isinstance(meta.git, dict):
-            session.branch = content.label(meta.git.get("branch")) or "HEAD"
+            session.branch = branch_of(meta.git.get("branch")) or "HEAD"
             session.remote = content.label(meta.git.get("repository_url"))
         if isinstance(meta.source, dict) and (origin := meta.source.get("subagent")):
             details = origin if isinstance(origin, dict) else {"other": origin}
@@ -109,11 +119,15 @@ class CodexReader(Reader[CodexState]):
             role = spawn.get("agent_role") or details.get("other")
             session.role = content.label(role, 100) or "sub-agent"
         state.sessions[state.main] = session
+        state.is_relayed = _is_relayed(meta)
         state.has_items = meta.history_mode == "paginated"
         state.first_own_ordinal = meta.subagent_history_start_ordinal or 0
 
     def _response(self, payload: Payload) -> None:
-        kind, call_id = payload.type, payload.call_id or f"{self.state.main}:{self._offset}"
+        kind, call_id = (
+            payload.type,
+            payload.call_id or f"{self.state.main}{self._part}:{self._offset}",
+        )
         if kind in _CALLS:
             name = payload.name or "shell"
             if (payload.namespace or "").startswith("mcp__"):
@@ -150,6 +164,11 @@ class CodexReader(Reader[CodexState]):
             state.turn, state.prompts_in_turn = payload.turn_id or "", 0
             state.in_copied_history &= state.turn[:_UUID7_TIME] < state.main[:_UUID7_TIME]
             state.just_rejected = False
+            self._new_prompts = []
+            if self._is_importing:
+                session = state.sessions[state.main]
+                original = imports.original_of(state.main, self.transcript.path)
+                session.forked_from = session.forked_from or content.label(original, 100) or None
         elif kind == "turn_aborted":
             if payload.reason in (None, "interrupted") and not state.just_rejected:
                 self._say("interrupt", "")
@@ -163,8 +182,13 @@ class CodexReader(Reader[CodexState]):
         else:
             self._calls.completed(item, self._offset)
 
-    def _say(self, kind: Kind, text: str, item_id: str | None = None) -> None:
+    @property
+    def _is_importing(self) -> bool:
+        return self.state.turn.startswith(imports.TURN)
+
+    def _say(self, kind: Kind, as_sent: str, item_id: str | None = None) -> None:
         state = self.state
+        text = imports.words_in(kind, as_sent) if self._is_importing else as_sent
         if kind == "prompt":
             text = content.own_words(text)
             state.prompts_in_turn += 1
@@ -173,15 +197,23 @@ class CodexReader(Reader[CodexState]):
         elif kind == "reply":
             state.just_rejected = False
         text = content.prose(text)
-        if text or kind == "interrupt":
-            # A fork replays its parent's turns under their own ids, with new timestamps.
-            turn = state.turn if len(state.turn) > 15 else f"{state.main}:{self.at}"
-            key = key_of(item_id or f"{turn}:{state.prompts_in_turn}:{text}", kind)
-            self.emit(Event(key, state.main, self.at, kind, text))
+        if not (text or kind == "interrupt"):
+            return
+        # A fork replays its parent's turns under their own ids, with new timestamps.
+        turn = state.turn if len(state.turn) > 15 else f"{state.main}:{self.at}"
+        key = key_of(item_id or f"{turn}:{state.prompts_in_turn}:{text}", kind)
+        said = Event(key, state.main, self.at, kind, text, cwd=state.cwd)
+        if self._is_importing:  # Every import numbers its turns from one.
+            said.key, said.name = key_of(state.main, str(key)), IMPORTED
+        elif kind == "prompt" and state.is_relayed:
+            self.judge_speaker(said, as_sent)
+        self._new_prompts = [*self._new_prompts, said] if kind in ("prompt", "brief") else []
+        self.emit(said)
 
     def _new_call(self, identity: str) -> Event:
-        state = self.state
-        key = key_of(identity if len(identity) > 15 else f"{state.main}:{self._offset}:{identity}")
+        state, self._new_prompts = self.state, []
+        place = f"{state.main}{self._part}:{self._offset}"
+        key = key_of(identity if len(identity) > 15 else f"{place}:{identity}")
         branch = state.sessions[state.main].branch
         return Event(
             key, state.main, self.at, "call", cwd=state.cwd, branch=branch, outcome="pending"
@@ -200,15 +232,36 @@ class CodexReader(Reader[CodexState]):
                 max(0, total.output_tokens - before.output_tokens),
             )
         turn = state.turn if len(state.turn) > 15 else state.main
-        self._usage(f"{turn}:{total.input_tokens}:{total.output_tokens}", last or total)
+        self._usage(
+            f"{turn}:{total.input_tokens}:{total.output_tokens}",
+            last or total,
+            is_local=turn == state.main,
+        )
 
-    def _usage(self, identity: str, counts: TokenCounts) -> None:
-        key, cached = key_of(identity), counts.cached_input_tokens
+    def _usage(self, identity: str, counts: TokenCounts, is_local: bool) -> None:
+        """`is_local` if the identity means something only within this file."""
+        state, key, former = self.state, key_of(identity), 0
+        if self._is_importing or (is_local and self._part):
+            key, former = key_of(state.main, self._part, identity), key
+        if self._is_importing:  # An estimate of the history's length, and no model's reply.
+            counts = TokenCounts()
+        cached = counts.cached_input_tokens
         written = counts.cache_write_input_tokens
         fresh = max(0, counts.input_tokens - cached - written)
         self.batch.usage[key] = Usage(
-            key, self.state.main, self.state.model, fresh, counts.output_tokens, cached, written
+            key, state.main, state.model, fresh, counts.output_tokens, cached, written, former
         )
+
+
+def _is_relayed(meta: Payload) -> bool:
+    """A headless run, or a thread that something other than Codex's own apps began."""
+    originator = content.label(meta.originator).lower() or "codex"
+    return (
+        meta.source in ("exec", "mcp")
+        or meta.thread_source == "automation"
+        or originator.startswith(("codex_exec", "codex_sdk"))
+        or not originator.startswith("codex")
+    )
 
 
 def _arguments(payload: Payload) -> dict[str, Any]:

@@ -1,0 +1,44 @@
+"""A session, its sub-agents, its forks and its copies are one family."""
+
+from ax_tui.store import queues
+from ax_tui.store.database import graph
+
+
+def lineage_of(number: int) -> list[str]:
+    """A session's id, then those of its ancestors, the last of which may have no transcript."""
+    lineage = graph.column("SELECT id FROM session WHERE number = ?", number)
+    sql = "SELECT coalesce(parent, forked_from) FROM session WHERE id = ?"
+    while (above := graph.value(sql, lineage[-1])) and above not in lineage:
+        lineage.append(above)
+    return lineage
+
+
+def join_family(number: int) -> None:
+    lineage = lineage_of(number)
+    if len(lineage) == 1:
+        return
+    condition = "family != ?1 AND family IN (?2, (SELECT family FROM session WHERE id = ?2))"
+    family, own = lineage[-1], lineage[0]
+    moved = graph.column(f"SELECT number FROM session WHERE {condition}", family, own)
+    graph.run_many("UPDATE session SET family = ? WHERE number = ?", ((family, n) for n in moved))
+    queues.session_moved(moved)
+
+
+def note_copy(copy: int, original: int) -> None:
+    graph.rows(
+        """UPDATE session SET forked_from = (SELECT id FROM session WHERE number = ?)
+           WHERE number = ? AND forked_from IS NULL AND parent IS NULL""",
+        original,
+        copy,
+    )
+
+
+def correct_origin(session: str, origin: str | None) -> None:
+    """Whatever descends from the session changes family with it."""
+    sql = "UPDATE session SET forked_from = ?1 WHERE id = ?2 AND forked_from IS NOT ?1"
+    if graph.rows(sql, origin, session).rowcount:
+        sql = "SELECT number FROM session WHERE family = (SELECT family FROM session WHERE id = ?)"
+        members = graph.column(sql, session)
+        families = [(lineage_of(each)[-1], each) for each in members]
+        graph.run_many("UPDATE session SET family = ? WHERE number = ?", families)
+        queues.session_moved(members)
