@@ -19,7 +19,9 @@ _SAVE_SESSION = """
 # Of a Codex thread in several files, the first says where and when it began.
 _SAVE_BEGINNING = """
     UPDATE session SET
-        file = ?2, role = ?3, repository = iif(?4 IN ('', cwd), repository, NULL),
+        file = ?2, role = ?3, clone = iif(?4 IN ('', cwd), clone, NULL),
+        repository = iif(?4 IN ('', cwd), repository, NULL),
+        checkout = iif(?4 IN ('', cwd), checkout, NULL),
         cwd = iif(?4 = '', cwd, ?4), branch = ?5, remote = ?6, interactive = ?7, opened_at = ?8
     WHERE id = ?1 AND (client != 'codex' OR file = ?2 OR opened_at >= ?8)
 """
