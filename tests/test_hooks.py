@@ -9,7 +9,7 @@ import sys
 
 import pytest
 
-from ax_tui.rules.places import Place
+from ax_tui.rules.loading import Start
 from ax_tui.rules.priming import prime
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Experiment
@@ -256,7 +256,7 @@ def test_300_lessons_are_cut_at_whole_lessons_and_only_those_sent_count(world):
         {"experiment": n, "id": str(n), "text": f"Lesson {n}, in full.", **shared}
         for n in range(300)
     ]
-    priming = prime({"budget": 2000, "lessons": lessons}, Place("."), "claude", "none")
+    priming = prime({"budget": 2000, "lessons": lessons}, Start("claude", ".", "none"))
     lines = priming.text.splitlines()[1:]
     assert 1950 < len(priming.text) <= 2000
     assert lines == [f"- Lesson {n}, in full." for n in priming.reached]

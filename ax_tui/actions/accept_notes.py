@@ -4,14 +4,51 @@ from pathlib import Path
 
 from ax_tui.actions.scopes import Target
 from ax_tui.agents import hooks
+from ax_tui.agents.hiding import planned_by
+from ax_tui.agents.starts import usual_starts
+from ax_tui.core import paths
 from ax_tui.core.findings import Form
-from ax_tui.core.paths import tilde
+from ax_tui.core.paths import Client, tilde
 from ax_tui.edits.edit import Edit
+from ax_tui.lessons.audience import only_client
 from ax_tui.proposals import artifacts
 from ax_tui.proposals.queue import ProposalView
+from ax_tui.rules.loading import text_at
 
 
 def notes_for(
+    proposal: ProposalView, form: Form, target: Target, edits: list[Edit], trial: bool
+) -> list[str]:
+    draft, notes = proposal.draft, _about_the_form(proposal, form, target, edits, trial)
+    is_a_line = form == "guidance" and not (trial or draft.fixes or draft.record)
+    only = None if draft.fixes and form == "guidance" else only_client(proposal.lesson, draft)
+    if only:
+        name = paths.CLIENT_NAMES[only]
+        notes.append(f"Only {name} gets this, as it is about {name}'s sandbox or its own tools.")
+    for client in paths.present_clients() if is_a_line else ():
+        if only in (None, client):
+            notes += _left_to_the_hook(proposal, client, target, edits)
+    return notes
+
+
+def _left_to_the_hook(
+    proposal: ProposalView, client: Client, target: Target, edits: list[Edit]
+) -> list[str]:
+    mark, name = artifacts.guidance_mark(proposal.lesson).encode(), paths.CLIENT_NAMES[client]
+    starts = usual_starts(target.checkout, client)
+    if all(mark in text_at(each, planned_by(edits)) for each in starts):
+        return []
+    if only_client(proposal.lesson, proposal.draft):
+        why = "no file with room for it is read by that client alone"
+    elif client == "codex":
+        why = "its guidance would pass its limit, `project_doc_max_bytes`"
+    else:
+        why = "it would not load the line, or other guidance would be lost"
+    when = "" if hooks.are_installed() else ", once you run `ax install`"
+    return [f"{name} does not get this from a file: {why}. The start hook tells it instead{when}."]
+
+
+def _about_the_form(
     proposal: ProposalView, form: Form, target: Target, edits: list[Edit], trial: bool
 ) -> list[str]:
     if proposal.draft.record and form != "hook" and not trial:
@@ -43,6 +80,8 @@ def _about_files(proposal: ProposalView, target: Target, edits: list[Edit]) -> l
         ]
     if target.checkout is None:
         return ["User scope: it applies in every project."]
+    if not edits:
+        return []
     outside = [edit.path for edit in edits if not edit.path.is_relative_to(target.checkout)]
     return [
         "Project scope: other worktrees and clones get this only once it is committed.",

@@ -71,6 +71,6 @@ def after_removal(so_far: Removal, experiment: Experiment | None, by_everyone: b
 def _remove_shared_entries(pending: Pending, checkout: Path, lesson: str) -> None:
     """A teammate's ax wrote these lines, so no journal on this machine can take them back."""
     line = re.compile(rb"(?m)^.*" + re.escape(guidance_mark(lesson).encode()) + rb".*\n?")
-    for file in placement.guidance_files(checkout, list(paths.CLIENTS)):
+    for file in (e for client in paths.CLIENTS for e in placement.candidates(checkout, client)):
         if content := pending.content(file):
             pending.write(file, line.sub(b"", content))

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.agents import placement, shipped_skills
+from ax_tui.agents.hiding import loss_from
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
@@ -15,6 +16,7 @@ from ax_tui.edits.edit import Edit, append_entry, resolved
 from ax_tui.edits.pending import Pending
 from ax_tui.edits.reversal import reversal_of
 from ax_tui.knowledge.fixes import edits_for
+from ax_tui.lessons.audience import only_client
 from ax_tui.proposals import artifacts
 from ax_tui.store.ledger import Experiment
 
@@ -57,24 +59,30 @@ def additions(
     if form == "hook" or draft.record:  # The repository has a record's files already.
         return []
     if draft.fixes and form == "guidance":
-        return edits_for(draft, checkout, Pending(after.edits))
+        edits = edits_for(draft, checkout, Pending(after.edits))
+        if loss := loss_from(edits, checkout, after.edits):
+            raise AxError(
+                f"With this fix, {loss}. Give it another file, or accept it with --form skill."
+            )
+        return edits
+    only = only_client(lesson, draft)
+    clients = [each for each in clients if only in (None, each)]
     if form == "skill":
+        others = [each for each in paths.present_clients() if only not in (None, each)]
         spared = {each.parent.parent for each in leave_alone}
+        spared.update(placement.skill_folders(checkout, others))
         folders = [
             each for each in placement.skill_folders(checkout, clients) if each not in spared
         ]
         return _skill_edits(draft, folders, after)
-    files, entry = (
-        [each for each in placement.guidance_files(checkout, clients) if each not in leave_alone],
-        artifacts.guidance_entry(draft, lesson),
-    )
-    edits = [append_entry(file, after.content_after(file), entry) for file in files]
-    for edit in edits:
-        if artifacts.guidance_mark(lesson).encode() in (edit.before or b""):
+    mark, entry = artifacts.guidance_mark(lesson), artifacts.guidance_entry(draft, lesson)
+    for file in (each for client in clients for each in placement.candidates(checkout, client)):
+        if file not in leave_alone and mark.encode() in (after.content_after(file) or b""):
             raise AxError(
-                f"{paths.tilde(edit.path)} already has an entry for this lesson. Delete that line first."
+                f"{paths.tilde(file)} already has an entry for this lesson. Delete that line first."
             )
-    return edits
+    files = placement.guidance_files(checkout, clients, entry, after.edits, only)
+    return [append_entry(e, after.content_after(e), entry) for e in files if e not in leave_alone]
 
 
 def _skill_edits(draft: Draft, folders: list[Path], after: Removal) -> list[Edit]:

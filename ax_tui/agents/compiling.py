@@ -5,9 +5,11 @@ from typing import Any
 
 import msgspec
 
+from ax_tui.agents.starts import claude_version
 from ax_tui.core import config, paths
 from ax_tui.core.locks import lock
 from ax_tui.experiments.artifact import skill_name
+from ax_tui.lessons.audience import only_client
 from ax_tui.proposals import artifacts
 from ax_tui.proposals.sieve import needles_of
 from ax_tui.rules import clock
@@ -70,6 +72,7 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
             "id": each.lesson,
             "text": " ".join(each.draft.text.split()),
             "scope": _scope(each),
+            "client": only_client(each.lesson, each.draft),
             "mark": artifacts.guidance_mark(each.lesson),
             "said": [" ".join(fix.new.split()) for fix in each.draft.fixes if fix.new.strip()][:1],
             "phases": each.draft.phases,
@@ -82,6 +85,7 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
     return {
         "budget": settings.prime.budget,
         "inline": settings.retros.mode == "inline",
+        "claude_version": claude_version() if lessons else "",
         "lessons": lessons,
     }
 
@@ -93,6 +97,7 @@ def _guard(experiment: Experiment) -> dict[str, Any]:
         "check": check,
         "needles": [[]] if "without" in check["mistake"] else needles_of(check["when"]),
         "scope": _scope(experiment),
+        "client": only_client(experiment.lesson, experiment.draft),
         "reason": artifacts.guard_reason(experiment.draft, experiment.lesson),
     }
 

@@ -1,4 +1,4 @@
-"""Where each client really looks for skills and guidance.
+"""Where to write skills and guidance, so that the clients that should load them do.
 
 `checkout` is None for the user's own set-up.
 """
@@ -6,10 +6,13 @@
 import os
 from pathlib import Path
 
+from ax_tui.agents.hiding import loss_from, planned_by
+from ax_tui.agents.starts import start_in, usual_starts
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
-from ax_tui.edits.edit import content_of, resolved
-from ax_tui.rules.priming import imports_in
+from ax_tui.edits.edit import Edit, append_entry, resolved
+from ax_tui.edits.pending import Pending
+from ax_tui.rules.loading import codex_file, text_at
 
 
 def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
@@ -21,35 +24,57 @@ def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
     return list(dict.fromkeys(resolved(folder / "skills") for folder in folders))
 
 
-def guidance_files(checkout: Path | None, clients: list[Client]) -> list[Path]:
-    """As few files as it takes for every client to read an entry."""
-    files = []
-    if "codex" in clients:
-        folder = checkout or paths.client_folder("codex")
-        override = folder / "AGENTS.override.md"
-        files.append(resolved(override if override.is_file() else folder / "AGENTS.md"))
-    if "claude" in clients:
-        own = resolved(_claude_file(checkout, files))
-        if not set(files) & {own, *_imports_of(own)}:
-            files.append(own)
-    return files
+def guidance_files(
+    checkout: Path | None,
+    clients: list[Client],
+    entry: str,
+    earlier: list[Edit],
+    only: Client | None = None,
+) -> list[Path]:
+    """As few files as it takes for the clients to load an entry, after the `earlier` edits.
+
+    A client gets none if each of its files would hide other guidance, lie past its limit, or show
+    the others what is `only` for it.
+    """
+    others = [each for each in paths.present_clients() if only not in (None, each)]
+    chosen: list[Edit] = []
+
+    def reach(client: Client, edits: list[Edit]) -> int:
+        planned, words = planned_by([*earlier, *edits]), b" ".join(entry.encode().split())
+        return sum(words in text_at(each, planned) for each in usual_starts(checkout, client))
+
+    for client in sorted(clients, reverse=True):  # Codex has no choice, so its file comes first.
+        best = chosen
+        for file in candidates(checkout, client):
+            if reach(client, best) == len(usual_starts(checkout, client)):
+                break
+            edits = [*chosen, append_entry(file, Pending(earlier).content(file), entry)]
+            if (
+                reach(client, edits) > reach(client, best)
+                and not any(reach(each, edits) for each in others)
+                and not loss_from(edits, checkout, earlier)
+            ):
+                best = edits
+        chosen = best
+    return [each.path for each in chosen]
 
 
-def _claude_file(checkout: Path | None, planned: list[Path]) -> Path:
+def point_to(pending: Pending, checkout: Path, clients: list[Client], name: str, line: str) -> None:
+    """Add a line for each client whose guidance does not name this file yet. `{}` is the way to it."""
+    planned, wanted = planned_by(pending.edits), name.lower().encode()
+    unaware = [e for e in clients if wanted not in text_at(start_in(checkout, e), planned).lower()]
+    for file in guidance_files(checkout, unaware, line.format(name), pending.edits):
+        if wanted not in (pending.content(file) or b"").lower():
+            pending.append(file, line.format(os.path.relpath(checkout / name, file.parent)))
+
+
+def candidates(checkout: Path | None, client: Client) -> list[Path]:
+    """The files in which ax may put a client's entry, the best first."""
+    if client == "codex":
+        return [resolved(Path(codex_file(start_in(checkout, client))))]
     if checkout is None:
-        return paths.client_folder("claude") / "CLAUDE.md"
-    for name in ("CLAUDE.md", ".claude/CLAUDE.md"):
-        if (checkout / name).is_file():
-            return checkout / name
+        return [resolved(paths.client_folder(client) / "CLAUDE.md")]
     # Claude Code reads AGENTS.md only while there is no CLAUDE.md, so ax never creates one.
-    shared = checkout / "AGENTS.md"
-    if (shared.is_file() or resolved(shared) in planned) and not (
-        checkout / "CLAUDE.local.md"
-    ).exists():
-        return shared
-    return checkout / ".claude/rules/ax.md"
-
-
-def _imports_of(file: Path) -> list[Path]:
-    names = (os.fsdecode(name) for name in imports_in(content_of(file) or b"") if b"\0" not in name)
-    return [resolved(file.parent / os.path.expanduser(name)) for name in names]
+    files = [checkout / name for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
+    present = [each for each in files if each.is_file()]
+    return [resolved(each) for each in (*present, checkout / ".claude/rules/ax.md")]

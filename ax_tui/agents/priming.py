@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from ax_tui.agents.compiling import primer
+from ax_tui.agents.starts import start_in
 from ax_tui.core import config, paths
 from ax_tui.core.paths import Client
-from ax_tui.rules.places import Place
 from ax_tui.rules.priming import Priming, prime
 
 
@@ -21,6 +21,4 @@ def priming_for(folder: Path, client: Client | None, phase: str | None = None) -
         compiled["lessons"] = own + [each for each in compiled["lessons"] if not each["phases"]]
     # Only the start hook may give out a trial's lesson, as only it records who got it.
     trials = {each["experiment"] for each in compiled["lessons"] if each["trial"]}
-    return prime(
-        compiled, Place(str(folder)), client, str(paths.client_folder(client)), withheld=trials
-    )
+    return prime(compiled, start_in(folder, client), withheld=trials)

@@ -96,6 +96,7 @@ class SessionFacts(Struct):
     interactive: bool | None = None
     opened_at: float = 0.0
     hides_title: bool = False
+    version: str = ""
 
 
 class Batch:

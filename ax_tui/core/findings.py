@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from ax_tui.core.paths import Client
+
 Origin = Literal["person", "outcome", "agent", "imported"]
 Form = Literal["skill", "guidance", "hook"]
 Writer = Literal["agent", "user"]
@@ -184,6 +186,8 @@ class Draft(Struct, omit_defaults=True):
     fixes: list[Fix] = []
     # The id of the team's record that it came from.
     record: str = ""
+    # The one client that this record is for.
+    client: Client | None = None
     # It only corrects a document: it is not primed, listed as a lesson, or judged.
     is_correction: bool = False
     # The sessions in which the fix was seen to work. None where each witness vouches for it.

@@ -11,6 +11,7 @@ from ax_tui.core.text import count, one_line, series
 from ax_tui.doctor.clients import examine_client, has_hooks
 from ax_tui.doctor.damage import damage_in
 from ax_tui.doctor.finding import Finding
+from ax_tui.doctor.guidance import examine_guidance
 from ax_tui.ingest import spool
 from ax_tui.llm import budget
 from ax_tui.llm.asking import backend_named
@@ -40,6 +41,8 @@ def examine() -> Iterator[Finding]:
         yield Finding("transcripts", "No client's folder exists.", paths.where_ax_looked())
     for client in clients:
         yield from examine_client(client)
+        if databases[0].ok:
+            yield examine_guidance(client)
     if any(map(has_hooks, clients)) or (paths.data_folder() / "fired").exists():
         yield _launcher()
     yield _git()

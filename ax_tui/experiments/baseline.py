@@ -13,6 +13,7 @@ from ax_tui.experiments.moments import (
     outing_of,
 )
 from ax_tui.friction.timeline import timeline_of
+from ax_tui.lessons.audience import only_client
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.store.database import graph
 from ax_tui.store.graph import Session, sessions_where
@@ -26,11 +27,14 @@ def baseline_of(
     lesson: str, draft: Draft, scope: list[str], before: float, as_skill: bool
 ) -> list[Outing]:
     """The last opportunities, oldest first. It only reads, so it never waits for an ingest."""
-    tracked = Tracked.of(draft, scope)
+    tracked, only = Tracked.of(draft, scope), only_client(lesson, draft)
     if tracked and not graph.value("SELECT 1 FROM tracked_check WHERE key = ?", tracked.key):
-        moments = [*_from_timelines(tracked, before), *findings_of(lesson, draft, scope)]
+        moments = [*_from_timelines(tracked, before, only), *findings_of(lesson, draft, scope)]
     else:
         moments = moments_of(lesson, draft, scope, skill=draft.name if as_skill else "")
+    if only:
+        theirs = set(graph.column("SELECT id FROM session WHERE client = ?", only))
+        moments = [each for each in moments if each.session in theirs]
     families = by_family(each for each in moments if each.at <= before)
     helped = _helped_earlier(lesson)
     outings = (
@@ -49,7 +53,7 @@ def _helped_earlier(lesson: str) -> set[str]:
     return {each.session for e in undone for each in e.observed.outings if not each.withheld}
 
 
-def _from_timelines(tracked: Tracked, before: float) -> Iterator[Moment]:
+def _from_timelines(tracked: Tracked, before: float, only: str | None) -> Iterator[Moment]:
     """For a scope in which the check has not yet been run."""
     candidates = tracked.candidates()
     wanted, visited, found = set(candidates), set(), 0
@@ -61,7 +65,7 @@ def _from_timelines(tracked: Tracked, before: float) -> Iterator[Moment]:
         seen = [
             Moment(member.id, family, sighting.at, sighting.result)
             for member in sessions_where("family = ?", family)
-            if member.number in wanted
+            if member.number in wanted and only in (None, member.client)
             for sighting in tracked.sightings(timeline_of(member.number))
             if sighting.at <= before
         ]

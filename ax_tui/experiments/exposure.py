@@ -1,10 +1,14 @@
 """Which sessions a fix really reached. One that never saw it says nothing about it."""
 
+import os
 from typing import NamedTuple
 
+from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Absence
+from ax_tui.experiments.guidance import WrittenGuidance
 from ax_tui.experiments.moments import IN_SCOPE
-from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE
+from ax_tui.lessons.audience import only_client
+from ax_tui.rules.loading import AGENTS_WITHOUT_GUIDANCE, same_folder_in
 from ax_tui.store import clones, repositories
 from ax_tui.store.database import array, graph, ledger
 from ax_tui.store.ledger import Experiment
@@ -13,12 +17,15 @@ from ax_tui.store.ledger import Experiment
 class Member(NamedTuple):
     id: str
     family: str
-    client: str
+    client: Client
     checkout: str | None
     role: str
     is_subagent: bool
     started_at: float
     tool_calls: int
+    cwd: str
+    version: str
+    transcript: bytes | None
 
 
 class Exposure:
@@ -28,13 +35,16 @@ class Exposure:
         self._experiment, self._absences = experiment, absences
         self._checkouts = {experiment.checkout, *clones.earlier_paths_of(experiment.checkout or "")}
         rows = graph.rows(
-            f"""SELECT id, family, client, checkout, role, parent NOT NULL, started_at, tool_calls
-                FROM session AS own WHERE {IN_SCOPE} AND NOT EXISTS (
+            f"""SELECT id, family, client, checkout, role, parent NOT NULL, started_at, tool_calls,
+                       cwd, version, (SELECT path FROM source_file WHERE id = own.file)
+                FROM session AS own WHERE {IN_SCOPE} AND ?3 IN ('', client) AND NOT EXISTS (
                     SELECT 1 FROM session WHERE family = own.family AND started_at <= ?2)
                 ORDER BY started_at DESC""",
             array(repositories.current(experiment.repositories)),
             experiment.accepted_at,
+            only_client(experiment.lesson, experiment.draft) or "",
         )
+        self._guidance = WrittenGuidance(experiment)
         self.members = {row[0]: Member(*row) for row in rows}
         self.founders = {each.family: each for each in self.members.values()}
         self._ways = dict(
@@ -71,4 +81,12 @@ class Exposure:
             and (experiment.checkout is None or member.checkout in self._checkouts)
             and not (experiment.form == "guidance" and member.role in AGENTS_WITHOUT_GUIDANCE)
             and not any(each.covers(at) for each in self._absences)
+            and (experiment.form != "guidance" or self._loaded_it(self.founders[member.family]))
+        )
+
+    def _loaded_it(self, founder: Member) -> bool:
+        checkout = self._experiment.checkout
+        folder = checkout and same_folder_in(checkout, founder.cwd, founder.checkout)
+        return self._guidance.is_loaded(
+            founder.client, folder, founder.version, os.fsdecode(founder.transcript or b"")
         )

@@ -5,7 +5,8 @@ from __future__ import annotations
 import json
 
 from ax_tui.hook import files
-from ax_tui.rules.priming import holds_text, read_start
+from ax_tui.rules.loading import read_start
+from ax_tui.rules.priming import holds_text
 from ax_tui.rules.trials import is_withheld
 
 TYPE_CHECKING = False

@@ -19,9 +19,10 @@ MAX_COMMAND = 100_000
 _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
 
 
-def judge(folder: str, payload: Json) -> str | None:
+def judge(folder: str, client: str, payload: Json) -> str | None:
     """The reason to deny this call, if there is one."""
     guards = (files.read_json(f"{folder}/guards.json") or {}).get("guards", ())
+    guards = [each for each in guards if each.get("client") in (None, client)]
     step, cwd = _step(payload), files.cwd_of(payload)
     line = without_quoting(step.text)
     relevant = [g for g in guards if any(all(w in line for w in words) for words in g["needles"])]
@@ -68,7 +69,7 @@ def _step(payload: Json) -> Step:
     name, given = str(payload.get("tool_name")), payload.get("tool_input")
     given = given if isinstance(given, dict) else {}
     command = str(given.get("command", ""))
-    if name == "Bash":
+    if name in ("Bash", "PowerShell"):
         return Step("shell", command, name=name, arguments=given)
     if name == "apply_patch":
         paths = [

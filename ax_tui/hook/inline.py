@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ax_tui.hook.files import Json
 
 TAIL_BYTES = 1 << 19
+_APPS = ("claude-desktop", "claude-vscode")
 REQUEST = (
     "ax asks for a short retro of this session. Use no tools. Reply with only a fenced JSON object with "
     'the keys "tried", "worked", "failed" and "next", each a list of specific one-line items. '
@@ -70,23 +71,37 @@ def _is_interactive(client: str, head: bytes, rows: bytes) -> bool:
         entrypoint = os.environ.get("CLAUDE_CODE_ENTRYPOINT") or (
             recorded and recorded[-1].decode()
         )
-        return entrypoint == "cli"
+        return entrypoint == "cli" or (entrypoint in _APPS and not _runs_under_claude_print())
     return bool(re.search(rb'"source": ?"(?:cli|vscode)"', head)) and not _runs_under_codex_exec()
+
+
+def _runs_under_claude_print() -> bool:
+    """A `claude -p` that is started from an app inherits its entrypoint. The apps stream their input."""
+    if not (process := os.environ.get("CLAUDE_PID")):
+        return False
+    words = _parent_and_arguments(process)
+    return words is None or not any(each.startswith("--input-format") for each in words)
 
 
 def _runs_under_codex_exec() -> bool:
     """`codex exec resume` continues an interactive session, and its rollout does not say so."""
-    import subprocess
-
     process = str(os.getppid())
     for _ in range(6):
-        try:
-            shown = subprocess.run(
-                ["ps", "-o", "ppid=,args=", "-p", process], capture_output=True, timeout=1
-            )
-        except (OSError, subprocess.TimeoutExpired):
+        if (words := _parent_and_arguments(process)) is None:
             return True  # With no way to tell, it is not known to be interactive.
-        process, *argv = os.fsdecode(shown.stdout).split() or ["0"]
+        process, *argv = words or ["0"]
         if argv and os.path.basename(argv[0]).startswith("codex"):
             return not {"exec", "e"}.isdisjoint(argv)
     return False
+
+
+def _parent_and_arguments(process: str) -> list[str] | None:
+    import subprocess
+
+    try:
+        shown = subprocess.run(
+            ["ps", "-ww", "-o", "ppid=,args=", "-p", process], capture_output=True, timeout=1
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return os.fsdecode(shown.stdout).split()

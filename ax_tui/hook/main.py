@@ -7,6 +7,7 @@ import os
 import sys
 
 from ax_tui.hook import files
+from ax_tui.hook.caller import is_another_agent
 from ax_tui.rules import faults
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ def main() -> None:
     folder = os.environ["AX_DATA_DIR"]
     try:
         client, event = sys.argv[2:4]
-        if payload := _payload():
+        if (payload := _payload()) and not is_another_agent(client, payload):
             _handle(folder, client, event, payload)
     except Exception as error:  # noqa: BLE001  # Nothing may reach the agent.
         faults.log(folder, "hook", faults.locate(error))
@@ -47,7 +48,7 @@ def _handle(folder: str, client: str, event: str, payload: Json) -> None:
     if event == "PreToolUse":
         from ax_tui.hook.guard import judge
 
-        if reason := judge(folder, payload):
+        if reason := judge(folder, client, payload):
             _reply_to(event, permissionDecision="deny", permissionDecisionReason=reason)
         return
     # Claude Code also reports a compaction as a sub-agent, of no type.

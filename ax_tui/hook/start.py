@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import os
+
 from ax_tui.hook import files
+from ax_tui.hook.caller import claude_version
+from ax_tui.rules.loading import AGENTS_WITHOUT_GUIDANCE, Start, read_start
 from ax_tui.rules.places import Place
-from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE, holds_text, prime, read_start
+from ax_tui.rules.priming import holds_text, prime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,15 +25,23 @@ def greet(folder: str, primer: Json, payload: Json, record: Json) -> str:
         state["offered"] = everything
     priming = prime(
         primer,
-        Place(files.cwd_of(payload)),
-        record["client"],
-        record["profile"],
+        _start(primer, payload, record),
         already_sent=everything if source == "fork" else offered,
         withheld=_withheld(folder, primer, payload),
         reads_guidance=payload.get("agent_type") not in AGENTS_WITHOUT_GUIDANCE,
     )
     record["reached"] = priming.reached
     return "" if priming.text and _has_inherited(priming.text, payload, record) else priming.text
+
+
+def _start(primer: Json, payload: Json, record: Json) -> Start:
+    folder, version = files.cwd_of(payload), ""
+    if record["client"] == "claude":
+        version = claude_version(payload, primer.get("claude_version", ""))
+        # Its `cwd` follows the agent's `cd`, but guidance comes from where it was started.
+        began = os.environ.get("CLAUDE_PROJECT_DIR")
+        folder = began if began and Place(began).root == Place(folder).root else folder
+    return Start(record["client"], folder, record["profile"], version)
 
 
 def _has_inherited(text: str, payload: Json, record: Json) -> bool:

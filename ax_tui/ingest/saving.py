@@ -22,7 +22,8 @@ _SAVE_BEGINNING = """
         file = ?2, role = ?3, clone = iif(?4 IN ('', cwd), clone, NULL),
         repository = iif(?4 IN ('', cwd), repository, NULL),
         checkout = iif(?4 IN ('', cwd), checkout, NULL),
-        cwd = iif(?4 = '', cwd, ?4), branch = ?5, remote = ?6, interactive = ?7, opened_at = ?8
+        cwd = iif(?4 = '', cwd, ?4), branch = ?5, remote = ?6, interactive = ?7, opened_at = ?8,
+        version = ?9
     WHERE id = ?1 AND (client != 'codex' OR file = ?2 OR opened_at >= ?8)
 """
 
@@ -61,7 +62,8 @@ def _save_session(s: SessionFacts, file: int) -> int:
         *(s.remote, s.interactive, s.opened_at, s.provider, s.hides_title),
     )
     graph.rows(
-        _SAVE_BEGINNING, s.id, file, s.role, s.cwd, s.branch, s.remote, s.interactive, s.opened_at
+        _SAVE_BEGINNING,
+        *(s.id, file, s.role, s.cwd, s.branch, s.remote, s.interactive, s.opened_at, s.version),
     )
     number: int = graph.value("SELECT number FROM session WHERE id = ?", s.id)
     return number

@@ -52,11 +52,9 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
             end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
             title = [] if text.strip() else ["# Lessons", ""]
             pending.append(file, end.join([*title, *_entry(at, review, is_applied)]))
-    for guidance in (
-        placement.guidance_files(checkout, paths.present_clients() or ["codex"]) if reviews else ()
-    ):
-        if file.name.lower().encode() not in (pending.content(guidance) or b"").lower():
-            pending.append(guidance, _POINTER.format(file.name))
+    if reviews:
+        clients = paths.present_clients() or ["codex"]
+        placement.point_to(pending, checkout, clients, file.name, _POINTER)
 
 
 def _entry_for(lesson: str, text: str) -> slice | None:

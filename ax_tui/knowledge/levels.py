@@ -6,14 +6,16 @@ from itertools import groupby
 from pathlib import Path
 
 from ax_tui.agents import placement
+from ax_tui.agents.hiding import planned_by
 from ax_tui.core import paths
 from ax_tui.core.text import count, series
 from ax_tui.edits.pending import Pending
 from ax_tui.knowledge import records
 from ax_tui.knowledge.records import Record, own_path
 from ax_tui.proposals.artifacts import guidance_mark
-from ax_tui.rules.priming import MANUAL, loaded_guidance
+from ax_tui.rules.loading import Start, guides_at
 
+MANUAL = ".ax/MANUAL.md"
 MAX_MANUAL_LINES = 40
 GENERATED = "<!-- Built by ax from records/. Edit those, and run `ax knowledge release`. -->"
 # Built files take both sides of a merge, and are put right the next time that they are built.
@@ -67,7 +69,7 @@ def release(pending: Pending, checkout: Path) -> None:
     own = [
         f"- {each.text}"
         for each in found
-        if each.verdict in _BY_VERDICT and not _is_given(each, pending, checkout)
+        if each.verdict in _BY_VERDICT and not (each.client or _is_given(each, pending, checkout))
     ]
     lines = [*head, *own[: MAX_MANUAL_LINES - len(head) - len(tail) - 1], *tail]
     _write(pending, own_path(checkout, "MANUAL.md"), lines)
@@ -77,10 +79,8 @@ def release(pending: Pending, checkout: Path) -> None:
 
 def load_the_manual(pending: Pending, checkout: Path) -> None:
     """Claude Code imports a path after `@`. Codex has no imports, so the line asks it to read the file."""
-    for file in placement.guidance_files(checkout, list(paths.CLIENTS)):
-        if MANUAL.encode() not in (pending.content(file) or b""):
-            relative = os.path.relpath(own_path(checkout, "MANUAL.md"), file.parent)
-            pending.append(file, f"Before you start, read @{relative} and keep to it.")
+    line = "Before you start, read @{} and keep to it."
+    placement.point_to(pending, checkout, list(paths.CLIENTS), MANUAL, line)
 
 
 def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
@@ -89,13 +89,12 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
         return True
     said = (guidance_mark(record.id).encode(), record.text.rstrip(".").encode())
     for client in paths.CLIENTS:
-        files = [
-            each
-            for each in loaded_guidance(str(checkout), client, os.devnull)
-            if each.startswith(str(checkout))
-        ]
+        guides = guides_at(Start(client, str(checkout), os.devnull), planned_by(pending.edits))
         text = b" ".join(
-            word for each in files for word in (pending.content(Path(each)) or b"").split()
+            word
+            for each in guides
+            if each.path.startswith(f"{checkout}/") and not each.path.endswith(MANUAL)
+            for word in each.loaded.split()
         )
         if not any(each in text for each in said):
             return False
@@ -126,7 +125,7 @@ def _topic(domain: str, topic: str, own: list[Record]) -> list[str]:
         delivery = {"hook": "Guarded", "skill": "Has a skill", "guidance": "Guidance"}[each.form]
         verdict = f"judged {each.verdict}" if each.verdict else "no verdict yet"
         lines += [
-            f"- {each.text}",
+            f"- {f'{paths.CLIENT_NAMES[each.client]} only: ' if each.client else ''}{each.text}",
             f"  {each.reason} {delivery}, {verdict}: [record](../records/{each.id}.toml)",
         ]
     return lines

@@ -12,13 +12,14 @@ from msgspec import Meta, Struct
 from ax_tui.core import times
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
-from ax_tui.core.paths import tilde
+from ax_tui.core.paths import Client, tilde
 from ax_tui.core.text import count
 from ax_tui.edits.edit import resolved
 from ax_tui.edits.pending import Pending
 from ax_tui.friction.bypass import advises_a_bypass
 from ax_tui.knowledge.topics import domain_and_topic
 from ax_tui.knowledge.wording import tidied
+from ax_tui.lessons.audience import only_client
 from ax_tui.proposals.queue import ProposalView
 from ax_tui.rules import clock, schema
 from ax_tui.store.database import ledger
@@ -49,6 +50,7 @@ class Record(Struct, kw_only=True):
     verdict: str = ""
     check: str = ""
     symptom: str = ""
+    client: Client | msgspec.UnsetType = msgspec.UNSET
     provenance: Provenance = msgspec.field(default_factory=Provenance)
 
 
@@ -87,6 +89,7 @@ def record_of(proposal: ProposalView, form: Form) -> Record:
         reason=f"It came up in {count(proposal.sessions, 'session')}{cost}.",
         check=json.dumps(draft.check, ensure_ascii=False) if draft.check else "",
         symptom=draft.symptom,
+        client=only_client(proposal.lesson, draft) or msgspec.UNSET,
         provenance=Provenance(times.local_date(clock.now()), proposal.sessions, origins),
     )
 
@@ -140,4 +143,5 @@ def draft_of(record: Record) -> Draft:
         symptom=record.symptom,
         phases=record.phases,
         record=record.id,
+        client=record.client or None,
     )

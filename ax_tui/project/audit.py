@@ -7,12 +7,13 @@ from typing import Literal
 
 from msgspec import Struct
 
+from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.friction.timeline import Timeline, timeline_of
 from ax_tui.history.evidence import Cited
 from ax_tui.history.scope import IN_SCOPE, Scope
 from ax_tui.rulebook.checks import is_a_known_program
-from ax_tui.rules.priming import AGENTS_WITHOUT_GUIDANCE
+from ax_tui.rules.loading import AGENTS_WITHOUT_GUIDANCE, Start, guides_at, same_folder_in
 from ax_tui.store.database import graph
 
 Status = Literal["broken", "followed", "never_relevant", "not_checkable"]
@@ -41,6 +42,8 @@ class Witness(Struct, frozen=True):
     client: Client
     started_at: float
     timeline: Timeline
+    folder: str | None
+    version: str
 
 
 class History:
@@ -49,24 +52,38 @@ class History:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         rows = graph.rows(
-            f"""SELECT family, client, started_at, number FROM session WHERE {IN_SCOPE} AND tool_calls
-                ORDER BY started_at DESC LIMIT ?5""",
+            f"""SELECT family, client, started_at, number, cwd, checkout, version FROM session
+                WHERE {IN_SCOPE} AND tool_calls ORDER BY started_at DESC LIMIT ?5""",
             *(*scope.values, MAX_SESSIONS),
         ).fetchall()
         self.witnesses = [
-            Witness(family, client, at, timeline_of(number)) for family, client, at, number in rows
+            Witness(family, client, at, timeline_of(number), self._folder(cwd, checkout), version)
+            for family, client, at, number, cwd, checkout, version in rows
         ]
+        self._lines: dict[tuple[Client, str | None, str], dict[str, int]] = {}
+
+    def _folder(self, cwd: str, checkout: str | None) -> str | None:
+        """A session in another worktree had that one's copy of the same files."""
+        return self.scope.checkout and same_folder_in(self.scope.checkout, cwd, checkout)
 
     @property
     def sessions(self) -> int:
         return len({each.family for each in self.witnesses})
 
-    def given(self, clients: list[Client], since: float | None) -> Iterator[Witness]:
-        """Those that had a file which these clients load."""
+    def lines_loaded(self, client: Client, folder: str | None, version: str) -> dict[str, int]:
+        """How many whole lines of each file a session starts with."""
+        if (key := (client, folder, version)) not in self._lines:
+            guides = guides_at(Start(client, folder, str(paths.client_folder(client)), version))
+            self._lines[key] = {e.path: e.loaded.count(b"\n") + (not e.why) for e in guides}
+        return self._lines[key]
+
+    def given(self, file: str, line: int, since: float | None) -> Iterator[Witness]:
+        """Those that loaded this line."""
         return (
             each
             for each in self.witnesses
-            if each.client in clients and each.started_at >= (since or 0)
+            if each.started_at >= (since or 0)
+            if line <= self.lines_loaded(each.client, each.folder, each.version).get(file, 0)
             if each.timeline.role not in AGENTS_WITHOUT_GUIDANCE
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ax_tui.core.files import is_prose
-from ax_tui.core.paths import Client
+from ax_tui.core.paths import CLIENTS
 from ax_tui.core.text import count
 from ax_tui.friction.gates import changes_branch
 from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN, Timeline
@@ -27,10 +27,12 @@ _MARK = re.compile(r"<!-- ax:(\w+) -->")
 
 
 def audit_rules(history: History) -> Iterator[Audited]:
-    for file, clients in guidance_files(history.scope.checkout).items():
+    checkout = history.scope.checkout
+    for file in guidance_files(checkout):
         text, written_at = text_of(file), _line_times(file)
         # A rules file with `paths` is loaded only for those files, which ax cannot see.
         is_always_loaded = "paths" not in front_matter(text)[0]
+        loaded = max(history.lines_loaded(e, checkout, "").get(str(file), 0) for e in CLIENTS)
         for rule in rules_in(text):
             since = written_at.get(rule.line, file.stat().st_mtime) if written_at else None
             checks = checks_for(rule, history.is_a_program) if is_always_loaded else []
@@ -43,7 +45,11 @@ def audit_rules(history: History) -> Iterator[Audited]:
             blank = Audited(
                 "rule", str(file), rule.line, rule.text, tokens, "not_checkable", "", since=since
             )
-            yield _judged(blank, checks, history, clients)
+            if is_always_loaded and rule.line > loaded:
+                detail = "No client loads it: it lies past Codex's `project_doc_max_bytes`."
+                yield replace(blank, tokens=0, status="never_relevant", detail=detail)
+            else:
+                yield _judged(blank, checks, history)
 
 
 def _line_times(file: Path) -> dict[int, float]:
@@ -61,16 +67,14 @@ def _experiment_behind(rule: WrittenRule) -> Experiment | None:
     return None
 
 
-def _judged(
-    blank: Audited, checks: list[RuleCheck], history: History, clients: list[Client]
-) -> Audited:
+def _judged(blank: Audited, checks: list[RuleCheck], history: History) -> Audited:
     if not checks:
         return replace(
             blank, detail="It names no command or file that a session must use or avoid."
         )
     met: dict[str, int] = {}
     broken: dict[str, int] = {}
-    witnesses = list(history.given(clients, blank.since))
+    witnesses = list(history.given(blank.path, blank.line or 0, blank.since))
     for check in checks:
         tracked = Tracked(check.check, "", ())
         for witness in witnesses:

@@ -7,8 +7,7 @@ from pathlib import Path
 from ax_tui.core.findings import Draft
 from ax_tui.core.words import is_negative, keywords
 from ax_tui.friction.speech import preference_in
-from ax_tui.sources.documents import text_of
-from ax_tui.sources.guidance import guidance_files
+from ax_tui.sources.guidance import guidance_texts
 from ax_tui.sources.skills import SkillFile, skills_for
 
 MAX_LINE = 1_000
@@ -51,7 +50,7 @@ class SetUp:
     @cached_property
     def _lines(self) -> list[tuple[Path, str]]:
         """Lines that ax wrote are left out, as their own experiments speak for them."""
-        texts = [(file, text_of(file)) for file in guidance_files(self._checkout)]
+        texts = list(guidance_texts(self._checkout).items())
         texts += [(each.path, each.text) for each in self._skills]
         return [
             (file, line)

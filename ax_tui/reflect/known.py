@@ -9,8 +9,7 @@ from ax_tui.core.text import count, one_line, without_homes
 from ax_tui.proposals.queue import list_proposals, rejection_reason
 from ax_tui.reflect.room import fill
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject
-from ax_tui.sources.documents import text_of
-from ax_tui.sources.guidance import guidance_files
+from ax_tui.sources.guidance import guidance_texts
 from ax_tui.sources.skills import skills_for
 from ax_tui.store import entries
 from ax_tui.store.database import graph
@@ -69,12 +68,8 @@ def guidance(subject: Subject, room: int) -> list[str]:
         while some := list(islice(lines, LINES_AT_A_TIME)):
             yield "\n".join(some)
 
-    files = [
-        path
-        for path, clients in guidance_files(subject.checkout).items()
-        if subject.client in ("", *clients)
-    ]
-    return fill((pieces(str(each), text_of(each)[: 2 * room]) for each in files), room)
+    texts = guidance_texts(subject.checkout, subject.client)
+    return fill((pieces(str(path), text[: 2 * room]) for path, text in texts.items()), room)
 
 
 def retro_notes(subject: Subject, room: int) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from ax_tui.rules.loading import Start, text_at
 from ax_tui.rules.places import Place
 
 TYPE_CHECKING = False
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
     from typing import Any
 
 HEADING = "Lessons from earlier sessions, accepted by the user in ax:"
-MANUAL = ".ax/MANUAL.md"
-AGENTS_WITHOUT_GUIDANCE = ("Explore", "Plan")
 
 
 class Priming:
@@ -33,9 +32,7 @@ class Priming:
 
 def prime(
     primer: dict[str, Any],
-    place: Place,
-    client: str,
-    profile: str,
+    start: Start,
     *,
     already_sent: Container[int] = (),
     withheld: Container[int] = (),
@@ -43,12 +40,17 @@ def prime(
 ) -> Priming:
     """The primer lists lessons best first. One that does not fit the budget is left out whole."""
     priming, lines = Priming(), [HEADING]
-    in_scope = [each for each in primer["lessons"] if place.is_in(each["scope"])]
-    guidance = _guidance(place.root, client, profile) if in_scope and reads_guidance else b""
+    place = Place(start.folder or ".")
+    in_scope = [
+        each
+        for each in primer["lessons"]
+        if place.is_in(each["scope"]) and each.get("client") in (None, start.client)
+    ]
+    guidance = text_at(start) if in_scope and reads_guidance else b""
     room = primer["budget"] - len(HEADING)
     for lesson in in_scope:
         experiment, line = lesson["experiment"], f"- {lesson['text']}"
-        if _is_given(lesson, guidance) or _has_skill(lesson["skill"], place.root, client, profile):
+        if _is_given(lesson, guidance) or _has_skill(lesson["skill"], place.root, start):
             priming.reached[experiment] = "file"
         elif experiment in withheld:
             priming.reached[experiment] = "withheld"
@@ -65,45 +67,13 @@ def prime(
     return priming
 
 
-def loaded_guidance(root: str, client: str, profile: str) -> list[str]:
-    """The guidance files that a client loads in a checkout. Some may not exist."""
-    if client == "codex":
-        overrides = {folder: f"{folder}/AGENTS.override.md" for folder in (profile, root)}
-        return [
-            path if os.path.isfile(path) else f"{folder}/AGENTS.md"
-            for folder, path in overrides.items()
-        ]
-    own = [f"{root}/{name}" for name in ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")]
-    files = [f"{profile}/CLAUDE.md", *own, f"{root}/.claude/rules/ax.md"]
-    # Claude Code reads AGENTS.md when it has no file of its own there, or when that imports it.
-    if not any(map(os.path.isfile, own)) or any(
-        b"AGENTS.md" in imports_in(read_start(path)) for path in own
-    ):
-        files.append(f"{root}/AGENTS.md")
-    return files
-
-
-def imports_in(content: bytes) -> list[bytes]:
-    """The files that a CLAUDE.md pulls in with `@`. Those named in code do not count."""
-    prose = b" ".join(content.removeprefix(b"\xef\xbb\xbf").split(b"`")[::2])
-    return [word[1:].removeprefix(b"./") for word in prose.split() if word.startswith(b"@")]
-
-
-def _guidance(root: str, client: str, profile: str) -> bytes:
-    """With its white space made even, so that wrapped lines can be compared."""
-    loaded = b" ".join(map(read_start, loaded_guidance(root, client, profile)))
-    if client == "claude" and any(each.endswith(MANUAL.encode()) for each in imports_in(loaded)):
-        loaded += b" " + read_start(f"{root}/{MANUAL}")
-    return b" ".join(loaded.split())
-
-
 def _is_given(lesson: dict[str, Any], guidance: bytes) -> bool:
     forms = (lesson["mark"], lesson["text"].rstrip("."), *lesson.get("said", ()))
     return any(each.encode(errors="replace") in guidance for each in forms)
 
 
-def _has_skill(name: str, root: str, client: str, profile: str) -> bool:
-    folders = (profile, f"{root}/{'.claude' if client == 'claude' else '.agents'}")
+def _has_skill(name: str, root: str, start: Start) -> bool:
+    folders = (start.profile, f"{root}/{'.claude' if start.client == 'claude' else '.agents'}")
     return bool(name) and any(
         os.path.isfile(f"{folder}/skills/{name}/SKILL.md") for folder in folders
     )
@@ -111,13 +81,3 @@ def _has_skill(name: str, root: str, client: str, profile: str) -> bool:
 
 def holds_text(transcript: bytes, text: str) -> bool:
     return json.dumps(text, ensure_ascii=False)[1:-1].encode(errors="replace") in transcript
-
-
-def read_start(path: str) -> bytes:
-    if not os.path.isfile(path):
-        return b""
-    try:
-        with open(path, "rb") as file:
-            return file.read(1 << 20)
-    except OSError:
-        return b""

@@ -172,6 +172,12 @@ def last_commits(checkout: str, number: int) -> list[LoggedCommit]:
     return list(read_commits(checkout, run(checkout, "rev-list", f"-{number}", "HEAD").split()))
 
 
+def files_named(checkout: str, pattern: str) -> list[str]:
+    """In any folder, tracked or not, but not ignored."""
+    listed = run(checkout, "ls-files", "-zco", "--exclude-standard", "--", f":(glob)**/{pattern}")
+    return listed.split("\0")[:-1]
+
+
 def line_times(checkout: str, path: str) -> dict[int, float]:
     """When each line of a tracked file was committed. Lines not yet committed are left out."""
     times: dict[int, float] = {}

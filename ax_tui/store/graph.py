@@ -37,6 +37,7 @@ class Session(_Model):
     remote = pw.TextField()
     provider = pw.TextField()
     clone = pw.TextField(null=True)
+    version = pw.TextField()
     repository = pw.TextField(null=True)
     checkout = pw.TextField(null=True)
     interactive = pw.BooleanField(null=True)

@@ -98,6 +98,7 @@ class ClaudeReader(Reader[ClaudeState]):
                 session.forked_from = content.label(origin, 100)
         if not session.cwd and row.cwd:
             session.cwd, session.branch = content.label(row.cwd, 1000), branch_of(row.git_branch)
+        session.version = session.version or content.label(row.version, 40)
         if session.interactive is None and row.entrypoint:
             session.interactive = row.entrypoint == "cli" and session.parent is None
         return session

@@ -62,6 +62,7 @@ class Row(Struct, rename="camel", gc=False):
     cwd: str | None = None
     git_branch: str | None = None
     entrypoint: Any = None
+    version: Any = None
     message: Message | None = None
     is_sidechain: Any = False
     agent_id: str | None = None
