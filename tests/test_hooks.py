@@ -209,13 +209,17 @@ def test_an_order_check_remembers_edits_across_calls(world, repo, guard):
     experiment.save()
     world.ingest()
     session = Codex(repo)
-    assert denial(world, session, "git commit") is None
+    assert denial(world, session, "git commit", "codex") is None
     world.hook(
         "PreToolUse",
         session.payload(tool_name="apply_patch", tool_input={"command": "*** Update File: a.py"}),
+        "codex",
     )
-    assert denial(world, session, "git commit -m a")
-    assert [denial(world, session, each) for each in ("mypy .", "git commit -m b")] == [None, None]
+    assert denial(world, session, "git commit -m a", "codex")
+    assert [denial(world, session, each, "codex") for each in ("mypy .", "git commit -m b")] == [
+        None,
+        None,
+    ]
 
 
 def test_a_lesson_is_told_once_and_to_each_sub_agent(world, repo, guard):

@@ -234,7 +234,7 @@ class TestHooks:
         assert world.hook("PreToolUse", payload)["permissionDecision"] == "deny"
         file = world.settings_file("claude")
         file.write_text(file.read_text().replace("PowerShell|", ""))
-        assert "ax install" in examined(world, "claude hooks")["fix"]
+        assert "ax install" in examined(world, "claude hooks")["detail"]
 
     @pytest.mark.parametrize(
         "own",
