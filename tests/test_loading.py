@@ -93,8 +93,7 @@ def test_an_exact_fix_that_would_hide_guidance_is_refused(world, here):
         "next": "Run ./build.sh before ./deploy.sh",
         "fixes": [{"path": "CLAUDE.md", "new": "- Build first\n"}],
     }
-    world.json("aar", stdin=json.dumps(review))
-    result = world.run("improve", "accept", world.proposals()[0]["sig"], "--yes")
+    result = world.run("aar", "--yes", stdin=json.dumps(review))
     assert "Claude Code would stop loading some of" in " ".join(result.err.split())
     assert "CLAUDE.md" not in tree(here)
 

@@ -61,9 +61,7 @@ def additions(
     if draft.fixes and form == "guidance":
         edits = edits_for(draft, checkout, Pending(after.edits))
         if loss := loss_from(edits, checkout, after.edits):
-            raise AxError(
-                f"With this fix, {loss}. Give it another file, or accept it with --form skill."
-            )
+            raise AxError(f"With this fix, {loss}. Write the fix for another file.")
         return edits
     only = only_client(lesson, draft)
     clients = [each for each in clients if only in (None, each)]
