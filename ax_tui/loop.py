@@ -80,8 +80,10 @@ def _analyse() -> Iterator[None]:
     yield from follow_commits()
     learn_lessons()
     if queues.waiting("receipts"):
+        from ax_tui.knowledge.receipts import redeem_reports
         from ax_tui.reflect.receipts import redeem_receipts  # Rare, and slow to import.
 
+        redeem_reports()
         redeem_receipts()
         learn_lessons()
     read_records()

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from pytest_textual_snapshot import SVGImageExtension
 
+from ax_tui.doctor import switches
 from ax_tui.store import database
 from tests.support import transcripts
 from tests.support.models import ChatServer
@@ -41,6 +42,8 @@ def world(tmp_path, monkeypatch):
     }
     fresh = {"HOME": str(made.home), "AX_HOME": str(made.data), "TZ": "UTC", "LANG": "C.UTF-8"}
     monkeypatch.chdir(made.home)
+    for client in switches.MANAGED:
+        monkeypatch.setitem(switches.MANAGED, client, made.root / "managed")
     transcripts.restart_ids()
     with mock.patch.dict(os.environ, kept | fresh, clear=True):
         time.tzset()

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from ax_tui.sources import git
 from tests.support.transcripts import Claude, day, suite_run
 
 
@@ -164,3 +165,9 @@ def test_an_ordinary_word_is_no_dependency_and_an_old_namesake_is_no_move(world,
     commit(world, here, files | {"package.json": package({}, "debug", "request", "zod")})
     commit(world, here, {"web/cart.py": None, "package.json": package({}, "zod")})
     assert [each["evidence"][:25] for each in drift(world)] == ["`web/cart.py` was deleted"]
+
+
+def test_a_missing_file_of_revisions_to_ignore_is_harmless(world, repo):
+    world.commit(repo, "Add", day(1), ["README.md"])
+    world.git(repo, "config", "blame.ignoreRevsFile", ".git-blame-ignore-revs")
+    assert git.line_times(str(repo), "README.md") == {1: day(1).timestamp()}

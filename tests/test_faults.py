@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.experiments import accepted, work
@@ -86,11 +87,12 @@ def test_a_read_only_folder_can_be_read_and_refuses_a_write(world, repo):
 
 
 @needs_namespaces
-def test_watching_goes_on_at_the_limit_on_watches(world, repo):
+@pytest.mark.parametrize("limit", ["watches", "instances"])
+def test_watching_goes_on_at_a_limit_of_inotify(world, repo, limit):
     first, later = suite_run(repo), suite_run(repo, day(1))
     later.path.rename(world.root / "later")
     printed = isolated(f"""
-        echo 0 >/proc/sys/user/max_inotify_watches
+        echo 0 >/proc/sys/user/max_inotify_{limit}
         "$PYTHON" -m ax_tui ingest --watch & watcher=$!
         trap 'kill $watcher' EXIT
         wait_for() {{ for _ in $(seq 60); do ax sessions show $1 >/dev/null 2>&1 && return; sleep 1; done; false; }}

@@ -121,8 +121,11 @@ def test_a_person_is_asked_once_who_writes_retros(world):
         return shown
 
     assert "20 calls and 500,000 input tokens" in " ".join(answer(b"y\n\n").split())
-    assert world.json("config", "retros.mode")["value"] == "agent"
+    assert world.json("config", "retros.mode")["value"] == "derived"
     assert "Who should" not in answer(b"")
+    (world.data / "config.toml").unlink()
+    assert "Recommended" in answer(b"agent\n")
+    assert world.json("config", "retros.mode")["value"] == "agent"
 
 
 def test_doctor_gives_the_fix_for_each_step_of_the_set_up(world):
@@ -184,7 +187,7 @@ def test_doctor_sees_that_the_hooks_lost_their_launcher(world):
     assert doctor(world)["launcher"]["ok"]
 
 
-@pytest.mark.parametrize("name", ["config.toml", "graph.db"])
+@pytest.mark.parametrize("name", ["config.toml", "graph.db", "ax-hook.sh", "primer.json"])
 def test_a_fault_in_ax_s_own_files_does_not_keep_it_installed(world, name):
     before = tree(world.home)
     world.json("install", "--yes")
@@ -230,3 +233,83 @@ def test_a_shipped_skill_with_other_line_ends_is_still_ax_s(world):
         skill.write_bytes(skill.read_bytes().replace(b"\n", b"\r\n"))
     world.json("uninstall", "--yes")
     assert tree(world.home) == before
+
+
+@pytest.mark.parametrize("content", ["{}", "{}\n"])
+def test_uninstall_keeps_claude_s_state_file_if_it_was_there(world, content):
+    state = world.home / ".claude.json"
+    for is_there in (False, True):
+        if is_there:
+            state.write_text(content)
+        world.json("install", "--yes")
+        world.json("uninstall", "--yes")
+        assert state.exists() == is_there
+    assert state.read_text() == content
+
+
+def test_a_client_s_broken_file_keeps_only_its_own_hooks(world):
+    world.json("install", "--yes")
+    broken = world.settings_file("codex")
+    broken.write_text(broken.read_text()[:-9])
+    result = world.run("uninstall", "--yes")
+    assert (result.code, "hooks.json: line" in result.err) == (1, True)
+    left = {name for name, content in tree(world.home).items() if content}
+    assert left == {".gitconfig", ".codex/hooks.json"}
+    broken.write_text("{")
+    assert world.run("uninstall", "--yes").code == 0
+
+
+def test_a_damaged_backup_is_not_restored(world, settings):
+    world.json("install", "--yes")
+    (backup,) = world.data.glob("backups/*.json")
+    backup.write_text("{")
+    world.json("uninstall", "--yes")
+    assert json.loads(settings.read_text()) == THEIRS
+
+
+def test_an_install_from_a_worktree_is_where_the_clients_look(world, repo, monkeypatch):
+    world.git(repo, "worktree", "add", "-q", linked := world.root / "linked")
+    before = tree(world.home), tree(linked)
+    monkeypatch.chdir(linked)
+    world.json("install", "--scope", "project", "--yes")
+    assert list(json.loads((world.home / ".claude.json").read_text())["projects"]) == [str(repo)]
+    assert "~/code/shop/.codex/hooks.json" in doctor(world)["codex hooks"]["detail"]
+    assert [name for name, each in doctor(world).items() if not each["ok"]] == ["codex trust"]
+    world.json("uninstall", "--scope", "project", "--yes")
+    assert (tree(world.home), tree(linked)) == before
+
+
+@pytest.mark.parametrize(
+    ("client", "name"),
+    [
+        ("claude", "home/code/shop/.claude/settings.json"),
+        ("claude", "home/code/shop/.claude/settings.local.json"),
+        ("claude", "managed/managed-settings.json"),
+        ("codex", "home/.codex/config.toml"),
+        ("codex", "home/code/shop/.codex/config.toml"),
+        ("codex", "managed/managed_config.toml"),
+    ],
+)
+def test_doctor_sees_hooks_that_are_switched_off(world, here, client, name):
+    world.json("install", "--yes")
+    file = world.root / name
+    file.parent.mkdir(exist_ok=True)
+    file.write_text('{"disableAllHooks": true}' if client == "claude" else "features.hooks = false")
+    found = doctor(world)[f"{client} hooks"]
+    assert not found["ok"] and "switched off" in found["detail"] and file.name in found["detail"]
+
+
+def test_a_project_cannot_switch_claude_s_hooks_on_again(world, here):
+    world.settings_file("claude").write_text('{"disableAllHooks": true}')
+    world.json("install", "--yes")
+    (here / ".claude").mkdir()
+    (here / ".claude/settings.json").write_text('{"disableAllHooks": false}')
+    assert "switched off" in doctor(world)["claude hooks"]["detail"]
+
+
+def test_doctor_names_the_other_copy_that_owns_the_hooks(world):
+    world.json("install", "--yes")
+    os.environ["AX_HOME"] = str(world.root / "second")
+    for client in ("claude", "codex"):
+        said = doctor(world)[f"{client} hooks"]["detail"]
+        assert f"another copy of ax, whose folder is {world.data}" in said

@@ -31,17 +31,18 @@ async def test_with_no_history_it_says_where_it_looked_and_offers_the_demo():
     assert pilot.app.return_value == WANTS_THE_DEMO
 
 
-async def test_the_hooks_are_offered_and_installed_after_their_diff(world):
+@pytest.mark.parametrize(("keys", "mode"), [([], "derived"), (["r"], "agent")])
+async def test_the_hooks_are_offered_and_installed_after_their_diff(world, keys, mode):
     async with running(first_key="0") as pilot:
         await until(pilot, "Install the hooks")
         await pilot.press("i")
-        await until(pilot, "This spends your plan")
+        await until(pilot, "Agent retros are recommended")
         assert not world.settings_file("claude").exists()
-        await pilot.press("r", "r", "enter")
+        await pilot.press(*keys, "enter")
         await until(pilot, "Hooks need review")
         await pilot.press("escape")
         await until(pilot, lambda: "Install the hooks" not in screen_text(pilot.app))
-    assert (world.settings_file("claude").exists(), config.load().retros.mode) == (True, "derived")
+    assert (world.settings_file("claude").exists(), config.load().retros.mode) == (True, mode)
 
 
 def test_the_demo_has_each_verdict_and_touches_nothing_of_the_user_s(world):

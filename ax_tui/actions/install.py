@@ -1,11 +1,12 @@
-"""Install ax's hooks, skills and MCP server into the clients, and take them out again."""
+"""Install ax's hooks, skills and MCP server into the clients."""
 
 import time
+from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.agents import hooks, mcp_registration
+from ax_tui.agents import hooks, mcp_registration, worktrees
 from ax_tui.agents.compiling import compile_rules
 from ax_tui.agents.settings_file import SettingsFile
 from ax_tui.agents.shipped_skills import skill_edits
@@ -15,8 +16,8 @@ from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit, content_of
-from ax_tui.edits.splices import digest
+from ax_tui.edits.edit import Edit, resolved
+from ax_tui.edits.splices import Splice, digest
 from ax_tui.rules.places import Place
 from ax_tui.store.ledger import Installation
 
@@ -24,7 +25,7 @@ from ax_tui.store.ledger import Installation
 class InstallPlan(Struct, frozen=True):
     """`files` are all the settings concerned, whether or not they need an edit."""
 
-    files: dict[Client, SettingsFile] = {}
+    files: list[tuple[Client, SettingsFile]] = []
     edits: list[Edit] = []
     notes: list[str] = []
 
@@ -34,7 +35,7 @@ def retro_modes() -> dict[RetroMode, str]:
     limits = config.load().models
     return {
         "agent": (
-            "After a session with real work, your agent writes it in the background. This spends your "
+            "Recommended. After a session with real work, your agent writes it in the background. This spends your "
             f"plan or API credit: at most {limits.daily_calls} calls and "
             f"{limits.daily_input_tokens:,} input tokens a day."
         ),
@@ -46,6 +47,11 @@ def retro_modes() -> dict[RetroMode, str]:
 def has_chosen_a_retro_mode() -> bool:
     config.load()
     return "mode" in config.stored().get("retros", {})
+
+
+def retro_mode_by_default() -> RetroMode:
+    """What Enter picks. Only an explicit choice may turn on a mode that spends."""
+    return config.load().retros.mode
 
 
 def project_at(folder: Path) -> Path:
@@ -60,17 +66,21 @@ def project_at(folder: Path) -> Path:
 def plan_install(
     checkout: Path | None, only: Client | None = None, with_mcp: bool = True
 ) -> InstallPlan:
-    plan = InstallPlan(_settings(checkout, only))
-    for client, settings in plan.files.items():
+    journal.recover()
+    clients, places = clients_meant(only), places_of(checkout)
+    plan = InstallPlan(_settings(clients, places))
+    for client, settings in plan.files:
         if (values := hooks.with_hooks(settings, client)) != settings.values:
             plan.edits.append(settings.edit_to(values))
-    _add_skills(plan, checkout, remove=False)
-    _add_server(plan, checkout, remove=not with_mcp)
+    for edits, notes in (
+        skills(clients, places, remove=False),
+        servers(clients, places, remove=not with_mcp, history=journal.all_splices()),
+    ):
+        plan.edits.extend(edits)
+        plan.notes.extend(notes)
     if checkout:
-        own = [
-            str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in plan.files
-        ]
-        names = ", ".join(own + [".codex/config.toml"] * (with_mcp and "codex" in plan.files))
+        own = [str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in clients]
+        names = ", ".join(own + [".codex/config.toml"] * (with_mcp and "codex" in clients))
         plan.notes.append(
             f"These name files on this machine, so keep {names} and ax's skills out of git."
         )
@@ -82,9 +92,9 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
     config.load()
     hooks.write_launcher()
     afters = {edit.path: edit.after for edit in plan.edits}
-    backups = {s.path: _back_up(client, s) for client, s in plan.files.items() if s.path in afters}
+    backups = {s.path: _back_up(client, s) for client, s in plan.files if s.path in afters}
     with journal.applying(plan.edits, keep=False):
-        for client, settings in plan.files.items():
+        for client, settings in plan.files:
             known = Installation.get_or_none(Installation.path == str(settings.path))
             if known and settings.path not in afters:
                 continue
@@ -103,59 +113,61 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
         config.set_value("retros.mode", mode)
     compile_rules()
     saved = [f"Backed up to {paths.tilde(each)}." for each in backups.values() if each]
-    return saved + ([TRUST_STEP] if "codex" in plan.files else [])
+    return saved + ([TRUST_STEP] if "codex" in dict(plan.files) else [])
 
 
-def plan_uninstall(checkout: Path | None, only: Client | None = None) -> InstallPlan:
-    plan = InstallPlan(_settings(checkout, only))
-    for client, settings in plan.files.items():
-        own = list(hooks.registered(settings))
-        if not own:
-            continue
-        plan.edits.append(_restored(settings) or settings.edit_to(hooks.without_hooks(settings)))
-        if client == "codex" and any(
-            each.group_index + 1 < len(settings.values["hooks"][each.event]) for each in own
-        ):
-            plan.notes.append(
-                "The hooks after ax's move up, so Codex will ask you to trust them again."
-            )
-    _add_skills(plan, checkout, remove=True)
-    _add_server(plan, checkout, remove=True)
-    return plan
-
-
-def _add_skills(plan: InstallPlan, checkout: Path | None, remove: bool) -> None:
-    edits, notes = skill_edits(checkout, list(plan.files), remove)
-    plan.edits.extend(edits)
-    plan.notes.extend(notes)
-
-
-def _add_server(plan: InstallPlan, checkout: Path | None, remove: bool) -> None:
-    for client in plan.files:
-        try:
-            plan.edits.extend(filter(None, [mcp_registration.edit_for(client, checkout, remove)]))
-        except AxError as error:
-            plan.notes.append(
-                f"The MCP server is left as it is for {paths.CLIENT_NAMES[client]}. {error}"
-            )
-
-
-def uninstall(plan: InstallPlan) -> list[str]:
-    """Returns the other settings files that still have ax's hooks. What ax has learned stays."""
-    with journal.applying(plan.edits, keep=False):
-        Installation.delete().where(
-            Installation.path << [str(s.path) for s in plan.files.values()]
-        ).execute()
-    return [each.path for each in Installation.select() if Path(each.path).exists()]
-
-
-def _settings(checkout: Path | None, only: Client | None) -> dict[Client, SettingsFile]:
-    journal.recover()
+def clients_meant(only: Client | None) -> list[Client]:
     clients = [each for each in paths.clients_or_error() if only in (None, each)]
     if not clients:
         raise AxError(f"Found no folder for {only}. Run it once, or leave out --client.")
+    return clients
+
+
+def places_of(checkout: Path | None) -> list[Path | None]:
+    """In a worktree the clients take some settings from the main checkout, so both get them."""
+    return (
+        list(dict.fromkeys([worktrees.main_checkout(checkout), checkout])) if checkout else [None]
+    )
+
+
+def hook_files(clients: list[Client], places: list[Path | None]) -> list[tuple[Client, Path]]:
+    found = ((e, resolved(hooks.settings_path(e, place))) for place in places for e in clients)
+    return list(dict.fromkeys(found))
+
+
+def skills(
+    clients: list[Client], places: list[Path | None], remove: bool
+) -> tuple[list[Edit], list[str]]:
+    found = [skill_edits(place, clients, remove) for place in places]
+    edits = dict.fromkeys(each for edits, _ in found for each in edits)
+    return list(edits), [each for _, notes in found for each in notes]
+
+
+def servers(
+    clients: list[Client], places: list[Path | None], remove: bool, history: list[Splice]
+) -> tuple[list[Edit], list[str]]:
+    edits, notes = {}, []
+    for client, place in product(clients, places):
+        try:
+            if edit := mcp_registration.edit_for(client, place, remove, history):
+                edits[edit.path] = edit
+        except AxError as error:
+            notes.append(
+                f"The MCP server is left as it is for {paths.CLIENT_NAMES[client]}. {error}"
+            )
+    return list(edits.values()), list(dict.fromkeys(notes))
+
+
+def fingerprint(content: bytes) -> str:
+    """Part of a backup's name."""
+    return (digest(content) or "")[:8]
+
+
+def _settings(
+    clients: list[Client], places: list[Path | None]
+) -> list[tuple[Client, SettingsFile]]:
     try:
-        return {each: SettingsFile.read(hooks.settings_path(each, checkout)) for each in clients}
+        return [(each, SettingsFile.read(path)) for each, path in hook_files(clients, places)]
     except AxError as error:
         raise (
             AxError(f"{error} With --client, the other client can go ahead.")
@@ -167,21 +179,8 @@ def _settings(checkout: Path | None, only: Client | None) -> dict[Client, Settin
 def _back_up(client: Client, settings: SettingsFile) -> Path | None:
     if settings.content is None:
         return None
-    name = f"{client}-{time.strftime('%Y%m%d-%H%M%S')}-{(digest(settings.content) or '')[:8]}-{settings.path.name}"
+    name = f"{client}-{time.strftime('%Y%m%d-%H%M%S')}-{fingerprint(settings.content)}-{settings.path.name}"
     backup = paths.data_folder() / "backups" / name
     paths.make_private(backup.parent)
     paths.write_private(backup, settings.content)
     return backup
-
-
-def _restored(settings: SettingsFile) -> Edit | None:
-    """Byte for byte, if nobody has touched the file since the install."""
-    known = Installation.get_or_none(Installation.path == str(settings.path))
-    if known is None or known.digest != digest(settings.content):
-        return None
-    original = content_of(Path(known.backup)) if known.backup else None
-    return (
-        None
-        if known.backup and original is None
-        else Edit(settings.path, settings.content, original)
-    )

@@ -1,25 +1,29 @@
 """Save an after-action review, and write its lesson and its fix plan."""
 
+import os
+from pathlib import Path
+
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ax_tui.actions import accept, stating
+from ax_tui.actions import accept
 from ax_tui.actions.accept import AcceptPlan
-from ax_tui.actions.surroundings import Checkout
-from ax_tui.core.accounts import Review, Reviewed
+from ax_tui.actions.surroundings import Checkout, session_for_a_receipt
+from ax_tui.core import receipts
+from ax_tui.core.accounts import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Writer
-from ax_tui.diary.writing import write_once
+from ax_tui.core.paths import tilde
 from ax_tui.edits import journal
 from ax_tui.edits.edit import Edit
 from ax_tui.edits.pending import Pending
 from ax_tui.history.sessions import SessionView
-from ax_tui.knowledge import lessons_file
+from ax_tui.ingest.places import repository_at
+from ax_tui.knowledge import lessons_file, reporting
 from ax_tui.knowledge.fixes import edits_for
-from ax_tui.knowledge.wording import draft_from
-from ax_tui.lessons.stated import Source
+from ax_tui.knowledge.receipts import ReviewReceipt
 from ax_tui.proposals.queue import ProposalView
-from ax_tui.store import frictions
+from ax_tui.store import database, frictions
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import running_experiments
 
@@ -49,22 +53,16 @@ def save_review(
     keep: bool = True,
 ) -> ReviewPlan:
     """Only ax's own ledger is written, and not even that without `keep`."""
-    draft = replace(draft_from(review.next), fixes=review.fixes)
+    _ensure_not_barred(review, checkout.path)
+    draft = reporting.draft_with_fixes(review)
     is_a_repeat = any(
         (each.draft.fixes, each.checkout) == (review.fixes, str(checkout.path))
         for each in running_experiments()
     )
     has_fixes = not is_a_repeat and bool(edits_for(draft, checkout.path, Pending()))
     session_id = session.id if session else ""
-    source = Source(
-        "person" if author == "user" else "agent",
-        f"From a review: {review.actual}",
-        checkout.repository,
-        session_id,
-    )
     with ledger.writing() as transaction:
-        proposal = stating.propose(draft, source)
-        write_once(Reviewed(proposal.lesson, review), author, session_id or None, review.tags)
+        proposal = reporting.save_review(review, checkout.repository, session_id, author)
         plan = _plan(
             replace(proposal, draft=draft) if has_fixes else proposal,
             checkout,
@@ -73,6 +71,30 @@ def save_review(
         if not keep:
             transaction.rollback()
     return plan
+
+
+def review_by_receipt(review: Review, folder: Path, given: str | None) -> tuple[ReviewPlan, str]:
+    """For a sandbox: the proposal that the receipt will become, and the fixes that accepting it makes."""
+    with database.rehearsing():
+        session = session_for_a_receipt(given, folder)
+        repository, checkout = repository_at(folder)
+        if not (repository and checkout):
+            raise AxError(f"{tilde(folder)} is not in a git checkout. Run this in one.")
+        _ensure_not_barred(review, Path(checkout))
+        edits = edits_for(reporting.draft_with_fixes(review), Path(checkout), Pending())
+        proposal = reporting.propose_review(review, repository, session, "agent")
+    receipt = receipts.issue(ReviewReceipt(review, str(folder), session, proposal.lesson))
+    return ReviewPlan(proposal, edits, []), receipt
+
+
+def _ensure_not_barred(review: Review, checkout: Path) -> None:
+    named = (os.path.expanduser(each.path.replace("\0", "")) for each in review.fixes)
+    for path in (checkout, *(checkout / each for each in named)):
+        if reporting.is_barred(path):
+            raise AxError(
+                f"{tilde(path)} is excluded or forgotten, so a review reads and writes nothing there. "
+                "Nothing was changed; `ax flag` can keep your words."
+            )
 
 
 def _plan(proposal: ProposalView, checkout: Checkout, has_fixes: bool) -> ReviewPlan:

@@ -9,6 +9,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.history.sessions import NoSuchSession, SessionView, find_session, has_sessions
 from ax_tui.ingest.places import repository_at
+from ax_tui.knowledge.reporting import is_barred, unless_barred
 from ax_tui.loop import catch_up
 from ax_tui.store import database
 
@@ -36,9 +37,20 @@ def checkout_or_error(folder: Path) -> Checkout:
 def session_meant(given: str | None) -> SessionView | None:
     """The one named, or else the one that is running this. A first ingest is not waited for."""
     if given and given.strip():
-        return retro.ingested(given.strip())
+        return unless_barred(retro.ingested(given.strip()))
     if (running := retro.running_session()) and has_sessions():
         catch_up(wait=False)
         with contextlib.suppress(NoSuchSession):
-            return find_session(running)
+            return unless_barred(find_session(running))
     return None
+
+
+def session_for_a_receipt(given: str | None, folder: Path) -> str:
+    """Empty for the one that prints it, which may not have been ingested. Any other must be known."""
+    if is_barred(folder):
+        raise AxError(
+            "ax's folder is read-only here, and ax reads no session in this folder, which is excluded or "
+            "forgotten. Run this outside the sandbox, or ask the user to."
+        )
+    given = (given or "").strip()
+    return find_session(given).id if given and given != retro.running_session() else ""

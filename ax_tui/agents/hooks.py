@@ -81,6 +81,15 @@ def is_own(hook: Json) -> bool:
     return f"/{LAUNCHER}" in str(hook.get("command"))
 
 
+def launcher_of(hook: Json) -> str:
+    """The file that one of ax's hooks starts. Each copy of ax has its own."""
+    try:
+        words = shlex.split(str(hook.get("command")))
+    except ValueError:
+        return ""
+    return next((each for each in words if each.endswith(f"/{LAUNCHER}")), "")
+
+
 def registered(settings: SettingsFile) -> Iterator[Registered]:
     return (each for each in every_hook(settings) if is_own(each.hook))
 

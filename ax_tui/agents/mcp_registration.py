@@ -6,13 +6,16 @@ import os
 import re
 import sys
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ax_tui.agents import worktrees
 from ax_tui.agents.settings_file import SettingsFile, refusal
 from ax_tui.core import config, paths
 from ax_tui.core.paths import Client
 from ax_tui.edits.edit import Edit, content_of, resolved
+from ax_tui.edits.splices import Splice, is_made_by_ax
 
 NAME = "ax"
 _OWN_TABLE = re.compile(rf"[ \t]*\[ *mcp_servers *\. *[\"']?{NAME}[\"']? *[.\]]")
@@ -27,13 +30,21 @@ def config_path(client: Client, checkout: Path | None) -> Path:
     return (paths.client_folder("claude") if is_moved else Path.home()) / ".claude.json"
 
 
-def edit_for(client: Client, checkout: Path | None, remove: bool) -> Edit | None:
-    """None if all is as it should be. A server of that name which ax did not add is left alone."""
+def edit_for(
+    client: Client, checkout: Path | None, remove: bool, history: Sequence[Splice] = ()
+) -> Edit | None:
+    """None if all is as it should be. A server of that name which ax did not add is left alone.
+
+    Claude Code's file is deleted only if `history` shows that ax made it.
+    """
     path = config_path(client, checkout)
     real = resolved(path)
-    edit = _for_codex(real, remove) if client == "codex" else _for_claude(real, checkout, remove)
+    if client == "claude":
+        is_own_file = is_made_by_ax(real, history) and not path.is_symlink()
+        return _for_claude(real, checkout, remove, is_own_file)
+    edit = _for_codex(real, remove)
     if edit and edit.after is None and path.is_symlink():  # The link must not be left dangling.
-        return Edit(real, edit.before, b"" if client == "codex" else b"{}\n")
+        return Edit(real, edit.before, b"")
     return edit
 
 
@@ -50,25 +61,48 @@ def _wanted(current: object, remove: bool, own: Json) -> object:
     env |= {"AX_DATA_DIR": str(paths.data_folder()), "AX_CONFIG_FILE": str(paths.config_file())}
     known: Json = current or {}
     start = {"command": sys.executable, "args": ["-P", "-m", "ax_tui", "mcp"]}
-    return known | own | start | {"env": dict(known.get("env") or {}) | env}
+    return (
+        known
+        | own
+        | start
+        | {"env": (theirs if isinstance(theirs := known.get("env"), dict) else {}) | env}
+    )
 
 
-def _for_claude(path: Path, checkout: Path | None, remove: bool) -> Edit | None:
+def _for_claude(path: Path, checkout: Path | None, remove: bool, is_own_file: bool) -> Edit | None:
     settings = SettingsFile.read(path)
-    keys = [*(["projects", str(resolved(checkout))] if checkout else []), "mcpServers"]
-    tables = [copy.deepcopy(settings.values)]
+    values = copy.deepcopy(settings.values)
+    if checkout:
+        project = worktrees.claude_project(checkout)
+        _set_server(path, values, ["projects", str(project)], remove)
+        if resolved(checkout) != project:  # Claude Code never reads an entry for a worktree.
+            _set_server(path, values, ["projects", str(resolved(checkout))], remove=True)
+    else:
+        _set_server(path, values, [], remove)
+    if values == settings.values:
+        return None
+    return (
+        settings.edit_to(values)
+        if values or not is_own_file
+        else Edit(path, settings.content, None)
+    )
+
+
+def _set_server(path: Path, values: Json, under: list[str], remove: bool) -> None:
+    keys, tables = [*under, "mcpServers"], [values]
     for key in keys:
-        tables.append(tables[-1].setdefault(key, {}))
+        tables.append(tables[-1].get(key, {}))
         if not isinstance(tables[-1], dict):
             raise refusal(path, f"{key!r} is not an object")
-    wanted = _wanted(tables[-1].get(NAME), remove, {"type": "stdio"})
-    if wanted == tables[-1].get(NAME):
-        return None
-    tables[-1][NAME] = wanted
+    value = _wanted(tables[-1].get(NAME), remove, {"type": "stdio"})
+    if value == tables[-1].get(NAME):
+        return
     for table, key in zip(tables[::-1], [NAME, *keys[::-1]], strict=True):
-        if not table[key]:
+        if value:
+            table[key] = value
+        else:
             del table[key]
-    return settings.edit_to(tables[0]) if tables[0] else Edit(path, settings.content, None)
+        value = table
 
 
 def _for_codex(path: Path, remove: bool) -> Edit | None:

@@ -93,6 +93,8 @@ def ax(context: click.Context) -> None:
 
 def main() -> None:
     collect_rarely()
+    if not sys.flags.dev_mode:
+        sys.excepthook = _say_what_broke
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -105,6 +107,17 @@ def main() -> None:
         sys.exit(2 if isinstance(error, UsageError) else 1)
     finally:
         _flush_quietly()
+
+
+def _say_what_broke(kind: type[BaseException], error: BaseException, trace: object) -> None:
+    """No check finds every kind of damage, so an error that nothing explains may still be some."""
+    from ax_tui.rules.faults import locate
+
+    click.echo(
+        f"ax: Something unexpected went wrong: {locate(error)}. If `ax doctor --repair` does not "
+        "mend it, please report it. PYTHONDEVMODE=1 shows the details.",
+        err=True,
+    )
 
 
 def _flush_quietly() -> None:

@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import click
+from msgspec.structs import replace
 
 from ax_tui.actions import review as action
 from ax_tui.actions.retro import likely_author
@@ -14,19 +15,22 @@ from ax_tui.cli.options import (
     json_option,
     read_stdin,
     session_option,
-    with_store,
+    with_explained_faults,
     yes_option,
 )
 from ax_tui.cli.scopes import current_folder
+from ax_tui.core import receipts
 from ax_tui.core.accounts import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import count
 from ax_tui.display import shapes
+from ax_tui.edits.edit import Edit
 from ax_tui.history.periods import sessions_in
 from ax_tui.history.scope import Scope
 from ax_tui.history.sessions import SessionView
-from ax_tui.knowledge import reviews
+from ax_tui.knowledge import reporting, reviews
 from ax_tui.lessons.verifier import ensure_specific
+from ax_tui.store import database
 
 
 @click.command("aar")
@@ -34,7 +38,7 @@ from ax_tui.lessons.verifier import ensure_specific
 @yes_option
 @dry_run_option
 @json_option
-@with_store
+@with_explained_faults
 def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Do an after-action review. It asks four questions, or takes JSON on stdin:
 
@@ -42,19 +46,24 @@ def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> 
 
     Example: ax aar --dry-run < review.json
     """
-    checkout, session, is_typed = (
-        checkout_or_error(Path(current_folder())),
-        session_meant(session_id),
-        sys.stdin.isatty(),
-    )
-    if is_typed:
-        session = session or next(iter(sessions_in(Scope(checkout.repository), 1)), None)
-    review = _ask(session) if is_typed else reviews.review_from_json(read_stdin())
+    folder, is_typed = Path(current_folder()), sys.stdin.isatty()
+    if not database.prepare_folder():
+        _in_a_sandbox(_read(None), folder, session_id, dry_run, as_json)
+        return
+    database.open_store()
+    if reporting.is_barred(folder):
+        _in_a_barred_folder(_read(None), dry_run, as_json)
+        return
+    checkout, session = checkout_or_error(folder), session_meant(session_id)
+    if is_typed and session is None:
+        latest = next(iter(sessions_in(Scope(checkout.repository), 1)), None)
+        session = reporting.unless_barred(latest)
+    review = _read(session)
     plan = action.save_review(review, checkout, session, likely_author(is_typed), keep=not dry_run)
     sig = plan.proposal.sig
     try:
         go = output.confirm(
-            plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
+            _shown(plan), plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
         )
     except AxError as error:
         raise type(error)(
@@ -64,29 +73,62 @@ def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> 
         action.write(plan)
     written = list(dict.fromkeys(str(each.path) for each in plan.edits)) if go else []
     if as_json:
-        output.print_json(
-            {
-                "lesson": plan.proposal.lesson,
-                "proposals": [sig],
-                "written": written,
-                "edits": shapes.edits(plan.edits),
-            }
-        )
+        output.print_json(_shape(plan, written))
     elif go:
-        waits = (
-            f" To put it in force: ax improve accept {sig}"
-            if plan.proposal.status == "open"
-            else ""
-        )
-        step = f" To take the fix back: ax improve undo {sig}" if plan.acceptance else waits
+        changed = f"Changed {count(len(written), 'file')}."
+        undo = f" To take the fix back: ax improve undo {sig}"
         output.say(
-            (
-                f"Changed {count(len(written), 'file')}."
-                if written
-                else "This lesson is already written."
-            )
-            + step
+            (changed if written else "This lesson is already written.")
+            + (undo if plan.acceptance else _next_step(plan))
         )
+
+
+def _in_a_sandbox(
+    review: Review, folder: Path, session_id: str | None, dry_run: bool, as_json: bool
+) -> None:
+    plan, receipt = action.review_by_receipt(review, folder, session_id)
+    output.confirm(_shown(plan), plan.notes, yes=False, dry_run=True, as_json=as_json)
+    if as_json:
+        output.print_json(_shape(plan, []) | ({} if dry_run else {"receipt": receipt}))
+    elif not dry_run:
+        output.say(receipts.explained(receipt, "ax aar"))
+        output.say(
+            "No file is changed from a sandbox. The review is saved when ax next reads this session, "
+            f"as `ax ingest` does.{_next_step(plan)}"
+        )
+
+
+def _in_a_barred_folder(review: Review, dry_run: bool, as_json: bool) -> None:
+    if not dry_run:
+        reporting.save_only_the_answers(review, likely_author(sys.stdin.isatty()))
+    output.warn(f"{reporting.BARRED} No file is read or changed, and nothing is proposed.")
+    if as_json:
+        output.print_json({"lesson": None, "proposals": [], "written": [], "edits": []})
+
+
+def _next_step(plan: action.ReviewPlan) -> str:
+    is_open = plan.proposal.status == "open"
+    return f" To put it in force: ax improve accept {plan.proposal.sig}" if is_open else ""
+
+
+def _shape(plan: action.ReviewPlan, written: list[str]) -> dict[str, object]:
+    return {
+        "lesson": plan.proposal.lesson,
+        "proposals": [plan.proposal.sig],
+        "written": written,
+        "edits": shapes.edits(_shown(plan)),
+    }
+
+
+def _shown(plan: action.ReviewPlan) -> list[Edit]:
+    return [
+        replace(each, before=receipts.defused(each.before), after=receipts.defused(each.after))
+        for each in plan.edits
+    ]
+
+
+def _read(session: SessionView | None) -> Review:
+    return _ask(session) if sys.stdin.isatty() else reviews.review_from_json(read_stdin())
 
 
 def _ask(session: SessionView | None) -> Review:

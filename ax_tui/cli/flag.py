@@ -18,6 +18,7 @@ from ax_tui.cli.options import (
     with_explained_faults,
 )
 from ax_tui.cli.scopes import current_folder
+from ax_tui.core import receipts
 from ax_tui.display import shapes
 from ax_tui.knowledge.incidents import GUIDE
 from ax_tui.store import database
@@ -42,20 +43,28 @@ def command(
 
     Example: ax flag "I edited the built file. The user said: always edit the template in src/."
     """
-    from ax_tui.actions.flag import flag
+    from ax_tui.actions.flag import flag, flag_by_receipt
     from ax_tui.actions.retro import likely_author
 
     text = "\n".join([" ".join(words), read_text(file) if file else ""]).strip() or _piped().strip()
     if not text:
         output.print_json({"entries": [], "guide": GUIDE}) if as_json else output.say(GUIDE)
         return
-    database.open_store()
-    done = flag(text, Path(current_folder()), session_id, likely_author(sys.stdin.isatty()), model)
+    folder = Path(current_folder())
+    if database.prepare_folder():
+        database.open_store()
+        done = flag(text, folder, session_id, likely_author(sys.stdin.isatty()), model)
+    else:
+        done = flag_by_receipt(text, folder, session_id)
     for note in done.notes:
         output.warn(note)
     if as_json:
-        output.print_json(shapes.flagged(done))
+        output.print_json(
+            shapes.flagged(done) | ({"receipt": done.receipt} if done.receipt else {})
+        )
         return
+    if done.receipt:
+        output.say(receipts.explained(done.receipt, "ax flag"))
     for each, kind in done.entries.items():
         output.say(f"{each}  {'incident' if kind == 'episodic' else 'learning'}")
     if done.sig:

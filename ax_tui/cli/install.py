@@ -91,6 +91,6 @@ def _ask_who_writes_retros() -> RetroMode:
         [line(), line("Who should write each session's retro?", "bold"), *choices], stderr=True
     )
     chosen: RetroMode = click.prompt(
-        "Retros", type=click.Choice(list(modes)), default="agent", err=True
+        "Retros", type=click.Choice(list(modes)), default=action.retro_mode_by_default(), err=True
     )
     return chosen

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import BinaryIO, ParamSpec, get_args
 
 import click
+import peewee
 
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Phase
@@ -81,6 +82,13 @@ def with_explained_faults(function: Callable[Arguments, None]) -> Callable[Argum
             raise database.explain(error) from error
         except UnicodeEncodeError as error:
             raise UsageError("An argument is not valid UTF-8. Type it again.") from error
+        except (ValueError, TypeError, LookupError, AttributeError, peewee.DoesNotExist) as error:
+            from ax_tui.doctor.damage import damage_as_an_error
+
+            # A stored value of the wrong shape can break anything that reads it.
+            if damage := damage_as_an_error():
+                raise damage from error
+            raise
         finally:
             if problem := database.close_store():
                 click.echo(f"ax: The ledger was not backed up. {problem}", err=True)

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from ax_tui.actions import install as action
+from ax_tui.actions import uninstall as action
 from ax_tui.cli import output
 from ax_tui.cli.install import checkout_for, target_options
 from ax_tui.cli.options import with_explained_faults
+from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client, tilde
 from ax_tui.display import shapes
-from ax_tui.store.database import open_store
 
 
 @click.command("uninstall")
@@ -28,7 +28,6 @@ def command(
 
     Example: ax uninstall --scope project
     """
-    open_store(with_graph=False)  # Damage to the graph must not keep ax installed.
     plan = action.plan_uninstall(checkout_for(scope, repo), client)
     go = output.confirm(
         plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
@@ -37,9 +36,11 @@ def command(
     if as_json:
         written = [str(edit.path) for edit in plan.edits] if go else []
         output.print_json({"written": written, "edits": shapes.edits(plan.edits)})
-    elif go:
+    elif go and not plan.unreadable:
         see = " Mind the notes above." if plan.notes else ""
         output.say(f"Removed ax from the clients.{see}" if plan.edits else "ax has no hooks there.")
+    if plan.unreadable:
+        raise AxError(" ".join([*plan.unreadable, "Only the hooks there are left to remove."]))
     for path in elsewhere:
         output.warn(
             f"Hooks remain in {tilde(path)}. Remove them with --repo DIR, --scope or --client."

@@ -49,8 +49,13 @@ def explained(receipt: str, command: str) -> str:
     )
 
 
+def defused(content: bytes | None) -> bytes | None:
+    """For a file that such a command shows, so that the file cannot pass off a receipt as ax's."""
+    return content and content.replace(MARK.encode(), MARK.replace(":", " ").encode())
+
+
 def printed_by(command_line: str, output: str) -> str | None:
-    """The receipt, only if nothing but `ax retro` or `ax reflect submit` can have printed it."""
+    """The receipt, only if nothing but a command of ax that issues one can have printed it."""
     commands = shell.parse(command_line)
     if any(each.argv == ["cat"] for each in commands) and "<<" not in command_line:
         return None  # With no heredoc, it is passing on a file or another command's output.
@@ -70,7 +75,8 @@ def _prints_only_what_is_typed(command: shell.Command) -> bool:
 def _issues_one(argv: list[str]) -> bool:
     arguments = ax_arguments(argv)
     saves_a_retro = arguments[:1] == ["retro"] and {"show", "list", "write"}.isdisjoint(arguments)
-    return saves_a_retro or arguments[:2] == ["reflect", "submit"]
+    reports = arguments[:1] in (["aar"], ["flag"], ["oops"], ["incident"])
+    return saves_a_retro or reports or arguments[:2] == ["reflect", "submit"]
 
 
 def ax_arguments(argv: list[str]) -> list[str]:

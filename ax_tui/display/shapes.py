@@ -11,7 +11,6 @@ from ax_tui.core.text import reference
 from ax_tui.core.times import iso
 
 if TYPE_CHECKING:
-    from ax_tui.actions.flag import Flagged
     from ax_tui.advisor.answering import Answer
     from ax_tui.advisor.traces import Scored
     from ax_tui.core.events import Event
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from ax_tui.history.recall import Hit
     from ax_tui.history.retros import RetroView
     from ax_tui.history.sessions import SessionView
+    from ax_tui.knowledge.reporting import Flagged
     from ax_tui.project.context import Context
     from ax_tui.proposals.queue import ProposalView, Quote
     from ax_tui.reflect.patterns import Pattern

@@ -5,13 +5,15 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ax_tui.agents import hooks, mcp_registration, trust
+from ax_tui.agents import hooks, mcp_registration, trust, worktrees
 from ax_tui.agents.settings_file import SettingsFile
 from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.core.text import count, series
 from ax_tui.doctor.finding import Finding
+from ax_tui.doctor.switches import switched_off
+from ax_tui.edits.edit import resolved
 from ax_tui.rules import clock
 from ax_tui.rules.places import Place
 from ax_tui.sources.files import Transcript, find_transcripts
@@ -32,7 +34,7 @@ def examine_client(client: Client) -> Iterator[Finding]:
     try:
         files = [SettingsFile.read(path) for path in _settings_paths(client)]
         installed = [each for each in files if any(hooks.registered(each))]
-        yield _registration(client, installed, files)
+        yield _registration(client, installed)
         if installed:
             yield _server(
                 client, None if installed[0] is files[0] else Path(Place(os.getcwd()).root)
@@ -54,21 +56,36 @@ def has_hooks(client: Client) -> bool:
 
 
 def _settings_paths(client: Client) -> list[Path]:
+    """Those that the client reads here, the user's first."""
     here = Place(os.getcwd())
-    checkouts = [None, Path(here.root)] if here.git_folder else [None]
+    root, checkouts = Path(here.root), list[Path | None]([None])
+    if here.git_folder and client == "claude":
+        checkouts += [worktrees.main_checkout(root), root]
+    elif here.git_folder and (root / ".codex").is_dir():
+        checkouts.append(worktrees.main_checkout(root))
     return list(dict.fromkeys(hooks.settings_path(client, each) for each in checkouts))
 
 
-def _registration(
-    client: Client, installed: list[SettingsFile], files: list[SettingsFile]
-) -> Finding:
+def _registration(client: Client, installed: list[SettingsFile]) -> Finding:
     name = f"{client} hooks"
     if not installed:
         return Finding(
             name, "Not installed, so sessions get no lessons or guards.", "Run `ax install`."
         )
-    if any(each.values.get("disableAllHooks") for each in files):
-        return Finding(name, "`disableAllHooks` is on.", "Remove it from the settings.")
+    if switch := switched_off(client, Path(Place(os.getcwd()).root), Path.cwd()):
+        detail = f"They are switched off by `{switch[1]}` in {paths.tilde(switch[0])}."
+        return Finding(name, detail, "Remove that setting.")
+    for settings in installed:
+        launchers = (hooks.launcher_of(each.hook) for each in hooks.registered(settings))
+        own = resolved(hooks.launcher_path())
+        if other := next((e for e in launchers if e and resolved(Path(e)) != own), None):
+            detail = (
+                f"Those in {paths.tilde(settings.path)} belong to another copy of ax, "
+                f"whose folder is {paths.tilde(Path(other).parent)}."
+            )
+            return Finding(
+                name, detail, "Run `ax install` to take them over, or set AX_HOME to that."
+            )
     for settings in installed:
         if hooks.with_hooks(settings, client) != settings.values:
             detail = f"Some in {paths.tilde(settings.path)} are missing or out of date."

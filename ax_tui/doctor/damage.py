@@ -2,9 +2,10 @@
 
 import contextlib
 
+from ax_tui.core.errors import AxError
 from ax_tui.core.text import one_line
 from ax_tui.store import soundness
-from ax_tui.store.database import Database, graph
+from ax_tui.store.database import FAULTS, Database, explain, graph, ledger
 
 
 def damage_in(database: Database, thorough: bool) -> str | None:
@@ -20,4 +21,15 @@ def damage_in(database: Database, thorough: bool) -> str | None:
         return f"its table {table} cannot be read"
     if thorough and database is graph:
         graph.rows("INSERT INTO document_text (document_text) VALUES ('integrity-check')")
+    return None
+
+
+def damage_as_an_error() -> AxError | None:
+    """For the first of the open databases that is damaged."""
+    for each in (ledger, graph):
+        try:
+            if not each.is_closed() and (damage := damage_in(each, thorough=each is ledger)):
+                return explain(Exception(f"it is malformed ({damage})"), each.path)
+        except FAULTS as error:
+            return explain(error, each.path)
     return None

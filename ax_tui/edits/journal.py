@@ -2,8 +2,8 @@
 
 import contextlib
 import os
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations
 from pathlib import Path
 
 import msgspec
@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
 from ax_tui.core.paths import tilde
+from ax_tui.edits import writing
 from ax_tui.edits.edit import Edit, content_of
 from ax_tui.edits.splices import Splice
 from ax_tui.rules import clock
@@ -29,8 +30,7 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
     with lock("edits"):
         _roll_back_unfinished()
         everything = [*first, *edits]
-        for edit in {each.path: each for each in reversed(everything)}.values():
-            _ensure_unchanged(edit)
+        _ensure_possible(everything)
         if first:
             Journal.create(
                 finished=False, splices=as_json(list(map(Splice.of, first))), at=clock.now()
@@ -39,7 +39,7 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
         entry = Journal.create(finished=False, splices=as_json(splices), at=clock.now())
         try:
             for edit in everything:
-                _write(edit)
+                writing.write(edit)
             if any(edit.after is None for edit in everything):
                 emptied = {str(folder) for edit in everything for folder in edit.path.parents}
                 _remove_empty(
@@ -64,6 +64,24 @@ def apply(edits: list[Edit]) -> None:
         pass
 
 
+def apply_unrecorded(edits: list[Edit], own_folders: set[str]) -> None:
+    """With no use of the ledger, for edits that a second run would finish after a crash.
+
+    Those of `own_folders` that the edits leave empty are removed.
+    """
+    with contextlib.ExitStack() as held, contextlib.ExitStack() as undoing:
+        with contextlib.suppress(OSError):
+            held.enter_context(lock("edits"))
+            writing.mend_torn_file()
+        _ensure_possible(edits)
+        for edit in edits:
+            undoing.callback(writing.mend_torn_file)
+            writing.write(edit)
+            undoing.callback(writing.write, Edit(edit.path, edit.after, edit.before))
+        undoing.pop_all()
+    _remove_empty(own_folders & {str(folder) for edit in edits for folder in edit.path.parents})
+
+
 def recover() -> None:
     """Roll back an edit whose process died."""
     if ledger.value("SELECT 1 FROM journal WHERE NOT finished"):
@@ -79,6 +97,18 @@ def all_splices() -> list[Splice]:
     return [splice for entry in Journal.select() for splice in splices_of(entry)]
 
 
+def _ensure_possible(edits: list[Edit]) -> None:
+    for edit in {each.path: each for each in reversed(edits)}.values():
+        _ensure_unchanged(edit)
+    last = [e for e in {each.path: each for each in edits}.values() if e.after and e.path.exists()]
+    for one, other in combinations(last, 2):
+        if one.after != other.after and one.path.samefile(other.path):
+            raise AxError(
+                f"{tilde(one.path)} and {tilde(other.path)} are one file, and would get different edits, "
+                "so nothing was written. Make one a symbolic link to the other, and try again."
+            )
+
+
 def _ensure_unchanged(edit: Edit) -> None:
     if content_of(edit.path) != edit.before:
         raise AxError(
@@ -92,40 +122,16 @@ def _ensure_unchanged(edit: Edit) -> None:
 
 
 def _roll_back_unfinished() -> None:
+    writing.mend_torn_file()
     for entry in list(Journal.select().where(~Journal.finished).order_by(Journal.id.desc())):
         for splice in reversed(splices_of(entry)):
             path = Path(splice.path)
             with contextlib.suppress(OSError):
-                _scratch_for(path).unlink()
+                writing.scratch_for(path).unlink()
             if inverse := splice.exact_inverse(content_of(path) if os.path.isfile(path) else None):
-                _write(inverse)
+                writing.write(inverse)
             _remove_empty(splice.new_folders)
         entry.delete_instance()
-
-
-def _scratch_for(path: Path) -> Path:
-    return path.with_name(f".{path.name}.ax-tmp")
-
-
-def _write(edit: Edit) -> None:
-    path, scratch = edit.path, _scratch_for(edit.path)
-    try:
-        if edit.after is None:
-            path.unlink(missing_ok=True)
-            return
-        path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.unlink(missing_ok=True)
-        with scratch.open("xb") as file:
-            if edit.before is not None:
-                shutil.copymode(path, scratch)
-            file.write(edit.after)
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        raise AxError(
-            f"Cannot write {tilde(path)}: {error.strerror}. Nothing was changed; fix that and try again."
-        ) from error
 
 
 def _remove_empty(folders: Iterable[str]) -> None:

@@ -1,5 +1,6 @@
 """The journal's record of an edit: only the bytes that changed, never a copy of the file."""
 
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -45,3 +46,11 @@ def _shared_start(one: bytes, other: bytes) -> int:
 
 def digest(content: bytes | None) -> str | None:
     return None if content is None else sha256(content).hexdigest()
+
+
+def is_made_by_ax(path: Path, history: Sequence[Splice]) -> bool:
+    """ax created the file, and nobody else wrote to it between that edit and ax's last."""
+    own = [each for each in history if each.path == str(path)]
+    while len(own) > 1 and own[-1].digest_before == own[-2].digest_after is not None:
+        own.pop()
+    return bool(own) and own[-1].digest_before is None

@@ -85,7 +85,9 @@ def state_with_evidence(
 
 
 def _unfed(lesson: str) -> list[str]:
-    return ledger.column("DELETE FROM lesson_source WHERE lesson = ? RETURNING cause", lesson)
+    causes = ledger.column("SELECT cause FROM lesson_source WHERE lesson = ?", lesson)
+    ledger.rows("DELETE FROM lesson_source WHERE lesson = ?", lesson)
+    return causes
 
 
 def _statements_of(lesson: str) -> list[Statement]:

@@ -4,7 +4,7 @@ from functools import cache
 
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Form
-from ax_tui.proposals.backtests import backtest
+from ax_tui.proposals.backtests import backtest, why_no_guard
 from ax_tui.proposals.coverage import SetUp
 from ax_tui.proposals.tracking import Tracked
 from ax_tui.rules import clock
@@ -63,7 +63,8 @@ def _fit_to_set_up(proposal: Proposal, lesson: Lesson, set_up: SetUp) -> None:
     """A rule that the user has already written, and that is still broken, needs a guard."""
     file = set_up.file_that_covers(lesson.draft)
     covered_by = str(file) if file else None
-    form: Form = "hook" if file else lesson.draft.form
+    can_be_a_guard = not why_no_guard(lesson.draft, proposal.backtest)
+    form: Form = "hook" if file and can_be_a_guard else lesson.draft.form
     if (proposal.covered_by, proposal.form) != (covered_by, form):
         proposal.covered_by, proposal.form = covered_by, form
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ax_tui.activity.recording import record_activity
 from ax_tui.core import paths
+from ax_tui.core.receipts import MARK
 from ax_tui.friction import catalogue
 from ax_tui.friction.reflecting import has_read_a_dossier
 from ax_tui.friction.timeline import timeline_of
@@ -46,6 +47,7 @@ def _review(number: int) -> None:
     record_activity(number, timeline)
     if has_read_a_dossier(timeline):
         frictions.mark_reflected(number)
+    if any(each.output.startswith(MARK) for each in timeline.calls):
         queues.add("receipts", [number])
     found = catalogue.find_friction(timeline)
     frictions.replace(number, found)

@@ -182,7 +182,15 @@ def line_times(checkout: str, path: str) -> dict[int, float]:
     """When each line of a tracked file was committed. Lines not yet committed are left out."""
     times: dict[int, float] = {}
     number, is_committed = 0, False
-    blame = ("blame", "--line-porcelain", "--no-textconv", "-w", "--", path)
+    blame = (
+        "blame",
+        "--line-porcelain",
+        "--no-textconv",
+        "--no-ignore-revs-file",
+        "-w",
+        "--",
+        path,
+    )
     for line in run_on_files(checkout, *blame).split("\n"):
         first, _, rest = line.partition(" ")
         if len(first) in (40, 64) and first.isalnum():

@@ -5,8 +5,9 @@ import json
 import os
 import sqlite3
 import threading
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +28,9 @@ FAULTS = (peewee.PeeweeException, sqlite3.Error, *_BAD_VALUE)
 EXPECTED = (AxError, OSError, *FAULTS)
 # For a condition whose parameter is an `array`.
 AMONG = "IN (SELECT value FROM json_each(?))"
+# It has `UPDATE ... FROM`. RETURNING and DROP COLUMN need 3.35, which RHEL 9 and Debian 11 lack.
+OLDEST_SQLITE = (3, 33)
+_EXTENSIONS = {"JSON": "SELECT json('1')", "FTS5": "CREATE VIRTUAL TABLE probe USING fts5(text)"}
 
 Row = TypeVar("Row", bound=peewee.Model)
 
@@ -92,6 +96,7 @@ class Database(peewee.SqliteDatabase):
         return transaction
 
     def attach_file(self, writable: bool) -> None:
+        ensure_capable_sqlite()
         self._file, address = str(self.path), self.path.as_uri()
         if not writable:
             # With no log beside it, SQLite would try to make one unless told that nothing changes.
@@ -128,6 +133,13 @@ class Database(peewee.SqliteDatabase):
         migrations.run(blank, str(_MIGRATIONS / self.name))
         return blank.sqlite
 
+    def attach_copy_of(self, source: sqlite3.Connection) -> None:
+        """In memory, so that whatever is written is lost."""
+        with closing(sqlite3.connect(":memory:")) as held:
+            source.backup(held)
+            self.init(":memory:")
+            held.backup(self.sqlite)
+
     def _migrate(self, latest: int) -> int:
         from playhouse import migrations
 
@@ -151,11 +163,45 @@ graph = Database("graph", synchronous="normal")
 ledger = Database("ledger", synchronous="full")
 
 
+@cache
+def ensure_capable_sqlite() -> None:
+    lacks = ["is too old"] if sqlite3.sqlite_version_info < OLDEST_SQLITE else []
+    with closing(sqlite3.connect(":memory:")) as probe:
+        for name, sql in _EXTENSIONS.items():
+            try:
+                probe.execute(sql)
+            except sqlite3.OperationalError:
+                lacks.append(f"has no {name}")
+    if lacks:
+        raise AxError(
+            f"This Python's SQLite, {sqlite3.sqlite_version}, {' and '.join(lacks)}. ax needs "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later, with JSON and FTS5. Install ax with another "
+            "Python: `uv tool install --managed-python` brings one."
+        )
+
+
 def open_store(with_graph: bool = True) -> None:
     """Call once before anything reads or writes. Each thread then connects on its own."""
     writable = prepare_folder()
     for database in (graph, ledger) if with_graph else (ledger,):
         database.attach_file(writable)
+
+
+@contextmanager
+def rehearsing() -> Iterator[None]:
+    """Where ax's folder is read-only, open the store with a ledger that can be written and is then dropped."""
+    try:
+        for database in (graph, ledger):
+            if not database.path.exists():
+                database.attach_copy_of(database.blank_copy())
+                continue
+            database.attach_file(writable=False)
+            if database is ledger:
+                ledger.attach_copy_of(ledger.sqlite)
+        yield
+    finally:
+        if not ledger.deferred:
+            ledger.close()
 
 
 def _log_a_ledger_lost_for_good() -> None:
@@ -207,6 +253,8 @@ def is_damage(error: BaseException) -> bool:
         "Could not decode",
         "no such table",
         "no such column",
+        "has no column",
+        "values were supplied",
         "constraint failed",
     )
     return isinstance(error, _BAD_VALUE) or any(each in str(error) for each in signs)

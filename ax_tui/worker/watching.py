@@ -56,7 +56,7 @@ def _changes(stop: threading.Event) -> Iterator[None]:
                 if changed or quiet_ms >= RESCAN_SECONDS * 1000:
                     quiet_ms = 0
                     yield
-        except OSError:  # The system's limit on watches, or a folder that has just gone.
+        except (OSError, RuntimeError):  # A limit of inotify, or a folder just gone.
             polling = _existing_roots() == watched
             stop.wait(TICK_MS / 1000)
 

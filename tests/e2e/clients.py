@@ -14,7 +14,10 @@ CLIENTS = ("claude", "codex")
 def install(world, mode):
     """Install, and trust the hooks as Codex's own prompt would."""
     world.json("install", "--retro", mode, "--yes")
-    file = world.settings_file("codex")
+    trust_hooks(world, world.settings_file("codex"))
+
+
+def trust_hooks(world, file):
     with (world.home / ".codex/config.toml").open("a") as config:
         for hook in hooks.registered(SettingsFile.read(file)):
             config.write(

@@ -1,6 +1,7 @@
 """Retros with the real clients. The model is scripted, so these prove plumbing and not quality."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from tests.e2e.clients import (
     transcripts,
 )
 from tests.e2e.rig.mock_model import Call, MockModel, Step
+from tests.test_reviews import REVIEW
 
 ASKED = "Write a retro of"
 RETRO = {"tried": ["Built it"], "worked": ["ls"], "failed": ["nosuchtool"], "next": ["Use ls"]}
@@ -223,3 +225,26 @@ def test_a_codex_retro_goes_to_the_provider_that_the_session_used(world, rig):
     )
     assert (retros(world)[0]["author"], rig.mock.requests) == ("agent", [])
     private.shutdown()
+
+
+def test_a_flag_and_a_review_are_saved_from_codex_s_sandbox(world, rig):
+    install(world, "derived")
+    rig.write("home/.profile", f"PATH={rig.env['PATH']}\n")  # Codex runs a login shell.
+    guidance = rig.write("shop/AGENTS.md", "# Rules\n")
+    fix = {"path": "AGENTS.md", "old": "", "new": "- Compare `svc version` after a deploy."}
+    commands = [
+        f"touch {world.data}/writable",
+        "ax flag 'Fix: Run `make clients` after an API change'",
+        f"ax aar --yes <<'REVIEW'\n{json.dumps(REVIEW | {'fixes': [fix]})}\nREVIEW",
+    ]
+    rig.mock.script["Report"] = [*(shell("codex", each) for each in commands), Step("Done.")]
+    headless(rig, "codex", "Report", sandbox="workspace-write")
+    world.wait_for_worker()
+    assert not (world.data / "writable").exists()
+    (own,) = world.sessions()
+    saved = sorted((e["form"], e["session"]) for e in world.json("diary", "list")["entries"])
+    assert saved == [("incident", own), ("learning", own), ("review", own)]
+    printed = re.search(r"ax (improve accept \w+)", requests(rig, "Report")[-1])[1]
+    assert guidance.read_text() == "# Rules\n"
+    world.json(*printed.split(), "--yes")
+    assert fix["new"] in guidance.read_text()

@@ -4,7 +4,6 @@ from textual.binding import Binding
 
 from ax_tui.actions import install
 from ax_tui.actions.install import InstallPlan
-from ax_tui.core import config
 from ax_tui.core.config import RetroMode
 from ax_tui.display.diffs import edit_lines
 from ax_tui.display.text import Paragraph, line
@@ -13,6 +12,8 @@ from ax_tui.tui.panes.page import Page
 from ax_tui.tui.screens.decisions import choice_line
 from ax_tui.tui.screens.dialog import Dialog
 from ax_tui.tui.widgets.reader import Reader
+
+_ADVICE = "Agent retros are recommended, but they spend credit, so they are yours to choose."
 
 
 class InstallDialog(Dialog[RetroMode]):
@@ -23,15 +24,14 @@ class InstallDialog(Dialog[RetroMode]):
 
     def __init__(self, plan: InstallPlan) -> None:
         self._plan, self._modes = plan, install.retro_modes()
-        self._mode: RetroMode = (
-            config.load().retros.mode if install.has_chosen_a_retro_mode() else "agent"
-        )
+        self._mode = install.retro_mode_by_default()
         super().__init__("Install the hooks and skills", self._lines())
 
     def _lines(self) -> list[Paragraph]:
         return [
             choice_line("Retros", self._modes, self._mode),
             line(self._modes[self._mode]),
+            *([line(_ADVICE)] if self._mode != "agent" else []),
             line(),
             *edit_lines(self._plan.edits, self._plan.notes),
         ]
