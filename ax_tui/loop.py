@@ -10,6 +10,7 @@ from ax_tui.edits import journal
 from ax_tui.experiments.counting import count_opportunities
 from ax_tui.experiments.follow_ups import propose_follow_ups
 from ax_tui.experiments.promotion import promote_procedures
+from ax_tui.forgetting.secrets.stage import redact_what_is_stored
 from ax_tui.forgetting.stage import carry_out_tombstones
 from ax_tui.history.commit_stage import follow_commits
 from ax_tui.history.indexing import index_documents
@@ -62,6 +63,7 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
     journal.recover()
     spool.drain()
     carry_out_tombstones()
+    redact_what_is_stored()
     interval, last = FIRST_ANALYSIS_SECONDS, time.monotonic()
     for _ in load(progress, since):
         yield

@@ -76,6 +76,6 @@ def test_a_key_is_in_no_store_file_export_prompt_or_injection(world, here, serve
         world.json("project", "context"),
     ]
     world.ingest()
-    assert len(server.prompts) >= 3 and "[redacted]" in (here / "AGENTS.md").read_text()
+    assert len(server.prompts) >= 3 and "YOUR_SECRET" in (here / "AGENTS.md").read_text()
     assert BODY[:12].lower() not in str([shown, server.prompts, tree(here)]).lower()
     assert files_that_hold(world, BODY[:12]) == []

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.actions import decide, succession
-from ax_tui.actions.accept_notes import notes_for
+from ax_tui.actions.accept_notes import cautions_about, notes_for
 from ax_tui.actions.bookkeeping import after_removal, before_accepting
 from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.actions.scopes import NoCheckout, Scope, Target, target_for
@@ -88,6 +88,7 @@ def plan_accept(
     notes = [
         *removal.notes,
         *notes_for(proposal, form, target, edits, trial),
+        *cautions_about([*removal.edits, *edits], target),
     ]
     if not proposal.draft.is_correction:
         notes.append(forecast(proposal.draft, _baseline(proposal, form, target, trial), trial))

@@ -9,7 +9,8 @@ from ax_tui.agents.starts import usual_starts
 from ax_tui.core import paths
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client, tilde
-from ax_tui.edits.edit import Edit
+from ax_tui.core.publishing import cautions
+from ax_tui.edits.edit import Edit, resolved
 from ax_tui.lessons.audience import only_client
 from ax_tui.proposals import artifacts
 from ax_tui.proposals.queue import ProposalView
@@ -70,6 +71,18 @@ def _about_the_form(
     return (
         notes if hooks.are_installed() else [*notes, "It does nothing until you run `ax install`."]
     )
+
+
+def cautions_about(edits: list[Edit], target: Target) -> list[str]:
+    """About the lines that a checkout would gain."""
+    added = (
+        line
+        for edit in edits
+        if target.checkout and edit.path.is_relative_to(resolved(target.checkout))
+        for line in edit.diff.split("\n")[2:]
+        if line.startswith("+")
+    )
+    return cautions("\n".join(line[1:] for line in added))
 
 
 def _about_files(proposal: ProposalView, target: Target, edits: list[Edit]) -> list[str]:

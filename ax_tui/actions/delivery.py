@@ -12,6 +12,7 @@ from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.paths import Client, tilde
+from ax_tui.core.publishing import shareable_draft
 from ax_tui.edits.edit import Edit, append_entry, resolved
 from ax_tui.edits.pending import Pending
 from ax_tui.edits.reversal import reversal_of
@@ -58,6 +59,7 @@ def additions(
     """Planned for the files as they will be once `after` is done."""
     if form == "hook" or draft.record:  # The repository has a record's files already.
         return []
+    draft = shareable_draft(draft)
     if draft.fixes and form == "guidance":
         edits = edits_for(draft, checkout, Pending(after.edits))
         if loss := loss_from(edits, checkout, after.edits):

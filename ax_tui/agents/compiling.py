@@ -8,6 +8,7 @@ import msgspec
 from ax_tui.agents.starts import claude_version
 from ax_tui.core import config, paths
 from ax_tui.core.locks import lock
+from ax_tui.core.publishing import shareable
 from ax_tui.experiments.artifact import skill_name
 from ax_tui.lessons.audience import only_client
 from ax_tui.proposals import artifacts
@@ -70,11 +71,13 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
         {
             "experiment": each.id,
             "id": each.lesson,
-            "text": " ".join(each.draft.text.split()),
+            "text": " ".join(shareable(each.draft.text).split()),
             "scope": _scope(each),
             "client": only_client(each.lesson, each.draft),
             "mark": artifacts.guidance_mark(each.lesson),
-            "said": [" ".join(fix.new.split()) for fix in each.draft.fixes if fix.new.strip()][:1],
+            "said": [
+                " ".join(shareable(fix.new).split()) for fix in each.draft.fixes if fix.new.strip()
+            ][:1],
             "phases": each.draft.phases,
             "skill": skill_name(each),
             "guard": _is_a_guard(each),

@@ -118,7 +118,11 @@ class Imported(Struct):
     lessons: dict[str, str]
 
 
-class Tombstone(Struct):
-    """Each entry that was `erased`, with the id of the one before it, so that the chain still joins."""
+class Tombstone(Struct, omit_defaults=True):
+    """Each entry that was `erased`, with the id of the one before it, so that the chain still joins.
+
+    An entry that was `redacted` keeps its id, and here is the id of what it now holds.
+    """
 
     erased: dict[str, str | None]
+    redacted: dict[str, str] = {}

@@ -1,6 +1,5 @@
 """Make untrusted text safe to show, and short enough to read."""
 
-import os
 import re
 
 from ax_tui.core.patterns import lazy
@@ -18,7 +17,6 @@ _ESCAPE = lazy(
 _PLAN = lazy(r"Implement the following plan:\s*#*\s*(.+)")
 _LINK = lazy(r"\[([^\]\n]{1,200})\]\(https?://[^\s)]+\)|(https?://[^\s)]+)")
 CODE_SPAN = lazy(r"(?<!`)(`+) ?([^`].*?) ?(?<!`)\1(?!`)")
-_HOME = lazy(r"(?<![\w/.])/(?:Users|home)/[^/\s]+(?=/)")
 _BACKTICKS = lazy(r"`+")
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
 
@@ -92,11 +90,6 @@ def reference(session: str, turn: int | None) -> str:
     """As `ax sessions show` takes it. Codex's ids begin with the time, so they need more digits."""
     length = 18 if session[14:15] == "7" else 8 if session[8:9] == "-" else 24
     return session[:length] + (f"#{turn}" if turn else "")
-
-
-def without_homes(text: str) -> str:
-    """With `~` for anybody's home folder."""
-    return _HOME.sub("~", text.replace(os.path.expanduser("~/"), "~/"))
 
 
 def has_words(text: str, words: str) -> bool:

@@ -1,8 +1,6 @@
 """Learnings with their incidents, as one signed file."""
 
-import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -11,6 +9,7 @@ from msgspec.structs import replace
 
 from ax_tui.core.accounts import Incident, Learning
 from ax_tui.core.errors import AxError
+from ax_tui.core.publishing import EMAIL, without_homes
 from ax_tui.core.redaction import clean
 from ax_tui.diary import sealing
 from ax_tui.store import entries
@@ -20,9 +19,6 @@ from ax_tui.store.entries import Entry
 FORMAT = 1
 MAX_BYTES = 8 << 20
 CHARACTERS_PER_TOKEN = 4
-_HOME = re.compile(r"(?<![\w./~-])(?:/home|/Users|[A-Z]:\\Users)[/\\][\w.-]+")
-# Not `git@host:path`, and not `package@1.2.x`.
-_EMAIL = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-zA-Z][\w-]*(?:\.[\w-]+)*\.[a-z]{2,}\b")
 
 
 class Pack(Struct, forbid_unknown_fields=True):
@@ -96,8 +92,7 @@ def _copy(entry: Entry, sources: list[Entry] | None = None) -> Entry:
 
 
 def _redacted(text: str) -> str:
-    text = re.sub(rf"(?<![\w./~-]){re.escape(str(Path.home()))}\b", "~", clean(text))
-    return _EMAIL.sub("[email]", _HOME.sub("~", text))
+    return EMAIL.sub("[email]", without_homes(clean(text)))
 
 
 def read_pack(content: bytes) -> Pack:

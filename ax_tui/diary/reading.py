@@ -108,4 +108,6 @@ def _summary(entry: Entry) -> str:
             pack = entry.read_as(accounts.Imported)
             return f"{count(len(pack.lessons), 'learning')} from {pack.signer}"
         case "tombstone":
-            return f"{count(len(entry.read_as(accounts.Tombstone).erased), 'entry', 'entries')} forgotten"
+            stone = entry.read_as(accounts.Tombstone)
+            fate = "forgotten" if stone.erased else "redacted"
+            return f"{count(len(stone.erased or stone.redacted), 'entry', 'entries')} {fate}"

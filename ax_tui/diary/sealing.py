@@ -10,6 +10,7 @@ import msgspec
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
+from ax_tui.store import entries
 from ax_tui.store.entries import Entry
 
 if TYPE_CHECKING:
@@ -87,7 +88,7 @@ def is_signed(purpose: str, content: str, signer: str, signature: str) -> bool:
     return True
 
 
-def _id_of(entry: Entry) -> str:
+def id_of_content(entry: Entry) -> str:
     content = msgspec.structs.asdict(entry)
     del content["id"], content["signature"]
     return content_id(content)
@@ -95,15 +96,28 @@ def _id_of(entry: Entry) -> str:
 
 def sealed(entry: Entry) -> Entry:
     entry = msgspec.structs.replace(entry, signer=own_signer())
-    own_id = _id_of(entry)
+    own_id = id_of_content(entry)
     return msgspec.structs.replace(entry, id=own_id, signature=sign("entry", own_id))
+
+
+def _was_redacted_to(entry: Entry, content: str) -> bool:
+    """Only on the signed word of this machine, or of whoever wrote the entry here."""
+    signers = {own_signer()} if entry.is_imported else {own_signer(), entry.signer}
+    return any(
+        isinstance(redacted := each.body.get("redacted"), dict)
+        and redacted.get(entry.id) == content
+        and each.signer in signers
+        and id_of_content(each) == each.id
+        and is_signed("entry", each.id, each.signer, each.signature)
+        for each in entries.of_form("tombstone")
+    )
 
 
 def fault_in(entry: Entry) -> str | None:
     from dag_cbor.encoding.err import CBOREncodingError
 
     try:
-        if _id_of(entry) != entry.id:
+        if (now := id_of_content(entry)) != entry.id and not _was_redacted_to(entry, now):
             return "its content does not match its id"
     except CBOREncodingError:
         return "its content cannot be encoded"

@@ -1,6 +1,7 @@
 """Add to the diary. Each entry names the one before it, and a signed head names the last."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import msgspec
 
@@ -99,6 +100,20 @@ def erase(doomed: list[Entry]) -> None:
             write(accounts.Tombstone({each.id: each.previous for each in doomed}), "user")
             sql = "DELETE FROM entry WHERE id IN (SELECT value FROM json_each(?))"
             ledger.rows(sql, array(each.id for each in doomed))
+
+
+def redact(masked: list[tuple[Entry, list[str], dict[str, Any]]]) -> None:
+    """Give each entry these tags and this body. A tombstone vouches for those that were sound."""
+    vouched = {}
+    with ledger.writing():
+        for entry, tags, body in masked:
+            if (now := msgspec.structs.replace(entry, tags=tags, body=body)) != entry:
+                if not sealing.fault_in(entry):
+                    vouched[entry.id] = sealing.id_of_content(now)
+                sql = "UPDATE entry SET tags = ?, body = ? WHERE id = ?"
+                ledger.rows(sql, as_json(tags), as_json(body), entry.id)
+        if vouched:
+            write(accounts.Tombstone({}, vouched), "user")
 
 
 def revise_learning(lesson: str, fix: str) -> None:

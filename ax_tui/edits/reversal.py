@@ -28,12 +28,13 @@ class Reversal(Struct, frozen=True):
 
 def reversal_of(journal_id: int) -> Reversal:
     edits, kept, missing = [], [], []
-    for splice in journal.splices_of(Journal.get_by_id(journal_id)):
-        path = resolved(Path(splice.path))
+    for stored in journal.splices_of(Journal.get_by_id(journal_id)):
+        path = resolved(Path(stored.path))
         current = content_of(path)
         if current is None:
             missing.append(path)
             continue
+        splice = _filled_in(stored, current)
         edit = splice.exact_inverse(current)
         if edit is None and splice.adds_entry:
             edit = _without_entry(path, current, splice)
@@ -52,6 +53,16 @@ def reversal_of(journal_id: int) -> Reversal:
         is_spent = edit.after is not None and not edit.after.strip() and _made_by_ax(splice.path)
         edits.append(replace(edit, path=path, after=None if is_spent else edit.after))
     return Reversal(edits, kept, missing)
+
+
+def _filled_in(splice: Splice, current: bytes) -> Splice:
+    """The journal has a zero for each byte of a secret that ax once wrote. The file still has those."""
+    inserted = splice.inserted
+    for line in inserted.splitlines() if b"\0" in inserted else ():
+        words = _words_of(line)
+        if found := re.search(re.escape(words).replace(b"\0", b"."), current):
+            inserted = inserted.replace(words, found[0])
+    return replace(splice, inserted=inserted)
 
 
 def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:

@@ -34,6 +34,15 @@ def remove_from_graph(covers: Covers) -> None:
             _remove_repository(repository)
 
 
+def derive_again(numbers: list[int]) -> None:
+    """Drop all that was made from these sessions' turns, and queue the making of it."""
+    unplaced = set(queues.waiting("places")).intersection(numbers)
+    _queue_what_follows(array(numbers))
+    _remove_what_was_derived(numbers)
+    queues.add("places", unplaced)
+    queues.session_changed(numbers)
+
+
 def _queue_what_follows(numbers: str) -> None:
     sql = f"SELECT DISTINCT tracked FROM sighting WHERE session {AMONG}"
     queues.add("backtests", graph.column(sql, numbers))

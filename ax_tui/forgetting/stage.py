@@ -5,11 +5,12 @@ import shutil
 from ax_tui.core.errors import AxError
 from ax_tui.forgetting.from_graph import remove_from_graph
 from ax_tui.forgetting.from_ledger import remove_from_ledger
+from ax_tui.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.history.commit_stage import follow_commits
 from ax_tui.history.indexing import index_documents
 from ax_tui.retros.stage import review_sessions
 from ax_tui.store import backups, tombstones
-from ax_tui.store.database import graph, ledger
+from ax_tui.store.database import ledger
 
 
 def carry_out_tombstones() -> None:
@@ -21,21 +22,16 @@ def carry_out_tombstones() -> None:
         list(follow_commits())
         remove_from_ledger(each.covers)
     list(index_documents())
-    _wipe_what_was_deleted()
+    _wipe()
     sql = "UPDATE tombstone SET is_carried_out = 1 WHERE name = ? AND at = ?"
     ledger.run_many(sql, ((each.name, each.at) for each in waiting))
 
 
-def _wipe_what_was_deleted() -> None:
-    """A deleted row's bytes stay in the index's segments, in free pages, in the log and in copies."""
-    graph.rows("INSERT INTO document_text (document_text) VALUES ('optimize')")
-    for database in (graph, ledger):
-        database.rows("VACUUM")
-        if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-            raise AxError(
-                f"Another program is reading {database.path}, so what was forgotten cannot be "
-                "wiped from the disk yet. Close it, and run `ax ingest`."
-            )
-    backups.refresh(ledger.sqlite, always=True)
+def _wipe() -> None:
+    if busy := wipe_what_was_deleted():
+        raise AxError(
+            f"Another program is reading {busy.path}, so what was forgotten cannot be "
+            "wiped from the disk yet. Close it, and run `ax ingest`."
+        )
     if backups.damaged_folder().exists():
         shutil.rmtree(backups.damaged_folder())

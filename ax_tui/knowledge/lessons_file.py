@@ -6,6 +6,7 @@ from pathlib import Path
 from ax_tui.agents import placement
 from ax_tui.core import paths, times
 from ax_tui.core.accounts import Review
+from ax_tui.core.publishing import shareable
 from ax_tui.core.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.edits.pending import Pending
 from ax_tui.store import entries
@@ -42,7 +43,7 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
     for at, review in reviews:
         # Bytes that are not UTF-8 are carried through as they are.
         text = (pending.content(file) or b"").decode(errors="surrogateescape")
-        if (span := _entry_for(review.next, text)) is not None:
+        if (span := _entry_for(shareable(review.next), text)) is not None:
             entry = _TAGS.sub(lambda line: _retagged(line, is_applied), text[span], count=1)
             pending.write(
                 file,
@@ -51,7 +52,9 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
         else:
             end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
             title = [] if text.strip() else ["# Lessons", ""]
-            pending.append(file, end.join([*title, *_entry(at, review, is_applied)]))
+            pending.append(
+                file, end.join([*title, *map(shareable, _entry(at, review, is_applied))])
+            )
     if reviews:
         clients = paths.present_clients() or ["codex"]
         placement.point_to(pending, checkout, clients, file.name, _POINTER)

@@ -13,6 +13,7 @@ from ax_tui.core import times
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.paths import Client, tilde
+from ax_tui.core.publishing import shareable_draft
 from ax_tui.core.text import count
 from ax_tui.edits.edit import resolved
 from ax_tui.edits.pending import Pending
@@ -73,7 +74,8 @@ def path_of(checkout: Path, record: str) -> Path:
 
 
 def record_of(proposal: ProposalView, form: Form) -> Record:
-    draft, (domain, topic) = proposal.draft, domain_and_topic(proposal.draft)
+    draft = shareable_draft(proposal.draft)
+    domain, topic = domain_and_topic(draft)
     origins = ledger.column(
         "SELECT DISTINCT origin FROM evidence WHERE lesson = ? ORDER BY 1", proposal.lesson
     )

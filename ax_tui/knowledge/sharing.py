@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.events import id_of
+from ax_tui.core.publishing import shareable_draft
 from ax_tui.edits.pending import Pending
 from ax_tui.knowledge import records
 from ax_tui.knowledge.records import Record
@@ -71,12 +72,10 @@ def import_records(repository: str, found: list[Record]) -> list[str]:
 
 
 def _started_here(record: Record) -> bool:
-    draft = records.draft_of(record)
+    draft = shareable_draft(records.draft_of(record))
     own = [
-        each
+        shareable_draft(each.draft)
         for each in Experiment.select().where(Experiment.lesson == record.id)
         if not each.draft.record
     ]
-    return any(
-        (" ".join(e.draft.text.split()), e.draft.check) == (draft.text, draft.check) for e in own
-    )
+    return any((" ".join(e.text.split()), e.check) == (draft.text, draft.check) for e in own)

@@ -3,8 +3,11 @@
 import re
 from collections import Counter
 
+from msgspec.structs import replace
+
 from ax_tui.core.findings import Change, Draft, Failure, Rule, Witnessed, witnesses
-from ax_tui.core.text import clip, code, one_line, series, slug, without_homes
+from ax_tui.core.publishing import STAND_IN, shareable, without_homes
+from ax_tui.core.text import clip, code, one_line, series, slug
 from ax_tui.core.words import keywords, overlap
 from ax_tui.friction.commands import RUNS_ANOTHER
 from ax_tui.friction.speech import preference_in
@@ -53,7 +56,10 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
     # A script may have been renamed, so the latest session spells a missing word.
     is_missing = cured[0][0].symptom == "bad_subcommand"
     failure, change = next(each for each in cured if is_missing or each[0].start == starts[0])
-    jobs = series([code(" ".join(each)) for each in starts])
+    check = check_for(failures, change)
+    change = replace(change, old=_shareable(change.old), new=_shareable(change.new))
+    failure = replace(failure, start=_shareable(failure.start))
+    jobs = series([code(shareable(" ".join(each))) for each in starts])
     title, mistake = _in_words(failure, change, jobs)
     instruction = title
     reason = f"{mistake} fails here with {_quoted_error(failure, [e for e, _ in cured])}"
@@ -69,6 +75,8 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         examples = [next(e for e, _ in cured if e.start == start) for start in starts]
         errors = dict.fromkeys(_quoted_error(each, [e for e, _ in cured]) for each in examples)
         reason = f"Inside it, a run fails with {' or '.join(errors)}"
+    if any(STAND_IN in each for each in change.new):
+        reason += f". {STAND_IN} stands for a secret: ask the user for it"
     return Draft(
         title=title,
         text=f"{instruction}. {reason}.",
@@ -77,7 +85,7 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         ),
         when=f"before running {code(' '.join(failure.start))}, or when it has just failed",
         steps=[],
-        check=check_for(failures, change),
+        check=check,
         symptom="" if failure.symptom == "work" else failure.signature,
         prefer=OUTSIDE_THE_SANDBOX
         if change.kind == "escalation"
@@ -88,6 +96,10 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         if change.kind == "escalation"
         else "",
     )
+
+
+def _shareable(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(map(shareable, words))
 
 
 def _quoted_error(example: Failure, failures: list[Failure]) -> str:

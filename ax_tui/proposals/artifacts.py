@@ -3,6 +3,7 @@
 import json
 
 from ax_tui.core.findings import Draft, Form
+from ax_tui.core.publishing import shareable
 from ax_tui.core.text import clip, plain
 from ax_tui.friction.check_builders import GUARD_MARK
 from ax_tui.friction.timeline import CHARACTERS_PER_TOKEN
@@ -39,7 +40,7 @@ def context_tokens(draft: Draft, form: Form) -> int:
 def guard_reason(draft: Draft, lesson_id: str) -> str:
     """What the model is told when a guard stops its call."""
     way_out = "If this call really is needed as it is, repeat it unchanged and it will be allowed."
-    return f"{guard_mark(lesson_id)} {' '.join(draft.text.split())} {way_out}"
+    return f"{guard_mark(lesson_id)} {' '.join(shareable(draft.text).split())} {way_out}"
 
 
 def guard_mark(lesson_id: str) -> str:

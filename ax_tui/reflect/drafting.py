@@ -8,8 +8,9 @@ from statistics import median
 from msgspec.structs import replace
 
 from ax_tui.core.findings import Draft, Friction, Witnessed
+from ax_tui.core.publishing import shareable
 from ax_tui.core.redaction import clean
-from ax_tui.core.text import plain, slug, spans_in, without_homes
+from ax_tui.core.text import slug, spans_in
 from ax_tui.core.words import keywords, share_of
 from ax_tui.friction import commands as cmd
 from ax_tui.friction import gates
@@ -35,7 +36,7 @@ def worded(written: Submitted) -> Draft:
     """Each part on one line, and without secrets."""
 
     def tidy(text: str) -> str:
-        return " ".join(without_homes(clean(plain(text))).split())
+        return " ".join(shareable(text).split())
 
     title, text = tidy(written.title).rstrip("."), tidy(written.text)
     steps = [_NUMBER.sub("", each) for each in map(tidy, written.steps) if each]

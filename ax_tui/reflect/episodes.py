@@ -5,7 +5,8 @@ from itertools import takewhile
 from ax_tui.core import times
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Witnessed
-from ax_tui.core.text import clip, one_line, reference, without_homes
+from ax_tui.core.publishing import without_homes
+from ax_tui.core.text import clip, one_line, reference
 from ax_tui.friction import commands as cmd
 from ax_tui.friction.diagnosis import diagnose
 from ax_tui.friction.recovery import is_escalated

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ax_tui.core import times
+from ax_tui.core.publishing import without_homes
 from ax_tui.core.redaction import clean
-from ax_tui.core.text import count, one_line, without_homes
+from ax_tui.core.text import count, one_line
 from ax_tui.proposals.queue import list_proposals, rejection_reason
 from ax_tui.reflect.room import fill
 from ax_tui.reflect.subjects import IN_SUBJECT, Subject

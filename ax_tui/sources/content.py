@@ -11,12 +11,14 @@ from ax_tui.core import receipts
 from ax_tui.core.events import Event, Outcome
 from ax_tui.core.hints import Hints
 from ax_tui.core.patterns import lazy
-from ax_tui.core.redaction import MASK, clean, names_a_secret
-from ax_tui.core.text import clip, head_and_tail, plain
+from ax_tui.core.redaction import MASK, clean, is_a_secret_field
+from ax_tui.core.text import clip, head_and_tail
 
 # Far more than is kept, so that no secret is cut in two before it can be recognised.
 _MARGIN = 20_000
-_LINE_MARGIN = 100
+# Enough for a name on the line before its value. What these open can go on for longer.
+_LINE_MARGIN = 300
+_OPENS_MANY_LINES = ("KEY-----", ": |", ": >", "Private-Lines", "INSERT INTO", "insert into")
 _MAX_ARGUMENTS = 16
 _INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|heartbeat|skill)(?: [^<>\n]*)?>")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
@@ -69,10 +71,12 @@ def bounded(text: str, head: int, tail: int) -> str:
     if len(text) <= head + tail + 2 * _LINE_MARGIN:
         return head_and_tail(clean(text), head, tail)
     end, start = head + _MARGIN, len(text) - tail - _MARGIN
-    if "KEY-----" not in text and "\x1b" not in text:  # No other secret goes over a line's end.
+    if not any(each in text for each in _OPENS_MANY_LINES):
         line_end = text.find("\n", head + _LINE_MARGIN, end)
-        end = end if line_end < 0 else line_end
-        start = max(start, text.rfind("\n", max(0, start), len(text) - tail - _LINE_MARGIN))
+        line_start = text.rfind("\n", max(0, start), len(text) - tail - _LINE_MARGIN)
+        near = head_and_tail(text, max(line_end, 0) or end, len(text) - max(start, line_start))
+        if clean(near) == near:  # A mask would draw in text from the margin.
+            return head_and_tail(near, head, tail)
     return head_and_tail(clean(head_and_tail(text, end, len(text) - start)), head, tail)
 
 
@@ -117,7 +121,7 @@ def arguments_of(given: Mapping[str, Any], without: frozenset[str]) -> dict[str,
     for name, value in given.items():
         if name in without or value is None or len(kept) == _MAX_ARGUMENTS:
             continue
-        if names_a_secret(name):
+        if is_a_secret_field(name, given):
             value = MASK
         elif not isinstance(value, bool | int | float):
             text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -162,10 +166,9 @@ def _excerpt(output: str) -> str:
     """The head and the tail, and the first error lines between them, which are often the cause."""
     if len(output) <= 3 * _WINDOW:
         return clean(output)
-    text = head_and_tail(output, 40_000, 40_000)
-    middle = (clean(text) if "KEY-----" in text else plain(text))[_WINDOW:-_WINDOW]
-    causes = [clip(clean(line), 200) for line in _first_errors(middle)]
-    ends = bounded(output, _WINDOW, _WINDOW)
+    text = bounded(output, 40_000, 40_000)
+    causes = [clip(line, 200) for line in _first_errors(text[_WINDOW:-_WINDOW])]
+    ends = head_and_tail(text, _WINDOW, _WINDOW)
     return (
         "\n".join([ends[:_WINDOW], "…", *causes, "…", ends[-_WINDOW:]])
         if len(ends) > 2 * _WINDOW

@@ -1,0 +1,1 @@
+"""Redact what is stored again, once, after redaction has learnt to find more."""
