@@ -199,7 +199,7 @@ def _soon_after(text: str, end: int, strength: Strength) -> Span | None:
     near = _NEARBY.match(text, end)
     if not near or not (look := look_of(word := near["word"])):
         return None
-    if look < Look.RANDOM and (look < Look.MIXED or len(words_in(word)) < len(word) / 3):
+    if look < Look.RANDOM and (look < Look.MIXED or len(words_in(word)) < 0.4 * len(word)):
         return None
     may_be_a_hash = word.islower() and (strength < Strength.PASSWORD or len(word) in (12, 40, 64))
     return None if may_be_a_hash or word.isdigit() else near.span("word")
