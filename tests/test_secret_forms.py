@@ -45,7 +45,7 @@ def test_a_weak_password_and_nothing_else_is_masked_where_only_data_can_stand(fo
 def test_forms_that_were_not_tuned_on_do_not_get_worse():
     missed = [each for each in fresh.FORMS if SECRET in clean(each.replace("§", SECRET))]
     wrong = [each for each in fresh.LOOK_ALIKES if clean(each) != each]
-    assert len(missed) <= 99 and len(wrong) <= 99, (missed, wrong)
+    assert len(missed) <= 5 and not wrong, (missed, wrong)
 
 
 def test_redacting_twice_changes_nothing_more():

@@ -344,6 +344,7 @@ npm_config_registry_override
 commit 3f2a9c0d1e4b5a6978877665544332211aabbccd
 src/token.ts:12:5
 It starts with -----BEGIN PRIVATE KEY----- as usual
+signed by did:key:z6MkhaXgBZDvotDkL5257faiztiGiC2QtKLGpbnnEGta2doK
 The password must be 12+ characters
 Store the token in localStorage
 Our secret scanner flagged 3 files

@@ -68,7 +68,8 @@ PLACES: tuple[Rule, ...] = (
     (("<<<",), rf"(?:{_READERS}){_MORE}<<< *{_WORD}", Look.WORDS),
     (("identified ",), rf"(?i:identified (?:with \w{{1,40}} )?by)\s{{1,20}}{_WORD}", Look.WORDS),
     (
-        ("auth(", "auth=(", "auth = (", "login(", "credential(", "credentials(", "authenticate(", "connect(", "jwt.", "connection("),
+        ("auth(", "auth=(", "auth = (", "login(", "credential(", "credentials(", "authenticate(",
+         "connect(", "connection(", "jwt."),
         r"(?i:auth ?=? ?|login|credentials?|authenticate|connect(?:ion)?|jwt\.\w{1,10})\("
         r"(?:(?:[\"'][^\"'\n]{1,200}[\"']|\w{1,30}), *){1,2}"
         + _STRING,

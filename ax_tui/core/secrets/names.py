@@ -20,7 +20,8 @@ class Strength(IntEnum):
 FOREIGN_PASSWORDS = """passwort kennwort contraseña contrasena senha wachtwoord lösenord hasło haslo heslo
     salasana şifre parola jelszó пароль Пароль 密码 密碼 口令 パスワード 비밀번호 암호""".split()
 FOREIGN_PASSWORDS += ["mot de passe", "mật khẩu", "kata sandi", "كلمة المرور", "पासवर्ड"]
-FOREIGN_TOKENS = "jeton clave chave clé schlüssel ключ Ключ токен Токен 密钥 秘钥 金鑰 令牌 トークン APIキー 토큰".split()
+FOREIGN_TOKENS = """jeton clave chave clé schlüssel ключ Ключ токен Токен
+    密钥 秘钥 金鑰 令牌 トークン APIキー 토큰""".split()
 
 _PASSWORD = lazy(
     r"\w*(?:passw(?:or)?d|passphrase|passcode|secret)|(?:db|pg|ssh|store|key|require|admin|root|user)?(?:pass|pwd?)|psk"

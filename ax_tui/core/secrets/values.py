@@ -34,7 +34,7 @@ _REFERENCE = lazy(
       | <[^<>]*>$|<[a-z]+$|//\w+\.|\\u|\[[^\[\]]*\]$|__\w+__$|@[A-Za-z_]+@$
       | (?:[\w.-]*[:/ _-])?\\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+\d?|\d|[?@*]|env:\w+)(?![\w$])
       | [\w.:/ -]*(?:\$[{(]|\{\{|\{[a-z_.]+\})
-      | (?:~|\.\.?)/|[A-Za-z]:\\|[a-z][a-z0-9+]*://|arn:|--?[a-z][a-z-]*(?:=|$)
+      | (?:~|\.\.?)/|[A-Za-z]:\\|[a-z][a-z0-9+]*://|arn:|(?:did:key:)?z6Mk|--?[a-z][a-z-]*(?:=|$)
       | (?:/[a-z_.][a-z\d_.-]*)+/?$|/(?:Users|Library|home|etc|run|var|tmp|opt|usr|mnt)/
       | [\w./@-]+\.(?:[cm]?[jt]sx?|py|rb|go|rs|cs|java|swift|md|txt|json|ya?ml|toml|env|pem|key|pub|p12|crt|sh|sql)
         (?::\d+)*$
