@@ -38,6 +38,7 @@ class Session(_Model):
     provider = pw.TextField()
     clone = pw.TextField(null=True)
     version = pw.TextField()
+    hides_title = pw.BooleanField()
     repository = pw.TextField(null=True)
     checkout = pw.TextField(null=True)
     interactive = pw.BooleanField(null=True)
