@@ -41,7 +41,7 @@ async def test_the_words_can_be_edited_in_place_or_in_an_editor(world, repo):
         await pilot.press("e", "ctrl+o")
         await until(pilot, "Use <!-- uv")
         await pilot.press("ctrl+s")
-        await until(pilot, "A lesson needs some text")
+        await until(pilot, "cannot hold an HTML comment")
         await pilot.press("escape", "home", "ctrl+k", *"Go through uv", "ctrl+s")
         await until(pilot, "Saved your wording")
     assert world.proposals()[0]["text"] == "Go through uv"

@@ -46,13 +46,13 @@ SHAPES: tuple[Rule, ...] = (
     ),
     (  # The end of one whose start was cut off.
         ("private key-",),
-        r"(?m)^(?P<secret>(?:[ \t]*+[A-Za-z0-9+/=]{16,}+ ?\n){1,200}+[ \t]*+[A-Za-z0-9+/=]*+ ?\n?)"
+        r"(?m)^(?P<secret>(?>(?:[ \t]*+[A-Za-z0-9+/=]{16,}+ ?\n){1,200})[ \t]*+[A-Za-z0-9+/=]*+ ?\n?)"
         r"[ \t]*+-----END [A-Z ]*PRIVATE KEY-----",
         Look.HARMLESS,
     ),
     (
         ("private-lines:",),
-        r"Private-Lines: \d+ ?\n(?P<secret>(?:[\w+/=]++ ?\n)++)",
+        r"Private-Lines: \d+ ?\n(?P<secret>(?>(?:[\w+/=]++ ?\n)+))",
         Look.HARMLESS,
     ),
     (
@@ -62,7 +62,7 @@ SHAPES: tuple[Rule, ...] = (
     ),
     (
         ("/webhook", "/hook/"),
-        r"/(?:webhooks?(?:b2)?|hook)/(?:\d+/)?(?P<secret>[\w@-]{20,}+(?:/[\w@-]++)*+)(?!\.\w)",
+        r"/(?:webhooks?(?:b2)?|hook)/(?:\d+/)?(?P<secret>[\w@-]{20,}+(?>(?:/[\w@-]++)*))(?!\.\w)",
         Look.RANDOM,
     ),
     (
