@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -108,7 +109,10 @@ def test_a_vanished_workspace_joins_the_project_that_it_names(world, repo, path,
 
 def test_the_workspaces_of_an_unknown_project_are_one_repository(world):
     names = ("shop/lisbon", "shop/oslo", "blog/lisbon")
-    gone = [Claude(f"/Users/ana/conductor/workspaces/{each}").prompt("Hi") for each in names]
+    gone = [
+        Claude(f"/Users/ana/conductor/workspaces/{each}", branch=each).prompt("Hi")
+        for each in names
+    ]
     shop = "/Users/ana/conductor/workspaces/shop"
     assert [repository_of(world, each) for each in gone] == [shop, shop, gone[2].cwd]
 
@@ -119,9 +123,16 @@ def test_the_workspaces_of_an_unknown_project_are_one_repository(world):
         ["/home/ana/workspaces/client/api", "/home/ana/workspaces/client/web"],
         ["/srv/workspaces/api", "/srv/workspaces/web"],
         ["/srv/shop", "/srv/shopping.worktrees/tax"],
+        ["/srv/api", "/home/ana/dev/workspaces/client/api"],
         ["/srv/a/shop", "/srv/b/shop", "/srv/manager/worktrees/shop/tax"],
     ],
-    ids=["a folder of projects", "no project named", "a longer name", "two of that name"],
+    ids=[
+        "a folder of projects",
+        "no project named",
+        "a longer name",
+        "another's project",
+        "two of that name",
+    ],
 )
 def test_folders_that_only_look_like_workspaces_stay_apart(world, folders):
     sessions = [Claude(folder).prompt("Hi") for folder in folders]
@@ -233,9 +244,10 @@ def test_a_forgotten_repository_does_not_swallow_the_next_in_its_folder(world, o
     world.json("forget", "--repo", first, "--yes")
     late = Claude(first, day(1)).prompt("Still the client's")
     assert late.id not in world.sessions()
-    late.path.unlink()
     shutil.rmtree(first)
-    assert Claude(made(owners[1]), day(2)).prompt("Hi").id in world.sessions()
+    next_one = Claude(made(owners[1]), day(2)).prompt("Hi")
+    late.say("It went on.")
+    assert list(world.sessions()) == [next_one.id]
 
 
 @pytest.mark.parametrize("new_home", ["code/store", "archive/shop"])
@@ -328,9 +340,69 @@ def as_released(world, aliases):
         )
 
 
-@pytest.mark.parametrize(("folder", "repositories"), [("/gone/shop", 1), ("/workspace", 3)])
+@pytest.mark.parametrize(("folder", "repositories"), [("/Users/ana/code/shop", 1), ("/shop", 3)])
 def test_a_new_owner_is_no_new_project_in_a_folder_of_its_name(world, folder, repositories):
     for owner in ("team", "company"):
         Codex(folder, git={"repository_url": f"https://example.com/{owner}/shop"}).prompt("Hi")
     Claude(folder).prompt("Hi")
     assert len({each["repository"] for each in world.sessions().values()}) == repositories
+
+
+def born_on(folder, number):
+    os.utime(folder / ".git/description", (day(number).timestamp(),) * 2)
+    return folder
+
+
+def test_a_session_that_is_read_late_goes_to_the_project_that_was_there_then(world):
+    Claude(first := born_on(cloned(world, "scratch", "one"), -1)).prompt("Hi")
+    world.ingest()
+    late = Claude(first, day(2)).prompt("Hi")
+    shutil.rmtree(first)
+    Claude(born_on(cloned(world, "scratch", "two"), 4), day(5)).prompt("Hi")
+    assert repository_of(world, late) == f"{first}@one-scratch"
+
+
+def test_a_copy_with_its_own_origin_outlives_the_forgetting_of_its_original(world):
+    original = cloned(world, "shop")
+    copy = shutil.copytree(original, original.with_name("fork"))
+    world.git(copy, "remote", "set-url", "origin", "git@example.com:team/fork")
+    Claude(original).prompt("Hi")
+    kept = Claude(copy).run("ls")
+    world.ingest()
+    world.json("forget", "--repo", original, "--yes")
+    shutil.rmtree(original)
+    later = Claude(copy, day(1)).run("ls")
+    assert {key: each["tool_calls"] for key, each in world.sessions().items()} == {
+        kept.id: 1,
+        later.id: 1,
+    }
+
+
+@pytest.mark.parametrize("way", ["exclude", "forget"])
+def test_removed_worktrees_are_barred_with_their_project(world, way):
+    client = cloned(world, "client")
+    if way == "exclude":
+        world.json("config", "ingest.exclude", client)
+    else:
+        world.json("forget", "--repo", client, "--yes")
+    for folder in (f"{client}.worktrees/tax", world.home / ".manager/worktrees/1f2e/client"):
+        Claude(folder).prompt("Hi")
+    Codex("/gone/job", git={"repository_url": "https://example.com/team/client"}).prompt("Hi")
+    neighbour = Claude(f"{client}-site").prompt("Hi")
+    assert list(world.sessions()) == [neighbour.id]
+
+
+def test_undo_follows_a_moved_worktree(world, repo):
+    world.git(repo, "worktree", "add", "-q", cart := world.home / "cart")
+    world.accept(sig := world.proposed(cart), "guidance", "--repo", cart)
+    world.git(repo, "worktree", "move", cart, basket := world.home / "basket")
+    world.json("improve", "undo", sig, "--yes")
+    assert tree(basket) == {}
+
+
+@pytest.mark.parametrize("leaves", ["alpha", "beta"])
+def test_a_fix_that_was_written_into_the_wrong_project_is_offered_to_the_right_one(world, leaves):
+    alpha, beta = (world.repo(e, "https://example.com/vendor/starter") for e in ("alpha", "beta"))
+    world.accept(world.proposed(beta), "guidance", "--repo", alpha)
+    world.git(alpha.parent / leaves, "remote", "set-url", "origin", "git@example.com:team/own")
+    assert [each["repository"] for each in world.proposals()] == [str(beta)]

@@ -52,12 +52,13 @@ def _repository_of(place: Place) -> str | None:
     if clone and clone.born in (0, born):
         return repositories.of_clone(clone)
     from ax_tui.ingest.checkouts import checkout_at  # Slow to import, and seldom needed.
+    from ax_tui.ingest.observing import moved_to
 
-    origin = checkout.origin if (checkout := checkout_at(place.root)) else ""
-    renamed = [each for each in clones.born_at(born) if birth_of(each.git_folder) != born]
-    unseen = [e for e in clones.at(place.root) if not (e.git_folder or (e.origin and origin))]
-    others = map(repositories.of_clone, [*renamed, *unseen])
-    return repositories.with_origin(origin) or next(others, None)
+    if (checkout := checkout_at(place.root)) is None:
+        return None
+    unseen = [e for e in clones.at(place.root) if not (e.git_folder or e.origin)]
+    others = map(repositories.of_clone, filter(None, [moved_to(checkout), *unseen]))
+    return repositories.with_origin(checkout.origin) or next(others, None)
 
 
 def scope_named(given: str) -> Scope:

@@ -1,14 +1,17 @@
 """Keep out what was forgotten, and what lies in a folder that the settings exclude."""
 
+import math
 import os
 import sys
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from glob import escape, glob
 
 from ax_tui.core import config
 from ax_tui.core.events import Batch, Event, SessionFacts
-from ax_tui.ingest.checkouts import checkout_at, remote_alias
+from ax_tui.ingest.checkouts import Checkout, checkout_at, made_at, remote_alias
 from ax_tui.ingest.forgotten_repository import ForgottenRepository
 from ax_tui.ingest.mentions import composed, places_of
+from ax_tui.ingest.workspaces import workspace_at
 from ax_tui.store import queues, tombstones
 from ax_tui.store.database import graph
 from ax_tui.store.graph import BARRED
@@ -29,9 +32,7 @@ class Bar:
             for each in (*self._roots, *self._checkout_roots)
         }
         # It changes whenever a bar is set or lifted.
-        self.stamp = str(
-            [len(self._sessions), sum(len(own.aliases) for own in covers), self._folders]
-        )
+        self.stamp = str([self._folders, *(len(own.aliases or own.sessions) for own in covers)])
         self.bars_path = lru_cache(maxsize=4_096)(self._look_at)
         self._checkout_at = lru_cache(maxsize=1_024)(checkout_at)
 
@@ -74,36 +75,87 @@ class Bar:
 
     def _bars_session(self, session: SessionFacts) -> bool:
         origin = remote_alias(session.remote)
+        if not self._sessions.isdisjoint((session.id, session.parent, session.forked_from)):
+            return True
+        if any(each.has_origin(origin) for each in self._forgotten):
+            return True
+        if not os.path.isdir(session.cwd) and origin and origin in self._origins_in_folders:
+            return True
+        if self._is_in_a_barred_folder(session.cwd, origin):
+            return True
+        is_outside_git = os.path.isdir(session.cwd) and session.branch in ("", "HEAD")
+        forgotten = self._forgotten_at(session.cwd, origin, session.opened_at, is_outside_git)
+        if forgotten:  # Whatever is put in that folder later, this session was not of it.
+            tombstones.add_session(forgotten.covers, session.id)
+        return forgotten is not None
+
+    def _look_at(self, path: str) -> bool:
+        return self._is_in_a_barred_folder(path, "") or self._forgotten_at(path, "") is not None
+
+    def _is_in_a_barred_folder(self, path: str, origin: str) -> bool:
+        """Or in a worktree of a repository there, even one that has been removed."""
+        if not (path and self._folders):
+            return False
+        checkout = self._checkout_around(path)
         return (
-            not self._sessions.isdisjoint((session.id, session.parent, session.forked_from))
-            or any(each.has_origin(origin) for each in self._forgotten)
-            or self.bars_path(session.cwd, origin)
+            _starts_with(path, self._roots)
+            or bool(checkout and _starts_with(checkout.main, self._roots))
+            or (not origin and _was_a_worktree_of(path, self._roots, self._projects_in_folders))
         )
 
-    def _look_at(self, path: str, origin: str = "") -> bool:
-        """`origin` is the one that a session recorded for that folder."""
-        if not path or not (self._folders or self._forgotten):
-            return False
-        if _starts_with(path, self._roots):
-            return True
+    def _forgotten_at(
+        self, path: str, origin: str, at: float = math.inf, is_outside_git: bool = False
+    ) -> ForgottenRepository | None:
+        """The one that was at a path at that time, given the `origin` that a session recorded there."""
+        if not (path and self._forgotten):
+            return None
+        checkout = self._checkout_around(path)
+        if checkout and (
+            own := next((e for e in self._forgotten if e.has_checkout(checkout)), None)
+        ):
+            return own
+        # Another repository may lie inside a forgotten one, or have taken its place.
+        here = _spellings(checkout.root) if checkout else set()
+        for forgotten, folder, roots in self._checkouts:
+            if not forgotten.may_have_origin(origin) or (is_outside_git and not checkout):
+                continue
+            if not _starts_with(path, roots):
+                if _was_a_worktree_of(path, roots, [folder]) and not forgotten.successor_at(folder):
+                    return forgotten
+            elif checkout and any(each.startswith(roots) for each in here):
+                if not here.isdisjoint(roots) and not origin and at < made_at(checkout.born):
+                    return forgotten
+            elif not (successor := forgotten.successor_at(folder)) or at < made_at(successor.born):
+                return forgotten
+        return None
+
+    def _checkout_around(self, path: str) -> Checkout | None:
         folder = path if os.path.isabs(path) else ""
         while folder and not os.path.isdir(folder):
             folder = os.path.dirname(folder)
-        checkout = self._checkout_at(folder) if folder else None
-        if checkout and (
-            _starts_with(checkout.main, self._roots)
-            or any(each.has_checkout(checkout) for each in self._forgotten)
-        ):
-            return True
-        # Another repository may lie inside a forgotten one, or have taken its place.
-        own = _spellings(checkout.root) if checkout else set()
-        return any(
-            _starts_with(path, roots)
-            and not any(each.startswith(roots) for each in own)
-            and forgotten.may_have_origin(origin)
-            and not forgotten.was_succeeded_at(folder)
-            for forgotten, folder, roots in self._checkouts
+        return self._checkout_at(folder) if folder else None
+
+    @cached_property
+    def _projects_in_folders(self) -> list[str]:
+        patterns = (
+            f"{escape(folder)}/{below}.git"
+            for folder in self._folders
+            for below in ("", "*/", "*/*/")
         )
+        return [os.path.dirname(found) for pattern in patterns for found in glob(pattern)]
+
+    @cached_property
+    def _origins_in_folders(self) -> set[str]:
+        return {each.origin for each in map(self._checkout_at, self._projects_in_folders) if each}
+
+
+def _was_a_worktree_of(path: str, roots: tuple[str, ...], projects: list[str]) -> bool:
+    """It has gone, and its path names a project below the `roots`, or one of the `projects`."""
+    workspace = workspace_at(path) if "work" in path and not os.path.exists(path) else None
+    if workspace is None:
+        return False
+    is_beside = bool(workspace.beside) and _starts_with(workspace.beside or "", roots)
+    return is_beside or any(os.path.basename(each) in workspace.names for each in projects)
 
 
 def current_bar() -> Bar:

@@ -6,12 +6,16 @@ from glob import escape, glob
 
 from msgspec import Struct
 
+from ax_tui.rules import clock
 from ax_tui.rules.places import birth_of, branch_in, first_line
 from ax_tui.sources import git
 
 _REMOTE = re.compile(
     r"(?:[a-z+]+://)?(?:[^/]*@)?(?P<host>[^/:]{2,})(?::\d+(?=/))?[:/]+(?P<path>.+)"
 )
+
+
+_BORROWED_REMOTES = ('remote "upstream"', 'remote "template"')
 
 
 class Checkout(Struct, frozen=True):
@@ -21,6 +25,7 @@ class Checkout(Struct, frozen=True):
     main: str
     common_folder: str
     born: int
+    inode: int
     origin: str
     remotes: list[str]
     is_of_a_bare_clone: bool
@@ -41,16 +46,28 @@ def has_branch(checkout: Checkout, branch: str) -> bool:
     return git.resolve(checkout.root, f"refs/heads/{branch}") is not None
 
 
+def inode_of(common_folder: str) -> int:
+    try:
+        return os.stat(common_folder).st_ino % (1 << 63)
+    except (OSError, ValueError):
+        return 0
+
+
+def made_at(born: int) -> float:
+    """A birth as a time, or 0 if it is unknown or lies ahead of the clock."""
+    return born / 1e9 if born / 1e9 <= clock.now() else 0
+
+
 def stamp_of(common_folder: str) -> str:
     """It changes with the clone, its remotes and its worktrees. Empty if there is no clone."""
     times = []
-    for name in ("config", "description", "worktrees"):
+    for name in ("config", "description"):
         try:
             times.append(os.stat(f"{common_folder}/{name}").st_mtime_ns)
         except (OSError, ValueError):
             if name == "config":
                 return ""
-    return str(times)
+    return str([times, list(worktrees_of(common_folder))])
 
 
 def worktrees_of(common_folder: str) -> dict[str, str]:
@@ -94,7 +111,8 @@ def checkout_at(folder: str) -> Checkout | None:
         main = min(worktrees, key=lambda each: branch_in(worktrees[each]) != default)
         root = root if root in worktrees else main
     # Only its own remote: unrelated projects share a template's or a mirror's.
-    origin = remotes.get('remote "origin"') or (
-        next(iter(remotes.values())) if len(remotes) == 1 else ""
+    is_alone = len(remotes) == 1 and remotes.keys().isdisjoint(_BORROWED_REMOTES)
+    origin = next(iter(remotes.values())) if is_alone else remotes.get('remote "origin"', "")
+    return Checkout(
+        root, main, common, birth_of(common), inode_of(common), origin, [*remotes.values()], is_bare
     )
-    return Checkout(root, main, common, birth_of(common), origin, [*remotes.values()], is_bare)

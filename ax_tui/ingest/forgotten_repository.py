@@ -1,7 +1,9 @@
 """Know a repository that was forgotten from the next one that is put in its folder."""
 
 from ax_tui.ingest.checkouts import Checkout
+from ax_tui.rules.places import birth_of
 from ax_tui.store import clones
+from ax_tui.store.ledger import Clone
 from ax_tui.store.tombstones import Covers
 
 
@@ -22,11 +24,11 @@ def aliases_to_forget(repository: str) -> list[str]:
 
 class ForgottenRepository:
     def __init__(self, covers: Covers) -> None:
+        self.covers = covers
         self._aliases, self._clones = set(covers.aliases), set(covers.repositories)
         self.folders = [each[5:] for each in covers.aliases if each.startswith("path:")]
         self._has_an_origin = any(each.startswith("remote:") for each in self._aliases)
-        seen = [each for each in self._aliases if each.startswith("git:")]
-        self._births, self._was_seen = {each.rpartition("@")[2] for each in seen}, bool(seen)
+        self._seen = [each[4:] for each in self._aliases if each.startswith("git:")]
 
     def has_origin(self, origin: str) -> bool:
         return origin in self._aliases
@@ -36,16 +38,28 @@ class ForgottenRepository:
         return is_known or not (origin and self._has_an_origin)
 
     def has_checkout(self, checkout: Checkout) -> bool:
-        if self.has_origin(checkout.origin) or str(checkout.born) in self._births:
+        if (
+            self.has_origin(checkout.origin)
+            or f"{checkout.common_folder}@{checkout.born}" in self._seen
+        ):
             return True
         # Where its birth is not known, only another origin shows another project.
-        is_in_its_place = f"git:{checkout.common_folder}" in self._aliases or (
-            not self._was_seen and f"path:{checkout.root}" in self._aliases
+        is_in_its_place = checkout.common_folder in self._seen or (
+            not self._seen and f"path:{checkout.root}" in self._aliases
         )
-        return is_in_its_place and self.may_have_origin(checkout.origin)
+        return (is_in_its_place or self._has_moved_to(checkout)) and self.may_have_origin(
+            checkout.origin
+        )
 
-    def was_succeeded_at(self, folder: str) -> bool:
-        """Another project has been seen there since, though that too may now be gone."""
-        return any(
-            each.git_folder and each.id not in self._clones for each in clones.at(folder)[-1:]
+    def _has_moved_to(self, checkout: Checkout) -> bool:
+        """A copy has the same birth, but ax knows it by itself, or the original is still in its place."""
+        earlier = (each.rpartition("@") for each in self._seen)
+        return not clones.in_git_folder(checkout.common_folder) and any(
+            born == str(checkout.born) != str(birth_of(folder)) for folder, _, born in earlier
+        )
+
+    def successor_at(self, folder: str) -> Clone | None:
+        """Another project that has been seen there since, though that too may now be gone."""
+        return next(
+            (e for e in clones.at(folder) if e.git_folder and e.id not in self._clones), None
         )

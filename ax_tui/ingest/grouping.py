@@ -1,13 +1,15 @@
 """Say which clones are one repository. It is worked out afresh each time, so no merge is for good."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from ax_tui.ingest.locating import is_home
-from ax_tui.ingest.workspaces import workspace_at
+from ax_tui.ingest.workspaces import is_home, workspace_at
 from ax_tui.store import clones, repositories
 from ax_tui.store.ledger import Clone
+
+_WELL_INSIDE_A_HOME = re.compile(r"(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+){3}")
 
 
 def regroup() -> None:
@@ -86,6 +88,8 @@ class _Folders:
         """A vanished folder that is named for its origin, of which only the owner changed, is one project."""
         unseen = [each.origin for each in self._at[folder] if each.origin and not each.git_folder]
         name = os.path.basename(folder).lower()
+        if not _WELL_INSIDE_A_HOME.match(folder):  # A container's `/app` holds anybody's app.
+            return
         if len({(e.partition("/")[0], e.rpartition("/")[2]) for e in unseen}) == 1 and unseen[
             0
         ].endswith(f"/{name}"):
@@ -112,12 +116,12 @@ class _Folders:
             yield from (each.id for each in named)
         workspace = workspace_at(clone.root)
         if not named and not clone.origin and workspace and workspace.shared:
-            yield f"folder:{workspace.shared}"
+            yield from [f"folder:{workspace.shared}"] * (workspace.is_plain or clone.has_own_branch)
 
     def _named_by(self, clone: Clone) -> list[Clone]:
         """Those in the same folder, those of the project that its path names, or those above it."""
         if here := [each for each in self._latest_at(clone.root) if each.id != clone.id]:
-            return here
+            return [e for e in here if not (clone.origin and e.git_folder and not e.origin)]
         if workspace := workspace_at(clone.root):
             named = (self._projects[name] for name in workspace.names)
             if found := self._latest_at(workspace.beside or "") or next(filter(None, named), []):

@@ -3,16 +3,15 @@
 import os
 import re
 from functools import cache
-from pathlib import Path
+from itertools import pairwise
 from typing import NamedTuple
 
-from ax_tui.ingest.checkouts import Checkout, checkout_at, has_branch, remote_alias
+from ax_tui.ingest.checkouts import Checkout, checkout_at, has_branch, made_at, remote_alias
 from ax_tui.ingest.observing import last_used_at, observe
+from ax_tui.ingest.workspaces import INNER_WORKTREE, is_home
 from ax_tui.store import clones
 from ax_tui.store.ledger import Clone
 
-_WORKTREE = re.compile(r"(?P<main>.+?)/(?:\.claude/worktrees|\.worktrees)/[^/]+")
-_HOME = re.compile(r"/?|/root|(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+)?|[A-Za-z]:")
 _SHARED_BRANCHES = ("", "HEAD", "main", "master", "develop", "dev", "trunk")
 
 
@@ -37,14 +36,18 @@ class Locator:
         found = self._location_of(cwd, "" if branch == "HEAD" else branch, remote_alias(remote))
         if not found.candidates:
             return None, None
-        *earlier, latest = found.candidates
+        if branch not in _SHARED_BRANCHES and not (latest := found.candidates[-1]).has_own_branch:
+            latest.has_own_branch = True
+            latest.save(only=[Clone.has_own_branch])
         # A session that is read late may have run before the folder was reused.
-        clone = next((each for each in earlier if at <= self._last_used_at(each)), latest)
-        return clone.id, found.checkout
+        for clone, successor in pairwise(found.candidates):
+            if at <= max(self._last_used_at(clone), made_at(successor.born)):
+                return clone.id, found.checkout
+        return found.candidates[-1].id, found.checkout
 
     def _locate(self, cwd: str, branch: str, origin: str) -> Location:
         is_there = os.path.isabs(cwd) and os.path.isdir(cwd)
-        worktree = None if is_there else _WORKTREE.match(cwd)
+        worktree = None if is_there else INNER_WORKTREE.match(cwd)
         main, checkout = (worktree["main"], worktree[0]) if worktree else (cwd, cwd)
         root, known = self._nearest(main, origin)
         if known:
@@ -105,9 +108,4 @@ def _seen_at(path: str, origin: str) -> tuple[Clone, ...]:
 
 
 def _may_have(clone: Clone, origin: str) -> bool:
-    return not (origin and clone.origin) or origin in (clone.origin, *clone.earlier_origins)
-
-
-def is_home(folder: str) -> bool:
-    """A home folder may be a repository of dotfiles, but the projects below it are not its own."""
-    return folder == str(Path.home()) or _HOME.fullmatch(folder) is not None
+    return origin in ("", clone.origin, *clone.earlier_origins)

@@ -1,12 +1,13 @@
 """Keep the record of each clone true to the disk: folders are renamed and reused, and origins change."""
 
 import contextlib
+import math
 import os
 
-from ax_tui.ingest.checkouts import Checkout, checkout_at, stamp_of
+from ax_tui.ingest.checkouts import Checkout, checkout_at, made_at, stamp_of, worktrees_of
 from ax_tui.ingest.renaming import follow_rename
 from ax_tui.rules.places import birth_of
-from ax_tui.store import clones
+from ax_tui.store import clones, repositories
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.ledger import Clone
 
@@ -18,8 +19,8 @@ def observe(checkout: Checkout) -> Clone:
         clone.is_replaced, clone.stamp = True, ""
         clone.save()
         clone = None
-    if clone is None and (clone := _renamed_to(checkout)):
-        follow_rename(clone, checkout.main)
+    if clone is None and (clone := moved_to(checkout)):
+        follow_rename(clone, clone.root, checkout.main)
     clone = clone or clones.add(checkout.main, checkout.origin, checkout.common_folder)
     now = {
         "root": checkout.main,
@@ -28,12 +29,15 @@ def observe(checkout: Checkout) -> Clone:
         "git_folder": checkout.common_folder,
         "born": checkout.born,
         "stamp": stamp_of(checkout.common_folder),
+        "inode": checkout.inode,
         "is_replaced": False,
+        "is_in_doubt": False,
     }
     if any(getattr(clone, name) != value for name, value in now.items()):
         for name, value in now.items():
             setattr(clone, name, value)
         clone.save()
+        _follow_moved_worktrees(clone)
     for path in {checkout.root, checkout.main}:
         clones.add_checkout(path, clone.id)
     return clone
@@ -45,31 +49,42 @@ def observe_what_has_changed() -> None:
         if not clone.git_folder or clone.is_replaced or stamp_of(clone.git_folder) == clone.stamp:
             continue
         with ledger.writing():
-            ledger.rows("UPDATE clone SET stamp = '' WHERE id = ?", clone.id)
-            for folder in (*_places_of(clone), *_renamed_beside(clone)):
-                if checkout := checkout_at(folder):
-                    observe(checkout)
+            found = filter(None, map(checkout_at, (*_places_of(clone), *_renamed_beside(clone))))
+            if clone.id not in [observe(checkout).id for checkout in found]:
+                ledger.rows("UPDATE clone SET stamp = '' WHERE id = ?", clone.id)
 
 
 def last_used_at(clone: Clone) -> float:
     return graph.value("SELECT max(ended_at) FROM session WHERE clone = ?", clone.id) or 0
 
 
+def moved_to(checkout: Checkout) -> Clone | None:
+    """The clone that this one is, under another path. A copy has its birth, but not its inode."""
+    gone = (e for e in clones.born_at(checkout.born) if birth_of(e.git_folder) != checkout.born)
+    return next((e for e in gone if e.inode == checkout.inode or e.origin == checkout.origin), None)
+
+
 def _is_still(clone: Clone, checkout: Checkout) -> bool:
-    """Cloning a project again in its old folder changes nothing that matters."""
-    if clone.origin and clone.origin == checkout.origin:
-        return True
     if clone.born and checkout.born:
         return clone.born == checkout.born
-    sql = "SELECT max(ended_at) FROM session WHERE checkout = ? AND repository = ?"
-    was_there_before = 0 < checkout.born / 1e9 < (graph.value(sql, clone.root, clone.id) or 0)
-    return was_there_before or not clone.origin
+    if clone.inode:  # Its git has no template, so there is no birth to go by.
+        return clone.origin == checkout.origin != "" or (
+            clone.inode == checkout.inode and bool(clone.stamp)
+        )
+    sql = "SELECT min(ended_at) FROM session WHERE checkout = ? AND repository = ?"
+    first_used_at = graph.value(sql, clone.root, repositories.of_clone(clone)) or math.inf
+    if clone.is_in_doubt:
+        return made_at(checkout.born) <= first_used_at
+    return clone.origin in ("", checkout.origin) or 0 < made_at(checkout.born) < first_used_at
 
 
-def _renamed_to(checkout: Checkout) -> Clone | None:
-    """A copy is born at the same time as its original, but leaves that where it was."""
-    moved = (e for e in clones.born_at(checkout.born) if birth_of(e.git_folder) != checkout.born)
-    return next(moved, None)
+def _follow_moved_worktrees(clone: Clone) -> None:
+    """Git keeps a moved worktree's own folder under its first name."""
+    known = clones.checkouts_of(clone.id)
+    gone = {os.path.basename(path): path for path in known if not os.path.exists(path)}
+    for path, git_folder in worktrees_of(clone.git_folder).items():
+        if path not in known and (old := gone.get(os.path.basename(git_folder))):
+            follow_rename(clone, old, path)
 
 
 def _places_of(clone: Clone) -> list[str]:

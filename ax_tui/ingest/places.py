@@ -7,9 +7,10 @@ from pathlib import Path
 from ax_tui.core.events import id_of
 from ax_tui.ingest.checkouts import checkout_at
 from ax_tui.ingest.grouping import regroup
-from ax_tui.ingest.locating import Locator, is_home
+from ax_tui.ingest.locating import Locator
 from ax_tui.ingest.observing import observe, observe_what_has_changed
 from ax_tui.ingest.splitting import split_off
+from ax_tui.ingest.workspaces import is_home
 from ax_tui.store import clones, queues, repositories
 from ax_tui.store.database import AMONG, array, graph, ledger
 

@@ -8,9 +8,7 @@ from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Clone, Experiment, Journal, StoredSplice
 
 
-def follow_rename(clone: Clone, new_root: str) -> None:
-    old_root = clone.root
-
+def follow_rename(clone: Clone, old_root: str, new_root: str) -> None:
     def moved(path: str) -> str:
         is_inside = f"{path}/".startswith(f"{old_root}/")
         return new_root + path.removeprefix(old_root) if is_inside else path

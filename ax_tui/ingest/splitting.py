@@ -2,10 +2,11 @@
 
 import contextlib
 
+from ax_tui.ingest.checkouts import made_at
 from ax_tui.sources import git
 from ax_tui.store import clones, queues, repositories
 from ax_tui.store.database import AMONG, array, graph, ledger
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import Experiment, running_experiments
 
 MAX_COMMITS = 50_000
 
@@ -30,11 +31,13 @@ def _move_experiments(old: str, new: str) -> set[str]:
     """A fix belongs where it was written. Returns the lessons of those that were written in `new`."""
     moved = set()
     for experiment in list(Experiment.select()):
-        there = clones.at(experiment.checkout or "")[-1:]
-        if there and repositories.of_clone(there[0]) == new and experiment.repositories:
+        known = clones.at(experiment.checkout or "")
+        there = [each for each in known if made_at(each.born) <= experiment.accepted_at][-1:]
+        if there and repositories.of_clone(there[0]) == new and old in experiment.repositories:
             experiment.repositories = sorted({new, *experiment.repositories} - {old})
             experiment.save()
-            sql = "UPDATE lesson SET repository = ? WHERE id = ? AND repository = ?"
+            sql = """UPDATE lesson SET repository = ?1, repositories = json_array(?1)
+                     WHERE id = ?2 AND repository = ?3"""
             ledger.rows(sql, new, experiment.lesson, old)
             moved.add(experiment.lesson)
     return moved
@@ -63,10 +66,18 @@ def _move_lessons(numbers: str, old: str, new: str, moved_fixes: set[str]) -> No
         old,
     )
     for cause, lesson, status in fed.fetchall():
-        goes = lesson in moved_fixes or (cause in leaving and cause not in staying)
+        is_written_here = status == "accepted" and _is_for_a_project(lesson)
+        goes = lesson in moved_fixes or (
+            cause in leaving and cause not in staying and not is_written_here
+        )
         if goes or (cause in leaving and status in ("rejected", "skipped")):
             ledger.rows("INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)", cause, new, lesson)
         if goes:
             ledger.rows("DELETE FROM lesson_source WHERE cause = ? AND repository = ?", cause, old)
     with graph.writing():
         queues.add("lessons", filter(None, leaving))
+
+
+def _is_for_a_project(lesson: str) -> bool:
+    own = (each for each in running_experiments() if each.lesson == lesson)
+    return any(each.repositories for each in own)

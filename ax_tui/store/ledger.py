@@ -32,8 +32,9 @@ class Repository(_Model):
 class Clone(_Model):
     """One copy of a repository, with its worktrees. With no `git_folder`, ax never saw it on disk.
 
-    `born` tells it from another that is made in its place, and is 0 until it is known. `stamp`
-    changes with its settings, and is empty while it is not on disk.
+    `born` tells it from another that is made in its place, and `inode` from a copy; both are 0 until
+    they are known. `stamp` changes with its settings, and is empty while it is not on disk. One that
+    `is_in_doubt` had several origins under an earlier release, and so may be several projects.
     """
 
     id = pw.TextField(primary_key=True)
@@ -44,6 +45,9 @@ class Clone(_Model):
     born = pw.IntegerField()
     stamp = pw.TextField()
     is_replaced = pw.BooleanField()
+    inode = pw.IntegerField(default=0)
+    has_own_branch = pw.BooleanField(default=False)
+    is_in_doubt = pw.BooleanField(default=False)
 
 
 class Lesson(_Model):

@@ -49,3 +49,13 @@ def save(name: str, covers: Covers) -> None:
         both = Covers(*(sorted({*old, *new}) for old, new in pairs))
         sql = "INSERT OR REPLACE INTO tombstone VALUES (?, ?, 0, ?)"
         ledger.rows(sql, name, clock.now(), as_json(both))
+
+
+def add_session(covers: Covers, session: str) -> None:
+    """To the stored tombstone of the repository that these cover. Nothing of it is stored, so nothing is wiped."""
+    for each in listed():
+        if each.covers.aliases == covers.aliases and session not in each.covers.sessions:
+            each.covers.sessions.append(session)
+            ledger.rows(
+                "UPDATE tombstone SET covers = ? WHERE name = ?", as_json(each.covers), each.name
+            )

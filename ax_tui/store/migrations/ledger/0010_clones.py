@@ -3,7 +3,7 @@
 import os
 
 from ax_tui.core.events import id_of
-from ax_tui.store.database import Database, as_json
+from ax_tui.store.database import Database
 
 SCHEMA = """
 CREATE TABLE clone (
@@ -14,7 +14,10 @@ CREATE TABLE clone (
     git_folder TEXT NOT NULL,
     born INTEGER NOT NULL,
     stamp TEXT NOT NULL,
-    is_replaced INTEGER NOT NULL
+    is_replaced INTEGER NOT NULL,
+    inode INTEGER NOT NULL DEFAULT 0,
+    has_own_branch INTEGER NOT NULL DEFAULT 1,
+    is_in_doubt INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX clone_git_folder ON clone (git_folder);
 CREATE TABLE checkout (
@@ -44,19 +47,17 @@ def _convert(db: Database, repository: str, main: str, aliases: list[str]) -> No
     own = f"{main}/.git" if f"{main}/.git" in folders else folders[0] if len(folders) == 1 else ""
     is_doubtful = len(origins) > 1
     origin = origins[0] if len(origins) == 1 else ""
-    earlier = origins if is_doubtful and own and len(folders) == 1 else []
     clones = {main: repository}
-    sql = "INSERT INTO clone VALUES (?, ?, ?, ?, ?, 0, '?', 0)"
-    db.rows(sql, repository, main, origin, as_json(earlier), own)
+    sql = "INSERT INTO clone VALUES (?, ?, ?, '[]', ?, 0, '?', 0, 0, 1, ?)"
+    db.rows(sql, repository, main, origin, own, is_doubtful)
     for folder in (each for each in folders if each != own):
         root = os.path.dirname(folder) if folder.endswith("/.git") else folder
         clones[root] = id_of("clone", folder)
         db.rows("INSERT INTO repository VALUES (?, ?, ?)", clones[root], root, repository)
-        db.rows(
-            sql, clones[root], root, "" if is_doubtful else origin or f"path:{main}", "[]", folder
-        )
+        own_origin = "" if is_doubtful else origin or f"path:{main}"
+        db.rows(sql, clones[root], root, own_origin, folder, is_doubtful)
     for path in {*paths, *clones}:
         holders = [root for root in clones if f"{path}/".startswith(f"{root}/")]
-        if holders or not is_doubtful or earlier:
+        if holders or not is_doubtful or len(folders) == 1:
             clone = clones[max(holders, key=len, default=main)]
             db.rows("INSERT INTO checkout VALUES (?, ?, NULL)", path, clone)
