@@ -9,7 +9,7 @@ from ax_tui.ingest.checkouts import checkout_at
 from ax_tui.ingest.grouping import regroup
 from ax_tui.ingest.locating import Locator
 from ax_tui.ingest.observing import observe, observe_what_has_changed
-from ax_tui.ingest.splitting import split_off
+from ax_tui.ingest.splitting import keep_fixes_where_written, split_off
 from ax_tui.ingest.workspaces import is_home
 from ax_tui.store import clones, queues, repositories
 from ax_tui.store.database import AMONG, array, graph, ledger
@@ -39,6 +39,7 @@ def place_sessions() -> None:
     if stamp != queues.mark("clones"):
         with ledger.writing():
             regroup()
+        keep_fixes_where_written()
         queues.set_mark("clones", stamp)
     _follow_groups()
 

@@ -14,8 +14,7 @@ MAX_COMMITS = 50_000
 def split_off(numbers: list[int], old: str, new: str) -> None:
     """Call it before the sessions are moved. It can be repeated after a crash."""
     with ledger.writing():
-        moved_fixes = _move_experiments(old, new)
-        _move_lessons(array(numbers), old, new, moved_fixes)
+        _move_lessons(array(numbers), old, new)
     theirs: set[str] = set()
     for folder in repositories.git_folders(new):
         with contextlib.suppress(git.GitError):
@@ -27,23 +26,40 @@ def split_off(numbers: list[int], old: str, new: str) -> None:
         queues.add("commits", [old, new])
 
 
-def _move_experiments(old: str, new: str) -> set[str]:
-    """A fix belongs where it was written. Returns the lessons of those that were written in `new`."""
-    moved = set()
-    for experiment in list(Experiment.select()):
-        known = clones.at(experiment.checkout or "")
-        there = [each for each in known if made_at(each.born) <= experiment.accepted_at][-1:]
-        if there and repositories.of_clone(there[0]) == new and old in experiment.repositories:
-            experiment.repositories = sorted({new, *experiment.repositories} - {old})
+def keep_fixes_where_written() -> None:
+    """A fix belongs to the repository of the checkout that it was written into, whichever that now is."""
+    for experiment in list(Experiment.select().where(Experiment.checkout.is_null(False))):
+        scope = repositories.current(experiment.repositories)
+        if not scope or (new := _repository_then(experiment, scope)) in (None, *scope):
+            continue
+        sources = f"lesson_source WHERE lesson = ? AND repository {AMONG}"
+        ids = array({*scope, *experiment.repositories})
+        causes = ledger.column(f"SELECT cause FROM {sources}", experiment.lesson, ids)
+        with graph.writing():
+            queues.add("lessons", causes)
+        with ledger.writing():
+            experiment.repositories = [new]
             experiment.save()
-            sql = """UPDATE lesson SET repository = ?1, repositories = json_array(?1)
-                     WHERE id = ?2 AND repository = ?3"""
-            ledger.rows(sql, new, experiment.lesson, old)
-            moved.add(experiment.lesson)
-    return moved
+            if experiment.closed_at is None:
+                ledger.rows(f"DELETE FROM {sources}", experiment.lesson, ids)
+                sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
+                ledger.run_many(sql, ((cause, new, experiment.lesson) for cause in causes))
+                sql = (
+                    "UPDATE lesson SET repository = ?1, repositories = json_array(?1) WHERE id = ?2"
+                )
+                ledger.rows(sql, new, experiment.lesson)
 
 
-def _move_lessons(numbers: str, old: str, new: str, moved_fixes: set[str]) -> None:
+def _repository_then(experiment: Experiment, scope: list[str]) -> str | None:
+    """Of the clone that was at its checkout when it was accepted. Where births cannot say, it stays."""
+    known = clones.at(experiment.checkout or "")
+    in_time = [each for each in known if 0 < made_at(each.born) <= experiment.accepted_at]
+    in_scope = [each for each in known if repositories.of_clone(each) in scope]
+    found = in_time or in_scope or known
+    return repositories.of_clone(found[-1]) if found else None
+
+
+def _move_lessons(numbers: str, old: str, new: str) -> None:
     """A lesson goes with the last of its friction. One that both have and the user declined stays declined in both."""
     causes = "SELECT cause FROM session JOIN friction ON session = number WHERE"
     stated = "SELECT cause FROM statement WHERE repository = ?"
@@ -67,9 +83,7 @@ def _move_lessons(numbers: str, old: str, new: str, moved_fixes: set[str]) -> No
     )
     for cause, lesson, status in fed.fetchall():
         is_written_here = status == "accepted" and _is_for_a_project(lesson)
-        goes = lesson in moved_fixes or (
-            cause in leaving and cause not in staying and not is_written_here
-        )
+        goes = cause in leaving and cause not in staying and not is_written_here
         if goes or (cause in leaving and status in ("rejected", "skipped")):
             ledger.rows("INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)", cause, new, lesson)
         if goes:

@@ -8,9 +8,9 @@ from collections import Counter
 
 from ax_tui.core.events import id_of
 from ax_tui.lessons import records
-from ax_tui.store import frictions, queues
+from ax_tui.store import frictions, queues, repositories
 from ax_tui.store.database import graph, ledger
-from ax_tui.store.ledger import Evidence, Lesson, Statement
+from ax_tui.store.ledger import Evidence, Lesson, Statement, running_experiments
 
 # The firmest decision goes last, and so keeps a cause that two lessons share.
 _UNTIED = """
@@ -52,9 +52,13 @@ def _sources_of(lesson: str) -> set[tuple[str, str]]:
     # Where one message gave several rules, the lesson is the one that it quotes.
     said = {quote.quote for quote in quotes}
     shared = Counter(each.friction.event for each in seen if each.friction.event)
+    # A fix that is written into one project does nothing for another that the evidence is now in.
+    own = [each for each in running_experiments() if each.lesson == lesson]
+    written_in = repositories.current(place for each in own for place in each.repositories)
     return {
-        (each.friction.cause, each.repository)
+        (each.friction.cause, place)
         for each in seen
+        for place in written_in or [each.repository]
         if shared[each.friction.event] <= 1 or each.friction.problem in said
     }
 
