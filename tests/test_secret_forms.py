@@ -45,7 +45,7 @@ def test_a_weak_password_and_nothing_else_is_masked_where_only_data_can_stand(fo
 def test_forms_that_were_not_tuned_on_do_not_get_worse():
     missed = [each for each in fresh.FORMS if SECRET in clean(each.replace("§", SECRET))]
     wrong = [each for each in fresh.LOOK_ALIKES if clean(each) != each]
-    assert len(missed) <= 5 and not wrong, (missed, wrong)
+    assert len(missed) <= 2 and not wrong, (missed, wrong)
 
 
 def test_redacting_twice_changes_nothing_more():
@@ -80,3 +80,46 @@ def test_arguments_are_judged_by_name_and_by_value():
     kept = content.arguments_of(given, frozenset())
     assert SECRET not in json.dumps(kept)
     assert (kept["name"], kept["token"], kept["key"]) == ("API_TOKEN", "$TOKEN", "Enter")
+
+
+@pytest.mark.parametrize("form", ["DB_PASSWORD=§", 'DB_PASSWORD="§"', "postgres://app:§@db/x"])
+@pytest.mark.parametrize(
+    "password", ["P@ssw0rd.io", "John.Smith99", "my-Dog-Rex-2019!", "Test-Prod#2024", "^Rex2019"]
+)
+def test_a_password_may_look_like_other_data(form, password):
+    assert clean(form.replace("§", password)) == form.replace("§", MASK)
+
+
+@pytest.mark.parametrize("form", ["SECRET_KEY=§", 'SECRET_KEY = "§"', "password: §", "a://b:§@c"])
+def test_no_part_of_a_key_with_punctuation_is_left(form):
+    for seed in range(100):
+        key = made_up(seed, 50, string.ascii_lowercase + string.digits + "!@#$%^&*(-_=+)")
+        cleaned = clean(form.replace("§", key))
+        assert not any(key[at : at + 8] in cleaned for at in range(43)), cleaned
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("https://mainnet.infura.io/v3/§", made_up(1, 32, "0123456789abcdef")),
+        ("wss://eth.g.alchemy.com/v2/§", made_up(1, 32)),
+        ("SMTP_PASS=§ make", "abcd efgh ijkl mnop"),
+        ("my app password is §", "abcd efgh ijkl mnop"),
+        ("password=§&user=bob", SECRET),
+    ],
+)
+def test_the_whole_secret_and_no_more_is_masked(form, secret):
+    assert clean(form.replace("§", secret)) == form.replace("§", MASK)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "DB_PASSWORD=settings.DB_PASSWORD",
+        'DB_PASSWORD=os.environ["PW"]',
+        "the password must have been sent",
+        f"https://git.example/a/b/commit/{made_up(1, 40, '0123456789abcdef')}",
+    ],
+)
+def test_variables_prose_and_links_stay(text):
+    assert clean(text) == text

@@ -3,6 +3,7 @@
 import pytest
 
 from ax_tui.friction import speech
+from ax_tui.friction.speech import rules_in
 from ax_tui.sources.content import own_words
 from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day
@@ -83,6 +84,7 @@ def test_a_teammate_and_a_loaded_tool_say_nothing(world):
             "Drop it",
         ),
         ("# Files mentioned by the user:\n\n## a.png: /a.png", ""),
+        ("# Review comments:\nNever use any.", "# Review comments:\nNever use any."),
         ("Name it ## My request: please", "Name it ## My request: please"),
     ],
 )
@@ -119,3 +121,17 @@ def test_text_to_translate_is_neither_rule_nor_message(world, prompt):
 )
 def test_a_rule_about_translating_is_a_rule(prompt):
     assert speech.rules_in(prompt)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "rules"),
+    [
+        ("Translate to French. Never use the lift in a fire.", 0),
+        ("Can you give me a French translation of this? From now on always wear a helmet.", 0),
+        ("Put this into German: Always use pnpm, never npm.", 0),
+        ("Translate this to Rust\nFrom now on always use cargo nextest, not cargo test.", 1),
+        ("Translate the README to German. From now on always use pnpm, not npm.", 1),
+    ],
+)
+def test_only_a_human_language_makes_the_rest_a_text_to_translate(prompt, rules):
+    assert len(rules_in(prompt)) == rules

@@ -17,10 +17,23 @@ from ax_tui.core.text import series, slug
 STAND_IN = "YOUR_SECRET"
 # Not `git@host:path`, and not `package@1.2.x`.
 EMAIL = lazy(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@[a-zA-Z][\w-]*(?:\.[\w-]+)*\.[a-z]{2,}\b")
-# These accounts are the same on every machine that has them.
+# These accounts are a service's or an image's, and the same on every machine that has them.
+_NOBODY = "|".join(
+    """linuxbrew Shared Public runner node vscode app apps appuser application web www www-data site
+    deploy deployer ubuntu debian centos ec2-user azureuser vagrant git jenkins circleci travis
+    gitlab-runner gradle ci build builder worker service docker nonroot jovyan codespace gitpod
+    postgres mysql oracle airflow""".split()
+)
 _ANYBODYS_HOME = (
     r"(?:(?:/var|/usr|/export|/mnt/[a-z]|/[a-z]|[A-Za-z]:)?/(?:home|Users)/|[A-Za-z]:\\+Users\\+)"
-    r"(?!(?:linuxbrew|Shared|Public|runner|node|vscode)(?![\w.-]))\w(?:[\w.@-]*\w)?"
+    rf"(?!(?:{_NOBODY}|\d+|[\w-]+\.(?:[jt]sx?|html?|css|vue|php|py|md|json))(?![\w@-]|\.\w))"
+    r"\w(?:[\w.@-]*\w)?"
+)
+_REQUEST = r"\b(?:GET|POST|PUT|PATCH|DELETE)"
+_STARTS_A_ROUTE = lazy(rf"(?:{_REQUEST} +`?|\bhref=[\"'])$")
+_SPEAKS_OF_ROUTES = lazy(rf"{_REQUEST} |(?i:\b(?:route|endpoint|page|redirect|navigate|visit)s?\b)")
+_IN_A_CONTAINER = lazy(
+    r"\b(?:docker|podman|kubectl|compose) exec [^|;&<>`]*$|(?: -v| --volume)[ =][^\s:]+:$"
 )
 _EXPANDS_NO_TILDE = lazy(r"""(?:"|(?<!\w)--?[\w.-]+=|\s-[A-Za-z]|file://)$""")
 _IP = lazy(
@@ -35,16 +48,26 @@ _PRIVATE_HOST = lazy(
 
 
 def without_homes(text: str) -> str:
-    """With `~` for anybody's home folder, or `$HOME` where a shell would leave a `~` as it is."""
+    """With `~` for a person's home folder, or `$HOME` where a shell would leave a `~` as it is."""
 
     def short(home: re.Match[str]) -> str:
-        before = text[max(0, home.start() - 60) : home.start()]
+        before = text[max(0, home.start() - 200) : home.start()].rpartition("\n")[2]
+        if home[0] not in own and _is_no_home(home[0], before, text.startswith("/", home.end())):
+            return home[0]
         return "$HOME" if _EXPANDS_NO_TILDE.search(before) else "~"
 
-    homes = "|".join([*map(re.escape, _own_homes()), _ANYBODYS_HOME])
+    own = _own_homes()
+    homes = "|".join([*map(re.escape, own), _ANYBODYS_HOME])
     return re.sub(
         rf"(?:(?<![\w./~-])|(?<=file://)|(?<=\s-[A-Za-z]))(?:{homes})(?![\w-]|\.\w)", short, text
     )
+
+
+def _is_no_home(path: str, before: str, goes_on: bool) -> bool:
+    """Whether the line shows it to be a web route, or a folder in a container."""
+    if _STARTS_A_ROUTE.search(before) or (not goes_on and _SPEAKS_OF_ROUTES.search(before)):
+        return True
+    return path.startswith("/home/") and _IN_A_CONTAINER.search(before) is not None
 
 
 def _own_homes() -> list[str]:

@@ -12,13 +12,14 @@ from ax_tui.core.secrets.assignments import NAME_HINTS, named_secrets
 from ax_tui.core.secrets.commands import INSERT_HINT, PLACES, inserted_secrets
 from ax_tui.core.secrets.names import is_secret, strength_of
 from ax_tui.core.secrets.shapes import SHAPES
+from ax_tui.core.secrets.urls import URL_HINT, url_passwords
 from ax_tui.core.secrets.values import MASK, Look, Span, look_of
 from ax_tui.core.text import CONTROLS, plain
 
 __all__ = ["MASK", "VERSION", "clean", "is_a_secret_field", "secrets_in"]
 
 # Raising it has everything that is stored redacted again.
-VERSION = 2
+VERSION = 3
 # A mask can bring a name within reach of another value, so text that changed is looked at again.
 _MAX_PASSES = 5
 
@@ -34,7 +35,7 @@ def _rules_by_hint() -> dict[str, list[tuple[re.Pattern[str], Look]]]:
 
 _RULES = _rules_by_hint()
 _UNPRINTABLE = CONTROLS | {"\\ud"}  # The second is how `folded` spells a lone surrogate.
-_HINTS = Hints([*_UNPRINTABLE, *NAME_HINTS, *_RULES, INSERT_HINT])
+_HINTS = Hints([*_UNPRINTABLE, *NAME_HINTS, *_RULES, INSERT_HINT, URL_HINT])
 
 
 def clean(text: str) -> str:
@@ -88,5 +89,7 @@ def _found(text: str, hints: set[str]) -> Iterator[Span]:
                 yield match.span(group)
     if names := hints & NAME_HINTS:
         yield from named_secrets(text, names)
+    if URL_HINT in hints:
+        yield from url_passwords(text)
     if INSERT_HINT in hints:
         yield from inserted_secrets(text)

@@ -68,12 +68,26 @@ _WORK_ON_TEXT = (
     r"(?:translate|proofread|rephrase|paraphrase|spell-?check|how (?:do|would) (?:you|i) say"
     r"|traduc(?:e|ir)|tradúce\w+|tradu[zi]\w*|übersetze?n?)\b"
 )
+# One that people speak. To translate into Rust is a task like any other.
+_LANGUAGE = (
+    r"(?:\w{2,}(?:ish|ese|ian|isch)|french|german|dutch|greek|czech|slovak|korean|arabic|hebrew|hindi|urdu"
+    r"|bengali|punjabi|tamil|telugu|thai|malay|tagalog|filipino|farsi|swahili|afrikaans|icelandic|catalan"
+    r"|welsh|latin|mandarin|deutsch|español|espanhol|ingl[eéê]s|franc[eéê]s|portugu[eéê]s|alem(?:án|ão)"
+    r"|italiano|chino|japon[éê]s|anglais|français|allemand|espagnol)\b"
+)
+_THIS = r"(?: (?:this|these|esto|isto|ceci|das)(?: \w+)?)"
+_INTO = (
+    rf"(?: from \w+)? (?:in|to|into|from|ins|auf|al|en|para) (?:\w+ )?{_LANGUAGE}[^.?:\n]{{0,30}}"
+)
 _ASKING = rf"(?:^|(?<=[.!?] )){_LEAD}(?:(?:now|(?:can|could|would) you|please|help me),? +)*"
 # What follows "Translate to German:" is not said to the agent, nor what precedes "Translate that".
 _HANDED_TEXT = lazy(
     rf"(?P<request>{_ASKING}{_WORK_ON_TEXT}"
-    r"(?:[^.:\n]{0,80}(?=:(?!//)| [\"“'‘«„])|[^.\n]{0,40}\b(?:following|below)\b[^.\n]{0,40}"
-    r"|(?: (?:this|these)(?: \w+)?)?(?: (?:in|to|into|from|ins|auf|al|en|para) [^.\n]{1,40})?(?=[.?]?\s*\n))"
+    r"(?:[^.:\n]{0,80}(?=:(?!//)| [\"“'‘«„])|[^.\n]{0,40}\b(?:following|below)\b(?! \S*/)[^.\n]{0,40}"
+    rf"|{_THIS}?(?: please)?(?=[.?]?\s*\n)|{_THIS}?{_INTO}(?=[.?]\s|\n))"
+    rf"|{_ASKING}(?:(?:put|say|render){_THIS}{_INTO}"
+    rf"|(?:give me|i need|i want|write|provide) (?:an?|the) (?:{_LANGUAGE} )?translation"
+    rf"(?: (?:of|for)(?:{_THIS}| the following))?(?:{_INTO})?(?:,? please)?)(?=[.?:]\s|\n)"
     r"|^[^\n。：:]{0,20}(?:翻[译譯訳]|[英和]訳|訳して)[^\n。：:]{0,20}(?=[：:\n「“]))(?s:.+)"
     rf"|\A(?s:.+)\n(?={_ASKING}{_WORK_ON_TEXT} (?:th(?:is|at)|(?:the )?(?:text )?above)\b[^\n:]{{0,40}}\Z)",
     re.IGNORECASE | re.MULTILINE,

@@ -29,7 +29,8 @@ _TEAMMATE = lazy(
 _REQUEST = lazy(r"## My request(?: for Codex)?:")
 # Codex's app and editor put what is attached under headings, before the request.
 _WRAPPER = lazy(
-    r"(?s)# (?:Files mentioned by the user|Context from my IDE setup|Selected text|\w+ comments):"
+    r"(?s)# (?:Files mentioned by the user|Context from my IDE setup|Selected text):"
+    r"|# \w+ comments:(?=.*\n## (?:Comment \d+\r?\n|My request))"
     r"|.*## My request for Codex:|(?:[#<].*\n)?## My request:"
 )
 _COMMENT = lazy(r"(?ms)^Comment:\r?\n(.*?)(?=^#|\Z)")

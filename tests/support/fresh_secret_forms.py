@@ -3,56 +3,56 @@
 from tests.support.secret_forms import lines_of
 
 FORMS = lines_of(r"""
-export TWILIO_AUTH_TOKEN=§
-TF_VAR_admin_password=§ terraform plan
-set "DB_PASS=§"
-vercel --token § deploy
-clickhouse-client --password=§
-ftp://bob:§@files.example/a
-socks5://bob:§@proxy:1080
-podman login quay.example -u bob -p §
-cypher-shell -u neo4j -p §
-mc alias set store https://s3.example admin §
-security unlock-keychain -p § build.keychain
-printf '%s' "§" | helm registry login r --password-stdin
-sudo -u app env SECRET_TOKEN=§ ./run
-spring.mail.password=§
-rpcpassword=§
-PresharedKey = §
-grafana:⏎  adminPassword: §
-api-key: "§"
-  POSTGRES_PASSWORD: §
-webhook_secret = '§'
-{"db":{"pwd":"§"}}
-{"AccessKeyId":"a","SecretAccessKey":"§"}
-{"sessionToken": "§"}
-<ClientSecret>§</ClientSecret>
-<param name="password" value="§"/>
-<meta-data android:name="com.example.API_KEY" android:value="§"/>
-const SIGNING_SECRET = `§`;
-final String pw = "§";
-@api_token = "§"
-my $password = q{§};
-os.environ.setdefault("DB_PASSWORD", "§")
-props.put("password", "§");
-Fernet(b"§")
-createHmac("sha256", "§")
-headers = {"Authorization": f"Bearer §"}
-.basic_auth("bob", Some("§"))
-CREATE ROLE r LOGIN PASSWORD '§';
-ALTER USER bob IDENTIFIED WITH mysql_native_password BY '§';
-PRAGMA key = '§';
-wss://example.com/ws?token=§
-Ocp-Apim-Subscription-Key: §
-I reset it, the password's §
-Username: bob⏎Password: §
-the token I got was §
-passphrase for the backup: §
-here's the key § don't commit it
-la clave es §
-Mot de passe : §
-mật khẩu là §
-şifre: §
+export MAILGUN_API_KEY=§
+RABBITMQ_DEFAULT_PASS=§ docker compose up
+$env:SQL_PASSWORD = "§"
+flyctl secrets set SESSION_SECRET=§
+heroku config:set ADMIN_TOKEN=§
+kubectl create secret generic db --from-literal=password=§
+helm install db chart --set auth.rootPassword=§
+ngrok config add-authtoken §
+wget --http-password=§ https://files.example/a
+influx setup --username bob --password § --force
+mysqladmin -u root password §
+nmcli dev wifi connect home password §
+gpg --batch --passphrase § -d a.gpg
+unrar x -p§ a.rar
+mongodb+srv://bob:§@cluster.example/app
+jdbc:sqlserver://db;user=sa;password=§;encrypt=true
+smtps://bob:§@mail.example:465
+sasl.password=§
+bindpw §
+wpa_passphrase=§
+auth_pass §
+smtp:⏎  auth_password: §
+registry_token: '§'
+[client]⏎password = §
+{"clientSecret":"§","tenant":"a"}
+{"refresh_token": "§"}
+<keyPassword>§</keyPassword>
+<property name="db.password" value="§"/>
+storePassword "§"
+val apiToken = "§"
+static let clientSecret = "§"
+:password => "§",
+$config['smtp_pass'] = '§';
+cfg.Password = "§"
+Redis(host="db", password="§")
+new Stripe("§")
+ftp.login("bob", "§")
+cy.get("#password").type("§")
+ALTER LOGIN sa WITH PASSWORD = '§';
+SET PASSWORD FOR bob = '§';
+https://api.example/data?access_token=§&page=2
+X-Auth-Token: §
+PRIVATE-TOKEN: §
+the wifi password should be §
+try again with this token: §
+my pin and password are 1 and §
+root pw is §
+das Kennwort lautet §
+a senha do banco é §
+パスワードは § です
 """)
 LOOK_ALIKES = lines_of(r"""
 Ask the user for a password first

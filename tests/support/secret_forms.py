@@ -13,6 +13,10 @@ def lines_of(text):
 
 
 FORMS = lines_of(r"""
+security unlock-keychain -p § build.keychain
+my $password = q{§};
+Fernet(b"§")
+createHmac("sha256", "§")
 DATABASE_URL=postgres://app:Zk3/§@db.example/app
 amqp://me@corp.example:p@§@queue:5672
 root:§@tcp(db:3306)/shop

@@ -9,10 +9,20 @@ from ax_tui.core.secrets.names import (
     FOREIGN_PASSWORDS,
     FOREIGN_TOKENS,
     Strength,
+    is_a_password,
     is_secret,
     strength_of,
 )
-from ax_tui.core.secrets.values import JUDGED, Look, Span, is_code, look_of, words_in
+from ax_tui.core.secrets.values import (
+    JUDGED,
+    Look,
+    Span,
+    are_words,
+    is_code,
+    is_scrambled,
+    look_of,
+    words_in,
+)
 
 _FOREIGN = dict.fromkeys(FOREIGN_PASSWORDS, Strength.PASSWORD)
 _FOREIGN |= dict.fromkeys(FOREIGN_TOKENS, Strength.TOKEN)
@@ -43,12 +53,17 @@ _JOINT = lazy(
 _QUOTED = lazy(
     r"""(?:[bru@N]|[A-Za-z:.\[\]]{0,20}(?:Secret|Str|String|from|byte)\()?"""
     r"""(?:\"\"\"\s?(.{1,4000}?)\"\"\"|\\"([^"\n]{1,4000}?)\\"|"((?>(?:[^"\\\n]|\\.){1,4000}))"|'([^'\n]{1,4000}+)'"""
-    r"""|`([^`\n]{1,4000}+)`|[“‘«「]([^”’»」\n]{1,200}+)|\*\*([^\s*]{1,200}+)\*\*)"""
+    r"""|`([^`\n]{1,4000}+)`|[“‘«「]([^”’»」\n]{1,200}+)|\*\*([^\s*]{1,200}+)\*\*"""
+    r"""|(?:%[qQ]|qq?)\{([^{}\n]{1,200}+)\})"""
 )
 # Up to the next field of a query, a connection string or a list of arguments.
 _LETTER = r"""(?:[^\s"'`&;,<\\\u3000-\u9fff\uac00-\ud7af\uff00-\uffef]|[&;,](?![\s&]|[\w ]{1,30}=)|<(?!/)|\\(?!["']))"""
 _BARE = lazy(rf"(?:[\"'](?![+.,)]))?({_LETTER}{{1,{JUDGED}}}+)")
 _REST = lazy(rf"{_LETTER}*+")
+_WHOLE_WORD = lazy(rf"[^\s\"'`]{{16,{JUDGED}}}+")
+_MORE_FIELDS = lazy(r"(?:[&;,][A-Za-z_]{2,30}=[\w.%+-]*)+$|&&[a-z]+$")
+# An app password, as mail providers show it.
+_SPACED = lazy(r"[a-z]{4}(?: [a-z]{4}){3}(?![\w-])")
 _BLOCK = lazy(r"[|>][+-]?\d? *\n([ \t]+)(\S.*+(?>(?:\n\1.*+){0,200}))")
 _BELOW = lazy(r"\s{0,4}\n(?:```\w* ?\n)?[ \t]*+(?:- )?(?=[^\s:=]{6,200}+=*+ ?(?:\n|$))")
 _FIRST_ENTRY = lazy(r"\n[ ]{1,40}[\w-]{1,40}: ")
@@ -127,12 +142,39 @@ def _assigned(text: str, start: int, end: int, strength: Strength) -> Span | Non
             or is_a_field
             or (sign in ":=" and _is_a_setting(text, start, at, joint[0]))
         )
+        if is_a_variable and strength == Strength.PASSWORD and (span := _password(text, at)):
+            return span
         if is_a_variable and strength < Strength.PASSWORD:  # The environment holds few other keys.
             span = _value(text, at, Strength(strength + 1), True, True)
             return span if span and span[1] - span[0] >= 8 else None
     if joint[0] == "(" and not _SETTER.search(name):
         strength = Strength.KEY
     return _value(text, at, strength, is_set, kind != "argument" or joint[0] == "(")
+
+
+def _password(text: str, at: int) -> Span | None:
+    """What follows `DB_PASSWORD=`."""
+    if quoted := _QUOTED.match(text, at):
+        group = quoted.lastindex or 0
+        is_literal = text[at] != "`" and not quoted[group].startswith((" ", ","))
+        return quoted.span(group) if is_literal and is_a_password(quoted[group]) else None
+    if span := _value(text, at, Strength.PASSWORD, True, True):
+        return span
+    bare = _BARE.match(text, at)
+    if not bare or bare[1].endswith("...") or not is_a_password(value := _trimmed(bare[1])):
+        return None
+    return bare.start(1), bare.start(1) + len(value)
+
+
+def _generated(text: str, at: int, strength: Strength, is_set: bool) -> Span | None:
+    """A value that goes on past the spaces or the punctuation that would end another."""
+    spaced = _SPACED.match(text, at) if strength == Strength.PASSWORD else None
+    if spaced and (is_set or not are_words(spaced[0])):
+        return spaced.span()
+    if not (word := _WHOLE_WORD.match(text, at)) or len(word[0]) == JUDGED:
+        return None
+    value = _trimmed(_MORE_FIELDS.sub("", word[0]))
+    return (at, at + len(value)) if is_scrambled(value) else None
 
 
 def _is_last_in_command(text: str, at: int) -> bool:
@@ -163,6 +205,8 @@ def _value(text: str, at: int, strength: Strength, is_set: bool, is_data: bool) 
             return None
         is_literal = is_data and text[at] != "`" and not quoted[group].startswith((" ", ","))
         return quoted.span(group) if is_secret(strength, quoted[group], is_literal) else None
+    if span := _generated(text, at, strength, is_set):
+        return span
     if not (bare := _BARE.match(text, at)):
         return None
     value = _trimmed(bare[1])

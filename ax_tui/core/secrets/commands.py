@@ -14,6 +14,7 @@ _WORD = (
 _STRING = r"""["'](?P<secret>[^"'\n]{1,300}+)["']"""
 # Some of one command, which may go on after a backslash.
 _MORE = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
+_PORTS = r"[\"']?(?:[\d.-]+|\$\{?\w+\}?):[\d:-]+(?:/\w+)?(?![^\s\"'`])"
 _READERS = r"password-stdin|with-token|sudo -S|passwd|secrets? (?:put|set|create)|login\b|passphrase-fd|kinit"
 
 
@@ -23,8 +24,8 @@ def _option(programs: str, option: str, least: Look = Look.WORDS) -> Rule:
 
 
 PLACES: tuple[Rule, ...] = (
-    _option("mysql,mariadb,7z ,7za ,rar ", "-p"),
-    _option("mongosh,mongo ,mongodump,mongorestore,mongoexport,mongoimport, login ", "-p +"),
+    _option("mysql,mariadb,7z ,7za ,rar ", rf"-p(?!{_PORTS})"),
+    _option("mongosh,mongo ,mongodump,mongorestore,mongoexport,mongoimport, login ", rf"-p +(?!{_PORTS})"),
     (("sshpass",), rf"sshpass +-p *{_WORD}", Look.WORDS),
     _option("redis-cli,valkey-cli", "-a +"),
     _option("sqlcmd,bcp ,zip ,mosquitto_,ipmitool", "-P *"),
@@ -43,6 +44,12 @@ PLACES: tuple[Rule, ...] = (
         ("login", "creds", "credentials"),
         r"(?i:login|creds|credentials)(?: is| are|:) [\w.@-]{1,60}(?: / |[:/])(?P<secret>[^\s/\"'`,]{6,100}+)(?!/)",
         Look.MIXED,
+    ),
+    _option("-keychain ", "-p +"),
+    (  # The key of a cipher or a signature.
+        ("hmac", "fernet(", "aes.new(", "cipheriv(", "keyspec("),
+        r"(?i:hmac(?:\.new)?|fernet|aes\.new|cipheriv|keyspec)\((?:[\"'][\w-]{1,16}[\"'], *)?b?" + _STRING,
+        Look.RANDOM,
     ),
     _option("freerdp", "/p:"),
     _option("snmpwalk,snmpget", "-[AX] +"),

@@ -4,7 +4,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from ax_tui.core.patterns import lazy
-from ax_tui.core.secrets.values import Look, look_of, words_in
+from ax_tui.core.secrets.values import JUDGED, Look, is_a_stand_in, is_code, look_of, words_in
 
 
 class Strength(IntEnum):
@@ -50,6 +50,10 @@ _ABOUT = frozenset(
 _NAMES_ONE = lazy(
     r"(?:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|[\w.:/-]*(?:[_.:/-](?i:password|secret|token|key)|[a-z](?:Password|Secret|Token|Key)))$"
 )
+# A call, a subscript, or a member that has no digit or is named as a constant.
+_LOOKS_UP = lazy(
+    r"[\w.:]+(?:[\[(](?:[A-Za-z_.,=()\[\]]*|\d{1,3}[\])].*)$|\.[A-Z_][A-Z\d_]+$)|[a-z_]+(?:\.[A-Za-z_]+)+$"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -88,6 +92,18 @@ def is_secret(strength: Strength, value: str, is_literal: bool) -> bool:
     if look == Look.MIXED:
         return strength > Strength.KEY or (len(value) >= 14 and value.isalnum())
     return is_literal and strength == Strength.PASSWORD and not _is_a_sentence(value)
+
+
+def is_a_password(value: str) -> bool:
+    """Where nothing else can stand, all is one but a variable or a placeholder."""
+    value = value[:JUDGED].strip()
+    if look_of(value) == Look.RANDOM and not is_code(value):
+        return True
+    if is_a_stand_in(value) or _NAMES_ONE.match(value[:100]) or _LOOKS_UP.match(value):
+        return False
+    return any(map(str.isalnum, value)) and (
+        not _is_a_sentence(value) or look_of(value) > Look.WORDS
+    )
 
 
 def _is_a_sentence(value: str) -> bool:

@@ -65,11 +65,14 @@ SHAPES: tuple[Rule, ...] = (
         r"/(?:webhooks?(?:b2)?|hook)/(?:\d+/)?(?P<secret>[\w@-]{20,}+(?>(?:/[\w@-]++)*))(?!\.\w)",
         Look.RANDOM,
     ),
-    (
+    (  # A key in place of a resource: right after an API's version, or on an RPC host.
         ("://",),
-        r"://[^\s:/\"'`]{0,100}+:(?!\d{1,5}[/?#])(?P<secret>[^\s\"'`]{1,200}?)@(?=[\w\[${<][^\s@/\"'`]{0,200}+(?!@))",
-        Look.WORDS,
+        r"://(?:[\w.-]{1,100}+(?::\d+)?(?:/[\w-]{1,30}){0,2}/v\d"
+        r"|(?=[\w.-]{0,100}(?:rpc|mainnet|testnet|node\.))[\w.-]{1,100}+(?:/[a-z_-]{1,30})?(?<!/tx)(?<!/block))"
+        r"/(?!0x)(?P<secret>[\w-]{20,100}+)/?(?![\w/-]|\.\w)",
+        Look.RANDOM,
     ),
+    (("django-insecure-",), r"django-insecure-[^\s\"'`]{20,}", Look.WORDS),
     (("://",), r"://(?P<secret>[\w-]{20,}+)(?::[\w-]{0,20})?@", Look.MIXED),
     (("@tcp(",), r":(?P<secret>[^\s:\"']{4,100})@tcp\(", Look.WORDS),
     (

@@ -29,6 +29,7 @@ _SHORT_WORDS = frozenset(
     """a an as at be by db do go id if in is it js me my no of ok on or os to ts ui up v cfg cli ctx
     dsn gcp gh html http https jwt npm pg pw pwd sdk sms smtp sql src ssh ssl std str tls tmp xml""".split()
 )
+# A variable, a template's slot, or the place where the value is kept.
 _REFERENCE = lazy(
     r"""\$[{(]|\{\{|[#%]\{|<%|\{[\w.\[\]"':!()]*\}|%\(\w+\)s|%[\w.]+%$|%[sdvq]$|\\\(
       | <[^<>]*>$|<[a-z]+$|//\w+\.|\\u|\[[^\[\]]*\]$|__\w+__$|@[A-Za-z_]+@$
@@ -36,12 +37,19 @@ _REFERENCE = lazy(
       | [\w.:/ -]*(?:\$[{(]|\{\{|\{[a-z_.]+\})
       | (?:~|\.\.?)/|[A-Za-z]:\\|[a-z][a-z0-9+]*://|arn:|(?:did:key:)?z6Mk|--?[a-z][a-z-]*(?:=|$)
       | (?:/[a-z_.][a-z\d_.-]*)+/?$|/(?:Users|Library|home|etc|run|var|tmp|opt|usr|mnt)/
-      | [\w./@-]+\.(?:[cm]?[jt]sx?|py|rb|go|rs|cs|java|swift|md|txt|json|ya?ml|toml|env|pem|key|pub|p12|crt|sh|sql)
-        (?::\d+)*$
-      | [\^~<>=v]*\d+(?:\.[\dx]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|[\d.,_]+(?:[kKmMsdh]|ms|px|%)$
-      | [\w.+-]+@[a-z\d-]+\.[a-z.]+$|\^|\(\?|\.[*+]|\[\^|\[\w-\w|\\[wsdSb]""",
+      | \^?(?:\(\?|\(?\.[*+]|\(?\[\^|\(?\[\w-\w|\(?\\[wsdSb])""",
     re.VERBOSE,
 )
+# A file, a version, a date, an amount, an address, a pattern or an option's fields.
+_OTHER_DATA = lazy(
+    r"""[\w./@-]+\.(?:[cm]?[jt]sx?|py|rb|go|rs|cs|java|swift|md|txt|json|ya?ml|toml|env|pem|key|pub|p12|crt|sh|sql)
+        (?::\d+)*$
+      | [\^~<>=v]*\d+(?:\.[\dx]+)+(?:[-+][\w.]+)?$|\d{4}-\d\d-\d\d|[\d.,_]+(?:[kKmMsdh]|ms|px|%)$
+      | [\w.+-]+@[a-z\d-]+\.[a-z.]+$|\^.*(?:[\[\\|]|\.[*+]|\$$)|(?:id|type|src|source|env)=[\w./$~]""",
+    re.VERBOSE,
+)
+_GENERATED = lazy(r"(?=.*[!@#$%^&*])[A-Za-z0-9!@#$%^&*()_=+~?;:,-]{16,}")
+_EXPANSION = lazy(r"\$\(\w+\)|\$(?:[A-Z_][A-Z\d_]+|[a-z_]{3,})\b|%\(\w+\)s|%[A-Z_]{3,}%")
 _PLACEHOLDER = lazy(
     r"(?i)x{4}|\*{3}|•{3}|0{8}|redacted|placeholder|change[_-]?(?:me|it|this)|replace[_-]?(?:me|with|this)"
     r"|(?<![a-z\d])(?:your|dummy|fake|mock|example|sample|here$)"
@@ -64,9 +72,9 @@ _COMMON = frozenset(
 
 def look_of(value: str) -> Look:
     value = value[:JUDGED].strip()
-    if len(value) < 4 or value.lower() in _COMMON or _REFERENCE.match(value):
-        return Look.HARMLESS
-    if _PLACEHOLDER.search(value) or len(set(value)) < 3:
+    if is_scrambled(value):
+        return Look.RANDOM
+    if _stands_in(value) or _OTHER_DATA.match(value):
         return Look.HARMLESS
     if _ELISION.search(value):
         rest = next(filter(None, _ELISION.split(value)), "")
@@ -91,6 +99,31 @@ def look_of(value: str) -> Look:
     return Look.MIXED if len(value) >= 6 and (digits or has_symbols) else Look.WORDS
 
 
+def is_scrambled(value: str) -> bool:
+    """Generated with punctuation, so that by chance it may start as a pattern or a call does."""
+    if not _GENERATED.fullmatch(value) or (len(value) < 32 and _PLACEHOLDER.search(value)):
+        return False
+    pieces = _PIECE.findall(_EXPANSION.sub(" ", value))
+    size = sum(map(len, pieces))
+    said = sum(len(each) for each in pieces if len(each) > 3 and _is_a_word(each))
+    return size >= max(10, len(value) / 2) and size < 3.2 * len(pieces) and said < 0.5 * size
+
+
+def _stands_in(value: str) -> bool:
+    is_trivial = len(value) < 4 or len(set(value)) < 3 or value.lower() in _COMMON
+    return is_trivial or bool(_REFERENCE.match(value) or _PLACEHOLDER.search(value))
+
+
+def is_a_stand_in(value: str) -> bool:
+    """A variable or a placeholder."""
+    is_for_a_test = _FOR_A_TEST.match(value) and not any(map(str.isdigit, value))
+    return bool(is_for_a_test or _stands_in(value) or _ELISION.search(value))
+
+
+def are_words(text: str) -> bool:
+    return all(map(_is_a_word, text.split()))
+
+
 def _is_a_word(piece: str) -> bool:
     if piece.isdigit():
         return False
@@ -112,7 +145,7 @@ _CODE = lazy(
 def is_code(value: str) -> bool:
     """Of a value that has no quotes: a call, a member, a subscript or a literal list."""
     code = _CODE.match(value)
-    if not code:
+    if not code or is_scrambled(value):
         return False
     if not code[1]:
         return look_of(value[1:]) < Look.RANDOM or not value[1:9].isalnum()
