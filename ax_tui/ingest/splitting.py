@@ -30,7 +30,7 @@ def keep_fixes_where_written() -> None:
     """A fix belongs to the repository of the checkout that it was written into, whichever that now is."""
     for experiment in list(Experiment.select().where(Experiment.checkout.is_null(False))):
         scope = repositories.current(experiment.repositories)
-        if not scope or (new := _repository_then(experiment, scope)) in (None, *scope):
+        if not scope or not (new := _repository_then(experiment, scope)) or new in scope:
             continue
         sources = f"lesson_source WHERE lesson = ? AND repository {AMONG}"
         ids = array({*scope, *experiment.repositories})
