@@ -1,3 +1,3 @@
-from ax_tui.cli import main
+from ax_tui.ui.cli import main
 
 main()

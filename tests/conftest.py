@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from pytest_textual_snapshot import SVGImageExtension
 
-from ax_tui.doctor import switches
+from ax_tui.actions.doctor import switches
 from ax_tui.store import database
 from tests.support import transcripts
 from tests.support.models import ChatServer

@@ -32,9 +32,9 @@ PREDICATES = [
 
 
 def match(line):
+    from ax_tui.core.checks.matcher import Step, matches
     from ax_tui.core.redaction import clean
-    from ax_tui.rules import shell
-    from ax_tui.rules.checks import Step, matches
+    from ax_tui.core.shell import parser as shell
 
     clean(line)
     words = {word for command in shell.parse(line) for word in command.argv}
@@ -45,11 +45,11 @@ def match(line):
 
 def read(data):
     """As a transcript of each client, through to its retro. The store must be open, and is left as it was."""
-    from ax_tui.ingest.barring import Bar
-    from ax_tui.ingest.plan import Job
-    from ax_tui.ingest.reading import Reading
-    from ax_tui.retros import stage
-    from ax_tui.sources.files import Transcript
+    from ax_tui.clients.transcripts.files import Transcript
+    from ax_tui.history.ingest.exclusions import Bar
+    from ax_tui.history.ingest.plan import Job
+    from ax_tui.history.ingest.reading import Reading
+    from ax_tui.loop import review
     from ax_tui.store.database import graph
 
     path = graph.path.with_name("fuzzed.jsonl")
@@ -60,7 +60,7 @@ def read(data):
                 Job(Transcript(client, str(path), len(data), 1), None), Bar([])
             ).chunks():
                 for number in chunk.sessions:
-                    stage._review(number)
+                    review._review(number)
             transaction.rollback()
 
 
@@ -92,8 +92,8 @@ def main():
     import atheris
 
     with atheris.instrument_imports(include=["ax_tui"]):
-        import ax_tui.retros.stage
-        from ax_tui.ingest import reading  # noqa: F401
+        import ax_tui.loop.review
+        from ax_tui.history.ingest import reading  # noqa: F401
     with tempfile.TemporaryDirectory() as home:
         os.environ.clear()
         os.environ.update(HOME=home, AX_HOME=home)

@@ -9,7 +9,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from ax_tui.demo import building
+from ax_tui.actions.demo import building
 from tests.support.screens import new_app, settle
 
 FOLDER = Path(__file__).parent.parent / "docs/images"

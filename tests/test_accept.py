@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from ax_tui.actions import accept
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft
-from ax_tui.experiments.listing import list_experiments
-from ax_tui.proposals.artifacts import skill_file
-from ax_tui.proposals.queue import find_proposal
+from ax_tui.fixes.experiments.listing import list_experiments
+from ax_tui.fixes.proposals.artifacts import skill_file
+from ax_tui.fixes.proposals.queue import find_proposal
 from tests.support.lessons import PYTEST_SKILL
 from tests.support.transcripts import Claude, day, suite_run
 from tests.support.world import tree
@@ -164,7 +164,7 @@ def test_a_target_that_changed_since_the_preview_is_not_overwritten(world, repo,
 
 def test_a_crash_between_two_files_is_rolled_back(world, repo, sig):
     die_on_second_write = (
-        "import os; from ax_tui import cli; from ax_tui.edits import writing as j; w, n = j.write, []\n"
+        "import os; from ax_tui import cli; from ax_tui.store.edits import writing as j; w, n = j.write, []\n"
         "j.write = lambda e: os._exit(9) if n else (n.append(1), w(e)); cli.main()"
     )
     arguments = ["improve", "accept", sig, "--form", "skill", "--yes"]

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from ax_tui.advisor.cases import Case, split_cases
+from ax_tui.knowledge.advisor.cases import Case, split_cases
 from ax_tui.store.database import ledger
 from tests.support import advisor
 from tests.support.advisor import TOOLS, ask, correct, needs_gepa, turn_on

@@ -9,9 +9,9 @@ import tomllib
 
 import pytest
 
-from ax_tui.llm import budget
-from ax_tui.llm.asking import ask, backend_named, estimate_tokens, installed_clients
-from ax_tui.llm.backend import Cancelled, ModelError, PromptTooLong, Terms, Unusable
+from ax_tui.clients.models import budget
+from ax_tui.clients.models.asking import ask, backend_named, estimate_tokens, installed_clients
+from ax_tui.clients.models.backend import Cancelled, ModelError, PromptTooLong, Terms, Unusable
 from ax_tui.store.database import ledger, open_store
 from tests.support.models import DECODED, REPORT, Report, fake_claude, fake_client, prose
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from ax_tui.experiments.statistics import Rate, chance_lower
+from ax_tui.fixes.experiments.statistics import Rate, chance_lower
 from tests.bench.calibration import COMMON_RATES, DRIFTS, useful, worst_useless
 
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ax_tui.rules import schema
-from ax_tui.rules.checks import Step, Watch, can_guard, matches
+from ax_tui.core.checks import schema
+from ax_tui.core.checks.matcher import Step, Watch, can_guard, matches
 from tests import fuzz
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 import pytest
 
-from ax_tui import cli
 from ax_tui.store import graph as graph_models
 from ax_tui.store import ledger as ledger_models
+from ax_tui.ui import cli
 from tests.support.transcripts import Claude, Codex, day
 
 SHOP = "/srv/shop"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ax_tui.friction import symptoms
+from ax_tui.history.session import symptoms
 from tests.support.lessons import guard_answer, only, sessions, titles
 from tests.support.transcripts import Claude, Codex
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from ax_tui.commits import importing
+from ax_tui.history.commits import importing
 from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ax_tui.ingest import reading
+from ax_tui.history.ingest import reading
 from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day, imported
 

@@ -8,7 +8,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from multiformats import CID, multibase, multihash
 
-from ax_tui.advisor.cases import split_cases
+from ax_tui.knowledge.advisor.cases import split_cases
 from ax_tui.store import database, entries
 from ax_tui.store.database import ledger
 from tests.support.transcripts import Claude

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ax_tui.sources import git
+from ax_tui.core import git
 from tests.support.transcripts import Claude, day, suite_run
 
 

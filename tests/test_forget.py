@@ -265,7 +265,9 @@ def test_an_exclusion_that_is_dropped_or_names_no_folder_is_pointed_out(world, r
 
 def test_a_forget_that_was_cut_short_is_shown_until_it_is_finished(world, repo):
     session = telling(repo)
-    with mock.patch("ax_tui.forgetting.stage.remove_from_graph", side_effect=OSError("No space")):
+    with mock.patch(
+        "ax_tui.loop.forgetting.stage.remove_from_graph", side_effect=OSError("No space")
+    ):
         assert world.run("forget", session.id, "--yes").code == 1
     assert "cut short" in world.run("forget", "--list").err
     assert "cut short" in " ".join(world.run("doctor").out.split())

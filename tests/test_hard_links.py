@@ -10,7 +10,7 @@ RULES = b"# Rules\n\n- Be kind\n"
 DIES_HALF_WAY = """
 import os
 from ax_tui import cli
-from ax_tui.edits import writing
+from ax_tui.store.edits import writing
 
 def half(path, content):
     with path.open("r+b") as file:

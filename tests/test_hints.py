@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ax_tui.core.hints import Hints, folded, search_one_by_one
+from ax_tui.core.multi_search import Hints, folded, search_one_by_one
 
 HINTS = ["ab", "aba", "b c", "É", "●"]
 texts = st.text("abABc É●é\n\ud83d", max_size=40)

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from ax_tui.rules.loading import Start
-from ax_tui.rules.priming import prime
+from ax_tui.hook.loading import Start
+from ax_tui.hook.priming import prime
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Experiment
 from tests.support.transcripts import Claude, Codex, day, suite_run

@@ -8,9 +8,9 @@ import tracemalloc
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ax_tui.friction import catalogue
-from ax_tui.sources import lines
-from ax_tui.sources.claude.reader import ClaudeReader
+from ax_tui.clients.claude.reader import ClaudeReader
+from ax_tui.clients.transcripts import lines
+from ax_tui.lessons.friction import catalogue
 from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day, suite_run
 

@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from ax_tui.agents import hooks, trust
-from ax_tui.agents.settings_file import SettingsFile
+from ax_tui.clients.codex import trust
+from ax_tui.clients.setup import hooks
+from ax_tui.clients.setup.settings_file import SettingsFile
 from tests.support.world import tree
 
 THEIRS = {

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from ax_tui.ingest import loader, reading
+from ax_tui.history.ingest import loader, reading
 from tests.support.states import seen_by_a_user, snapshot
 from tests.support.transcripts import Codex, day, suite_run
 

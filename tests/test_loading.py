@@ -5,10 +5,10 @@ import os
 
 import pytest
 
+from ax_tui.clients.setup.guidance import guidance_texts
 from ax_tui.core.findings import Draft
-from ax_tui.lessons.audience import only_client
-from ax_tui.rules.loading import Start, text_at
-from ax_tui.sources.guidance import guidance_texts
+from ax_tui.hook.loading import Start, text_at
+from ax_tui.lessons.learning.audience import only_client
 from tests.support.layouts import FALLBACK, FILLER, LAYOUTS
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree

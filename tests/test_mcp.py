@@ -13,8 +13,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
-from ax_tui.mcp.calls import MAX_CHARACTERS, Calls
-from ax_tui.mcp.server import new_server
+from ax_tui.ui.mcp.calls import MAX_CHARACTERS, Calls
+from ax_tui.ui.mcp.server import new_server
 from tests.support.advisor import correct, needs_gepa, turn_on
 from tests.support.transcripts import Claude, day
 from tests.support.world import tree

@@ -7,8 +7,8 @@ import time
 
 import pytest
 
-from ax_tui.retros.digest import MAX_CHARACTERS
-from ax_tui.retros.jobs import write_next_retro
+from ax_tui.lessons.retros.digest import MAX_CHARACTERS
+from ax_tui.lessons.retros.jobs import write_next_retro
 from ax_tui.store.database import ledger
 from tests.support.models import fake_claude
 from tests.support.transcripts import Claude, day, suite_run

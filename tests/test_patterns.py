@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import ax_tui
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 
 
 def test_a_lazy_pattern_is_compiled_only_when_it_is_used():

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ax_tui.history.recall import recall
-from ax_tui.history.scope import Scope
+from ax_tui.history.queries.recall import recall
+from ax_tui.history.queries.scope import Scope
 from ax_tui.store.database import open_store
 from tests.support.transcripts import Claude, Codex, day
 

@@ -7,9 +7,9 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from ax_tui.clients.transcripts import content
 from ax_tui.core import redaction
-from ax_tui.forgetting.secrets import stage
-from ax_tui.sources import content
+from ax_tui.loop.forgetting.secrets import stage
 from tests.support.transcripts import Claude, day
 from tests.support.world import tree
 from tests.test_stored_formats import statuses, upgrade

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from ax_tui.reflect.dossier import MAX_CHARACTERS, PAGE_BYTES
+from ax_tui.fixes.reflect.dossier import MAX_CHARACTERS, PAGE_BYTES
 from tests.support.lessons import shown
 from tests.support.reflecting import (
     STALE,

@@ -288,7 +288,7 @@ def test_a_ledger_that_is_gone_with_its_backup_is_reported(world, repo):
 async def test_a_key_that_cannot_write_does_not_end_the_app(world, repo):
     world.proposed(repo)
     full = sqlite3.OperationalError("database or disk is full")
-    with mock.patch("ax_tui.history.unread.mark_read", side_effect=full):
+    with mock.patch("ax_tui.history.queries.unread.mark_read", side_effect=full):
         async with running(first_key="2") as pilot:
             await until(pilot, "Ticket")
             await pilot.press("M")

@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from ax_tui.ingest.checkouts import remote_alias
-from ax_tui.rules.places import Place
+from ax_tui.core.places import Place
+from ax_tui.history.repositories.checkouts import remote_alias
 from tests.support.lessons import guard_answer
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree

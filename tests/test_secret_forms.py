@@ -4,8 +4,8 @@ import string
 
 import pytest
 
+from ax_tui.clients.transcripts import content
 from ax_tui.core.redaction import MASK, clean
-from ax_tui.sources import content
 from tests.support import fresh_secret_forms as fresh
 from tests.support.secret_forms import FORMS, LOOK_ALIKES, made_up
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ax_tui.rules.shell import parse
+from ax_tui.core.shell.parser import parse
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 import pytest
 import yaml
 
-from ax_tui.agents.shipped_skills import SOURCES
+from ax_tui.clients.setup.shipped_skills import SOURCES
 from tests.support.transcripts import Claude, day
 from tests.support.world import tree
 
@@ -59,7 +59,9 @@ def test_install_gives_both_clients_the_skills_and_uninstall_takes_them_away(wor
 
 def test_an_edited_skill_is_kept_and_an_older_one_is_renewed(world, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr("ax_tui.agents.shipped_skills._text_of", lambda source: b"Older words\n")
+        older.setattr(
+            "ax_tui.clients.setup.shipped_skills._text_of", lambda source: b"Older words\n"
+        )
         world.json("install", "--yes")
     mine, other = (
         world.home / f".claude/skills/{name}/SKILL.md" for name in ("ax-retro", "ax-project")

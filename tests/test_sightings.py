@@ -1,10 +1,10 @@
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from ax_tui.core.checks.matcher import Watch
 from ax_tui.core.events import Event
-from ax_tui.friction.timeline import Timeline
-from ax_tui.proposals.tracking import Tracked, step_of
-from ax_tui.rules.checks import Watch
+from ax_tui.fixes.proposals.check_runner import Tracked, step_of
+from ax_tui.history.session.timeline import Timeline
 from tests.support.transcripts import Claude, day
 
 COMMIT = {"command": {"starts": ["git", "commit"]}}

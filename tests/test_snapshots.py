@@ -105,9 +105,11 @@ def test_no_history(snap_compare, key):
 
 
 def test_install(snap_compare, monkeypatch):
-    monkeypatch.setattr("ax_tui.agents.hooks.launcher_path", lambda: Path("/data/ax-hook.sh"))
-    monkeypatch.setattr("ax_tui.agents.mcp_registration.edit_for", lambda *arguments: None)
-    monkeypatch.setattr("ax_tui.agents.shipped_skills.SOURCES", [])
+    monkeypatch.setattr(
+        "ax_tui.clients.setup.hooks.launcher_path", lambda: Path("/data/ax-hook.sh")
+    )
+    monkeypatch.setattr("ax_tui.clients.setup.mcp_registration.edit_for", lambda *arguments: None)
+    monkeypatch.setattr("ax_tui.clients.setup.shipped_skills.SOURCES", [])
     assert looks_right(snap_compare, "0 i", "Who writes retros")
 
 
@@ -118,6 +120,8 @@ def test_install(snap_compare, monkeypatch):
 )
 def test_in_a_checkout(snap_compare, world, repo, monkeypatch, keys, shows):
     # An id is made from the checkout's path, which differs from run to run.
-    monkeypatch.setattr("ax_tui.lessons.records.new_id", lambda cause, repository: id_of(cause))
+    monkeypatch.setattr(
+        "ax_tui.lessons.learning.records.new_id", lambda cause, repository: id_of(cause)
+    )
     world.accept(world.proposed(repo), "guidance")
     assert looks_right(snap_compare, keys, shows, (80, 24))

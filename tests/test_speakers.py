@@ -2,9 +2,9 @@
 
 import pytest
 
-from ax_tui.friction import speech
-from ax_tui.friction.speech import rules_in
-from ax_tui.sources.content import own_words
+from ax_tui.clients.transcripts.content import own_words
+from ax_tui.core.language import speech
+from ax_tui.core.language.speech import rules_in
 from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from ax_tui.friction.check_builders import GUARD_MARK
-from ax_tui.rules.priming import HEADING
+from ax_tui.core.checks.builders import GUARD_MARK
+from ax_tui.hook.priming import HEADING
 from tests.support.lessons import INTERRUPTED, REJECTED, SHOP, only, quotes, sessions, titles
 from tests.support.transcripts import Codex, day
 

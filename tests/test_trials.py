@@ -2,7 +2,7 @@
 
 import pytest
 
-from ax_tui.rules.trials import is_withheld
+from ax_tui.hook.trials import is_withheld
 from tests.support.experiments import accepted, follow_up, verdict
 from tests.support.transcripts import Claude, Codex, day
 from tests.support.world import tree

@@ -4,8 +4,8 @@ import pytest
 from textual.worker import Worker, WorkerState
 
 from ax_tui.core.locks import lock
-from ax_tui.tui import feed
-from ax_tui.tui.feed import FeedReported
+from ax_tui.ui.tui import feed
+from ax_tui.ui.tui.feed import FeedReported
 from tests.support.lessons import PYTEST_SKILL
 from tests.support.screens import running, screen_text, settle, until
 from tests.support.transcripts import Claude, Codex, day, suite_run
@@ -116,7 +116,7 @@ async def test_a_killed_worker_is_shown_until_read_and_started_again(repo, monke
 
 async def test_a_query_that_fails_is_shown_and_the_app_goes_on(repo, monkeypatch):
     Claude(repo).prompt("Still here")
-    monkeypatch.setattr("ax_tui.tui.panes.sessions.story_of", lambda session: 1 / 0)
+    monkeypatch.setattr("ax_tui.ui.tui.panes.sessions.story_of", lambda session: 1 / 0)
     async with running() as pilot:
         await until(pilot, "ax has a bug: ZeroDivisionError")
         await pilot.press("2")

@@ -6,7 +6,7 @@ import pytest
 from rich.cells import cell_len
 
 from ax_tui.core import config
-from ax_tui.tui.panes.start import WANTS_THE_DEMO
+from ax_tui.ui.tui.panes.start import WANTS_THE_DEMO
 from tests.support.screens import running, screen_text, until
 from tests.support.transcripts import Claude
 from tests.support.world import tree

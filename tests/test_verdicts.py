@@ -2,7 +2,7 @@
 
 import pytest
 
-from ax_tui.demo.building import state_the_skill
+from ax_tui.actions.demo.building import state_the_skill
 from tests.support.experiments import accepted, verdict, work
 from tests.support.lessons import only, sessions
 from tests.support.screens import running, until

@@ -1,1 +1,1 @@
-"""What a user does to a proposal. The CLI and the TUI both call these."""
+"""What a user does. Every front end calls these."""

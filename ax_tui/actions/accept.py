@@ -5,24 +5,23 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.actions import decide, succession
+from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.accept_notes import cautions_about, notes_for
-from ax_tui.actions.bookkeeping import after_removal, before_accepting
 from ax_tui.actions.delivery import Removal, additions, removal_of
-from ax_tui.actions.scopes import NoCheckout, Scope, Target, target_for
-from ax_tui.agents.compiling import guards_file
-from ax_tui.core import paths
+from ax_tui.actions.sync_lesson_files import after_removal, before_accepting
+from ax_tui.actions.targets import NoCheckout, Scope, Target, target_for
+from ax_tui.core import clock, paths
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Observed, Outing
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit
-from ax_tui.experiments.baseline import BASELINE_SIZE, baseline_of
-from ax_tui.experiments.reasons import forecast
-from ax_tui.friction.safety import is_about_safety
-from ax_tui.proposals.queue import ProposalView
-from ax_tui.rules import clock
+from ax_tui.fixes.delivery.hook_files import guards_file
+from ax_tui.fixes.experiments.baseline import BASELINE_SIZE, baseline_of
+from ax_tui.fixes.experiments.reasons import forecast
+from ax_tui.fixes.experiments.safety_rules import is_about_safety
+from ax_tui.fixes.proposals.queue import ProposalView
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger import Experiment
 
 
@@ -60,7 +59,7 @@ def plan_accept(
             f"The verdict behind {proposal.sig} no longer stands. See `ax improve verdict`."
         )
     journal.recover()
-    clients, replaces = paths.clients_or_error(), succession.replaced_by(proposal.follow_up)
+    clients, replaces = paths.clients_or_error(), replace_experiment.replaced_by(proposal.follow_up)
     removal = removal_of(replaces)
     if proposal.only_removes:
         if form or scope or folder or trial:
@@ -146,7 +145,7 @@ def accept(plan: AcceptPlan) -> list[Path]:
     baseline = _baseline(proposal, plan.form, target, plan.is_trial)
     with journal.applying(plan.additions, first=plan.removal.edits) as entry:
         if plan.replaces:
-            succession.end(plan.replaces, proposal, plan.removal)
+            replace_experiment.end(plan.replaces, proposal, plan.removal)
         decide.record(proposal, "accepted")
         if not proposal.only_removes:
             Experiment.create(

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from ax_tui.actions.scopes import Target
-from ax_tui.agents import hooks
-from ax_tui.agents.hiding import planned_by
-from ax_tui.agents.starts import usual_starts
+from ax_tui.actions.targets import Target
+from ax_tui.clients.setup import hooks
+from ax_tui.clients.setup.hiding import planned_by
+from ax_tui.clients.setup.starts import usual_starts
 from ax_tui.core import paths
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import cautions
-from ax_tui.edits.edit import Edit, resolved
-from ax_tui.lessons.audience import only_client
-from ax_tui.proposals import artifacts
-from ax_tui.proposals.queue import ProposalView
-from ax_tui.rules.loading import text_at
+from ax_tui.fixes.proposals import artifacts
+from ax_tui.fixes.proposals.queue import ProposalView
+from ax_tui.hook.loading import text_at
+from ax_tui.lessons.learning.audience import only_client
+from ax_tui.store.edits.edit import Edit, resolved
 
 
 def notes_for(

@@ -1,12 +1,12 @@
 """Reject or skip a proposal, and keep the record of every decision."""
 
-from ax_tui.agents.compiling import compile_rules
+from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Status
 from ax_tui.core.redaction import clean
-from ax_tui.experiments.follow_ups import propose_follow_ups
-from ax_tui.proposals.queue import ProposalView
-from ax_tui.rules import clock
+from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.fixes.experiments.follow_ups import propose_follow_ups
+from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Decision, Proposal
 

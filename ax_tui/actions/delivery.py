@@ -6,19 +6,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.agents import placement, shipped_skills
-from ax_tui.agents.hiding import loss_from
+from ax_tui.clients.setup import placement, shipped_skills
+from ax_tui.clients.setup.hiding import loss_from
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import shareable_draft
-from ax_tui.edits.edit import Edit, append_entry, resolved
-from ax_tui.edits.pending import Pending
-from ax_tui.edits.reversal import reversal_of
-from ax_tui.knowledge.fixes import edits_for
-from ax_tui.lessons.audience import only_client
-from ax_tui.proposals import artifacts
+from ax_tui.fixes.proposals import artifacts
+from ax_tui.fixes.proposals.replacements import edits_for
+from ax_tui.lessons.learning.audience import only_client
+from ax_tui.store.edits.edit import Edit, append_entry, resolved
+from ax_tui.store.edits.pending import Pending
+from ax_tui.store.edits.reversal import reversal_of
 from ax_tui.store.ledger import Experiment
 
 

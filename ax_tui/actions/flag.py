@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from ax_tui.actions.surroundings import session_for_a_receipt, session_meant
+from ax_tui.actions.current_context import session_for_a_receipt, session_meant
+from ax_tui.clients.models.backend import ModelError
 from ax_tui.core import config, receipts
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Writer
 from ax_tui.core.redaction import clean
-from ax_tui.knowledge import incidents, reporting
-from ax_tui.knowledge.receipts import FlagReceipt
-from ax_tui.knowledge.reporting import Flagged
-from ax_tui.llm.backend import ModelError
+from ax_tui.knowledge.team import incidents, saving_reports
+from ax_tui.knowledge.team.receipts import FlagReceipt
+from ax_tui.knowledge.team.saving_reports import Flagged
 from ax_tui.store import database
 
 
@@ -18,14 +18,14 @@ def flag(
     text: str, folder: Path, session_id: str | None, author: Writer, model: str = ""
 ) -> Flagged:
     text, notes = _checked(text), []
-    account, is_barred = incidents.account_of(text), reporting.is_barred(folder)
+    account, is_barred = incidents.account_of(text), saving_reports.is_barred(folder)
     session = None if is_barred else session_meant(session_id)
     if model := model or ("" if is_barred else config.model_in_use()):
         try:
             account = incidents.account_by_model(text, model)
         except ModelError as error:
             notes.append(f"It was read without a model. {error}")
-    done = reporting.save_flag(text, account, reporting.scene_at(folder), session, author)
+    done = saving_reports.save_flag(text, account, saving_reports.scene_at(folder), session, author)
     done.notes[:0] = notes
     return done
 
@@ -36,10 +36,10 @@ def flag_by_receipt(text: str, folder: Path, session_id: str | None) -> Flagged:
     with database.rehearsing():
         session = session_for_a_receipt(session_id, folder)
         done = Flagged(
-            receipt=receipts.issue(FlagReceipt(text, reporting.scene_at(folder), session))
+            receipt=receipts.issue(FlagReceipt(text, saving_reports.scene_at(folder), session))
         )
     try:
-        reporting.draft_of(incidents.account_of(text))
+        saving_reports.draft_of(incidents.account_of(text))
     except AxError as error:
         done.notes.append(f"Nothing will be proposed. {error}")
     return done

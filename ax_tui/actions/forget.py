@@ -9,14 +9,14 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count, one_line
-from ax_tui.history.scope import scope_named
-from ax_tui.history.sessions import NoSuchSession, find_session
-from ax_tui.ingest.barring import Bar, is_within
-from ax_tui.ingest.checkouts import checkout_at
-from ax_tui.ingest.forgotten_repository import aliases_to_forget
-from ax_tui.ingest.places import place_sessions, repository_at
-from ax_tui.ingest.plan import has_outdated_files
-from ax_tui.loop import catch_up
+from ax_tui.history.ingest.exclusions import Bar, is_within
+from ax_tui.history.ingest.plan import has_outdated_files
+from ax_tui.history.queries.scope import scope_named
+from ax_tui.history.queries.sessions import NoSuchSession, find_session
+from ax_tui.history.repositories.checkouts import checkout_at
+from ax_tui.history.repositories.forgotten import aliases_to_forget
+from ax_tui.history.repositories.stage import place_sessions, repository_at
+from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import backups, clones, events, repositories, tombstones
 from ax_tui.store.database import AMONG, array, graph, ledger
 from ax_tui.store.ledger import Lesson, running_experiments

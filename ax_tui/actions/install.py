@@ -6,19 +6,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.agents import hooks, mcp_registration, worktrees
-from ax_tui.agents.compiling import compile_rules
-from ax_tui.agents.settings_file import SettingsFile
-from ax_tui.agents.shipped_skills import skill_edits
-from ax_tui.agents.trust import TRUST_STEP
+from ax_tui.clients.codex.trust import TRUST_STEP
+from ax_tui.clients.setup import hooks, mcp_registration, worktrees
+from ax_tui.clients.setup.settings_file import SettingsFile
+from ax_tui.clients.setup.shipped_skills import skill_edits
 from ax_tui.core import config, paths
 from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit, resolved
-from ax_tui.edits.splices import Splice, digest
-from ax_tui.rules.places import Place
+from ax_tui.core.places import Place
+from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit, resolved
+from ax_tui.store.edits.splices import Splice, digest
 from ax_tui.store.ledger import Installation
 
 

@@ -2,27 +2,26 @@
 
 from msgspec import Struct
 
-from ax_tui.actions import accept, stating
-from ax_tui.actions.surroundings import Checkout
-from ax_tui.agents import hooks
-from ax_tui.core import config
+from ax_tui.actions import accept, propose_from_text
+from ax_tui.actions.current_context import Checkout
+from ax_tui.clients.models.backend import ModelError
+from ax_tui.clients.setup import hooks
+from ax_tui.core import config, git
 from ax_tui.core.errors import AxError
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit
-from ax_tui.edits.pending import Pending
-from ax_tui.experiments.listing import view_of
-from ax_tui.knowledge import levels, records
-from ax_tui.knowledge.discovery import discover
+from ax_tui.fixes.experiments.listing import view_of
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, list_proposals
 from ax_tui.knowledge.drift.claims import Stale
 from ax_tui.knowledge.drift.facts import Facts
 from ax_tui.knowledge.drift.meaning import stale_by_meaning
 from ax_tui.knowledge.drift.stage import propose_corrections
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.knowledge.sharing import import_records
-from ax_tui.llm.backend import ModelError
-from ax_tui.proposals.queue import ProposalView, find_proposal, list_proposals
-from ax_tui.sources import git
+from ax_tui.knowledge.team import manual_pages, records
+from ax_tui.knowledge.team.discovery import discover
+from ax_tui.knowledge.team.sharing import import_records
 from ax_tui.store import repositories
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit
+from ax_tui.store.edits.pending import Pending
 from ax_tui.store.ledger import running_experiments
 
 
@@ -65,7 +64,7 @@ def plan_init(checkout: Checkout) -> KnowledgePlan:
         and not e.only_removes
         and not (e.follow_up and e.follow_up.by_verdict)
     ]
-    levels.load_the_manual(pending, checkout.path)
+    manual_pages.load_the_manual(pending, checkout.path)
     problems = _roll_up(pending, checkout)
     return KnowledgePlan(checkout, pending.edits, problems, arrivals)
 
@@ -91,8 +90,8 @@ def _roll_up(pending: Pending, checkout: Checkout) -> list[str]:
             continue
         record.verdict = locked or ""
         records.write(pending, checkout.path, record)
-    problems = levels.regenerate(pending, checkout.path)
-    levels.release(pending, checkout.path)
+    problems = manual_pages.regenerate(pending, checkout.path)
+    manual_pages.release(pending, checkout.path)
     return problems
 
 
@@ -105,7 +104,7 @@ def write(plan: KnowledgePlan) -> None:
 
 def propose_discoveries(checkout: Checkout) -> list[ProposalView]:
     found = (
-        stating.propose(draft, source)
+        propose_from_text.propose(draft, source)
         for draft, source in discover(checkout.path, checkout.repository)
     )
     return list({each.sig: each for each in found if each.status == "open"}.values())

@@ -5,22 +5,22 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ax_tui.actions import accept, decide, reword, stating
+from ax_tui.actions import accept, decide, propose_from_text, reword
 from ax_tui.actions.accept import AcceptPlan
-from ax_tui.actions.surroundings import checkout_at
+from ax_tui.actions.current_context import checkout_at
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Writer
 from ax_tui.core.verdicts import Purpose
-from ax_tui.diary.writing import revise_learning
-from ax_tui.edits.edit import Edit
-from ax_tui.experiments.follow_ups import asked_for
-from ax_tui.knowledge.listing import LessonView, find_lesson
-from ax_tui.knowledge.wording import draft_from
-from ax_tui.lessons.stated import Source
-from ax_tui.lessons.verifier import ensure_specific
-from ax_tui.proposals.queue import ProposalView, find_proposal
-from ax_tui.proposals.stage import propose_now
+from ax_tui.fixes.experiments.follow_ups import asked_for
+from ax_tui.fixes.lesson_list import LessonView, find_lesson
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
+from ax_tui.fixes.proposals.stage import propose_now
+from ax_tui.lessons.learning.own_words import draft_from
+from ax_tui.lessons.learning.stated import Source
+from ax_tui.lessons.learning.verifier import ensure_specific
 from ax_tui.store.database import ledger
+from ax_tui.store.diary.writing import revise_learning
+from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger import Experiment, Proposal, running_experiments
 
 
@@ -50,7 +50,7 @@ def add(words: str, folder: Path | None, author: Writer, phase: str | None = Non
         f"Added: “{draft.text}”",
         checkout.repository if checkout else "",
     )
-    return find_lesson(stating.propose(draft, source).lesson)
+    return find_lesson(propose_from_text.propose(draft, source).lesson)
 
 
 def plan_change(lesson: LessonView, words: str | None) -> Change:

@@ -2,12 +2,12 @@
 
 from msgspec import Struct
 
-from ax_tui.agents import hooks
-from ax_tui.experiments.listing import list_experiments
-from ax_tui.history.scope import known_scope_here
-from ax_tui.history.sessions import repository_counts, session_count, why_no_sessions
-from ax_tui.proposals.queue import ProposalView, list_proposals
-from ax_tui.reflect.subjects import subjects_in
+from ax_tui.clients.setup import hooks
+from ax_tui.fixes.experiments.listing import list_experiments
+from ax_tui.fixes.proposals.queue import ProposalView, list_proposals
+from ax_tui.fixes.reflect.subjects import subjects_in
+from ax_tui.history.queries.scope import known_scope_here
+from ax_tui.history.queries.sessions import repository_counts, session_count, why_no_sessions
 
 
 class Overview(Struct, frozen=True):

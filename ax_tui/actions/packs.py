@@ -5,24 +5,24 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from ax_tui.actions import stating
-from ax_tui.actions.surroundings import Checkout
-from ax_tui.core.accounts import Imported, Incident, Learning
+from ax_tui.actions import propose_from_text
+from ax_tui.actions.current_context import Checkout
+from ax_tui.core.entry_bodies import Imported, Incident, Learning
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import one_line
-from ax_tui.diary import packs, sealing, writing
-from ax_tui.diary.packs import Pack
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit, content_of, resolved
-from ax_tui.history.scope import Scope
-from ax_tui.knowledge.listing import list_lessons
-from ax_tui.knowledge.wording import draft_from, tidied
-from ax_tui.lessons import records
-from ax_tui.lessons.stated import Source
-from ax_tui.lessons.verifier import ensure_specific
+from ax_tui.fixes.lesson_list import list_lessons
+from ax_tui.history.queries.scope import Scope
+from ax_tui.lessons.learning import records
+from ax_tui.lessons.learning.own_words import draft_from, tidied
+from ax_tui.lessons.learning.stated import Source
+from ax_tui.lessons.learning.verifier import ensure_specific
 from ax_tui.store import entries
 from ax_tui.store.database import ledger
+from ax_tui.store.diary import packs, sealing, writing
+from ax_tui.store.diary.packs import Pack
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.entries import Entry
 
 
@@ -96,7 +96,7 @@ def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
                 signer=pack.signer,
                 incidents=len(incidents),
             )
-            proposal = stating.propose(draft, source)
+            proposal = propose_from_text.propose(draft, source)
             lessons[entry.id] = proposal.lesson
             arrival.sigs.append(proposal.sig)
             kept += [*incidents, entry]

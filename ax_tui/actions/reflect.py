@@ -9,26 +9,26 @@ from msgspec.structs import replace
 from ax_tui.actions import decide
 from ax_tui.actions.retro import running_session
 from ax_tui.actions.reword import reworded
+from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft
 from ax_tui.core.text import slug
-from ax_tui.history.scope import Scope
-from ax_tui.knowledge.wording import draft_from
-from ax_tui.lessons import verifier
-from ax_tui.lessons.pattern_checks import with_check_of
-from ax_tui.lessons.stated import Source, state_with_evidence
-from ax_tui.loop import catch_up
-from ax_tui.proposals.queue import ProposalView, find_proposal
-from ax_tui.proposals.stage import propose_now
-from ax_tui.reflect import answer, planning
-from ax_tui.reflect.answer import Refusal
-from ax_tui.reflect.patterns import Pattern
-from ax_tui.reflect.planning import Plan
-from ax_tui.reflect.receipts import receipt_for
-from ax_tui.reflect.running import Run
-from ax_tui.reflect.subjects import Subject, subjects_in
-from ax_tui.reflect.submission import Outcome, Submission, outcome_of
-from ax_tui.rules import clock
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
+from ax_tui.fixes.proposals.stage import propose_now
+from ax_tui.fixes.reflect import answer, planning
+from ax_tui.fixes.reflect.answer import Refusal
+from ax_tui.fixes.reflect.patterns import Pattern
+from ax_tui.fixes.reflect.planning import Plan
+from ax_tui.fixes.reflect.receipts import receipt_for
+from ax_tui.fixes.reflect.running import Run
+from ax_tui.fixes.reflect.subjects import Subject, subjects_in
+from ax_tui.fixes.reflect.submission import Outcome, Submission, outcome_of
+from ax_tui.history.queries.scope import Scope
+from ax_tui.lessons.learning import verifier
+from ax_tui.lessons.learning.own_words import draft_from
+from ax_tui.lessons.learning.pattern_checks import with_check_of
+from ax_tui.lessons.learning.stated import Source, state_with_evidence
+from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import reflections
 
 

@@ -3,14 +3,14 @@
 import os
 import time
 
+from ax_tui.core import clock
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Retro, Writer
-from ax_tui.diary.writing import save_retro
-from ax_tui.history.sessions import NoSuchSession, SessionView, find_session
-from ax_tui.loop import catch_up
-from ax_tui.retros import parsing
-from ax_tui.rules import clock
+from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
+from ax_tui.lessons.retros import parsing
+from ax_tui.loop.catch_up import catch_up
 from ax_tui.store.database import graph, open_store
+from ax_tui.store.diary.writing import save_retro
 from ax_tui.store.graph import Session
 
 CALL_SEARCHES = 10
@@ -87,7 +87,7 @@ def resolved_read_only(given: str) -> str:
 
 
 def write_now(given: str, model: str) -> SessionView:
-    from ax_tui.retros.writing import write_retro
+    from ax_tui.lessons.retros.writing import write_retro
 
     catch_up()
     session = find_session(given)

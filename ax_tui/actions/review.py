@@ -8,23 +8,23 @@ from msgspec.structs import replace
 
 from ax_tui.actions import accept
 from ax_tui.actions.accept import AcceptPlan
-from ax_tui.actions.surroundings import Checkout, session_for_a_receipt
+from ax_tui.actions.current_context import Checkout, session_for_a_receipt
 from ax_tui.core import receipts
-from ax_tui.core.accounts import Review
+from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Writer
 from ax_tui.core.paths import tilde
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit
-from ax_tui.edits.pending import Pending
-from ax_tui.history.sessions import SessionView
-from ax_tui.ingest.places import repository_at
-from ax_tui.knowledge import lessons_file, reporting
-from ax_tui.knowledge.fixes import edits_for
-from ax_tui.knowledge.receipts import ReviewReceipt
-from ax_tui.proposals.queue import ProposalView
+from ax_tui.fixes.proposals.queue import ProposalView
+from ax_tui.fixes.proposals.replacements import edits_for
+from ax_tui.history.queries.sessions import SessionView
+from ax_tui.history.repositories.stage import repository_at
+from ax_tui.knowledge.team import lessons_file, saving_reports
+from ax_tui.knowledge.team.receipts import ReviewReceipt
 from ax_tui.store import database, frictions
 from ax_tui.store.database import ledger
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit
+from ax_tui.store.edits.pending import Pending
 from ax_tui.store.ledger import running_experiments
 
 
@@ -54,7 +54,7 @@ def save_review(
 ) -> ReviewPlan:
     """Only ax's own ledger is written, and not even that without `keep`."""
     _ensure_not_barred(review, checkout.path)
-    draft = reporting.draft_with_fixes(review)
+    draft = saving_reports.draft_with_fixes(review)
     is_a_repeat = any(
         (each.draft.fixes, each.checkout) == (review.fixes, str(checkout.path))
         for each in running_experiments()
@@ -62,7 +62,7 @@ def save_review(
     has_fixes = not is_a_repeat and bool(edits_for(draft, checkout.path, Pending()))
     session_id = session.id if session else ""
     with ledger.writing() as transaction:
-        proposal = reporting.save_review(review, checkout.repository, session_id, author)
+        proposal = saving_reports.save_review(review, checkout.repository, session_id, author)
         plan = _plan(
             replace(proposal, draft=draft) if has_fixes else proposal,
             checkout,
@@ -81,8 +81,8 @@ def review_by_receipt(review: Review, folder: Path, given: str | None) -> tuple[
         if not (repository and checkout):
             raise AxError(f"{tilde(folder)} is not in a git checkout. Run this in one.")
         _ensure_not_barred(review, Path(checkout))
-        edits = edits_for(reporting.draft_with_fixes(review), Path(checkout), Pending())
-        proposal = reporting.propose_review(review, repository, session, "agent")
+        edits = edits_for(saving_reports.draft_with_fixes(review), Path(checkout), Pending())
+        proposal = saving_reports.propose_review(review, repository, session, "agent")
     receipt = receipts.issue(ReviewReceipt(review, str(folder), session, proposal.lesson))
     return ReviewPlan(proposal, edits, []), receipt
 
@@ -90,7 +90,7 @@ def review_by_receipt(review: Review, folder: Path, given: str | None) -> tuple[
 def _ensure_not_barred(review: Review, checkout: Path) -> None:
     named = (os.path.expanduser(each.path.replace("\0", "")) for each in review.fixes)
     for path in (checkout, *(checkout / each for each in named)):
-        if reporting.is_barred(path):
+        if saving_reports.is_barred(path):
             raise AxError(
                 f"{tilde(path)} is excluded or forgotten, so a review reads and writes nothing there. "
                 "Nothing was changed; `ax flag` can keep your words."

@@ -10,14 +10,14 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import clip, one_line, plain, slug
-from ax_tui.diary.writing import revise_learning
-from ax_tui.experiments.follow_ups import draft_for
-from ax_tui.experiments.listing import find_experiment
-from ax_tui.lessons import records
-from ax_tui.loop import catch_up
-from ax_tui.proposals.queue import ProposalView, evidence_for
-from ax_tui.rulebook.checks import check_in
+from ax_tui.fixes.experiments.follow_ups import draft_for
+from ax_tui.fixes.experiments.listing import find_experiment
+from ax_tui.fixes.proposals.queue import ProposalView, evidence_for
+from ax_tui.lessons.learning import records
+from ax_tui.lessons.rulebook.checks import check_in
+from ax_tui.loop.catch_up import catch_up
 from ax_tui.store.database import as_json, ledger
+from ax_tui.store.diary.writing import revise_learning
 from ax_tui.store.ledger import Lesson
 
 MAX_TEXT = 1_500
@@ -100,8 +100,8 @@ def reset(proposal: ProposalView) -> None:
 
 
 def by_model(proposal: ProposalView, model: str = "") -> None:
-    from ax_tui.llm.asking import backend_named
-    from ax_tui.proposals.redrafting import redraft
+    from ax_tui.clients.models.asking import backend_named
+    from ax_tui.fixes.proposals.redrafting import redraft
 
     decide.ensure_not_accepted(proposal.sig)
     if not (model := model or config.model_in_use()):

@@ -1,8 +1,8 @@
 """Give a skill a role of the user's own choosing."""
 
 from ax_tui.core.roles import Role
-from ax_tui.history.scope import Scope
-from ax_tui.history.skills import Skill, find_skill
+from ax_tui.history.queries.scope import Scope
+from ax_tui.history.queries.skills import Skill, find_skill
 from ax_tui.store.database import ledger
 
 

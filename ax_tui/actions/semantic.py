@@ -1,9 +1,9 @@
 """Turn grouping by meaning on or off."""
 
+from ax_tui.clients.models import embeddings
 from ax_tui.core.locks import lock
-from ax_tui.friction import phrases
-from ax_tui.llm import embeddings
-from ax_tui.loop import catch_up
+from ax_tui.lessons.friction import phrases
+from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import queues
 from ax_tui.store.database import graph
 

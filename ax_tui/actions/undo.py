@@ -5,18 +5,18 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ax_tui.actions import decide, succession
-from ax_tui.actions.bookkeeping import after_removal, before_resuming
+from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.delivery import Removal, additions, removal_of
+from ax_tui.actions.sync_lesson_files import after_removal, before_resuming
+from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import series
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit
-from ax_tui.experiments.artifact import branches_with, files_of
-from ax_tui.ingest.places import notice_renames
-from ax_tui.proposals.queue import ProposalView, running_experiment
-from ax_tui.rules import clock
+from ax_tui.fixes.experiments.artifact import branches_with, files_of
+from ax_tui.fixes.proposals.queue import ProposalView, running_experiment
+from ax_tui.history.repositories.stage import notice_renames
 from ax_tui.store.database import ledger
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger import Experiment
 
 
@@ -105,5 +105,7 @@ def undo(plan: UndoPlan) -> None:
             sig,
         )
         if plan.resumes:
-            succession.resume(plan.resumes, entry if plan.restorations else plan.resumes.journal)
+            replace_experiment.resume(
+                plan.resumes, entry if plan.restorations else plan.resumes.journal
+            )
     decide.settle()

@@ -6,14 +6,14 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.actions import install
-from ax_tui.agents import hooks
-from ax_tui.agents.settings_file import SettingsFile
+from ax_tui.clients.setup import hooks
+from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
-from ax_tui.edits import journal
-from ax_tui.edits.edit import Edit, content_of, resolved
-from ax_tui.edits.splices import Splice, digest
 from ax_tui.store import database
+from ax_tui.store.edits import journal
+from ax_tui.store.edits.edit import Edit, content_of, resolved
+from ax_tui.store.edits.splices import Splice, digest
 from ax_tui.store.ledger import Installation
 
 

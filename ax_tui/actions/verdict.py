@@ -1,9 +1,9 @@
 """Lock a verdict. Earlier ones stay on record."""
 
 from ax_tui.actions import decide
+from ax_tui.core import clock
 from ax_tui.core.verdicts import Verdict
-from ax_tui.experiments.listing import ExperimentView, find_experiment
-from ax_tui.rules import clock
+from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import LockedVerdict
 

@@ -1,1 +1,1 @@
-"""What every layer shares: events, redaction, paths, settings and errors."""
+"""What every package shares: records, settings, paths, text, redaction and git."""

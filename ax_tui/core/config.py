@@ -11,9 +11,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from ax_tui.core import paths
+from ax_tui.core import faults, paths
 from ax_tui.core.errors import AxError, UsageError
-from ax_tui.rules import faults
 
 RetroMode = Literal["derived", "agent", "inline"]
 ModelName = Annotated[

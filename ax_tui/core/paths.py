@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from ax_tui.core.errors import AxError
-from ax_tui.rules.places import profile_of
+from ax_tui.core.places import profile_of
 
 Client = Literal["claude", "codex"]
 CLIENTS: tuple[Client, ...] = ("claude", "codex")

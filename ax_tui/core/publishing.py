@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ax_tui.core.findings import Draft, Fix
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.redaction import MASK, clean
 from ax_tui.core.text import series, slug
 

@@ -12,7 +12,7 @@ import msgspec
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.events import Event
-from ax_tui.rules import shell
+from ax_tui.core.shell import parser as shell
 
 Content = TypeVar("Content", bound=msgspec.Struct)
 

@@ -6,8 +6,8 @@ Each rule runs only when one of its hints is in the text, which keeps clean text
 import re
 from collections.abc import Iterator, Mapping
 
-from ax_tui.core.hints import Hints
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.multi_search import Hints
 from ax_tui.core.secrets.assignments import NAME_HINTS, named_secrets
 from ax_tui.core.secrets.commands import INSERT_HINT, PLACES, inserted_secrets
 from ax_tui.core.secrets.names import is_secret, strength_of

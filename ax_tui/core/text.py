@@ -2,7 +2,7 @@
 
 import re
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 
 # Those of ASCII and Latin-1, and those that reverse the direction of text.
 CONTROLS = frozenset(

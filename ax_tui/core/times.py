@@ -3,8 +3,8 @@
 import re
 from datetime import UTC, datetime
 
+from ax_tui.core import clock
 from ax_tui.core.errors import UsageError
-from ax_tui.rules import clock
 
 
 def iso(at: float) -> str:

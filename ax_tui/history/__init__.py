@@ -1,1 +1,1 @@
-"""Questions about what happened, answered as plain frozen records."""
+"""What happened: sessions, their repositories, activity and commits, and queries on them."""

@@ -1,1 +1,1 @@
-"""The hot path that the agents call. It imports only `rules` and the standard library."""
+"""The hot path that the agents call. All that it imports needs only the standard library."""

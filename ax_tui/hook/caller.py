@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from ax_tui.rules.places import profile_of
+from ax_tui.core.places import profile_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ def is_another_agent(client: str, payload: Json) -> bool:
 
 def claude_version(payload: Json, last_seen: str) -> str:
     """As Claude Code names it to its hooks, or else in the transcript, which a new session lacks."""
-    from ax_tui.rules.loading import AGENTS_SINCE, Start, read_start
+    from ax_tui.hook.loading import AGENTS_SINCE, Start, read_start
 
     if named := re.match(r"claude-code\D(\d+\D\d+\D\d+)", os.environ.get("AI_AGENT", "")):
         return named[1]

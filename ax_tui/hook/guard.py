@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
+from ax_tui.core.checks.matcher import Step, Watch
+from ax_tui.core.places import Place
+from ax_tui.core.shell.parser import without_quoting
 from ax_tui.hook import files
-from ax_tui.rules.checks import Step, Watch
-from ax_tui.rules.places import Place
-from ax_tui.rules.shell import without_quoting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

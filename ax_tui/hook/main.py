@@ -6,9 +6,9 @@ import json
 import os
 import sys
 
+from ax_tui.core import faults
 from ax_tui.hook import files
 from ax_tui.hook.caller import is_another_agent
-from ax_tui.rules import faults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ import os
 import sys
 import time
 
+from ax_tui.core import clock
+from ax_tui.core.places import endpoint_of, profile_of
 from ax_tui.hook import files
-from ax_tui.rules import clock
-from ax_tui.rules.places import endpoint_of, profile_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def wake_worker(folder: str) -> None:
     if not files.try_lock(lock):
         return
     quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1, 2)]
-    command = [sys.executable, "-P", "-m", "ax_tui.worker", str(LOCK_DESCRIPTOR)]
+    command = [sys.executable, "-P", "-m", "ax_tui.loop.workers", str(LOCK_DESCRIPTOR)]
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
     actions = [*quiet, (os.POSIX_SPAWN_DUP2, lock, LOCK_DESCRIPTOR)]
     try:

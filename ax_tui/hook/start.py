@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from ax_tui.core.places import Place
 from ax_tui.hook import files
 from ax_tui.hook.caller import claude_version
-from ax_tui.rules.loading import AGENTS_WITHOUT_GUIDANCE, Start, read_start
-from ax_tui.rules.places import Place
-from ax_tui.rules.priming import holds_text, prime
+from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, Start, read_start
+from ax_tui.hook.priming import holds_text, prime
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,6 +54,6 @@ def _has_inherited(text: str, payload: Json, record: Json) -> bool:
 def _withheld(folder: str, primer: Json, payload: Json) -> set[int]:
     if not (trials := [each for each in primer["lessons"] if each.get("trial")]):
         return set()
-    from ax_tui.hook.arms import withheld_from
+    from ax_tui.hook.trial_assignment import withheld_from
 
     return withheld_from(folder, trials, payload)

@@ -1,1 +1,1 @@
-"""Knowledge that people state, and that a repository keeps: reviews, incidents, records and drift."""
+"""What ax can tell a person or an agent: the team's records, drift, project checks and the advisor."""

@@ -1,1 +1,1 @@
-"""Gather friction across sessions into lessons with permanent ids."""
+"""What went wrong, and what to learn from it: friction, retros and lessons."""

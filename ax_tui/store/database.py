@@ -14,10 +14,9 @@ from typing import Any, TypeVar
 import msgspec
 import peewee
 
-from ax_tui.core import paths
+from ax_tui.core import faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
-from ax_tui.rules import faults
 from ax_tui.store import backups
 
 _MIGRATIONS = Path(__file__).parent / "migrations"

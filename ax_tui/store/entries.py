@@ -1,11 +1,11 @@
-"""The diary's entries as they are stored. `ax_tui.diary` writes and verifies them."""
+"""The diary's entries as they are stored. `ax_tui.store.diary` writes and verifies them."""
 
 from typing import Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from ax_tui.core.accounts import Review, Reviewed
+from ax_tui.core.entry_bodies import Review, Reviewed
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.store.database import as_json, ledger

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 from zlib import crc32
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 from ax_tui.store.database import graph
 
 # Turns are numbered below this and all else above, so that a search can skip either at no cost.

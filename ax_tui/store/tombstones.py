@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ax_tui.rules import clock
+from ax_tui.core import clock
 from ax_tui.store.database import as_json, ledger
 
 

@@ -6,11 +6,11 @@ python -m tests.bench.calibration [RUNS]
 import random
 import sys
 
+from ax_tui.core.clock import DAY
 from ax_tui.core.verdicts import Observed, Outing
-from ax_tui.experiments.baseline import BASELINE_SIZE
-from ax_tui.experiments.checkpoints import CHECKPOINT_DAYS, Evidence
-from ax_tui.rules.clock import DAY
-from ax_tui.rules.trials import is_withheld
+from ax_tui.fixes.experiments.baseline import BASELINE_SIZE
+from ax_tui.fixes.experiments.checkpoints import CHECKPOINT_DAYS, Evidence
+from ax_tui.hook.trials import is_withheld
 
 PICKED_AT = 3
 STEADY_RATES = (0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9)

@@ -4,8 +4,9 @@ import json
 import time
 from contextlib import contextmanager
 
-from ax_tui.agents import hooks, trust
-from ax_tui.agents.settings_file import SettingsFile
+from ax_tui.clients.codex import trust
+from ax_tui.clients.setup import hooks
+from ax_tui.clients.setup.settings_file import SettingsFile
 from tests.e2e.rig.mock_model import Call, Step
 
 CLIENTS = ("claude", "codex")

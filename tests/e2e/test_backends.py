@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from ax_tui.llm.asking import ask, backend_named
-from ax_tui.llm.backend import ModelError, Unusable
-from ax_tui.llm.claude import Claude
-from ax_tui.llm.schema import strict_schema
+from ax_tui.clients.claude.backend import Claude
+from ax_tui.clients.models.asking import ask, backend_named
+from ax_tui.clients.models.backend import ModelError, Unusable
+from ax_tui.clients.models.schema import strict_schema
 from ax_tui.store.database import open_store
 from tests.e2e.clients import CLIENTS, answer
 from tests.e2e.rig.mock_model import Step

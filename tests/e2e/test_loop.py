@@ -2,8 +2,8 @@
 
 import pytest
 
+from ax_tui.core import clock
 from ax_tui.core.times import iso
-from ax_tui.rules import clock
 from tests.e2e.clients import CLIENTS, delegate, headless, install, requests, shell
 from tests.e2e.rig.mock_model import Step
 from tests.support.transcripts import Claude, day

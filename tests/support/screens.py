@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from ax_tui.store.database import open_store
-from ax_tui.tui.app import AxApp
+from ax_tui.ui.tui.app import AxApp
 
 
 def new_app():

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest import mock
 
-from ax_tui import cli
+from ax_tui.ui import cli
 from tests.support.transcripts import day, suite_run
 
 

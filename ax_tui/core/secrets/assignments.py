@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from ax_tui.core.hints import folded
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.multi_search import folded
 from ax_tui.core.secrets.names import (
     FOREIGN_PASSWORDS,
     FOREIGN_TOKENS,

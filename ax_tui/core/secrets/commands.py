@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.secrets.names import is_secret, strength_of
 from ax_tui.core.secrets.shapes import Rule
 from ax_tui.core.secrets.values import Look, Span

@@ -3,7 +3,7 @@
 from enum import IntEnum
 from functools import lru_cache
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.secrets.values import JUDGED, Look, is_a_stand_in, is_code, look_of, words_in
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.secrets.names import is_a_password
 from ax_tui.core.secrets.values import Span, is_scrambled
 

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 
 MASK = "[redacted]"
 # Only this much of a value is judged, which keeps the time linear.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ax_tui.core.findings import Fix
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
 from ax_tui.knowledge.drift.tree import Tree
 
 _FOR_AGENTS = lazy(

@@ -12,12 +12,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from ax_tui.core.patterns import lazy
+from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.shell import commands as cmd
+from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import code, count
-from ax_tui.friction import commands as cmd
 from ax_tui.knowledge.drift.claims import Claim, Stale, claims_in, with_replaced
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.rules import shell
 from ax_tui.store.database import graph
 from ax_tui.store.ledger import Lesson
 

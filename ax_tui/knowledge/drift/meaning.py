@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import msgspec
 
+from ax_tui.clients.models.asking import ask, backend_named
+from ax_tui.core import git
+from ax_tui.core.language.words import keywords
+from ax_tui.core.shell.bypass import advises_a_bypass
 from ax_tui.core.text import code, one_line
-from ax_tui.core.words import keywords
-from ax_tui.friction.bypass import advises_a_bypass
 from ax_tui.knowledge.drift.claims import Stale, claims_in, documents_in
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.knowledge.wording import tidied
-from ax_tui.llm.asking import ask, backend_named
-from ax_tui.sources import git
+from ax_tui.lessons.learning.own_words import tidied
 
 MAX_DIFF = 16_000
 MAX_CLAIMS = 60

@@ -4,20 +4,18 @@ import contextlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from ax_tui.core import paths
+from ax_tui.clients.models.backend import ModelError
+from ax_tui.core import faults, git, paths
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import clip, one_line
+from ax_tui.fixes.proposals.stage import propose_now
 from ax_tui.knowledge.drift.claims import Stale
 from ax_tui.knowledge.drift.facts import Facts
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.lessons import stated
-from ax_tui.lessons.stated import Source
-from ax_tui.llm.backend import ModelError
-from ax_tui.proposals.stage import propose_now
-from ax_tui.rules import faults
-from ax_tui.sources import git
+from ax_tui.lessons.learning import stated
+from ax_tui.lessons.learning.stated import Source
 from ax_tui.store import queues, repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Statement

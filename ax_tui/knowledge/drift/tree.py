@@ -4,8 +4,8 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from ax_tui.sources import git
-from ax_tui.sources.documents import as_text, text_of
+from ax_tui.core import git
+from ax_tui.core.documents import as_text, text_of
 
 VERSIONS_BACK = 30
 _COMMON_NAMES = frozenset("index main mod __init__ readme utils types config".split())

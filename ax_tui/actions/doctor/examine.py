@@ -1,0 +1,136 @@
+"""Run every check. None of them calls a model, and one that fails does not stop the rest."""
+
+import shutil
+import time
+from collections.abc import Iterator
+
+from ax_tui.actions.doctor.clients import examine_client, has_hooks
+from ax_tui.actions.doctor.damage import damage_in
+from ax_tui.actions.doctor.guidance import examine_guidance
+from ax_tui.actions.doctor.probe import Finding
+from ax_tui.clients.models import budget
+from ax_tui.clients.models.asking import backend_named
+from ax_tui.clients.setup import hooks
+from ax_tui.core import clock, config, faults, paths, times
+from ax_tui.core.errors import AxError
+from ax_tui.core.text import count, one_line, series
+from ax_tui.history.ingest import spool
+from ax_tui.store import database, tombstones
+
+STALLED_SPOOL_SECONDS = 3_600
+
+
+def examine() -> Iterator[Finding]:
+    databases = [_database(each) for each in (database.graph, database.ledger)]
+    yield from databases
+    try:
+        settings = config.load()
+        yield Finding("settings", f"Retros are {settings.retros.mode}. See `ax config`.")
+        if settings.ingest.exclude:
+            yield _exclusions(settings.ingest.exclude)
+        if all(each.ok for each in databases):
+            yield _model(settings)
+    except AxError as error:
+        yield Finding("settings", str(error), f"Edit {paths.tilde(paths.config_file())}.", True)
+    if databases[1].ok and (unfinished := tombstones.unfinished()):
+        names = series([paths.tilde(each.name) for each in unfinished])
+        yield Finding("forget", f"Forgetting {names} was cut short.", "Run `ax ingest`.", True)
+    clients = paths.present_clients()
+    if not clients:
+        yield Finding("transcripts", "No client's folder exists.", paths.where_ax_looked())
+    for client in clients:
+        yield from examine_client(client)
+        if databases[0].ok:
+            yield examine_guidance(client)
+    if any(map(has_hooks, clients)) or (paths.data_folder() / "fired").exists():
+        yield _launcher()
+    yield _git()
+    yield _background()
+
+
+def _exclusions(folders: tuple[str, ...]) -> Finding:
+    if missing := config.not_folders(folders):
+        detail = f"No such folder: {series(list(map(repr, missing)))}."
+        return Finding("exclusions", detail, "Check the spelling in `ax config ingest.exclude`.")
+    return Finding("exclusions", f"{series(list(folders), 6)}.")
+
+
+def _git() -> Finding:
+    if path := shutil.which("git"):
+        return Finding("git", f"{paths.tilde(path)}.")
+    return Finding("git", "Not found, so commits are known only from transcripts.", "Install git.")
+
+
+def _database(each: database.Database) -> Finding:
+    name = f"{each.name}.db"
+    try:
+        each.attach_file(database.prepare_folder())
+        if damage := damage_in(each, thorough=each is database.ledger):  # The graph is too large.
+            raise database.explain(Exception(f"it is malformed ({damage})"), each.path)
+    except (AxError, *database.FAULTS) as error:
+        problem = error if isinstance(error, AxError) else database.explain(error, each.path)
+        detail, _, fix = str(problem).partition(". ")
+        return Finding(name, f"{detail}.", fix or "Fix that, and run `ax doctor` again.", True)
+    return Finding(name, f"{paths.tilde(each.path)}, {each.path.stat().st_size / 1e6:.1f} MB.")
+
+
+def _model(settings: config.Config) -> Finding:
+    if settings.retros.mode != "agent" and not settings.models.retro:
+        return Finding("model", "None is used.")
+    names = [settings.models.retro] if settings.models.retro else paths.present_clients()
+    for name in names:
+        if fault := backend_named(name).fault():
+            return Finding(
+                "model",
+                f"{fault}.",
+                "Install or start it, or change `models.retro` with `ax config`.",
+            )
+    spent, limits, last = budget.spent_today(), settings.models, budget.last_call()
+    detail = (
+        f"{', '.join(names)}. Today: {spent.calls} of {limits.daily_calls} calls, "
+        f"{spent.input_tokens:,} of {limits.daily_input_tokens:,} input tokens."
+    )
+    if last and last.problem:
+        fix = "Check that the client is logged in, or the server is up. `ax retro write ID` tries it now."
+        return Finding("model", f"{detail} The last call, to {last.model}: {last.problem}", fix)
+    return Finding("model", detail)
+
+
+def _launcher() -> Finding:
+    path, fault = hooks.launcher_path(), paths.data_folder() / "launcher-fault"
+    if fault.exists():
+        said = one_line(
+            fault.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
+        )
+        detail = f"It could not start ax at {times.local(fault.stat().st_mtime)}: {said}"
+        return Finding("launcher", detail, "Run `ax install` again.", True)
+    if not path.exists():
+        detail = "It is missing, so the hooks do nothing."
+        return Finding("launcher", detail, "Run `ax install` again.", True)
+    if path.read_text(encoding="utf-8", errors="surrogateescape") != hooks.launcher_text():
+        return Finding("launcher", "It starts another copy of ax.", "Run `ax install` again.")
+    return Finding("launcher", f"{paths.tilde(path)}.")
+
+
+def _background() -> Finding:
+    log = paths.data_folder() / faults.NAME
+    lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
+    entries = [line.split("\t", 2) for line in lines]
+    recent = [
+        e for e in entries if len(e) == 3 and e[0].isdigit() and int(e[0]) > time.time() - clock.DAY
+    ]
+    if recent:
+        at, where, problem = recent[-1]
+        detail = f"{count(len(recent), 'fault')} in the last day. At {times.local(int(at))}, in the {where}: {problem}"
+        return Finding(
+            "background",
+            detail,
+            f"Run `ax ingest` to see if it lasts, then delete {paths.tilde(log)}.",
+        )
+    waiting = spool.waiting()
+    sent_at = waiting[0].stem.partition("-")[0] if waiting else ""
+    if sent_at.isdigit() and int(sent_at) / 1e9 < time.time() - STALLED_SPOOL_SECONDS:
+        return Finding(
+            "background", f"{count(len(waiting), 'hook event')} not yet read.", "Run `ax ingest`."
+        )
+    return Finding("background", "No faults in the last day.")

@@ -1,0 +1,71 @@
+"""Turn somebody's own words, or an item of a retro, into a proposal."""
+
+import re
+
+from ax_tui.core.findings import Draft, Friction, Witnessed
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
+from ax_tui.fixes.proposals.stage import propose_now
+from ax_tui.history.queries.sessions import SessionView
+from ax_tui.lessons.learning.own_words import draft_from
+from ax_tui.lessons.learning.rules_writer import from_change
+from ax_tui.lessons.learning.stated import Source, state, withdraw
+from ax_tui.store import frictions
+from ax_tui.store.database import graph
+from ax_tui.store.ledger import Statement
+
+_LABEL = re.compile(r"^(?:(?:Sub-agent|Later): )+")
+_LEADS = {
+    "tried": "Start with what was tried before: ",
+    "worked": "Keep to what has worked before: ",
+    "failed": "Watch out, as this has gone wrong before: ",
+}
+
+
+def propose(draft: Draft, source: Source) -> ProposalView:
+    return find_proposal(propose_now(state(draft, source)))
+
+
+def take_back(proposal: ProposalView, session: SessionView) -> None:
+    """Withdraw what was last stated for it from this session's retro."""
+    family = graph.column(
+        "SELECT id FROM session WHERE family = (SELECT family FROM session WHERE id = ?)",
+        session.id,
+    )
+    own = Statement.select().where(Statement.lesson == proposal.lesson, Statement.session << family)
+    withdraw(list(own.order_by(Statement.at.desc()).limit(1)))
+
+
+def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
+    """The user vouches for the item, so one session is enough."""
+    item = _LABEL.sub("", item)
+    family = graph.rows(
+        """SELECT number, id, family, coalesce(repository, '') FROM session
+           WHERE family = (SELECT family FROM session WHERE id = ?)""",
+        session.id,
+    ).fetchall()
+    told = (
+        Witnessed(friction, *place)
+        for number, *place in family
+        for friction in frictions.of_session(number)
+        if item.startswith(friction.problem) or (friction.rule and item == friction.rule.text)
+    )
+    if seen := next(told, None):
+        friction = seen.friction
+        source = Source(
+            "person",
+            friction.quote,
+            seen.repository,
+            seen.session,
+            friction.event,
+            friction.cause or None,
+        )
+        return propose(_lesson_in(friction), source)
+    repository = next(place[-1] for _, *place in family if place[0] == session.id)
+    source = Source("person", f"From a retro: “{item}”", repository, session.id)
+    return propose(draft_from(_LEADS.get(section, "") + item), source)
+
+
+def _lesson_in(friction: Friction) -> Draft:
+    if friction.failure and friction.remedy:
+        return from_change([(friction.failure, friction.failure.changes[0])], [friction.failure])
+    return draft_from(friction.rule.text if friction.rule else _LEADS["failed"] + friction.quote)

@@ -1,0 +1,1 @@
+"""The coding agents: a folder for each, and what their transcripts, set-ups and back ends share."""

@@ -1,0 +1,1 @@
+"""Claude Code, from 1.0 on."""

@@ -1,0 +1,29 @@
+"""The guidance files that sessions in a checkout are given."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from ax_tui.core import paths
+from ax_tui.core.documents import MAX_BYTES, as_text
+from ax_tui.core.paths import Client
+from ax_tui.hook.loading import Guide, Start, guides_at
+
+
+def guidance_files(checkout: str | None) -> list[Path]:
+    """Each file that some client loads, in whole or in part, without its symlinks."""
+    return list(guidance_texts(checkout))
+
+
+def guidance_texts(checkout: str | None, client: str = "") -> dict[Path, str]:
+    """As much of each file as this client loads, or else any. A rule for some paths counts."""
+    found: dict[Path, bytes] = {}
+    for guide in _guides(checkout, [each for each in paths.CLIENTS if client in ("", each)]):
+        given = guide.content if guide.why == "paths" else guide.loaded
+        if len(given) > len(found.get(Path(guide.path), b"")):
+            found[Path(guide.path)] = given
+    return {path: as_text(content[:MAX_BYTES]) for path, content in found.items()}
+
+
+def _guides(checkout: str | None, clients: list[Client]) -> Iterator[Guide]:
+    for client in clients:
+        yield from guides_at(Start(client, checkout, str(paths.client_folder(client))))

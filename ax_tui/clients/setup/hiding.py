@@ -1,0 +1,45 @@
+"""Whether some edits would cost a session guidance that it loads today."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from ax_tui.clients.setup.starts import start_in, usual_starts
+from ax_tui.core import git, paths
+from ax_tui.core.paths import Client, tilde
+from ax_tui.hook.loading import Guide, Start, guides_at
+from ax_tui.store.edits.edit import Edit
+
+
+def planned_by(edits: list[Edit]) -> dict[str, bytes | None]:
+    return {str(each.path): each.after for each in edits}
+
+
+def loss_from(edits: list[Edit], checkout: Path | None, earlier: list[Edit]) -> str:
+    """What would be hidden, or pushed past Codex's limit, and from whom. Empty if nothing is."""
+    before, after = planned_by(earlier), planned_by([*earlier, *edits])
+    for client in paths.present_clients():
+        for start in every_start(checkout, client):
+            had = {each.path: each for each in guides_at(start, before) if each.loaded.strip()}
+            for guide in guides_at(start, after):
+                if guide.path in had and _is_less(guide, had[guide.path]):
+                    return f"{paths.CLIENT_NAMES[client]} would stop loading some of {tilde(guide.path)}"
+    return ""
+
+
+def _is_less(now: Guide, before: Guide) -> bool:
+    unread_now, unread_before = (each.content[len(each.loaded) :] for each in (now, before))
+    return len(unread_now.strip()) > len(unread_before.strip()) and not now.loaded.startswith(
+        before.loaded.rstrip()
+    )
+
+
+def every_start(checkout: Path | None, client: Client) -> list[Start]:
+    """For Codex also each folder with a file of its own, which shares the limit with those above."""
+    starts = usual_starts(checkout, client)
+    if checkout and client == "codex":
+        with contextlib.suppress(git.GitError):
+            files = git.files_named(str(checkout), "AGENTS*.md")
+            folders = {checkout / os.path.dirname(each) for each in files} - {checkout}
+            starts += [start_in(each, client) for each in sorted(folders)]
+    return starts

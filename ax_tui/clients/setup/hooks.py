@@ -1,0 +1,137 @@
+"""ax's hooks in a client's settings: adding them, finding them, and taking them out."""
+
+import copy
+import json
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ax_tui.clients.setup.settings_file import SettingsFile, refusal
+from ax_tui.core import paths
+from ax_tui.core.paths import Client
+from ax_tui.store.ledger import Installation
+
+LAUNCHER = "ax-hook.sh"
+Json = dict[str, Any]
+
+
+class Registered(Struct, frozen=True):
+    """A hook and its position, by which Codex remembers that it is trusted."""
+
+    event: str
+    group_index: int
+    hook_index: int
+    matcher: str | None
+    hook: Json
+
+
+def settings_path(client: Client, checkout: Path | None) -> Path:
+    """Claude Code's project file is the one that is not committed, as the command is this machine's."""
+    if checkout is None:
+        return paths.client_folder(client) / (
+            "settings.json" if client == "claude" else "hooks.json"
+        )
+    return checkout / (".claude/settings.local.json" if client == "claude" else ".codex/hooks.json")
+
+
+def are_installed() -> bool:
+    return Installation.select().exists()
+
+
+def launcher_path() -> Path:
+    return paths.data_folder() / LAUNCHER
+
+
+def launcher_text() -> str:
+    values = {
+        "@DATA@": paths.data_folder(),
+        "@CONFIG@": paths.config_file(),
+        "@PYTHON@": sys.executable,
+        "@LIBRARY@": Path(paths.__file__).parents[2],
+    }
+    text = (paths.shipped("hooks") / LAUNCHER).read_text(encoding="utf-8")
+    for name, value in values.items():
+        text = text.replace(name, shlex.quote(str(value)))
+    return text
+
+
+def write_launcher() -> None:
+    (paths.data_folder() / "fired").mkdir(mode=0o700, exist_ok=True)
+    (paths.data_folder() / "launcher-fault").unlink(missing_ok=True)
+    paths.write_private(launcher_path(), launcher_text().encode(errors="surrogateescape"))
+
+
+def definitions(client: Client) -> dict[str, Json]:
+    """The group to register for each event. `|| true` covers a launcher that has gone."""
+    groups = {}
+    for event, own in json.loads((paths.shipped("hooks") / "hooks.json").read_bytes()).items():
+        command = f"sh {shlex.quote(str(launcher_path()))} {client} {event} 2>/dev/null || true"
+        matcher = {"matcher": own["matcher"][client]} if "matcher" in own else {}
+        groups[event] = matcher | {
+            "hooks": [{"type": "command", "command": command, "timeout": own["timeout"]}]
+        }
+    return groups
+
+
+def is_own(hook: Json) -> bool:
+    return f"/{LAUNCHER}" in str(hook.get("command"))
+
+
+def launcher_of(hook: Json) -> str:
+    """The file that one of ax's hooks starts. Each copy of ax has its own."""
+    try:
+        words = shlex.split(str(hook.get("command")))
+    except ValueError:
+        return ""
+    return next((each for each in words if each.endswith(f"/{LAUNCHER}")), "")
+
+
+def registered(settings: SettingsFile) -> Iterator[Registered]:
+    return (each for each in every_hook(settings) if is_own(each.hook))
+
+
+def every_hook(settings: SettingsFile) -> Iterator[Registered]:
+    events = settings.values.get("hooks", {})
+    if not isinstance(events, dict):
+        raise refusal(settings.path, '"hooks" is not an object')
+    for event, groups in events.items():
+        for group_index, group in enumerate(groups if isinstance(groups, list) else ()):
+            hooks = group.get("hooks") if isinstance(group, dict) else None
+            for hook_index, hook in enumerate(hooks if isinstance(hooks, list) else ()):
+                if isinstance(hook, dict):
+                    yield Registered(event, group_index, hook_index, group.get("matcher"), hook)
+
+
+def with_hooks(settings: SettingsFile, client: Client) -> Json:
+    """Only ever appends, or renews ax's own entry in place, so that no other hook moves."""
+    present = {each.event: each for each in registered(settings)}
+    values = copy.deepcopy(settings.values)
+    for event, group in definitions(client).items():
+        groups = values.setdefault("hooks", {}).setdefault(event, [])
+        if not isinstance(groups, list):
+            raise refusal(settings.path, f'"hooks.{event}" is not a list')
+        if own := present.get(event):
+            groups[own.group_index]["hooks"][own.hook_index] = group["hooks"][0]
+            if len(groups[own.group_index]["hooks"]) == 1:
+                groups[own.group_index] = group
+        else:
+            groups.append(group)
+    return values
+
+
+def without_hooks(settings: SettingsFile) -> Json:
+    values = copy.deepcopy(settings.values)
+    for own in reversed(list(registered(settings))):
+        groups = values["hooks"][own.event]
+        del groups[own.group_index]["hooks"][own.hook_index]
+        if not groups[own.group_index]["hooks"]:
+            del groups[own.group_index]
+        if not groups:
+            del values["hooks"][own.event]
+        if not values["hooks"]:
+            del values["hooks"]
+    return values

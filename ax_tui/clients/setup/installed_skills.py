@@ -1,0 +1,85 @@
+"""The skills that are installed, read from where each client looks for them."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from ax_tui.core import paths
+from ax_tui.core.documents import front_matter, text_of
+from ax_tui.core.paths import Client
+
+Scope = Literal["user", "project", "plugin"]
+SHIPPED_MARK = "<!-- shipped with ax "
+# Custom commands are skills in all but name: a person types them in the same way.
+_PATTERNS: dict[Client, tuple[str, ...]] = {
+    "claude": ("skills/*/SKILL.md", "commands/*.md", "commands/*/*.md"),
+    "codex": ("skills/*/SKILL.md", "skills/.system/*/SKILL.md", "prompts/*.md"),
+}
+_PROJECT_FOLDERS: dict[Client, tuple[str, ...]] = {
+    "claude": (".claude",),
+    "codex": (".agents", ".codex"),
+}
+
+
+@dataclass(frozen=True)
+class SkillFile:
+    """A plugin's skill is named `plugin:skill`."""
+
+    name: str
+    path: Path
+    client: Client
+    scope: Scope
+
+    @cached_property
+    def text(self) -> str:
+        return text_of(self.path)
+
+    @cached_property
+    def fields(self) -> dict[str, str]:
+        return front_matter(self.text)[0]
+
+    @property
+    def description(self) -> str:
+        """Without one of its own, the first line stands in."""
+        body = front_matter(self.text)[1] if "description" not in self.fields else ""
+        return self.fields.get("description") or body.strip().partition("\n")[0].lstrip("# ")
+
+    @property
+    def is_shipped(self) -> bool:
+        return SHIPPED_MARK in self.text
+
+
+def user_skills() -> Iterator[SkillFile]:
+    for client in paths.CLIENTS:
+        profile = paths.client_folder(client)
+        shared = [Path.home() / ".agents"] if client == "codex" else []
+        for folder in (profile, *shared):
+            yield from _in(folder, client, "user")
+        for plugin in sorted(profile.glob("plugins/cache/*/*/")):
+            # Earlier versions stay in the cache.
+            versions = (each for each in plugin.glob("*/") if not (each / ".orphaned_at").exists())
+            if newest := max(versions, key=os.path.getmtime, default=None):
+                yield from _in(newest, client, "plugin", f"{plugin.name}:")
+
+
+def project_skills(checkout: str) -> Iterator[SkillFile]:
+    if Path(checkout) != Path.home():
+        for client, names in _PROJECT_FOLDERS.items():
+            for name in names:
+                yield from _in(Path(checkout, name), client, "project")
+
+
+def skills_for(checkout: str | None) -> list[SkillFile]:
+    """All that a session in this checkout has, the project's own first."""
+    return [*(project_skills(checkout) if checkout else ()), *user_skills()]
+
+
+def _in(folder: Path, client: Client, scope: Scope, prefix: str = "") -> Iterator[SkillFile]:
+    for pattern in _PATTERNS[client] if os.path.isdir(folder) else ():
+        for path in sorted(filter(os.path.isfile, folder.glob(pattern))):
+            name = path.parent.name if path.name == "SKILL.md" else path.stem
+            yield SkillFile(prefix + re.sub(r"[\ud800-\udfff]", "?", name), path, client, scope)

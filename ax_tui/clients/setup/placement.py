@@ -1,0 +1,80 @@
+"""Where to write skills and guidance, so that the clients that should load them do.
+
+`checkout` is None for the user's own set-up.
+"""
+
+import os
+from pathlib import Path
+
+from ax_tui.clients.setup.hiding import loss_from, planned_by
+from ax_tui.clients.setup.starts import start_in, usual_starts
+from ax_tui.core import paths
+from ax_tui.core.paths import Client
+from ax_tui.hook.loading import codex_file, text_at
+from ax_tui.store.edits.edit import Edit, append_entry, resolved
+from ax_tui.store.edits.pending import Pending
+
+
+def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
+    """One folder for each client, or one for both if they are linked."""
+    if checkout:
+        folders = [checkout / (".claude" if each == "claude" else ".agents") for each in clients]
+    else:
+        folders = [paths.client_folder(each) for each in clients]
+    return list(dict.fromkeys(resolved(folder / "skills") for folder in folders))
+
+
+def guidance_files(
+    checkout: Path | None,
+    clients: list[Client],
+    entry: str,
+    earlier: list[Edit],
+    only: Client | None = None,
+) -> list[Path]:
+    """As few files as it takes for the clients to load an entry, after the `earlier` edits.
+
+    A client gets none if each of its files would hide other guidance, lie past its limit, or show
+    the others what is `only` for it.
+    """
+    others = [each for each in paths.present_clients() if only not in (None, each)]
+    chosen: list[Edit] = []
+
+    def reach(client: Client, edits: list[Edit]) -> int:
+        planned, words = planned_by([*earlier, *edits]), b" ".join(entry.encode().split())
+        return sum(words in text_at(each, planned) for each in usual_starts(checkout, client))
+
+    for client in sorted(clients, reverse=True):  # Codex has no choice, so its file comes first.
+        best = chosen
+        for file in candidates(checkout, client):
+            if reach(client, best) == len(usual_starts(checkout, client)):
+                break
+            edits = [*chosen, append_entry(file, Pending(earlier).content(file), entry)]
+            if (
+                reach(client, edits) > reach(client, best)
+                and not any(reach(each, edits) for each in others)
+                and not loss_from(edits, checkout, earlier)
+            ):
+                best = edits
+        chosen = best
+    return [each.path for each in chosen]
+
+
+def point_to(pending: Pending, checkout: Path, clients: list[Client], name: str, line: str) -> None:
+    """Add a line for each client whose guidance does not name this file yet. `{}` is the way to it."""
+    planned, wanted = planned_by(pending.edits), name.lower().encode()
+    unaware = [e for e in clients if wanted not in text_at(start_in(checkout, e), planned).lower()]
+    for file in guidance_files(checkout, unaware, line.format(name), pending.edits):
+        if wanted not in (pending.content(file) or b"").lower():
+            pending.append(file, line.format(os.path.relpath(checkout / name, file.parent)))
+
+
+def candidates(checkout: Path | None, client: Client) -> list[Path]:
+    """The files in which ax may put a client's entry, the best first."""
+    if client == "codex":
+        return [resolved(Path(codex_file(start_in(checkout, client))))]
+    if checkout is None:
+        return [resolved(paths.client_folder(client) / "CLAUDE.md")]
+    # Claude Code reads AGENTS.md only while there is no CLAUDE.md, so ax never creates one.
+    files = [checkout / name for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
+    present = [each for each in files if each.is_file()]
+    return [resolved(each) for each in (*present, checkout / ".claude/rules/ax.md")]

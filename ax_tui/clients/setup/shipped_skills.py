@@ -1,0 +1,60 @@
+"""The skills that ax ships, as edits that install, renew and remove them."""
+
+import codecs
+import re
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ax_tui.clients.setup import placement
+from ax_tui.clients.setup.installed_skills import SHIPPED_MARK
+from ax_tui.core.paths import Client, tilde
+from ax_tui.store.edits.edit import Edit, content_of, resolved
+from ax_tui.store.edits.splices import digest
+
+SOURCES = sorted((Path(__file__).parent / "skills").glob("*/SKILL.md"))
+_SEAL = re.compile(rb"\n%s\w+ -->\n\Z" % SHIPPED_MARK.encode())
+
+
+def skill_edits(
+    checkout: Path | None, clients: list[Client], remove: bool
+) -> tuple[list[Edit], list[str]]:
+    """With a note on each file that is left alone because it is the user's."""
+    edits, notes = [], []
+    for source, target in _targets(checkout, clients):
+        current, wanted = content_of(target), None if remove else _sealed(_text_of(source))
+        if current is not None and not _is_as_shipped(current):
+            notes.append(f"{tilde(target)} has your own words in it, so it stays as it is.")
+        elif current != wanted:
+            edits.append(Edit(target, current, wanted))
+    return edits, notes
+
+
+def _targets(checkout: Path | None, clients: list[Client]) -> Iterator[tuple[Path, Path]]:
+    for folder in placement.skill_folders(checkout, clients):
+        for source in SOURCES:
+            yield source, resolved(folder / source.parent.name / source.name)
+
+
+def _text_of(source: Path) -> bytes:
+    """An ax that was installed in a virtual environment is not on the agent's PATH."""
+    found = shutil.which("ax")
+    if found and Path(found).parent != Path(sys.executable).parent:
+        return source.read_bytes()
+    launcher = f"{shlex.quote(sys.executable)} -P -m ax_tui"
+    return source.read_bytes() + f"\nIf `ax` is not found, run `{launcher}` in its place.\n".encode(
+        errors="replace"
+    )
+
+
+def _is_as_shipped(content: bytes) -> bool:
+    """Git or an editor may have changed its line ends."""
+    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    return content == _sealed(_SEAL.sub(b"", content))
+
+
+def _sealed(text: bytes) -> bytes:
+    """The last line vouches for the rest, so any release can tell whether the user has edited it."""
+    return text + f"\n{SHIPPED_MARK}{(digest(text) or '')[:8]} -->\n".encode()

@@ -1,0 +1,1 @@
+"""What every reader needs: finding transcripts, reading lines, and bounding what is kept."""

@@ -1,0 +1,96 @@
+"""What the clients' readers have in common: resumable state, and a batch of findings."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import ClassVar, Generic, TypeVar
+
+import msgspec
+
+from ax_tui.clients.transcripts import content
+from ax_tui.clients.transcripts.files import Transcript
+from ax_tui.clients.transcripts.speakers import Speakers
+from ax_tui.core.events import Batch, Event, SessionFacts
+
+MAX_OPEN_CALLS = 256
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class ReaderState(msgspec.Struct):
+    """Saved beside a file's offset. It holds nothing that is not already redacted."""
+
+    sessions: dict[str, SessionFacts] = {}
+    open_calls: dict[str, Event] = {}
+    last_at: float = 0.0
+    cwd: str = ""
+    speakers: Speakers = msgspec.field(default_factory=Speakers)
+
+
+State = TypeVar("State", bound=ReaderState)
+
+
+class Reader(ABC, Generic[State]):
+    """Feed it a transcript's lines in order. Raising `VERSION` has old files read again."""
+
+    VERSION: ClassVar[int]
+
+    def __init__(self, transcript: Transcript, state_type: type[State], saved: bytes) -> None:
+        self.transcript = transcript
+        self.state = msgspec.json.decode(saved, type=state_type) if saved else state_type()
+        self.batch = Batch()
+
+    @abstractmethod
+    def feed(self, line: bytes, offset: int) -> None:
+        """Raises BadLine for a line that cannot be understood."""
+
+    @staticmethod
+    @abstractmethod
+    def output_in(line: bytes, call_id: str) -> str | None:
+        """The output of a call, if this line holds it."""
+
+    def leave_out(self, is_barred: Callable[[str], bool]) -> None:
+        """Keep what was said in barred folders out of titles and of the saved state."""
+        state = self.state
+        for event in self.batch.events.values():
+            if event.kind != "call" and is_barred(event.cwd):
+                state.sessions[event.session].hides_title = True
+        for session in state.sessions.values():
+            session.title = "" if session.hides_title else session.title
+        for call in state.open_calls.values():
+            if is_barred(call.cwd):
+                call.text, call.arguments, call.output, call.shas = "", None, "", ""
+        if state.speakers.opening and is_barred(state.speakers.opening.cwd):
+            state.speakers.opening = None
+
+    def take(self) -> tuple[Batch, bytes]:
+        """What was found since the last call, and the state from which to go on."""
+        batch, self.batch = self.batch, Batch()
+        batch.sessions = dict(self.state.sessions)
+        return batch, msgspec.json.encode(self.state)
+
+    @property
+    def at(self) -> float:
+        """The time of the latest row that had one, or else of the file."""
+        return self.state.last_at or self.transcript.modified_ns / 1e9
+
+    def emit(self, event: Event) -> None:
+        self.batch.events[event.key] = event
+        self.state.speakers.follow(event)
+
+    def judge_speaker(self, prompt: Event, as_sent: str) -> None:
+        """For a prompt that came through an SDK or a headless run."""
+        for earlier in self.state.speakers.judge(prompt, as_sent):
+            self.emit(earlier)
+
+
+def branch_of(recorded: object) -> str:
+    """The HEAD file of a reftable repository names `.invalid`, whatever the branch."""
+    return "HEAD" if recorded in (".invalid", "refs/heads/.invalid") else content.label(recorded)
+
+
+def remember(recent: dict[Key, Value], key: Key, value: Value, limit: int = MAX_OPEN_CALLS) -> None:
+    """Add to a dict that forgets its oldest entry, so that saved state stays small."""
+    recent[key] = value
+    if len(recent) > limit:
+        del recent[next(iter(recent))]

@@ -1,0 +1,1 @@
+"""A lesson as data: its schema, its builders and its matcher."""

@@ -1,0 +1,1 @@
+"""People's words: comparing wordings, and telling an order from other talk."""

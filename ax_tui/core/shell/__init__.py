@@ -1,0 +1,1 @@
+"""Shell lines: parsing them, and what each command is for."""

@@ -1,0 +1,1 @@
+"""What sessions are given: the files that hooks read, and the text at a start."""

@@ -1,0 +1,120 @@
+"""Compile accepted lessons into the two small files that hooks read."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ax_tui.clients.setup.starts import claude_version
+from ax_tui.core import clock, config, paths
+from ax_tui.core.locks import lock
+from ax_tui.core.publishing import shareable
+from ax_tui.fixes.experiments.artifact import skill_name
+from ax_tui.fixes.proposals import artifacts
+from ax_tui.fixes.proposals.check_prefilter import needles_of
+from ax_tui.lessons.learning.audience import only_client
+from ax_tui.store import repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Experiment, Lesson, running_experiments
+
+HALF_LIFE_DAYS = 90
+_BY_VERDICT = ("adopted", "partial", None, "ignored", "no_longer_needed", "regressed")
+
+
+def guards_file() -> Path:
+    return paths.data_folder() / "guards.json"
+
+
+def compile_rules() -> None:
+    """With no guard there is no file, and the launcher then starts no Python for a tool call."""
+    with lock("rules"):
+        running = _best_first()
+        guards = [_guard(each) for each in running if _is_a_guard(each)]
+        _keep(paths.data_folder() / "primer.json", _primer(running))
+        _keep(guards_file(), {"guards": guards} if guards else None)
+
+
+def primer() -> dict[str, Any]:
+    return _primer(_best_first())
+
+
+def _best_first() -> list[Experiment]:
+    """By locked verdict, then by confidence, then by recurrence weighed with recency.
+
+    Trials lead, since one that did not fit the budget would have no treated arm.
+    """
+    running = running_experiments()
+    lessons = {
+        each.id: each for each in Lesson.select().where(Lesson.id << [e.lesson for e in running])
+    }
+
+    locked = dict(ledger.rows("SELECT experiment, verdict FROM locked_verdict ORDER BY id"))
+
+    def rank(experiment: Experiment) -> tuple[bool, int, int, float, int]:
+        lesson = lessons[experiment.lesson]
+        idle_days = max(0.0, clock.now() - lesson.last_at) / clock.DAY
+        return (
+            experiment.trial_seed is None,
+            _BY_VERDICT.index(locked.get(experiment.id)),
+            -min(lesson.witnesses, 3),
+            -lesson.witnesses * 0.5 ** (idle_days / HALF_LIFE_DAYS),
+            experiment.id,
+        )
+
+    return sorted(running, key=rank)
+
+
+def _primer(running: list[Experiment]) -> dict[str, Any]:
+    settings = config.load_or_default()
+    lessons = [
+        {
+            "experiment": each.id,
+            "id": each.lesson,
+            "text": " ".join(shareable(each.draft.text).split()),
+            "scope": _scope(each),
+            "client": only_client(each.lesson, each.draft),
+            "mark": artifacts.guidance_mark(each.lesson),
+            "said": [
+                " ".join(shareable(fix.new).split()) for fix in each.draft.fixes if fix.new.strip()
+            ][:1],
+            "phases": each.draft.phases,
+            "skill": skill_name(each),
+            "guard": _is_a_guard(each),
+            "trial": each.trial_seed,
+        }
+        for each in running
+    ]
+    return {
+        "budget": settings.prime.budget,
+        "inline": settings.retros.mode == "inline",
+        "claude_version": claude_version() if lessons else "",
+        "lessons": lessons,
+    }
+
+
+def _guard(experiment: Experiment) -> dict[str, Any]:
+    check = experiment.draft.check or {}
+    return {
+        "id": str(experiment.id),
+        "check": check,
+        "needles": [[]] if "without" in check["mistake"] else needles_of(check["when"]),
+        "scope": _scope(experiment),
+        "client": only_client(experiment.lesson, experiment.draft),
+        "reason": artifacts.guard_reason(experiment.draft, experiment.lesson),
+    }
+
+
+def _scope(experiment: Experiment) -> list[str] | None:
+    ids = repositories.current(experiment.repositories)
+    return [alias for each in ids for alias in repositories.aliases_of(each)] if ids else None
+
+
+def _is_a_guard(experiment: Experiment) -> bool:
+    return experiment.form == "hook" and experiment.trial_seed is None
+
+
+def _keep(path: Path, content: object) -> None:
+    if content is None:
+        path.unlink(missing_ok=True)
+    elif (data := msgspec.json.encode(content)) != (path.read_bytes() if path.exists() else None):
+        paths.write_private(path, data)

@@ -1,0 +1,64 @@
+"""Whether what ax wrote for an experiment is still there."""
+
+import contextlib
+from pathlib import Path
+
+from ax_tui.core import clock, git
+from ax_tui.core.errors import AxError
+from ax_tui.core.verdicts import Absence, ArtifactState
+from ax_tui.store.edits.journal import splices_of
+from ax_tui.store.edits.reversal import reversal_of
+from ax_tui.store.ledger import Experiment, Journal
+
+
+def files_of(experiment: Experiment) -> list[str]:
+    return [each.path for each in splices_of(Journal.get_by_id(experiment.journal))]
+
+
+def skill_name(experiment: Experiment) -> str:
+    files = [each for each in files_of(experiment) if each.endswith("/SKILL.md")]
+    return Path(files[0]).parent.name if files else ""
+
+
+def state_of(experiment: Experiment) -> ArtifactState:
+    """With a file for each client, losing one of them is an edit."""
+    try:
+        reversal = reversal_of(experiment.journal)
+    except AxError:  # A file that cannot be read just now says nothing either way.
+        return experiment.observed.artifact
+    if len(reversal.edits) == len(files_of(experiment)):
+        return "intact"
+    return "edited" if reversal.edits or reversal.kept else "deleted"
+
+
+def branches_with(experiment: Experiment) -> list[str]:
+    """The local branches whose last commit has some of what ax wrote."""
+    found: set[str] = set()
+    for splice in splices_of(Journal.get_by_id(experiment.journal)) if experiment.checkout else ():
+        line = max(splice.inserted.decode(errors="replace").splitlines(), key=len, default="")
+        with contextlib.suppress(git.GitError):
+            found.update(
+                git.branches_holding(experiment.checkout or "", splice.path, line) if line else ()
+            )
+    return sorted(found)
+
+
+def absences_of(experiment: Experiment, state: ArtifactState) -> list[Absence]:
+    absences = experiment.observed.absences
+    was_gone = bool(absences) and absences[-1].until is None
+    if state == "deleted" and not was_gone:
+        return [*absences, Absence(_deleted_at(experiment))]
+    if state != "deleted" and was_gone:
+        return [*absences[:-1], Absence(absences[-1].since, clock.now())]
+    return absences
+
+
+def _deleted_at(experiment: Experiment) -> float:
+    """When the file or its folder last changed if that fits, and else the last time it was known there."""
+    known_there = max([experiment.accepted_at, *(each.at for each in experiment.observed.outings)])
+    file = Path(files_of(experiment)[0])
+    for path in (file, *file.parents):
+        with contextlib.suppress(OSError):
+            changed_at = path.stat().st_mtime
+            return changed_at if known_there <= changed_at <= clock.now() else known_there
+    return known_there

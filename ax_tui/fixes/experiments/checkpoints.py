@@ -1,0 +1,67 @@
+"""The three looks at an experiment. Looking more often would raise the odds of a lucky verdict."""
+
+from msgspec import Struct
+
+from ax_tui.core.clock import DAY
+from ax_tui.core.verdicts import Observed, Outing, Verdict
+from ax_tui.fixes.experiments.judging import has_relapsed, judge
+from ax_tui.fixes.experiments.statistics import Rate
+
+CHECKPOINT_DAYS = (7, 30, 90)
+DAYS_OF_SILENCE = 30
+
+
+class Checkpoint(Struct, frozen=True):
+    """Counts run from acceptance. `relapse` is the rate since the fix was adopted, if it is back up."""
+
+    day: int
+    at: float
+    is_reached: bool
+    without: Rate
+    with_fix: Rate
+    suggested: Verdict | None = None
+    relapse: Rate | None = None
+
+
+class Evidence(Struct, frozen=True):
+    baseline: list[Outing]
+    observed: Observed
+    accepted_at: float
+    is_trial: bool
+
+    def rates(self, until: float) -> tuple[Rate, Rate]:
+        """Without the fix and with it. A session belongs to the time at which it started."""
+        outings = [each for each in self.observed.outings if each.at <= until]
+        control = [each for each in outings if each.withheld] if self.is_trial else self.baseline
+        return Rate.of(control), Rate.of(each for each in outings if not each.withheld)
+
+    def checkpoints(self, now: float, locked_adopted_at: float | None = None) -> list[Checkpoint]:
+        found: list[Checkpoint] = []
+        for day in CHECKPOINT_DAYS:
+            at = self.accepted_at + day * DAY
+            if at > now:
+                found.append(Checkpoint(day, at, False, *self.rates(now)))
+                continue
+            adoptions = [each.at for each in found if each.suggested == "adopted"]
+            adoptions += [locked_adopted_at] if locked_adopted_at else []
+            # Nothing else is judged after the last look, but a fix can still stop working.
+            relapse = self._relapse(adoptions, now if day == CHECKPOINT_DAYS[-1] else at)
+            suggested = "regressed" if relapse else self._suggestion(day, at)
+            found.append(Checkpoint(day, at, True, *self.rates(at), suggested, relapse))
+        return found
+
+    def _suggestion(self, day: int, at: float) -> Verdict | None:
+        busy_at = self.observed.busy_at
+        came_up = any(each.at <= at for each in self.observed.outings)
+        if day >= DAYS_OF_SILENCE and busy_at and busy_at <= at and not came_up:
+            return "no_longer_needed"
+        return judge(*self.rates(at), self.is_trial)
+
+    def _relapse(self, adoptions: list[float], until: float) -> Rate | None:
+        if self.is_trial:  # Its control arm already follows the rate over time.
+            return None
+        for adopted_at in adoptions:
+            since = Rate.of(e for e in self.observed.outings if adopted_at < e.at <= until)
+            if has_relapsed(*self.rates(adopted_at), since):
+                return since
+        return None

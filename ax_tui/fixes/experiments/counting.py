@@ -1,0 +1,97 @@
+"""Count each running experiment's opportunities, and keep them in the ledger."""
+
+from msgspec.structs import replace
+
+from ax_tui.core.verdicts import Absence, Observed, Outing
+from ax_tui.fixes.experiments import artifact
+from ax_tui.fixes.experiments.exposure import Exposure
+from ax_tui.fixes.experiments.opportunities import by_family, is_telling, moments_of, outing_of
+from ax_tui.store.database import array, as_json, graph, ledger
+from ax_tui.store.ledger import Experiment, running_experiments
+
+BUSY_SESSIONS = 20
+
+
+def count_opportunities() -> None:
+    running = running_experiments()
+    inputs = _stamp() if running else ""
+    for experiment in running:
+        state, guarded = artifact.state_of(experiment), _guarded_times(experiment)
+        stamp = f"{inputs} {state} {guarded}"
+        if stamp != experiment.observed.stamp:
+            observed = Observed(
+                is_guarded=any(each.until is None for each in guarded),
+                artifact=state,
+                absences=artifact.absences_of(experiment, state),
+                stamp=stamp,
+            )
+            _count(experiment, observed, guarded)
+            save_observed(experiment, observed)
+
+
+def save_observed(experiment: Experiment, observed: Observed) -> None:
+    ledger.rows("UPDATE experiment SET observed = ? WHERE id = ?", as_json(observed), experiment.id)
+
+
+def _guarded_times(experiment: Experiment) -> list[Absence]:
+    """While a guard backs a fix up, sessions speak for the guard."""
+    rows = ledger.rows(
+        """SELECT accepted_at, closed_at FROM experiment JOIN proposal USING (sig)
+           WHERE purpose = 'guard' AND json_extract(follow_up, '$.experiment') = ?""",
+        experiment.id,
+    )
+    return [Absence(*row) for row in rows]
+
+
+def _stamp() -> str:
+    sessions = graph.rows(
+        """SELECT count(*), total(turns), total(tool_calls + failed_calls), count(DISTINCT family),
+                  count(DISTINCT repository), count(repository),
+                  (SELECT count(*) FROM sighting), (SELECT count(*) FROM friction) FROM session"""
+    )
+    hooks = ledger.rows(
+        "SELECT count(*), (SELECT count(started_at) FROM hooked_session) FROM delivery"
+    )
+    return " ".join(map(str, [*sessions.fetchone(), *hooks.fetchone()]))
+
+
+def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:
+    exposure, outings = Exposure(experiment, observed.absences), _lost_from_the_graph(experiment)
+    moments = moments_of(
+        experiment.lesson,
+        experiment.draft,
+        experiment.repositories,
+        experiment.accepted_at,
+        artifact.skill_name(experiment),
+    )
+    for family, all_moments in by_family(
+        e for e in moments if e.session in exposure.members
+    ).items():
+        started_at = exposure.founders[family].started_at
+        if any(each.covers(started_at) for each in guarded):
+            continue
+        # A guard's own words in a transcript are proof enough that it was there.
+        stopped = {
+            e.session for e in all_moments if e.result == "prevented" and experiment.form == "hook"
+        }
+        seen = [e for e in all_moments if e.session in stopped or exposure.counts(e.session)]
+        if not seen:
+            observed.unexposed += 1
+        elif not is_telling(seen):
+            observed.unproven += 1
+        else:
+            outings.append(
+                replace(outing_of(seen), at=started_at, withheld=exposure.is_withheld(family))
+            )
+    observed.outings = sorted(outings, key=lambda each: each.at)
+    worked = sorted(each.started_at for each in exposure.founders.values() if each.tool_calls)
+    if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or guarded):
+        observed.busy_at = worked[BUSY_SESSIONS - 1]
+
+
+def _lost_from_the_graph(experiment: Experiment) -> list[Outing]:
+    """A graph that was rebuilt lacks the sessions whose transcripts have since been deleted."""
+    counted = experiment.observed.outings
+    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
+    known = set(graph.column(sql, array(each.session for each in counted)))
+    return [each for each in counted if each.session not in known]

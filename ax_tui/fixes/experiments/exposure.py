@@ -1,0 +1,92 @@
+"""Which sessions a fix really reached. One that never saw it says nothing about it."""
+
+import os
+from typing import NamedTuple
+
+from ax_tui.core.paths import Client
+from ax_tui.core.verdicts import Absence
+from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
+from ax_tui.fixes.experiments.opportunities import IN_SCOPE
+from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, same_folder_in
+from ax_tui.lessons.learning.audience import only_client
+from ax_tui.store import clones, repositories
+from ax_tui.store.database import array, graph, ledger
+from ax_tui.store.ledger import Experiment
+
+
+class Member(NamedTuple):
+    id: str
+    family: str
+    client: Client
+    checkout: str | None
+    role: str
+    is_subagent: bool
+    started_at: float
+    tool_calls: int
+    cwd: str
+    version: str
+    transcript: bytes | None
+
+
+class Exposure:
+    """Covers the families in scope that began after the fix was accepted."""
+
+    def __init__(self, experiment: Experiment, absences: list[Absence]) -> None:
+        self._experiment, self._absences = experiment, absences
+        self._checkouts = {experiment.checkout, *clones.earlier_paths_of(experiment.checkout or "")}
+        rows = graph.rows(
+            f"""SELECT id, family, client, checkout, role, parent NOT NULL, started_at, tool_calls,
+                       cwd, version, (SELECT path FROM source_file WHERE id = own.file)
+                FROM session AS own WHERE {IN_SCOPE} AND ?3 IN ('', client) AND NOT EXISTS (
+                    SELECT 1 FROM session WHERE family = own.family AND started_at <= ?2)
+                ORDER BY started_at DESC""",
+            array(repositories.current(experiment.repositories)),
+            experiment.accepted_at,
+            only_client(experiment.lesson, experiment.draft) or "",
+        )
+        self._guidance = WrittenGuidance(experiment)
+        self.members = {row[0]: Member(*row) for row in rows}
+        self.founders = {each.family: each for each in self.members.values()}
+        self._ways = dict(
+            ledger.rows("SELECT session, way FROM delivery WHERE experiment = ?", experiment.id)
+        )
+        self._greeted = set(
+            ledger.column(
+                "SELECT session FROM hooked_session WHERE started_at > ?", experiment.accepted_at
+            )
+        )
+
+    def counts(self, session: str) -> bool:
+        """Whether it had the fix or, in a trial, was assigned to go without."""
+        member = self.members[session]
+        founder = self.founders[member.family]
+        if self._experiment.trial_seed:
+            return self._ways.get(founder.id) in ("hook", "withheld")
+        if session in self._ways:
+            return True
+        if member.is_subagent and session in self._greeted:
+            return False
+        if founder.id in self._greeted or founder.id in self._ways:
+            return founder.id in self._ways  # A fork inherits the lesson with the history.
+        return session not in self._greeted and self._had_the_file(member)
+
+    def is_withheld(self, family: str) -> bool:
+        return self._ways.get(self.founders[family].id) == "withheld"
+
+    def _had_the_file(self, member: Member) -> bool:
+        experiment, at = self._experiment, member.started_at
+        return (
+            experiment.form != "hook"
+            and member.client in experiment.clients
+            and (experiment.checkout is None or member.checkout in self._checkouts)
+            and not (experiment.form == "guidance" and member.role in AGENTS_WITHOUT_GUIDANCE)
+            and not any(each.covers(at) for each in self._absences)
+            and (experiment.form != "guidance" or self._loaded_it(self.founders[member.family]))
+        )
+
+    def _loaded_it(self, founder: Member) -> bool:
+        checkout = self._experiment.checkout
+        folder = checkout and same_folder_in(checkout, founder.cwd, founder.checkout)
+        return self._guidance.is_loaded(
+            founder.client, folder, founder.version, os.fsdecode(founder.transcript or b"")
+        )

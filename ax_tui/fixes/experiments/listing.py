@@ -1,0 +1,172 @@
+"""Experiments as the front ends show them."""
+
+from msgspec import Struct
+
+from ax_tui.core import clock
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Draft, Form
+from ax_tui.core.text import has_words
+from ax_tui.core.verdicts import Observed, Outing, Verdict
+from ax_tui.fixes.experiments.artifact import files_of
+from ax_tui.fixes.experiments.checkpoints import Checkpoint, Evidence
+from ax_tui.fixes.experiments.judging import fair_comparison
+from ax_tui.fixes.experiments.opportunities import Measure, measure_of
+from ax_tui.fixes.experiments.statistics import Rate
+from ax_tui.fixes.proposals.queue import find_proposal
+from ax_tui.store import repositories
+from ax_tui.store.ledger import Experiment, Lesson, LockedVerdict
+
+
+class Lock(Struct, frozen=True):
+    verdict: Verdict
+    suggested: Verdict | None
+    at: float
+
+
+class ExperimentView(Struct, frozen=True):
+    """`without` and `with_fix` count up to now. The suggestion is that of the last checkpoint."""
+
+    id: int
+    sig: str
+    lesson: str
+    draft: Draft
+    form: Form
+    is_trial: bool
+    checkout: str | None
+    files: list[str]
+    baseline: list[Outing]
+    observed: Observed
+    without: Rate
+    with_fix: Rate
+    saved_calls: int
+    saved_tokens: int
+    accepted_at: float
+    closed_at: float | None
+    ended_by: str | None
+    checkpoints: list[Checkpoint]
+    locks: list[Lock]
+
+    @property
+    def measure(self) -> Measure:
+        return measure_of(self.draft)
+
+    @property
+    def proof(self) -> str:
+        return "randomised" if self.is_trial else "observed"
+
+    @property
+    def latest(self) -> Checkpoint | None:
+        return next((each for each in reversed(self.checkpoints) if each.is_reached), None)
+
+    @property
+    def suggested(self) -> Verdict | None:
+        return self.latest.suggested if self.latest else None
+
+    @property
+    def locked(self) -> Verdict | None:
+        return self.locks[-1].verdict if self.locks else None
+
+    @property
+    def is_due(self) -> bool:
+        """A checkpoint asks for attention only if there is something to decide."""
+        if self.closed_at is not None or self.observed.is_guarded or self.latest is None:
+            return False
+        if not self.locks:
+            return self.suggested is not None or self.checkpoints[-1].is_reached
+        return self.suggested not in (None, self.locked, self.locks[-1].suggested)
+
+    @property
+    def groups(self) -> dict[str, list[Outing]]:
+        """The sessions behind every number."""
+        return {
+            "after": [each for each in self.observed.outings if not each.withheld],
+            "control": [each for each in self.observed.outings if each.withheld],
+            "baseline": self.baseline,
+        }
+
+    @property
+    def prevented(self) -> int:
+        return sum(each.prevented for each in self.observed.outings)
+
+    @property
+    def false_alarms(self) -> int:
+        return sum(each.false_alarm for each in self.observed.outings)
+
+
+def list_experiments(matching: str = "", repository: str | None = None) -> list[ExperimentView]:
+    """Those due first, then those running, then those closed."""
+    views = [
+        view_of(e)
+        for e in Experiment.select()
+        if not e.draft.is_correction
+        if has_words(f"{e.draft.text} {e.form} {e.sig}", matching)
+        if repository is None
+        or not e.repositories
+        or repository in repositories.current(e.repositories)
+    ]
+    return sorted(
+        views, key=lambda e: (e.closed_at is not None, not e.is_due, -e.accepted_at, -e.id)
+    )
+
+
+def find_experiment(number: int) -> ExperimentView:
+    return view_of(Experiment.get_by_id(number))
+
+
+def experiment_for(given: str) -> ExperimentView:
+    """The latest experiment of the proposal with this sig, or prefix of one."""
+    sig = find_proposal(given).sig
+    found = Experiment.select().where(Experiment.sig == sig).order_by(Experiment.id.desc()).first()
+    if found is None:
+        raise AxError(f"{sig} has no experiment. `ax improve verdict` lists those that there are.")
+    return view_of(found)
+
+
+def view_of(experiment: Experiment) -> ExperimentView:
+    rows = LockedVerdict.select().where(LockedVerdict.experiment == experiment.id)
+    locks = [
+        Lock(each.verdict, each.suggested, each.at) for each in rows.order_by(LockedVerdict.id)
+    ]
+    is_trial, now = experiment.trial_seed is not None, experiment.closed_at or clock.now()
+    evidence = Evidence(experiment.baseline, experiment.observed, experiment.accepted_at, is_trial)
+    without, with_fix = evidence.rates(now)
+    checkpoints = evidence.checkpoints(
+        now, next((e.at for e in locks if e.verdict == "adopted"), None)
+    )
+    avoided = _mistakes_avoided(checkpoints, without, with_fix, is_trial)
+    lesson = Lesson.get_by_id(experiment.lesson)
+    share_of_cost = avoided / max(1, lesson.witnesses)
+    stopped = sum(each.prevented and not each.mistake for each in experiment.observed.outings)
+    return ExperimentView(
+        id=experiment.id,
+        sig=experiment.sig,
+        lesson=experiment.lesson,
+        draft=experiment.draft,
+        form=experiment.form,
+        is_trial=is_trial,
+        checkout=experiment.checkout,
+        files=files_of(experiment),
+        baseline=experiment.baseline,
+        observed=experiment.observed,
+        without=without,
+        with_fix=with_fix,
+        saved_calls=max(0, round(share_of_cost * lesson.wasted_calls) - stopped),
+        saved_tokens=round(share_of_cost * lesson.wasted_tokens),
+        accepted_at=experiment.accepted_at,
+        closed_at=experiment.closed_at,
+        ended_by=experiment.ended_by,
+        checkpoints=checkpoints,
+        locks=locks,
+    )
+
+
+def _mistakes_avoided(
+    checkpoints: list[Checkpoint], without: Rate, with_fix: Rate, is_trial: bool
+) -> float:
+    """Nothing is claimed until a checkpoint has shown a drop."""
+    latest = next((each for each in reversed(checkpoints) if each.is_reached), None)
+    if latest is None or latest.suggested not in ("adopted", "partial"):
+        return 0
+    fair = fair_comparison(without, is_trial)
+    usual = fair.share if fair.mistakes else without.share
+    return max(0.0, usual * with_fix.opportunities - with_fix.mistakes)

@@ -1,0 +1,57 @@
+"""Whether a session that no hook saw would have loaded the guidance that an experiment wrote."""
+
+import os
+from functools import cached_property
+
+from ax_tui.core import paths
+from ax_tui.core.paths import Client
+from ax_tui.fixes.experiments.artifact import files_of
+from ax_tui.fixes.proposals.artifacts import guidance_mark
+from ax_tui.history.ingest import spool
+from ax_tui.hook.loading import CLAUDE_NAMES, CODEX_NAMES, Start, read_start, text_at
+from ax_tui.store.ledger import Experiment
+
+
+class WrittenGuidance:
+    """It goes by the other files as they are today, since nothing records how they were."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self._experiment = experiment
+        self._answers: dict[tuple[str, str | None, str, str], bool] = {}
+        draft = experiment.draft
+        said = [fix.new for fix in draft.fixes if fix.new.strip()]
+        marks = [guidance_mark(each) for each in (experiment.lesson, draft.record) if each]
+        self._signs = [b" ".join(e.encode().split()) for e in (*said, *marks, draft.text)]
+
+    def is_loaded(self, client: Client, folder: str | None, version: str, transcript: str) -> bool:
+        if self._mends_other_files:
+            return True
+        own = (each for each in self._profiles if transcript.startswith(f"{each}/"))
+        key = (client, folder, next(own, str(paths.client_folder(client))), version)
+        if key not in self._answers:
+            text = text_at(Start(*key), self._as_written)
+            self._answers[key] = any(each in text for each in self._signs)
+        return self._answers[key]
+
+    @cached_property
+    def _mends_other_files(self) -> bool:
+        """A fix to a script or a document works without being loaded."""
+        names = (*CLAUDE_NAMES, *CODEX_NAMES)
+        return any(
+            os.path.basename(fix.path) not in names and ".claude/rules/" not in fix.path
+            for fix in self._experiment.draft.fixes
+        )
+
+    @cached_property
+    def _profiles(self) -> list[str]:
+        return [str(folder) for _, folder in spool.profiles()]
+
+    @cached_property
+    def _as_written(self) -> dict[str, bytes]:
+        """An entry that has gone since is put back, for the sessions from before it went."""
+        contents = {path: read_start(path) for path in files_of(self._experiment)}
+        return {
+            path: content + b"\n" + self._signs[0]
+            for path, content in contents.items()
+            if not any(each in b" ".join(content.split()) for each in self._signs)
+        }

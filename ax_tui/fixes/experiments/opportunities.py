@@ -1,0 +1,110 @@
+"""Where a lesson's situation came up, and how it went, for each of the three kinds of lesson."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from ax_tui.core.findings import Draft, Friction
+from ax_tui.core.verdicts import Outing
+from ax_tui.fixes.proposals.check_runner import Result, Tracked
+from ax_tui.store import frictions, repositories
+from ax_tui.store.database import array, graph, ledger
+
+# By its check, by a repeated request being met, or only by whether the finding comes back.
+Measure = Literal["check", "request", "recurrence"]
+IN_SCOPE = "(?1 = '[]' OR repository IN (SELECT value FROM json_each(?1))) AND started_at > ?2"
+
+
+class Moment(NamedTuple):
+    session: str
+    family: str
+    at: float
+    result: Result
+
+
+def measure_of(draft: Draft) -> Measure:
+    return "check" if draft.check else "request" if draft.request else "recurrence"
+
+
+def moments_of(
+    lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
+) -> list[Moment]:
+    """In sessions in scope that started after `since`. `skill` is the one that was written for it."""
+    bounds = array(repositories.current(scope)), since
+    findings = findings_of(lesson, draft, scope, since, skill)
+    if tracked := Tracked.of(draft, scope):
+        rows = graph.rows(
+            f"""SELECT id, family, at, result FROM sighting JOIN session ON number = sighting.session
+                WHERE {IN_SCOPE} AND tracked = ?3""",
+            *bounds,
+            tracked.key,
+        )
+        return [Moment(*row) for row in rows] + findings
+    if not draft.request:
+        sql = f"SELECT id, family, started_at, 'right' FROM session WHERE {IN_SCOPE} AND tool_calls"
+        return [Moment(*row) for row in graph.rows(sql, *bounds)] + findings
+    uses = _uses_of(skill, bounds) if skill else []
+    used_in = {each.family for each in uses}
+    return uses + [each for each in findings if each.family not in used_in]
+
+
+def findings_of(
+    lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
+) -> list[Moment]:
+    """The friction that the lesson is made from, of which a check may see only a part."""
+    sql = f"SELECT id FROM session WHERE {IN_SCOPE} AND tool_calls"
+    in_scope = set(graph.column(sql, array(repositories.current(scope)), since))
+    causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
+    return [
+        Moment(session, family, friction.at, _result(friction, draft, skill))
+        for cause in causes
+        for friction, session, family, _ in frictions.of_cause(cause)
+        if session in in_scope
+    ]
+
+
+def _result(friction: Friction, draft: Draft, skill: str) -> Result:
+    """With no skill to use, a request is met when the agent takes nearly all of the lesson's steps."""
+    taken = set(draft.commands) & set(friction.ran)
+    return "right" if not skill and taken and len(taken) >= 0.8 * len(draft.commands) else "mistake"
+
+
+def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Moment]:
+    """Claude Code has a tool for skills, Codex reads the file, and a person can name one to either."""
+    rows = graph.rows(
+        f"""SELECT id, family, at, 'right' FROM session JOIN event ON event.session = session.number
+            WHERE {IN_SCOPE} AND instr(text, ?3) AND (
+                (tool = 'skill' AND text = ?3 AND outcome = 'ok')
+                OR (tool IN ('shell', 'read') AND instr(text, '/' || ?3 || '/SKILL.md') AND outcome = 'ok')
+                OR (kind = 'prompt' AND (instr(text || ' ', '/' || ?3 || ' ') = 1
+                                         OR instr(text || ' ', '$' || ?3 || ' '))))""",
+        *bounds,
+        skill,
+    )
+    return [Moment(*row) for row in rows]
+
+
+def by_family(moments: Iterable[Moment]) -> dict[str, list[Moment]]:
+    families: dict[str, list[Moment]] = {}
+    for moment in sorted(moments, key=lambda each: each.at):
+        families.setdefault(moment.family, []).append(moment)
+    return families
+
+
+def is_telling(moments: list[Moment]) -> bool:
+    """A session that only took the old way, and got away with it, shows nothing about the fix."""
+    return any(each.result not in ("harmless", "unclear") for each in moments)
+
+
+def outing_of(moments: list[Moment]) -> Outing:
+    """One family's moments, in order. A stopped call is addressed only if the fix was then used."""
+    mistake = next((each for each in moments if each.result == "mistake"), None)
+    stop = next((each for each in moments if each.result == "prevented"), None)
+    later = {each.result for each in moments if stop and each.at >= stop.at}
+    telling = mistake or stop or moments[0]
+    return Outing(
+        telling.session,
+        telling.at,
+        mistake=bool(mistake or (stop and "right" not in later)),
+        prevented=stop is not None,
+        false_alarm="harmless" in later,
+    )

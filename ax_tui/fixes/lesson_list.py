@@ -1,0 +1,115 @@
+"""Lessons as the front ends show them, whether or not they have been proposed yet."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Confidence, Draft
+from ax_tui.core.text import has_words
+from ax_tui.fixes.experiments.listing import ExperimentView, view_of
+from ax_tui.lessons.learning.verifier import is_refuted
+from ax_tui.store import repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Lesson, Proposal, running_experiments
+
+STAGES: dict[Confidence, str] = {"low": "recorded", "medium": "recurring", "high": "procedure"}
+Standing = Literal["in force", "proposed", "noted", "skipped", "retired"]
+_STANDINGS: dict[str | None, Standing] = {
+    "accepted": "in force",
+    "open": "proposed",
+    None: "noted",
+    "skipped": "skipped",
+    "rejected": "retired",
+}
+
+
+class LessonView(Struct, frozen=True):
+    """One that is only `noted` has too few witnesses to have a `sig`."""
+
+    id: str
+    draft: Draft
+    sessions: int
+    repository: str | None
+    last_at: float
+    standing: Standing
+    sig: str | None
+    experiment: ExperimentView | None
+
+    @property
+    def confidence(self) -> Confidence:
+        return self.draft.confidence_with(self.sessions)
+
+    @property
+    def verdict(self) -> str | None:
+        """The locked one, or else ax's suggestion."""
+        return (self.experiment.locked or self.experiment.suggested) if self.experiment else None
+
+
+def list_lessons(
+    repository: str | None = None, matching: str = "", with_retired: bool = False
+) -> list[LessonView]:
+    """Those in force first, and then by witnesses. A `repository` has its own, and the user's."""
+    running = {each.lesson: view_of(each) for each in running_experiments()}
+    proposals = {each.lesson: each for each in Proposal.select().where(Proposal.purpose == "fix")}
+    checkouts, views = repositories.main_checkouts(), []
+    for lesson in Lesson.select().where(Lesson.merged_into.is_null()):
+        proposal, experiment = proposals.get(lesson.id), running.get(lesson.id)
+        holds_up = lesson.supported and not (proposal and is_refuted(proposal.backtest))
+        applies = None in (repository, lesson.repository) or repository in repositories.current(
+            lesson.repositories
+        )
+        if (holds_up or experiment) and applies and not lesson.draft.is_correction:
+            standing = (
+                "in force" if experiment else _STANDINGS[proposal.status if proposal else None]
+            )
+            draft, place = (
+                experiment.draft if experiment else lesson.draft,
+                checkouts.get(lesson.repository or ""),
+            )
+            views.append(
+                LessonView(
+                    lesson.id,
+                    draft,
+                    lesson.witnesses,
+                    place,
+                    lesson.last_at,
+                    standing,
+                    proposal.sig if proposal else None,
+                    experiment,
+                )
+            )
+    views = [
+        e
+        for e in views
+        if (with_retired or e.standing != "retired")
+        and has_words(f"{e.draft.text} {e.standing} {e.id}", matching)
+    ]
+    return sorted(
+        views,
+        key=lambda e: (
+            e.standing == "retired",
+            e.standing != "in force",
+            -e.sessions,
+            -e.last_at,
+            e.id,
+        ),
+    )
+
+
+def find_lesson(given: str) -> LessonView:
+    """By a prefix of its id, of one that was merged into it, or of one of its proposals' sigs."""
+    ids = ledger.column(
+        """SELECT DISTINCT coalesce(merged_into, id) FROM lesson WHERE ?1 != '' AND (instr(id, ?1) = 1
+           OR id IN (SELECT lesson FROM proposal WHERE instr(sig, ?1) = 1 OR instr(sig, '__' || ?1)))""",
+        given,
+    )
+    found = [each for each in list_lessons(with_retired=True) if each.id in ids]
+    if len(found) != 1:
+        problem = (
+            f"matches {len(found)} lessons. Type more of it"
+            if found
+            else "matches no lesson. `ax lessons list --all` has them"
+        )
+        raise AxError(f"{given!r} {problem}.")
+    return found[0]

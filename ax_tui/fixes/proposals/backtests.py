@@ -1,0 +1,56 @@
+"""What a check would have caught in the history, counted in independent sessions."""
+
+from collections.abc import Sequence
+
+from ax_tui.core.checks.matcher import can_guard
+from ax_tui.core.findings import Backtest, Draft
+from ax_tui.core.text import count
+from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.history.session.timeline import timeline_of
+from ax_tui.lessons.learning.verifier import is_too_noisy_to_guard
+from ax_tui.store.database import graph
+
+MAX_SESSIONS_TRIED = 300
+
+
+def backtest(tracked_key: int) -> Backtest:
+    rows = graph.rows(
+        """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
+           WHERE tracked = ? ORDER BY at""",
+        tracked_key,
+    )
+    return _counted(rows.fetchall())
+
+
+def try_out(tracked: Tracked) -> Backtest:
+    """For a check that is not stored yet. It only reads."""
+    family_of = "SELECT family FROM session WHERE number = ?"
+    rows = [
+        (graph.value(family_of, number), seen.at, seen.result)
+        for number in tracked.candidates()[:MAX_SESSIONS_TRIED]
+        for seen in tracked.sightings(timeline_of(number, only_steps=True))
+    ]
+    return _counted(sorted(rows, key=lambda row: row[1]))
+
+
+def _counted(rows: Sequence[tuple[str, float, str]]) -> Backtest:
+    mistakes = [(family, at) for family, at, result in rows if result == "mistake"]
+    mistaken = {family for family, _ in mistakes}
+    # Before its onset the command really did work, so those calls say nothing about today.
+    onset, last = (mistakes[0][1], mistakes[-1][1]) if mistakes else (0, 0)
+    false_alarms = sum(result == "harmless" and at >= onset for _, at, result in rows)
+    return Backtest(
+        opportunities=len({family for family, _, _ in rows}),
+        mistakes=len(mistaken),
+        matched_calls=len(mistakes) + false_alarms,
+        false_alarms=false_alarms,
+        clean_since=len({family for family, at, _ in rows if at > last} - mistaken),
+    )
+
+
+def why_no_guard(draft: Draft, tested: Backtest) -> str | None:
+    if not (draft.check and can_guard(draft.check)):
+        return "this mistake cannot be seen before the call runs"
+    if is_too_noisy_to_guard(tested):
+        return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
+    return None

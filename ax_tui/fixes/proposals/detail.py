@@ -1,0 +1,72 @@
+"""Everything that a person needs in order to judge one proposal."""
+
+from msgspec import Struct
+
+from ax_tui.core.text import one_line
+from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.queue import (
+    ProposalView,
+    Quote,
+    evidence_for,
+    list_proposals,
+    rejection_reason,
+)
+from ax_tui.lessons.learning import merging
+from ax_tui.store.database import graph
+
+MAX_STOPPED = 8
+
+
+class Detail(Struct, frozen=True):
+    """`would_stop` is for a rule that was stated, whose matches no outcome can prove right or wrong."""
+
+    proposal: ProposalView
+    evidence: list[Quote]
+    conflicts: list[ProposalView]
+    would_stop: list[Quote]
+    reason: str
+
+    @property
+    def seen_at(self) -> list[float]:
+        """When each quoted session first showed it."""
+        return sorted({each.session: each.at for each in reversed(self.evidence)}.values())
+
+
+def detail_of(proposal: ProposalView) -> Detail:
+    return Detail(
+        proposal,
+        evidence_for(proposal),
+        conflicts_of(proposal),
+        _would_stop(proposal),
+        rejection_reason(proposal.sig),
+    )
+
+
+def conflicts_of(proposal: ProposalView) -> list[ProposalView]:
+    known = merging.known_lessons()
+    opposed = {
+        each.id for each in known.values() if merging.are_opposed(known[proposal.lesson], each)
+    }
+    return (
+        [
+            each
+            for each in list_proposals(None)
+            if each.lesson in opposed and each.status != "rejected"
+        ]
+        if opposed
+        else []
+    )
+
+
+def _would_stop(proposal: ProposalView) -> list[Quote]:
+    tracked = Tracked.of(proposal.draft, proposal.repository_ids if proposal.repository else ())
+    if tracked is None or proposal.draft.symptom or proposal.why_no_guard:
+        return []
+    rows = graph.rows(
+        """SELECT id, sighting.at, text, key FROM sighting JOIN event ON key = sighting.event
+           JOIN session ON session.number = sighting.session
+           WHERE tracked = ? AND result = 'mistake' ORDER BY sighting.at DESC LIMIT ?""",
+        tracked.key,
+        MAX_STOPPED,
+    )
+    return [Quote(session, at, one_line(text, 100), key) for session, at, text, key in rows]

@@ -1,0 +1,212 @@
+"""Proposals as the front ends show them."""
+
+from msgspec import Struct
+
+from ax_tui.core import clock
+from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import has_words
+from ax_tui.core.verdicts import FollowUp
+from ax_tui.fixes.proposals.backtests import why_no_guard
+from ax_tui.fixes.proposals.ranking import score
+from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE, is_refuted
+from ax_tui.store import events, repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
+
+
+class ProposalView(Struct, frozen=True):
+    """`repository` is the main checkout, or None for a lesson that belongs to the user."""
+
+    sig: str
+    lesson: str
+    form: Form
+    status: Status
+    draft: Draft
+    sessions: int
+    frequency: int
+    wasted_calls: int
+    wasted_tokens: int
+    first_at: float
+    last_at: float
+    repository: str | None
+    repository_ids: list[str]
+    backtest: Backtest
+    covered_by: str | None
+    follow_up: FollowUp | None
+    is_withdrawn: bool
+
+    @property
+    def headline(self) -> str:
+        if self.follow_up is None:
+            return self.draft.title
+        return f"{self.follow_up.purpose.capitalize()}: {self.draft.title}"
+
+    @property
+    def only_removes(self) -> bool:
+        return self.follow_up is not None and self.follow_up.removes
+
+    @property
+    def confidence(self) -> Confidence:
+        return self.draft.confidence_with(self.sessions)
+
+    @property
+    def forms(self) -> list[Form]:
+        """The forms that this lesson can take."""
+        if self.draft.is_correction:
+            return ["guidance"]
+        return ["skill", "guidance"] if self.why_no_guard else ["skill", "guidance", "hook"]
+
+    @property
+    def why_no_guard(self) -> str | None:
+        return why_no_guard(self.draft, self.backtest)
+
+    @property
+    def project(self) -> str:
+        return self.repository.rpartition("/")[2] if self.repository else "all projects"
+
+
+class Quote(Struct, frozen=True):
+    session: str
+    at: float
+    quote: str
+    event: int | None
+
+    @property
+    def turn(self) -> int | None:
+        place = events.place_of(self.event) if self.event else None
+        return place[1] if place and place[0] == self.session else None
+
+
+def list_proposals(
+    status: Status | None = "open",
+    form: Form | None = None,
+    matching: str = "",
+    repository: str | None = None,
+) -> list[ProposalView]:
+    """A `repository` keeps those that would apply there: its own, and the user's."""
+    lessons = {each.id: each for each in Lesson.select().where(Lesson.merged_into.is_null())}
+    query = Proposal.select().where(Proposal.merged_into.is_null())
+    found = [
+        (each, lessons[each.lesson])
+        for each in (query.where(Proposal.status == status) if status else query)
+        if each.lesson in lessons
+        and _applies_in(lessons[each.lesson], repository)
+        and (each.status != "open" or _holds_up(each, lessons[each.lesson]))
+    ]
+    now, checkouts = clock.now(), repositories.main_checkouts()
+    found.sort(
+        key=lambda pair: (
+            pair[0].follow_up is None and pair[1].witnesses < WITNESSES_TO_PROMOTE,
+            -score(pair[1], pair[0].backtest, now),
+            pair[0].sig,
+        )
+    )
+    views = [_view(proposal, lesson, checkouts) for proposal, lesson in found]
+    return [
+        view
+        for view in views
+        if form in (None, view.form)
+        and has_words(
+            f"{view.draft.title} {view.draft.text} {view.form} {view.project} {view.sig}", matching
+        )
+    ]
+
+
+def _applies_in(lesson: Lesson, repository: str | None) -> bool:
+    if repository is None or lesson.repository is None:
+        return True
+    return repository in repositories.current(lesson.repositories)
+
+
+def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
+    return not proposal.is_withdrawn if proposal.follow_up else not _why_withheld(proposal, lesson)
+
+
+def _why_withheld(proposal: Proposal | None, lesson: Lesson) -> str | None:
+    if not (proposal and lesson.supported and lesson.witnesses >= lesson.draft.needs_witnesses):
+        return "Too few independent sessions show it."
+    if proposal.covered_by and (
+        why_no_guard(lesson.draft, proposal.backtest) or not proposal.backtest.mistakes
+    ):
+        return f"{tilde(proposal.covered_by)} already says this."
+    if is_refuted(proposal.backtest):
+        return "The call that it warns of has mostly worked in the history."
+    return None
+
+
+def why_withheld(lesson: str) -> str | None:
+    """None if its first fix is in the queue, or has been decided."""
+    proposal = Proposal.get_or_none(Proposal.lesson == lesson, Proposal.purpose == "fix")
+    is_decided = proposal and proposal.status != "open"
+    return None if is_decided else _why_withheld(proposal, Lesson.get_by_id(lesson))
+
+
+def find_proposal(given: str) -> ProposalView:
+    """By its sig, or by a unique prefix of the sig or of the part after the form."""
+    sigs = ledger.column(
+        """SELECT DISTINCT coalesce(merged_into, sig) FROM proposal
+           WHERE ?1 != '' AND (instr(sig, ?1) = 1 OR instr(sig, '__' || ?1))""",
+        given,
+    )
+    if not sigs:
+        raise AxError(
+            f"No proposal matches {given!r}. `ax improve list --status all` shows them all."
+        )
+    if len(sigs) > 1:
+        raise AxError(
+            f"{given!r} matches {len(sigs)} proposals, such as {sigs[0]}. Type more of it."
+        )
+    proposal = Proposal.get_by_id(sigs[0])
+    return _view(proposal, Lesson.get_by_id(proposal.lesson), repositories.main_checkouts())
+
+
+def sig_of(lesson: str) -> str | None:
+    sig: str | None = ledger.value(
+        "SELECT sig FROM proposal WHERE lesson = ? AND purpose = 'fix'", lesson
+    )
+    return sig
+
+
+def evidence_for(proposal: ProposalView) -> list[Quote]:
+    """It leads with one entry for each witness."""
+    rows = Evidence.select().where(Evidence.lesson == proposal.lesson).order_by(Evidence.id)
+    return [Quote(each.session, each.at, each.quote, each.event) for each in rows]
+
+
+def rejection_reason(sig: str) -> str:
+    sql = "SELECT reason FROM decision WHERE sig = ? AND status = 'rejected' AND ended_at IS NULL"
+    return ledger.value(sql, sig) or ""
+
+
+def running_experiment(sig: str) -> Experiment | None:
+    return Experiment.get_or_none(Experiment.sig == sig, Experiment.closed_at.is_null())
+
+
+def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> ProposalView:
+    accepted = running_experiment(proposal.sig) if proposal.status == "accepted" else None
+    draft = proposal.follow_up.draft if proposal.follow_up else lesson.draft
+    repository, repository_ids = checkouts.get(lesson.repository or ""), lesson.repositories
+    if proposal.follow_up:  # It goes where the fix went.
+        judged = Experiment.get_by_id(proposal.follow_up.experiment)
+        repository, repository_ids = judged.checkout, judged.repositories or repository_ids
+    return ProposalView(
+        sig=proposal.sig,
+        lesson=lesson.id,
+        form=accepted.form if accepted else proposal.form,
+        status=proposal.status,
+        draft=accepted.draft if accepted else draft,
+        sessions=lesson.witnesses,
+        frequency=proposal.backtest.matched_calls or lesson.occurrences,
+        wasted_calls=lesson.wasted_calls,
+        wasted_tokens=lesson.wasted_tokens,
+        first_at=lesson.first_at,
+        last_at=lesson.last_at,
+        repository=repository,
+        repository_ids=repository_ids,
+        backtest=proposal.backtest,
+        covered_by=proposal.covered_by,
+        follow_up=proposal.follow_up,
+        is_withdrawn=proposal.is_withdrawn,
+    )

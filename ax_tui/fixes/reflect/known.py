@@ -1,0 +1,89 @@
+"""What the writer should not say again: the guidance and skills that exist, and the decisions made."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ax_tui.clients.setup.guidance import guidance_texts
+from ax_tui.clients.setup.installed_skills import skills_for
+from ax_tui.core import times
+from ax_tui.core.publishing import without_homes
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import count, one_line
+from ax_tui.fixes.proposals.queue import list_proposals, rejection_reason
+from ax_tui.fixes.reflect.room import fill
+from ax_tui.fixes.reflect.subjects import IN_SUBJECT, Subject
+from ax_tui.store import entries
+from ax_tui.store.database import graph
+
+LINES_AT_A_TIME = 12
+MAX_RETROS = 40
+
+
+def decisions(subject: Subject, room: int) -> list[str]:
+    def line(status: str, text: str, why: str) -> Iterator[str]:
+        yield f"- {status}: {one_line(text, 240)}" + (
+            why and f" (the user's reason: {one_line(why, 160)})"
+        )
+
+    found = [
+        each
+        for each in list_proposals(None, repository=subject.repository or "")
+        if not (each.follow_up or each.draft.is_correction)
+        and (each.status != "open" or each.draft.author != "ax")
+    ]
+    found.sort(key=lambda each: each.status == "open")
+    names = {"open": "already proposed"}
+    lines = (
+        line(names.get(e.status, e.status), e.draft.text, rejection_reason(e.sig)) for e in found
+    )
+    return fill(lines, room)
+
+
+def skills(subject: Subject, room: int) -> list[str]:
+    """Those that are installed, and those that sessions used, which may no longer be."""
+    used = dict(
+        graph.rows(
+            f"""SELECT name, count(DISTINCT family) FROM session JOIN skill_use ON session = number
+                WHERE {IN_SUBJECT} GROUP BY name ORDER BY 2 DESC, name""",
+            *subject.values,
+        )
+    )
+    installed = {each.name: each for each in skills_for(subject.checkout) if not each.is_shipped}
+
+    def pieces(name: str) -> Iterator[str]:
+        yield f"- {one_line(name, 80)}" + (
+            f" (used in {count(used[name], 'session')})" if name in used else ""
+        )
+        if name in installed:
+            yield f"  {one_line(clean(installed[name].description), 160)}"
+
+    return fill(map(pieces, used | installed), room)
+
+
+def guidance(subject: Subject, room: int) -> list[str]:
+    """Each file from its top, as far as there is room."""
+
+    def pieces(path: str, text: str) -> Iterator[str]:
+        lines = (f"> {one_line(each, 300)}" for each in clean(text).splitlines() if each.strip())
+        yield f"\n{without_homes(path.removeprefix(f'{subject.checkout}/'))}:"
+        while some := list(islice(lines, LINES_AT_A_TIME)):
+            yield "\n".join(some)
+
+    texts = guidance_texts(subject.checkout, subject.client)
+    return fill((pieces(str(path), text[: 2 * room]) for path, text in texts.items()), room)
+
+
+def retro_notes(subject: Subject, room: int) -> list[str]:
+    """They have no turn to cite, so they only point to what is worth a look."""
+    sessions = graph.column(
+        f"SELECT id FROM session WHERE {IN_SUBJECT} ORDER BY ended_at DESC LIMIT ?4",
+        *subject.values,
+        MAX_RETROS,
+    )
+    written = filter(None, map(entries.latest_retro, sessions))
+    lines = (
+        iter([f"- {times.local_date(each.at)}, by the {each.author}: {one_line(item, 240)}"])
+        for each in written
+        for item in each.retro.next[:3]
+    )
+    return fill(lines, room)

@@ -1,0 +1,176 @@
+"""Friction that recurs in independent sessions, with what it cost and what became of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Witnessed
+from ax_tui.core.text import code, gist
+from ax_tui.fixes.proposals.queue import ProposalView, Quote, find_proposal, why_withheld
+from ax_tui.fixes.reflect.subjects import IN_SUBJECT, MAY_BE_SHOWN, Subject
+from ax_tui.history.queries.scope import Scope
+from ax_tui.lessons.friction import catalogue
+from ax_tui.lessons.learning import rules_writer, verifier
+from ax_tui.store import frictions, queues, repositories
+from ax_tui.store.database import AMONG, array, graph, ledger
+
+Kind = Literal["error", "request", "correction"]
+MAX_ROWS_READ = 150
+_COLUMNS = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, '')
+              FROM session JOIN friction ON friction.session = number"""
+
+
+class Row(NamedTuple):
+    number: int
+    family: str
+    event: int
+    at: float
+    kind: str
+    calls: int
+    tokens: int
+    repository: str
+
+
+class Pattern:
+    """`rows` are its friction, newest first."""
+
+    def __init__(self, cause: str, rows: list[Row]) -> None:
+        self.cause, self.rows = cause, sorted(rows, key=lambda row: -row.at)
+        self.id = id_of(cause)
+        self.sessions = len({row.family for row in rows})
+        self.calls = sum(row.calls for row in rows)
+        self.tokens = sum(row.tokens for row in rows)
+
+    @property
+    def cost(self) -> float:
+        """In calls. Each time that it came up took somebody's attention too."""
+        return self.calls + self.tokens / 1000 + len(self.rows)
+
+    @property
+    def is_a_red_check(self) -> bool:
+        return self.rows[0].kind == "check"
+
+    @property
+    def kind(self) -> Kind:
+        if self.rows[0].kind in ("error", "check"):
+            return "error"
+        requests = sum(row.kind == "request" for row in self.rows)
+        return "request" if 2 * requests > len(self.rows) else "correction"
+
+    @cached_property
+    def seen(self) -> list[Witnessed]:
+        return frictions.in_rows(row.number for row in self.rows[:MAX_ROWS_READ])
+
+    @cached_property
+    def title(self) -> str:
+        """In the words that it most often has."""
+        found = [each.friction for each in self.seen]
+        if self.is_a_red_check:
+            return f"{code(self.cause.partition(':')[2])} fails"
+        if lines := [each.failure.line for each in found if each.failure]:
+            return code(Counter(lines).most_common(1)[0][0], 160)
+        said = [own.text for each in found if (own := each.rule or each.phrase)]
+        return f"“{gist(Counter(sorted(said, key=len)).most_common(1)[0][0], 120)}”"
+
+    @property
+    def evidence(self) -> list[Quote]:
+        """One quote for each witness."""
+        leading = {each.family: each for each in reversed(self.seen)}
+        return [
+            Quote(each.session, each.friction.at, each.friction.quote, each.friction.event)
+            for each in sorted(leading.values(), key=lambda each: -each.friction.at)
+        ]
+
+    @cached_property
+    def proposal(self) -> ProposalView | None:
+        """Of its lesson, unless that is withheld from the queue."""
+        own = self._proposal_even_if_withheld
+        return own if own and not why_withheld(own.lesson) else None
+
+    @cached_property
+    def _proposal_even_if_withheld(self) -> ProposalView | None:
+        places = {row.repository for row in self.rows}
+        fed = ledger.rows(
+            """SELECT repository, sig FROM lesson_source JOIN proposal USING (lesson)
+               WHERE cause = ? AND purpose = 'fix'""",
+            self.cause,
+        )
+        sigs = [sig for place, sig in fed if repositories.current([place])[0] in places]
+        return find_proposal(sigs[0]) if sigs else None
+
+    @property
+    def why_not(self) -> str | None:
+        """The verifier's reason for there being no proposal."""
+        if self.proposal:
+            return None
+        if (withheld := self._proposal_even_if_withheld) and withheld.draft.author != "ax":
+            return why_withheld(withheld.lesson)
+        try:
+            rules_writer.write(self.seen)
+        except verifier.Refused as refusal:
+            return str(refusal)
+        elsewhere = "No one repository shows its fix in two sessions."
+        return why_withheld(withheld.lesson) if withheld else elsewhere
+
+
+def has_no_current_patterns() -> bool:
+    """Nothing has been read yet, or only by an earlier release."""
+    return queues.mark("friction version") != str(catalogue.VERSION)
+
+
+def list_patterns(scope: Scope) -> list[Pattern]:
+    """Costliest first. Red tests and builds are the work itself, unless one has a lesson."""
+    where = f"(?1 IS NULL OR repository = ?1) AND {MAY_BE_SHOWN}"
+    found = _recurring(where, (scope.repository, scope.client, ""))
+    found = [each for each in found if not each.is_a_red_check or each.proposal]
+    return sorted(found, key=lambda each: (-each.cost, each.id))
+
+
+def patterns_of(subject: Subject) -> list[Pattern]:
+    return _recurring(IN_SUBJECT, subject.values)
+
+
+def find_pattern(given: str, scope: Scope) -> Pattern:
+    found = [each for each in list_patterns(scope) if given and each.id.startswith(given)]
+    if len(found) != 1:
+        problem = "matches several patterns" if found else f"matches no pattern in {scope.label}"
+        raise AxError(f"{given!r} {problem}. `ax reflect patterns` lists them.")
+    return found[0]
+
+
+def _recurring(where: str, values: tuple[object, ...]) -> list[Pattern]:
+    """What may be about the machine is counted in every repository, if it was met in this one."""
+    by_cause: dict[str, list[Row]] = {}
+    pooled = graph.column(
+        f"SELECT DISTINCT cause FROM session JOIN friction ON session = number WHERE {where} AND is_pooled",
+        *values,
+    )
+    own = graph.rows(
+        f"{_COLUMNS} WHERE {where} AND cause != '' AND kind NOT IN ('', 'unverified') AND NOT is_pooled",
+        *values,
+    )
+    shared = graph.rows(
+        f"{_COLUMNS} WHERE cause {AMONG} AND {MAY_BE_SHOWN} AND is_pooled",
+        array(pooled),
+        *values[1:],
+    )
+    for cause, *row in (*own, *shared):
+        by_cause.setdefault(cause, []).append(Row(*row))
+    found = (Pattern(cause, rows) for cause, rows in by_cause.items() if len(rows) > 1)
+    return list(_one_for_each_cause([e for e in found if e.sessions >= verifier.MIN_WITNESSES]))
+
+
+def _one_for_each_cause(patterns: list[Pattern]) -> Iterator[Pattern]:
+    claimed: dict[int, Pattern] = {}
+    for pattern in sorted(patterns, key=lambda each: (-len(each.rows), -each.calls, each.id)):
+        if pattern.rows[0].kind == "error":
+            twins = Counter(claimed[row.event] for row in pattern.rows if row.event in claimed)
+            if any(
+                shared >= verifier.SAME_CALLS * len(twin.rows) for twin, shared in twins.items()
+            ):
+                continue
+            claimed |= {row.event: pattern for row in pattern.rows}
+        yield pattern

@@ -1,0 +1,80 @@
+"""Verify a writer's lessons, and store those that pass."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import one_line
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, sig_of, why_withheld
+from ax_tui.fixes.reflect.answer import Refusal, Submitted
+from ax_tui.fixes.reflect.verifying import Verified, verify
+from ax_tui.history.queries.scope import Scope
+from ax_tui.lessons.learning import verifier
+from ax_tui.lessons.learning.stated import Source, state_with_evidence
+from ax_tui.lessons.learning.verifier import Refused
+from ax_tui.store.database import ledger
+
+
+class Submission(Struct):
+    """`lessons` are the ids of those that were stored, and `repositories` theirs."""
+
+    passed: list[Submitted] = []
+    refused: list[Refusal] = []
+    lessons: list[str] = []
+    repositories: set[str] = set()
+
+    def add(
+        self, written: Iterable[Submitted], scope: Scope, reader: str = "", *, store: bool = True
+    ) -> None:
+        """`reader` is the session that wrote them, which is no witness."""
+        limit = len(self.passed) + verifier.MAX_LESSONS
+        for each in written:
+            try:
+                if len(self.passed) == limit:
+                    raise Refused(f"Only the first {verifier.MAX_LESSONS} lessons are taken.")
+                verified = verify(each, scope, reader, fresh=set(self.lessons))
+            except Refused as refusal:
+                self.refused.append(Refusal(one_line(clean(each.title), 120), str(refusal)))
+                continue
+            self.passed.append(each)
+            if store:
+                self.lessons.append(_stored(verified))
+                self.repositories.add(verified.repository)
+
+
+class Outcome(Struct, frozen=True):
+    proposals: list[ProposalView]
+    refused: list[Refusal]
+
+
+def outcome_of(submission: Submission) -> Outcome:
+    """Ask after a catch-up, which backtests each lesson and compares it with the user's guidance."""
+    proposals, refused = {}, list(submission.refused)
+    for written, stored in zip(submission.passed, submission.lessons, strict=True):
+        lesson = ledger.value("SELECT coalesce(merged_into, id) FROM lesson WHERE id = ?", stored)
+        reason = why_withheld(lesson) if lesson else "Its evidence has been forgotten."
+        proposal = find_proposal(sig) if not reason and (sig := sig_of(lesson)) else None
+        if proposal and proposal.status == "open":
+            proposals[proposal.sig] = proposal
+        else:
+            reason = f"The user has already {proposal.status} this." if proposal else reason
+            refused.append(Refusal(one_line(clean(written.title), 120), reason or ""))
+    return Outcome(list(proposals.values()), refused)
+
+
+def _stored(verified: Verified) -> str:
+    sources = [
+        Source(
+            "person" if each.is_the_person else "outcome",
+            each.quote,
+            each.repository,
+            each.event.session,
+            each.event.key,
+            at=each.event.at,
+        )
+        for each in verified.cited
+    ]
+    places = {each.repository for each in sources}
+    causes = dict.fromkeys(verified.patterns, places)
+    return state_with_evidence(verified.draft, sources, causes, [e.id for e in verified.twins])

@@ -1,0 +1,60 @@
+"""Find the lessons that a new one says again, whoever worded them and whatever became of them."""
+
+from collections.abc import Set
+
+from ax_tui.core.findings import Draft, Witnessed
+from ax_tui.core.language.words import keywords, overlap
+from ax_tui.lessons.learning import merging, verifier
+from ax_tui.store import repositories
+from ax_tui.store.database import AMONG, array, graph, ledger
+
+
+def twins_of(
+    draft: Draft, home: str, turns: Set[int], patterns: dict[str, list[Witnessed]], fresh: Set[str]
+) -> list[merging.Known]:
+    """By a shared error, by shared evidence and a few shared words, or by its words alone.
+
+    `fresh` lessons came in the same answer, whose writer meant them to differ.
+    """
+    own = merging.Known("", draft, frozenset([home]) if home else None)
+    fed = {cause: lessons_fed_by(cause, home) for cause in patterns}
+    by_error = [fed[cause] for cause, seen in patterns.items() if seen[0].friction.failure]
+    by_evidence = {
+        *(each for lessons in fed.values() for each in lessons),
+        *ledger.column(f"SELECT lesson FROM evidence WHERE event {AMONG}", array(turns)),
+    }
+
+    def is_a_twin(other: merging.Known) -> bool:
+        if other.draft.is_correction or merging.are_opposed(own, other):
+            return False
+        in_full = overlap(_words(draft), _words(other.draft))
+        shared = max(in_full, overlap(keywords(draft.title), keywords(other.draft.title)))
+        # A job and a rule about that job rest on the same messages.
+        if other.id in fresh or bool(draft.request) != bool(other.draft.request):
+            return other.id in by_evidence and in_full >= verifier.SAME_WORDS_IN_FULL
+        if any(other.id in each for each in by_error[: None if other.draft.author == "ax" else 1]):
+            return True
+        if other.id in by_evidence:
+            return shared >= verifier.SAME_WORDS_AND_EVIDENCE
+        if by_error and _rests_on_errors(other.id, home):  # Like advice, for another error.
+            return False
+        return merging.are_the_same(own, other) or in_full >= verifier.SAME_WORDS_IN_FULL
+
+    return [e for e in merging.known_lessons().values() if own.meets(e) and is_a_twin(e)]
+
+
+def lessons_fed_by(cause: str, repository: str) -> set[str]:
+    rows = ledger.rows("SELECT repository, lesson FROM lesson_source WHERE cause = ?", cause)
+    return {e for place, e in rows.fetchall() if repositories.current([place]) == [repository]}
+
+
+def _rests_on_errors(lesson: str, repository: str) -> bool:
+    sql = "SELECT cause FROM lesson_source WHERE lesson = ? AND repository = ?"
+    causes = array(ledger.column(sql, lesson, repository))
+    return bool(
+        graph.value(f"SELECT 1 FROM friction WHERE cause {AMONG} AND kind = 'error'", causes)
+    )
+
+
+def _words(draft: Draft) -> frozenset[str]:
+    return keywords(f"{draft.title} {draft.text}")

@@ -1,0 +1,103 @@
+"""Read the new commits of every repository that a session has worked in."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from ax_tui.core import faults, git, paths
+from ax_tui.core.clock import DAY
+from ax_tui.core.events import id_of
+from ax_tui.history.ingest.exclusions import current_bar
+from ax_tui.store import commits, queues, repositories
+from ax_tui.store.commits import Commit
+from ax_tui.store.database import array, graph
+
+MAX_COMMITS = 5_000
+DAYS_BEFORE_THE_FIRST_SESSION = 90
+_AT_A_TIME = 500
+
+
+def import_commits() -> Iterator[None]:
+    """Queues each repository whose commits may have changed. Pauses after each batch."""
+    _follow_merges()
+    sql = "SELECT repository, min(started_at) FROM session WHERE repository NOT NULL AND turns GROUP BY 1"
+    for repository, first_at in graph.rows(sql).fetchall():
+        folders = repositories.git_folders(repository)
+        since = first_at - DAYS_BEFORE_THE_FIRST_SESSION * DAY
+        stamp = id_of(str(since // DAY), *map(_stamp, folders))
+        if not folders or stamp == queues.mark(f"git {repository}"):
+            continue
+        if any(current_bar().bars_path(os.path.dirname(each)) for each in folders):
+            continue
+        queues.add("commits", [repository])
+        try:
+            yield from _import(repository, folders, since)
+        except git.NoGit:
+            return
+        queues.set_mark(f"git {repository}", stamp)
+
+
+def _stamp(folder: str) -> str:
+    """Git moves a ref by renaming a file, which changes the time of the folder that holds it."""
+    places = [f"{folder}/{name}" for name in ("HEAD", "packed-refs", "shallow", "reftable")]
+    places += [each for each, _, _ in os.walk(f"{folder}/refs")]
+    with contextlib.suppress(OSError):
+        places += [f"{each.path}/HEAD" for each in os.scandir(f"{folder}/worktrees")]
+    times = []
+    for place in places:
+        with contextlib.suppress(OSError):
+            times.append((place, os.stat(place).st_mtime_ns))
+    return str(sorted(times))
+
+
+def _import(repository: str, folders: list[str], since: float) -> Iterator[None]:
+    sql = "SELECT sha FROM git_commit WHERE repository = ? AND state != 'reported'"
+    known, current, listed_from = set(graph.column(sql, repository)), set(), since
+    for folder in folders:
+        try:
+            queues.set_mark(f"author {repository}", git.own_name(folder))
+            newest = git.newest_commits(folder, since, MAX_COMMITS)
+            new = [sha for sha in reversed(newest) if sha not in known]
+            for start in range(0, len(new), _AT_A_TIME):
+                found = read(folder, repository, new[start : start + _AT_A_TIME])
+                with graph.writing():
+                    commits.save(found)
+                yield
+        except git.NoGit:
+            raise
+        except git.GitError as error:
+            faults.log(str(paths.data_folder()), "reading of commits", str(error))
+            listed_from = float("inf")
+            continue
+        known |= set(new)
+        current |= set(newest)
+        if len(newest) == MAX_COMMITS:
+            listed_from = max(listed_from, min(newest.values()) + 1)
+    graph.rows(
+        """UPDATE git_commit SET state = iif(state = 'gone', 'current', 'gone')
+           WHERE repository = ? AND state != 'reported' AND committed_at >= ?
+             AND (sha IN (SELECT value FROM json_each(?))) = (state = 'gone')""",
+        repository,
+        listed_from,
+        array(current),
+    )
+
+
+def read(folder: str, repository: str, shas: list[str]) -> list[Commit]:
+    return [
+        Commit(
+            *(c.sha, repository, "current", c.authored_at, c.committed_at),
+            *(c.author, c.subject, c.body, c.files),
+        )
+        for c in git.read_commits(folder, shas)
+    ]
+
+
+def _follow_merges() -> None:
+    for retired, current in repositories.merged().items():
+        if graph.value("SELECT 1 FROM git_commit WHERE repository = ? LIMIT 1", retired):
+            with graph.writing():
+                sql = "UPDATE OR IGNORE git_commit SET repository = ? WHERE repository = ?"
+                graph.rows(sql, current, retired)
+                graph.rows("DELETE FROM git_commit WHERE repository = ?", retired)
+                queues.add("commits", [retired, current])

@@ -1,0 +1,87 @@
+"""Load whatever is new in the clients' folders, newest first."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from ax_tui.clients.codex import titles
+from ax_tui.clients.transcripts.files import find_transcripts
+from ax_tui.core.text import plain
+from ax_tui.history.ingest import spool
+from ax_tui.history.ingest.exclusions import Bar, current_bar
+from ax_tui.history.ingest.plan import Job, jobs_for
+from ax_tui.history.ingest.reading import Reading
+from ax_tui.store import queues
+from ax_tui.store.database import graph
+
+COMMIT_SECONDS = 0.25
+
+
+@dataclass
+class Progress:
+    """What one run has read so far. `unreadable` maps a path to the reason."""
+
+    files: int = 0
+    total_files: int = 0
+    bytes: int = 0
+    total_bytes: int = 0
+    skipped_lines: int = 0
+    sessions: set[int] = field(default_factory=set)
+    unreadable: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def activity(self) -> str:
+        if self.bytes < self.total_bytes:
+            return f"Reading {self.files:,} of {self.total_files:,} files"
+        return "Looking for lessons"
+
+    def cannot_read(self, path: str, error: OSError) -> None:
+        self.unreadable[plain(path)] = error.strerror or str(error)
+
+
+def load(progress: Progress, since: float | None = None) -> Iterator[None]:
+    """Pauses after each commit, so that the caller can show progress, analyse or stop."""
+    bar = current_bar()
+    bar.reconsider_barred_files()
+    jobs = jobs_for(find_transcripts(spool.profiles(), progress.cannot_read), since)
+    progress.total_files += len(jobs)
+    progress.total_bytes += sum(job.transcript.size for job in jobs)
+    steps = (True for job in jobs for _ in _read(job, bar, progress))
+    more = bool(jobs)
+    while more:
+        deadline = time.monotonic() + COMMIT_SECONDS
+        with graph.writing():
+            while (more := next(steps, False)) and time.monotonic() < deadline:
+                pass
+        yield
+    _name_codex_sessions(progress, any(job.transcript.client == "codex" for job in jobs))
+
+
+def _read(job: Job, bar: Bar, progress: Progress) -> Iterator[None]:
+    end = progress.bytes + job.transcript.size
+    try:
+        for chunk in Reading(job, bar).chunks():
+            progress.bytes = min(end, progress.bytes + chunk.size)
+            progress.sessions |= chunk.sessions
+            progress.skipped_lines += chunk.skipped_lines
+            yield
+        progress.files += 1
+    except OSError as error:
+        progress.cannot_read(job.transcript.path, error)
+    progress.bytes = end
+
+
+def _name_codex_sessions(progress: Progress, has_new_sessions: bool) -> None:
+    index = titles.index_file()
+    try:
+        stamp = str(index.stat().st_mtime_ns) if index.exists() else None
+        if stamp is None or (stamp == queues.mark("titles") and not has_new_sessions):
+            return
+        names = titles.read_titles()
+    except OSError as error:
+        progress.cannot_read(str(index), error)
+        return
+    with graph.writing():
+        sql = "UPDATE session SET title = ?2 WHERE id = ?1 AND title != ?2 AND NOT hides_title"
+        graph.run_many(sql, names.items())
+        queues.set_mark("titles", stamp)

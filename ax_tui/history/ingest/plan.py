@@ -1,0 +1,47 @@
+"""Decide which transcripts need reading, without opening any."""
+
+import os
+
+from msgspec import Struct
+
+from ax_tui.clients.registry import READERS
+from ax_tui.clients.transcripts.files import Transcript, find_transcripts
+from ax_tui.history.ingest import spool
+from ax_tui.store.database import graph
+
+
+class Job(Struct, frozen=True):
+    """`file` is the id of the transcript's record, perhaps from under an earlier path."""
+
+    transcript: Transcript
+    file: int | None
+
+
+def has_outdated_files() -> bool:
+    """Whether a transcript that is still there was last read by an earlier reader."""
+    rows = graph.rows("SELECT id, client, reader_version FROM source_file").fetchall()
+    outdated = {file for file, client, version in rows if version != READERS[client].VERSION}
+    present = find_transcripts(spool.profiles(), lambda path, error: None) if outdated else []
+    return any(job.file in outdated for job in jobs_for(present, None))
+
+
+def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:
+    records = {
+        os.fsdecode(path): (file, tuple(stamp))
+        for path, file, *stamp in graph.rows(
+            "SELECT path, id, size, modified_ns, reader_version FROM source_file"
+        )
+    }
+    present = {each.path for each in transcripts}
+    vanished = {
+        Transcript.name_of(path): file for path, (file, _) in records.items() if path not in present
+    }
+    jobs = []
+    for each in transcripts:
+        if since is not None and each.modified_ns < since * 1e9:
+            continue
+        if each.path not in records:
+            jobs.append(Job(each, vanished.pop(each.name, None)))
+        elif records[each.path][1] != (each.size, each.modified_ns, READERS[each.client].VERSION):
+            jobs.append(Job(each, records[each.path][0]))
+    return jobs

@@ -1,0 +1,67 @@
+"""Correct what an earlier reader stored, when a newer one reads the same transcript."""
+
+from ax_tui.core.events import IMPORTED, Batch, Usage
+from ax_tui.history.ingest import families
+from ax_tui.store import events
+from ax_tui.store.database import AMONG, array, graph
+
+
+class Revision:
+    """What the newer reader makes of one file, before anything is barred."""
+
+    def __init__(self) -> None:
+        self.times: set[float] = set()
+        self._positions: dict[int, int] = {}
+        self._sessions: set[str] = set()
+        self._copies: set[str] = set()
+
+    def note(self, batch: Batch) -> None:
+        self._sessions.update(batch.sessions)
+        copies = {e.session for e in batch.events.values() if e.name == IMPORTED and not e.tool}
+        for copy in copies - self._copies:  # Unrelated imports once shared keys, and so a family.
+            families.correct_origin(copy, batch.sessions[copy].forked_from)
+        self._copies |= copies
+        for key in batch.events:
+            self._positions.setdefault(key, len(self._positions))
+        # A stored turn that is now barred stays until it is forgotten, which finds it by its folder.
+        events.save_folders(batch.events.values())
+
+    def finish(self, file: int) -> set[int]:
+        """Returns the sessions' numbers. A turn stays if the file has lost the row that it came from."""
+        sql = f"SELECT number FROM session WHERE id {AMONG}"
+        numbers = set(graph.column(sql, array(self._sessions)))
+        for number in numbers:
+            sql = "SELECT key, at FROM event WHERE session = ? AND file = ?"
+            stored = graph.rows(sql, number, file).fetchall()
+            events.delete(
+                "event", [k for k, at in stored if k not in self._positions and at in self.times]
+            )
+            events.put_in_order(number, self._positions)
+        return numbers
+
+
+def replace_former_usage(usage: dict[int, Usage], numbers: dict[str, int]) -> None:
+    """Nothing may stay under a former key and be counted again under the new one.
+
+    A relative that holds the reply keeps it, since its own transcript may be gone.
+    """
+    rows = graph.rows(
+        """SELECT usage.key, session.id, family, input, output FROM json_each(?) AS j
+           JOIN usage ON usage.key = j.value JOIN session ON number = usage.session""",
+        array({each.former for each in usage.values() if each.former}),
+    )
+    stored = {key: rest for key, *rest in rows}
+    for each in usage.values():
+        if each.former not in stored:
+            continue
+        owner, family, *counts = stored[each.former]
+        if owner != each.session:
+            sql = "SELECT family FROM session WHERE number = ?"
+            is_a_relative = graph.value(sql, numbers[each.session]) == family
+            if not (is_a_relative and counts == [each.input, each.output]):
+                continue
+            sql = "UPDATE OR IGNORE usage SET key = ? WHERE key = ?"
+            if not graph.rows(sql, each.key, each.former).rowcount:
+                continue
+        events.delete("usage", [each.former])
+        del stored[each.former]

@@ -1,0 +1,1 @@
+"""Questions about what happened, answered as plain frozen records."""

@@ -1,0 +1,125 @@
+"""The stage that keeps the search index up to date."""
+
+import os
+from collections.abc import Iterator
+
+import msgspec
+
+from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, user_skills
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Retro
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import plain
+from ax_tui.history.ingest.exclusions import current_bar
+from ax_tui.store import entries, queues, repositories, search
+from ax_tui.store.commits import commits_where
+from ax_tui.store.database import graph
+from ax_tui.store.ledger import Lesson, running_experiments
+from ax_tui.store.search import Document
+
+# Of a call, the start of its command or path, and of its error.
+_TURNS = """
+    SELECT key, kind, at,
+           CASE WHEN kind != 'call' THEN text
+                WHEN outcome = 'failed' THEN substr(text, 1, 300) || char(10) || substr(output, 1, 400)
+                ELSE substr(text, 1, 300) END, ?2
+    FROM event WHERE session = ?1
+      AND (kind IN ('prompt', 'brief', 'reply') OR tool IN ('shell', 'edit', 'web') OR outcome = 'failed')
+"""
+
+
+def index_documents() -> Iterator[None]:
+    """Sessions go oldest first, so that the newest matches are those with the highest ids."""
+    waiting = graph.rows(
+        """SELECT number, id, ended_at, repository FROM pending JOIN session ON number = item
+           WHERE stage = 'search' ORDER BY ended_at"""
+    ).fetchall()
+    for start in range(0, len(waiting), queues.BATCH):
+        batch = waiting[start : start + queues.BATCH]
+        with graph.writing():
+            for number, _, _, repository in batch:
+                search.replace(number, map(Document._make, graph.rows(_TURNS, number, repository)))
+            for number, session, ended_at, repository in batch:
+                search.replace(-number, _retro(number, session, ended_at, repository))
+            queues.done("search", (row[0] for row in batch))
+        yield
+    with graph.writing():
+        search.replace("lessons", _lessons())
+    _index_skills()
+
+
+def index_commits(repository: str) -> None:
+    search.replace(
+        f"commits {repository}",
+        (
+            Document(
+                c.sha,
+                "commit",
+                c.authored_at,
+                "\n".join([c.subject, c.body, *c.files[:30]]),
+                repository,
+            )
+            for c in commits_where("repository = ? ORDER BY authored_at", repository)
+            if c.state != "gone" or not _has_a_successor(c.subject, repository)
+        ),
+    )
+
+
+def _has_a_successor(subject: str, repository: str) -> bool:
+    sql = "SELECT 1 FROM git_commit WHERE subject = ? AND +repository = ? AND state = 'current' LIMIT 1"
+    return bool(graph.value(sql, subject, repository))
+
+
+def _retro(number: int, session: str, ended_at: float, repository: str | None) -> list[Document]:
+    """What a derived retro says was tried or worked only repeats the turns."""
+    stored = graph.value("SELECT retro FROM derived_retro WHERE session = ?", number)
+    derived = msgspec.json.decode(stored or "{}", type=Retro)
+    items = [*derived.failed, *derived.next]
+    written = entries.latest_retro(session)
+    own = written.retro if written else Retro()
+    text = "\n".join([*own.tried, *own.worked, *own.failed, *own.next, *items])
+    return [Document(session, "retro", ended_at, text, repository)] if text else []
+
+
+def _lessons() -> Iterator[Document]:
+    """Agents search too, so not one that is on trial, or that only an untrusted pack speaks for."""
+    running = {each.lesson: not each.trial_seed for each in running_experiments()}
+    for lesson in Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported):
+        text = lesson.draft.text
+        if running.get(lesson.id, lesson.witnesses) and not lesson.draft.is_correction:
+            yield Document(lesson.id, "lesson", lesson.last_at, text, lesson.repository)
+
+
+def _index_skills() -> None:
+    checkouts, bar = repositories.main_checkouts(), current_bar()
+    found: list[tuple[SkillFile, str | None]] = [(each, None) for each in user_skills()]
+    found += [
+        (each, repository)
+        for repository in repositories.current(checkouts)
+        for each in project_skills(checkouts[repository])
+    ]
+    times = [_modified_at(skill.path) for skill, _ in found]
+    places = str([(skill.path, repository) for skill, repository in found])
+    stamp = id_of(places, str(times), bar.stamp)
+    if stamp != queues.mark("skills"):
+        documents = {
+            (skill.name, repository): Document(
+                plain(str(skill.path)),
+                "skill",
+                at,
+                clean(f"{skill.name}\n{skill.text[:8_000]}"),
+                repository,
+            )
+            for (skill, repository), at in zip(found, times, strict=True)
+            if not (repository and bar.bars_path(str(checkouts[repository])))
+        }
+        with graph.writing():
+            search.replace("skills", documents.values())
+            queues.set_mark("skills", stamp)
+
+
+def _modified_at(path: os.PathLike[str]) -> float:
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0

@@ -1,0 +1,165 @@
+"""Search turns, commits, skills, retros and lessons at once."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple, get_args
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ax_tui.history.commits.linking import links_of
+from ax_tui.history.queries.scope import Scope
+from ax_tui.history.queries.search_terms import query_for
+from ax_tui.history.queries.sessions import SessionView, sessions_by_id
+from ax_tui.store import events, repositories
+from ax_tui.store.commits import commits_where
+from ax_tui.store.database import graph
+from ax_tui.store.search import ANYWHERE, FIRST_NON_TURN, GAP, TURN_KINDS
+
+Source = Literal["turn", "commit", "skill", "retro", "lesson"]
+SOURCES: tuple[Source, ...] = get_args(Source)
+# Ranking costs time for each match, so a very common word is ranked among its newest matches.
+MAX_RANKED = 1_500
+# More from one session go to the end, so that a long one does not fill the list.
+LEADING_PER_SESSION = 2
+_WEIGHTS = {"prompt": 1.4, "commit": 1.5, "lesson": 1.5, "skill": 1.2, "call": 0.6, "retro": 0.8}
+# Stored text has no control characters, so these cannot be forged.
+_OPEN, _CLOSE = "\x01", "\x02"
+
+_MATCHES = """
+    SELECT bm25(document_text, 1, 0), document.id, kind, ref, at, owner, repository
+    FROM document_text CROSS JOIN document ON document.id = document_text.rowid
+    WHERE document_text MATCH ?1 AND document_text.rowid BETWEEN ?2 AND ?3
+      AND instr(?4, kind) AND at BETWEEN ?5 AND ?6
+      AND (?7 = '' OR ?7 = (SELECT client FROM session WHERE number = abs(owner)))
+    ORDER BY document_text.rowid DESC LIMIT ?8
+"""
+
+
+class Hit(Struct, frozen=True):
+    """`highlights` are ranges of `snippet`. `turn` is in `session`: for a commit, where it was made."""
+
+    source: Source
+    kind: str
+    id: str
+    at: float
+    repository: str | None
+    snippet: str
+    highlights: list[tuple[int, int]]
+    session: SessionView | None = None
+    turn: int | None = None
+
+    @property
+    def open_command(self) -> str | None:
+        if self.source == "turn" and self.session:
+            return f"ax sessions show {self.session.id} --turn {self.turn}"
+        return {
+            "commit": f"ax sessions near {self.id[:12]}",
+            "retro": f"ax retro show {self.id}",
+            "lesson": f"ax evidence {self.id}",
+        }.get(self.source)
+
+
+class Recalled(NamedTuple):
+    """`is_partial` when nothing had every word, so that these have only some."""
+
+    hits: list[Hit]
+    is_partial: bool = False
+
+
+class _Match(Struct, gc=False):
+    rank: float
+    document: int
+    kind: str
+    ref: int | str
+    at: float
+    owner: int | str
+    repository: str | None
+
+
+def recall(
+    typed: str,
+    scope: Scope,
+    sources: Collection[Source] = SOURCES,
+    limit: int = 0,
+    is_unfinished: bool = False,
+) -> Recalled:
+    query = query_for(typed, is_unfinished)
+    for expression in dict.fromkeys(query) if query.every else ():
+        if matches := _ranked(expression, scope, sources):
+            hits = list(_hits(matches[: limit or None], expression))
+            return Recalled(hits, expression != query.every)
+    return Recalled([])
+
+
+def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[_Match]:
+    groups: list[tuple[int, int, Collection[str]]] = [
+        (
+            0,
+            FIRST_NON_TURN,
+            TURN_KINDS if "turn" in sources else (),
+        ),
+        (FIRST_NON_TURN, 1 << 62, set(sources) - {"turn"}),
+    ]
+    wanted = f"text:({expression})"
+    if scope.repository is not None:
+        wanted += f' AND place:({ANYWHERE} OR "{scope.repository or ANYWHERE}")'
+    filters = scope.since, scope.until, scope.client, MAX_RANKED
+    found = [
+        _Match(*row)
+        for low, high, kinds in groups
+        if kinds
+        for row in graph.rows(_MATCHES, wanted, low, high, " ".join(kinds), *filters)
+    ]
+    found.sort(key=lambda each: (each.rank * _WEIGHTS.get(each.kind, 1), -each.at))
+    seen: defaultdict[int, int] = defaultdict(int)
+
+    def is_surplus(match: _Match) -> bool:
+        if isinstance(match.owner, str):
+            return False
+        seen[abs(match.owner)] += 1
+        return seen[abs(match.owner)] > LEADING_PER_SESSION
+
+    return sorted(found, key=is_surplus)
+
+
+def _hits(matches: list[_Match], expression: str) -> Iterator[Hit]:
+    checkouts = repositories.main_checkouts()
+    places = [_place_of(each) for each in matches]
+    sessions = {s.id: s for s in sessions_by_id([place[0] for place in places if place[0]])}
+    for match, (session, turn) in zip(matches, places, strict=True):
+        source = next((each for each in SOURCES if each == match.kind), SOURCES[0])
+        hit = Hit(
+            *(source, match.kind, str(match.ref), match.at, checkouts.get(match.repository or "")),
+            *_snippet(match.document, expression),
+            *(sessions.get(session or ""), turn),
+        )
+        yield replace(hit, id=f"{session}#{turn}") if source == "turn" else hit
+
+
+def _place_of(match: _Match) -> tuple[str | None, int | None]:
+    event = match.ref if isinstance(match.ref, int) else None
+    if match.kind == "commit":
+        found = commits_where("sha = ? AND repository = ?", match.ref, match.repository)
+        event = next((link.event for commit in found for link in links_of(commit)), None)
+    return (events.place_of(event) if event else None) or (
+        str(match.ref) if match.kind == "retro" else None,
+        None,
+    )
+
+
+def _snippet(document: int, expression: str) -> tuple[str, list[tuple[int, int]]]:
+    marked = graph.value(
+        """SELECT snippet(document_text, 0, ?, ?, '…', iif(instr(text, ?), 60, 28)) FROM document_text
+           WHERE document_text MATCH ? AND rowid = ?""",
+        *(_OPEN, _CLOSE, GAP, f"text:({expression})", document),
+    )
+    text, highlights = "", []
+    joined = " ".join((marked or "").replace(GAP, "").split())
+    for index, part in enumerate(re.split(f"[{_OPEN}{_CLOSE}]", joined)):
+        part = part if len(part) < 200 else f"{part[:90]}…{part[-90:]}"
+        if index % 2:
+            highlights.append((len(text), len(text) + len(part)))
+        text += part
+    return text, highlights

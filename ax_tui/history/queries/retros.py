@@ -1,0 +1,50 @@
+"""A session's retro: the written one if it has one, with its sub-agents' rolled up into it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ax_tui.core.findings import Retro, Writer
+from ax_tui.history.queries.sessions import SessionView, children_of
+from ax_tui.store import entries, frictions
+from ax_tui.store.graph import DerivedRetro
+
+MAX_DEPTH = 5
+MAX_ADDED = 8
+
+
+class RetroView(Struct, frozen=True):
+    session: SessionView
+    retro: Retro
+    author: Literal["derived"] | Writer
+
+
+def retro_of(session: SessionView, depth: int = 0) -> RetroView:
+    view = _own_retro(session)
+    children = children_of(session) if depth < MAX_DEPTH else []
+    below = [retro_of(child, depth + 1) for child in children]
+    _add(view.retro.tried, "Sub-agent", [each.session.title or each.session.role for each in below])
+    for section in ("worked", "failed", "next"):
+        theirs = [
+            item.removeprefix("Sub-agent: ")
+            for each in below
+            for item in getattr(each.retro, section)
+        ]
+        _add(getattr(view.retro, section), "Sub-agent", theirs)
+    return view
+
+
+def _own_retro(session: SessionView) -> RetroView:
+    own = entries.latest_retro(session.id)
+    if own is None:
+        stored = DerivedRetro.get_or_none(DerivedRetro.session == session.number)
+        return RetroView(session, stored.retro if stored else Retro(), "derived")
+    # A session that went on after its retro was written keeps those words, and gains the news.
+    later = [each for each in frictions.of_session(session.number) if each.at > own.at]
+    _add(own.retro.failed, "Later", [each.problem for each in later])
+    _add(own.retro.next, "Later", [e.rule.text for e in later if e.rule and e.rule.is_standing])
+    return RetroView(session, own.retro, own.author)
+
+
+def _add(items: list[str], label: str, more: list[str]) -> None:
+    items += [f"{label}: {item}" for item in dict.fromkeys(more) if item not in items][:MAX_ADDED]

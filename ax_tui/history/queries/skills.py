@@ -1,0 +1,122 @@
+"""Each skill, with what it costs and what came of using it."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, skills_for, user_skills
+from ax_tui.core.errors import AxError
+from ax_tui.core.roles import ROLES, Role, inferred_role
+from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN
+from ax_tui.store import repositories
+from ax_tui.store.database import graph, ledger
+
+
+class Skill(Struct):
+    """With no `files` it was used, but is built into the client or no longer installed."""
+
+    name: str
+    files: list[SkillFile] = []
+    role: Role = "execution"
+    role_from: Literal["user", "front matter", "inferred"] = "inferred"
+    uses: int = 0
+    sessions: int = 0
+    last_used_at: float | None = None
+    last_event: int | None = None
+    calls_after: int = 0
+    failures_after: int = 0
+
+    @property
+    def description(self) -> str:
+        return self.files[0].description if self.files else ""
+
+    @property
+    def context_tokens(self) -> int:
+        """In every session: Claude Code lists its name and description, and Codex its name and path."""
+        listed = (
+            f"{each.name} {each.description if each.client == 'claude' else each.path}"
+            for each in self.files
+            if each.fields.get("disable-model-invocation", "").lower() != "true"
+        )
+        return max(map(len, listed), default=0) // CHARACTERS_PER_TOKEN
+
+    @property
+    def body_tokens(self) -> int:
+        return max((len(each.text) for each in self.files), default=0) // CHARACTERS_PER_TOKEN
+
+
+def list_skills(scope: Scope) -> list[Skill]:
+    """The most used first. Uses are counted within the scope."""
+    skills = _by_name(_installed(scope))
+    families: dict[str, set[str]] = {}
+    rows = graph.rows(
+        f"""SELECT name, family, at, event, calls_after, failures_after FROM skill_use
+            JOIN session ON number = session WHERE {IN_SCOPE} ORDER BY at""",
+        *scope.values,
+    )
+    for name, family, at, event, calls, failures in rows:
+        name = _installed_as(name, skills)
+        skill = skills.setdefault(name, Skill(name))
+        families.setdefault(name, set()).add(family)
+        skill.uses, skill.sessions = skill.uses + 1, len(families[name])
+        skill.last_used_at, skill.last_event = at, event
+        skill.calls_after += calls
+        skill.failures_after += failures
+    _give_roles(skills.values())
+    return sorted(skills.values(), key=lambda each: (-each.uses, -each.context_tokens, each.name))
+
+
+def _by_name(files: list[SkillFile]) -> dict[str, Skill]:
+    skills: dict[str, Skill] = {}
+    for file in files:
+        skills.setdefault(file.name, Skill(file.name)).files.append(file)
+    return skills
+
+
+def _installed(scope: Scope) -> list[SkillFile]:
+    if scope.repository is not None:
+        return skills_for(scope.checkout)
+    checkouts = sorted(set(repositories.main_checkouts().values()))
+    return [*user_skills(), *(each for path in checkouts for each in project_skills(path))]
+
+
+def _installed_as(name: str, skills: dict[str, Skill]) -> str:
+    """A plugin's skill is also called without its plugin, and a command with its folder."""
+    if name in skills:
+        return name
+    bare = name.rpartition(":")[2]
+    alike = (
+        each.name
+        for each in skills.values()
+        if each.files and (each.name == bare or (name == bare and each.name.endswith(f":{bare}")))
+    )
+    return next(alike, name)
+
+
+def _give_roles(skills: Iterable[Skill]) -> None:
+    chosen = dict(ledger.rows("SELECT name, role FROM skill_role"))
+    for skill in skills:
+        stated = {each.fields.get("role", "").lower() for each in skill.files}
+        if skill.name in chosen:
+            skill.role, skill.role_from = chosen[skill.name], "user"
+        elif own := [role for role in ROLES if role in stated]:
+            skill.role, skill.role_from = own[0], "front matter"
+        else:
+            skill.role = inferred_role(skill.name, skill.description)
+
+
+def roles_of(names: Iterable[str], checkout: str | None) -> dict[str, Role]:
+    wanted = set(names)
+    skills = _by_name(skills_for(checkout) if wanted else [])
+    found = {name: skills.get(_installed_as(name, skills)) or Skill(name) for name in wanted}
+    _give_roles(found.values())
+    return {name: skill.role for name, skill in found.items()}
+
+
+def find_skill(name: str, scope: Scope) -> Skill:
+    skills = {each.name: each for each in (*list_skills(Scope()), *list_skills(scope))}
+    if (found := skills.get(_installed_as(name.lstrip("/$"), skills))) is None:
+        raise AxError(f"No skill is called {name!r}. `ax skills --all` lists them.")
+    return found

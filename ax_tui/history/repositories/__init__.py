@@ -1,0 +1,1 @@
+"""Which repository each session belongs to."""

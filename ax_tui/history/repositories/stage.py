@@ -1,0 +1,113 @@
+"""The stage that gives each session its clone, checkout and repository."""
+
+import contextlib
+import os
+from pathlib import Path
+
+from ax_tui.core.events import id_of
+from ax_tui.history.repositories.checkouts import checkout_at
+from ax_tui.history.repositories.grouping import regroup
+from ax_tui.history.repositories.locating import Locator
+from ax_tui.history.repositories.observing import observe, observe_what_has_changed
+from ax_tui.history.repositories.splitting import keep_fixes_where_written, split_off
+from ax_tui.history.repositories.workspaces import is_home
+from ax_tui.store import clones, queues, repositories
+from ax_tui.store.database import AMONG, array, graph, ledger
+
+
+def place_sessions() -> None:
+    _start_again_with_a_new_ledger()
+    observe_what_has_changed()
+    locator = Locator()
+    for numbers in queues.batches("places"):
+        sessions = graph.rows(
+            f"""SELECT number, cwd, branch, remote, started_at FROM session
+                WHERE number {AMONG} AND clone IS NULL AND cwd != '' ORDER BY length(cwd)""",
+            array(numbers),
+        ).fetchall()
+        with ledger.writing():
+            places = [(*locator.place(*facts), number) for number, *facts in sessions]
+        with graph.writing():
+            # One that an earlier release placed, and that cannot be placed now, stays where it was.
+            sql = """UPDATE session SET clone = coalesce(?, repository), checkout = coalesce(?, checkout)
+                     WHERE number = ?"""
+            graph.run_many(sql, places)
+            queues.done("places", numbers)
+            for clone, checkout in {place[:2] for place in places if place[0]}:
+                _adopt_strays(clone, checkout)
+    stamp = id_of(str(ledger.rows("SELECT * FROM clone").fetchall()))
+    if stamp != queues.mark("clones"):
+        with ledger.writing():
+            regroup()
+        keep_fixes_where_written()
+        queues.set_mark("clones", stamp)
+    _follow_groups()
+
+
+def notice_renames() -> None:
+    """For a command that cannot wait for a catch-up. The current folder may be the new name."""
+    observe_what_has_changed()
+    with contextlib.suppress(FileNotFoundError), ledger.writing():
+        here = checkout_at(os.getcwd())
+        if here and clones.born_at(here.born):
+            observe(here)
+        regroup()
+
+
+def repository_at(folder: Path) -> tuple[str | None, str | None]:
+    """The repository and checkout of a folder that the user names."""
+    checkout = checkout_at(str(folder))
+    if checkout is None or (is_home(checkout.root) and checkout.root != str(folder)):
+        return None, None
+    with ledger.writing():
+        clone = observe(checkout)
+        regroup()
+    return repositories.of_clone(clone), checkout.root
+
+
+def _start_again_with_a_new_ledger() -> None:
+    """The graph names clones by the ledger's ids, and a new or restored ledger may lack some."""
+    sql = "SELECT min(applied), (SELECT group_concat(token) FROM restoration) FROM schema_migration"
+    born = str(ledger.rows(sql).fetchall())
+    if queues.mark("ledger") != born:
+        with graph.writing():
+            graph.rows(
+                "UPDATE session SET clone = NULL, repository = NULL WHERE repository NOT NULL OR clone NOT NULL"
+            )
+            numbers = graph.column("SELECT number FROM session")
+            queues.add("places", numbers)
+            queues.session_moved(numbers)
+            graph.rows(
+                "DELETE FROM mark WHERE name IN ('entries', 'clones') OR name GLOB 'records *'"
+            )
+            queues.set_mark("ledger", born)
+
+
+def _adopt_strays(clone: str | None, checkout: str | None) -> None:
+    """Sessions that were read before anything showed their vanished folder to be a checkout."""
+    if checkout and not is_home(checkout):
+        graph.rows(
+            """UPDATE session SET clone = ?, checkout = ? WHERE clone IS NULL AND instr(cwd || '/', ?) = 1
+               AND number NOT IN (SELECT item FROM pending WHERE stage = 'places')""",
+            clone,
+            checkout,
+            checkout + "/",
+        )
+
+
+def _follow_groups() -> None:
+    """Move the sessions whose clone is in another repository than they are."""
+    retired = repositories.merged()
+    placed = graph.rows("SELECT DISTINCT clone, repository FROM session WHERE clone NOT NULL")
+    for clone, old in placed.fetchall():
+        if (new := retired.get(clone, clone)) == old:
+            continue
+        sql = "SELECT number FROM session WHERE clone = ? AND repository IS ?"
+        numbers = graph.column(sql, clone, old)
+        if old and retired.get(old, old) != new:
+            split_off(numbers, old, new)
+        with graph.writing():
+            graph.rows(
+                f"UPDATE session SET repository = ? WHERE number {AMONG}", new, array(numbers)
+            )
+            queues.session_moved(numbers)

@@ -1,0 +1,154 @@
+"""Trace a proposal, a lesson, a commit, a file or a diary entry back to the turns behind it."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Literal, NamedTuple
+
+from ax_tui.core.errors import AxError
+from ax_tui.core.text import count, gist, one_line, series
+from ax_tui.history.commits.linking import EVIDENCE
+from ax_tui.history.queries.nearby import NoSuchCommit, find_commit, links_through_merges
+from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.store import events
+from ax_tui.store.database import array, graph, ledger
+from ax_tui.store.diary import reading
+from ax_tui.store.ledger import Evidence, Lesson
+
+
+class Cited(NamedTuple):
+    """`asked` is the request that the turn was serving. There is no `turn` for a written retro."""
+
+    session: str
+    turn: int | None
+    at: float
+    quote: str
+    asked: str = ""
+
+
+class Trace(NamedTuple):
+    kind: Literal["proposal", "lesson", "commit", "file", "entry"]
+    id: str
+    title: str
+    turns: Callable[[int], list[Cited]]
+    behind: Sequence[reading.Link] = ()
+
+
+def trace(given: str, scope: Scope) -> Trace:
+    found = [*_lessons(given), *_commit(given, scope), *_entries(given)] if len(given) >= 4 else []
+    found = _file(given, scope) if not found or os.path.isfile(given) else found
+    if len(found) > 1:
+        options = series([f"{each.kind} {each.id}" for each in found], 4)
+        raise AxError(f"{given!r} could be {options}. Type more of it.")
+    if not found:
+        raise AxError(
+            f"{given!r} is no proposal, lesson, commit or entry, and no session in {scope.label} edited such a file. "
+            "Try `ax recall`, or --all."
+        )
+    return found[0]
+
+
+def cite(event: int, quote: str = "") -> Cited | None:
+    if (place := events.place_of(event)) is None:
+        return None
+    at, text, asked = graph.rows(
+        """SELECT at, text, (SELECT text FROM event WHERE session = own.session AND number < own.number
+                               AND own.kind != 'prompt' AND kind IN ('prompt', 'brief') ORDER BY number DESC LIMIT 1)
+           FROM event AS own WHERE key = ?""",
+        event,
+    ).fetchone()
+    return Cited(*place, at, quote or one_line(text), gist(asked or "", 200))
+
+
+def _lessons(given: str) -> Iterator[Trace]:
+    proposals = ledger.rows(
+        """SELECT DISTINCT kept.sig, kept.lesson FROM proposal AS own
+           JOIN proposal AS kept ON kept.sig = coalesce(own.merged_into, own.sig)
+           WHERE instr(own.sig, ?1) = 1 OR instr(own.sig, '__' || ?1)""",
+        given,
+    ).fetchall()
+    for sig, lesson in proposals:
+        yield _of_lesson(lesson)._replace(kind="proposal", id=sig)
+    sql = "SELECT DISTINCT coalesce(merged_into, id) FROM lesson WHERE instr(id, ?) = 1"
+    yield from map(_of_lesson, ledger.column(sql, given))
+
+
+def turns_behind(lesson: str, limit: int = 0) -> list[Cited]:
+    rows = Evidence.select().where(Evidence.lesson == lesson).order_by(Evidence.id)
+    return [
+        cite(each.event or 0, each.quote) or Cited(each.session, None, each.at, each.quote)
+        for each in list(rows)[: limit or None]
+    ]
+
+
+def _of_lesson(lesson: str) -> Trace:
+    return Trace(
+        "lesson", lesson, Lesson.get_by_id(lesson).draft.title, partial(turns_behind, lesson)
+    )
+
+
+def _entries(given: str) -> Iterator[Trace]:
+    for entry in reading.matching(given):
+        behind = reading.behind(entry)
+        chain = {each.id: each for each in (entry, *(link.entry for link in behind)) if each}
+        cited = [
+            Cited(e.session, None, e.at, reading.summary(e)) for e in chain.values() if e.session
+        ]
+        yield Trace("entry", entry.id, reading.summary(entry), partial(_first, cited), behind)
+
+
+def _first(cited: list[Cited], limit: int) -> list[Cited]:
+    return cited[: limit or None]
+
+
+def _commit(given: str, scope: Scope) -> Iterator[Trace]:
+    try:
+        commit = find_commit(given, scope)
+    except NoSuchCommit:
+        return
+
+    def turns(limit: int) -> list[Cited]:
+        links = links_through_merges(commit)
+        edits = graph.rows(
+            """SELECT key, text, max(event.number) FROM event JOIN session ON session.number = event.session
+               WHERE family IN (SELECT family FROM session WHERE id IN (SELECT value FROM json_each(?1)))
+                 AND tool = 'edit' AND outcome = 'ok' AND at <= ?2
+                 AND EXISTS (SELECT 1 FROM json_each(?3) WHERE instr(text, value))
+               GROUP BY text ORDER BY 3""",
+            *(array(each.session for each in links), commit.committed_at, array(commit.files)),
+        )
+        cited = [cite(each.event, f"Linked because {EVIDENCE[each.evidence]}") for each in links]
+        for key, text, _ in edits:
+            cited.append(
+                cite(key, f"Edited {series([path for path in commit.files if path in text])}")
+            )
+        return list(filter(None, cited))[: limit or None]
+
+    yield Trace("commit", commit.sha, commit.subject, turns)
+
+
+def _file(given: str, scope: Scope) -> list[Trace]:
+    """By its path from here, from the top of the checkout, or by the end of its path."""
+    whole, top = os.path.realpath(given), f"{scope.checkout}/"
+    names = [whole.removeprefix(top), given.removeprefix(f"{scope.path}/").removeprefix("./")]
+    sql = f"""SELECT DISTINCT path FROM edited_file JOIN session ON number = session WHERE {IN_SCOPE}
+              AND (path IN (?5, ?6) OR substr(path, -length(?6) - 1) = '/' || ?6 OR checkout || '/' || path = ?5)"""
+    paths = graph.column(sql, *scope.values, *names)
+    exact = [each for each in names if each in paths][:1]
+    return [_of_file(path, scope) for path in exact or paths]
+
+
+def _of_file(path: str, scope: Scope) -> Trace:
+    def turns(limit: int) -> list[Cited]:
+        rows = graph.rows(
+            f"""SELECT event, edits FROM edited_file JOIN session ON number = session
+                WHERE {IN_SCOPE} AND path = ?5 ORDER BY last_at DESC LIMIT ?6""",
+            *(*scope.values, path, limit or -1),
+        ).fetchall()
+        cited = (
+            cite(event, f"The last of {count(edits, 'edit')}" if edits > 1 else "One edit")
+            for event, edits in rows
+        )
+        return list(filter(None, cited))
+
+    return Trace("file", path, path, turns)

@@ -1,0 +1,100 @@
+"""What an audit finds, and the sessions that it goes by."""
+
+import os
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct
+
+from ax_tui.core import paths
+from ax_tui.core.paths import Client
+from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.history.session.timeline import Timeline, timeline_of
+from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, Start, guides_at, same_folder_in
+from ax_tui.knowledge.evidence import Cited
+from ax_tui.lessons.rulebook.checks import is_a_known_program
+from ax_tui.store.database import graph
+
+Status = Literal["broken", "followed", "never_relevant", "not_checkable"]
+MAX_SESSIONS = 300
+MAX_EVIDENCE = 3
+
+
+class Audited(Struct, frozen=True):
+    """`tokens` are paid in every session. `sessions` met its situation, and `broken_in` broke it."""
+
+    kind: Literal["rule", "skill", "hook"]
+    path: str
+    line: int | None
+    text: str
+    tokens: int
+    status: Status
+    detail: str
+    sessions: int = 0
+    broken_in: int = 0
+    since: float | None = None
+    evidence: list[Cited] = []
+
+
+class Witness(Struct, frozen=True):
+    family: str
+    client: Client
+    started_at: float
+    timeline: Timeline
+    folder: str | None
+    version: str
+
+
+class History:
+    """The newest sessions in scope."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        rows = graph.rows(
+            f"""SELECT family, client, started_at, number, cwd, checkout, version FROM session
+                WHERE {IN_SCOPE} AND tool_calls ORDER BY started_at DESC LIMIT ?5""",
+            *(*scope.values, MAX_SESSIONS),
+        ).fetchall()
+        self.witnesses = [
+            Witness(family, client, at, timeline_of(number), self._folder(cwd, checkout), version)
+            for family, client, at, number, cwd, checkout, version in rows
+        ]
+        self._lines: dict[tuple[Client, str | None, str], dict[str, int]] = {}
+
+    def _folder(self, cwd: str, checkout: str | None) -> str | None:
+        """A session in another worktree had that one's copy of the same files."""
+        return self.scope.checkout and same_folder_in(self.scope.checkout, cwd, checkout)
+
+    @property
+    def sessions(self) -> int:
+        return len({each.family for each in self.witnesses})
+
+    def lines_loaded(self, client: Client, folder: str | None, version: str) -> dict[str, int]:
+        """How many whole lines of each file a session starts with."""
+        if (key := (client, folder, version)) not in self._lines:
+            guides = guides_at(Start(client, folder, str(paths.client_folder(client)), version))
+            self._lines[key] = {e.path: e.loaded.count(b"\n") + (not e.why) for e in guides}
+        return self._lines[key]
+
+    def given(self, file: str, line: int, since: float | None) -> Iterator[Witness]:
+        """Those that loaded this line."""
+        return (
+            each
+            for each in self.witnesses
+            if each.started_at >= (since or 0)
+            if line <= self.lines_loaded(each.client, each.folder, each.version).get(file, 0)
+            if each.timeline.role not in AGENTS_WITHOUT_GUIDANCE
+        )
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        timelines = (each.timeline for each in self.witnesses)
+        return {c.argv[0] for each in timelines for call in each.calls for c in each.commands(call)}
+
+    def is_a_program(self, word: str) -> bool:
+        """Tells a command in backticks from the name of a file or a function."""
+        if "/" in word:
+            path = os.path.join(self.scope.checkout or "", word)
+            return word in self._programs or (os.path.isfile(path) and os.access(path, os.X_OK))
+        return word in self._programs or is_a_known_program(word)

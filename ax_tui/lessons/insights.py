@@ -1,0 +1,234 @@
+"""A few views across many sessions, each meant to change what the user does next."""
+
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from ax_tui.core.text import clip, code, compact, count, gist, series
+from ax_tui.history.commits.linking import links_of
+from ax_tui.history.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
+from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.store import events, repositories
+from ax_tui.store.database import graph, ledger
+
+
+class Finding(Struct, frozen=True):
+    """`value` is what it is ranked by, and `facts` are the numbers behind `note`. `event` is an example."""
+
+    label: str
+    value: int
+    note: str
+    facts: dict[str, object] = {}
+    event: int | None = None
+
+    @property
+    def place(self) -> tuple[str, int] | None:
+        return events.place_of(self.event) if self.event else None
+
+
+class View(NamedTuple):
+    title: str
+    unit: str
+    advice: str
+    find: Callable[[Scope], Iterator[Finding]]
+
+    def findings(self, scope: Scope, limit: int) -> list[Finding]:
+        return list(islice(self.find(scope), limit or None))
+
+
+def _rows(select: str, table: str, rest: str, scope: Scope) -> list[Any]:
+    """A column beside a lone `max()` comes from that same row, which makes it the latest example."""
+    sql = f"SELECT {select} FROM session JOIN {table} AS own ON own.session = number WHERE {IN_SCOPE} {rest}"
+    return graph.rows(sql, *scope.values).fetchall()
+
+
+def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
+    """Across projects, a path needs its project's name."""
+    checkouts = {} if scope.repository is not None else repositories.main_checkouts()
+    return lambda repository, path: (
+        f"{os.path.basename(checkouts[repository])}: {path}" if repository in checkouts else path
+    )
+
+
+def _friction(scope: Scope) -> Iterator[Finding]:
+    rows = _rows(
+        """cause, finding, max(ended_at), count(DISTINCT family),
+           total(coalesce(json_extract(finding, '$.wasted_calls'), 1)) AS all_calls,
+           total(json_extract(finding, '$.wasted_tokens')) AS all_tokens""",
+        "friction",
+        "AND cause != '' AND kind != 'check' AND json_extract(finding, '$.is_told') IS NULL "
+        "GROUP BY cause ORDER BY all_tokens DESC, all_calls DESC",
+        scope,
+    )
+    for cause, finding, _, sessions, calls, tokens in rows:
+        friction = json.loads(finding)
+        sig = ledger.value(
+            """SELECT sig FROM lesson_source JOIN proposal USING (lesson) JOIN lesson ON id = lesson
+               WHERE cause = ?1 AND purpose = 'fix' AND (supported OR status != 'open')
+                 AND (?2 IS NULL OR lesson_source.repository = ?2)""",
+            *(cause, scope.repository),
+        )
+        note = f"{count(int(calls), 'call')} in {count(sessions, 'session')}" + (
+            f" · proposal {sig[-16:-8]}" if sig else ""
+        )
+        facts = {"calls": int(calls), "sessions": sessions, "sig": sig}
+        yield Finding(_shorter(friction["problem"]), int(tokens), note, facts, friction["event"])
+
+
+def _shorter(problem: str) -> str:
+    """Each code span is clipped by itself, so that none is left open."""
+    return re.sub(r"(`+)(.+?)\1(?!`)", lambda span: code(span[2], 60), problem)
+
+
+def _tools(scope: Scope) -> Iterator[Finding]:
+    rows = _rows(
+        """name, sum(failed) AS failures, sum(failed + worked), count(DISTINCT iif(failed, family, NULL)),
+           failure, error, max(iif(failed, ended_at, 0))""",
+        "tool_use",
+        "GROUP BY name HAVING failures ORDER BY failures DESC, name",
+        scope,
+    )
+    for name, failed, calls, sessions, event, error, _ in rows:
+        note = f"{failed / calls:.0%} of {count(calls, 'call')}, in {count(sessions, 'session')} · {clip(error, 70)}"
+        yield Finding(
+            name, failed, note, {"calls": calls, "sessions": sessions, "error": error}, event
+        )
+
+
+def _diagnostics(scope: Scope) -> Iterator[Finding]:
+    rows = _rows(
+        """code, count(*) AS errors, count(DISTINCT family) AS sessions, json_group_array(own.file),
+           message, event, max(ended_at)""",
+        "diagnostic",
+        "GROUP BY code ORDER BY errors DESC, sessions DESC, code",
+        scope,
+    )
+    for name, errors, sessions, names, message, event, _ in rows:
+        files = dict(Counter(filter(None, json.loads(names))).most_common(10))
+        where = series([f"{path} ({number})" for path, number in files.items()], 2)
+        note = " · ".join(filter(None, [count(sessions, "session"), where, clip(message, 90)]))
+        yield Finding(
+            name, errors, note, {"sessions": sessions, "files": files, "message": message}, event
+        )
+
+
+def _files(scope: Scope) -> Iterator[Finding]:
+    named = _in_project(scope)
+    rows = _rows(
+        "repository, path, count(DISTINCT family) AS sessions, sum(edits) AS edits, event, max(last_at)",
+        "edited_file",
+        "GROUP BY repository, path ORDER BY sessions DESC, edits DESC, path",
+        scope,
+    )
+    for repository, path, sessions, edits, event, _ in rows:
+        facts = {"path": path, "edits": edits}
+        yield Finding(named(repository, path), sessions, count(edits, "edit"), facts, event)
+
+
+def _unverified(scope: Scope) -> Iterator[Finding]:
+    rows = _rows(
+        "iif(title = '', opening, title), finding",
+        "friction",
+        "AND kind = 'unverified' ORDER BY ended_at DESC",
+        scope,
+    )
+    for title, finding in rows:
+        friction = json.loads(finding)
+        files = friction["ran"]
+        yield Finding(
+            gist(title, 100) or "(no prompt)",
+            len(files),
+            series(files),
+            {"files": files},
+            friction["event"],
+        )
+
+
+def _tokens(scope: Scope) -> Iterator[Finding]:
+    checkouts = repositories.main_checkouts()
+    rows = _rows(
+        "repository, model, sum(input), sum(output) AS written, sum(cache_read), sum(cache_write)",
+        "usage",
+        "GROUP BY repository, model HAVING written ORDER BY written DESC",
+        scope,
+    )
+    for repository, model, fresh, output, cache_read, cache_write in rows:
+        path = checkouts.get(repository)
+        project = os.path.basename(path) if path else "no repository"
+        note = f"{compact(fresh)} in · {compact(cache_read)} cache read · {compact(cache_write)} cache write"
+        facts = {"model": model, "repository": path, "input": fresh, "output": output}
+        facts |= {"cache_read": cache_read, "cache_write": cache_write}
+        yield Finding(f"{project}: {model or 'unknown model'}", output, note, facts)
+
+
+def _fixes(scope: Scope) -> Iterator[Finding]:
+    named = _in_project(scope)
+    sql = f"SELECT DISTINCT repository FROM session WHERE {IN_SCOPE} AND repository NOT NULL"
+    by_file: dict[tuple[str, str], list[QuickFix]] = {}
+    for repository in graph.column(sql, *scope.values):
+        for pair in quick_fixes(repository):
+            for path in pair.files if scope.since <= pair.fix.authored_at <= scope.until else ():
+                by_file.setdefault((repository, path), []).append(pair)
+    for (repository, path), pairs in sorted(by_file.items(), key=lambda each: -len(each[1])):
+        feature, fix, _ = pairs[0]
+        note = (
+            f"{feature.sha[:7]} {clip(feature.subject, 50)} → {fix.sha[:7]} {clip(fix.subject, 50)}"
+        )
+        facts = {
+            "path": path,
+            "pairs": [{"feature": e.feature.sha, "fix": e.fix.sha} for e in pairs],
+        }
+        event = next((link.event for link in links_of(feature)), None)
+        yield Finding(named(repository, path), len(pairs), note, dict(facts), event)
+
+
+VIEWS = {
+    "friction": View(
+        "Friction by cost",
+        "tokens wasted",
+        "Fix the dearest first. `ax improve show SIG` opens its proposal. Tokens are estimates.",
+        _friction,
+    ),
+    "tools": View(
+        "Failing tools",
+        "failures",
+        "Red tests are the work. Any other command that mostly fails needs fixing, or a line of guidance.",
+        _tools,
+    ),
+    "diagnostics": View(
+        "Diagnostics",
+        "errors",
+        "An error that keeps returning in one file is a convention that the agent has not been told.",
+        _diagnostics,
+    ),
+    "files": View(
+        "Hot files",
+        "sessions",
+        "A file that most sessions edit is worth splitting, or describing in your guidance.",
+        _files,
+    ),
+    "unverified": View(
+        "Unverified edits",
+        "files",
+        "These sessions ran nothing after their last change to code. Check that work, newest first.",
+        _unverified,
+    ),
+    "tokens": View(
+        "Tokens by model",
+        "output tokens",
+        "Large cache reads come from long sessions. Start afresh between tasks.",
+        _tokens,
+    ),
+    "fixes": View(
+        "Features soon fixed",
+        "features",
+        f"Features in these files needed a fix within {SOON_DAYS} days. They want tests, or a review.",
+        _fixes,
+    ),
+}

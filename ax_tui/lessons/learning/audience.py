@@ -1,0 +1,62 @@
+"""Whether a lesson is advice for one client alone."""
+
+from ax_tui.core.findings import Draft
+from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.paths import CLIENTS, Client
+from ax_tui.store import frictions
+from ax_tui.store.database import array, graph, ledger
+
+_COMMON_WORDS = "Read|Edit|Write|Grep|Glob|Task|Agent|Skill|Bash"
+_OWN_TOOLS = {
+    "claude": lazy(
+        r"\b(?:MultiEdit|NotebookEdit|WebFetch|WebSearch|TodoWrite|ToolSearch|AskUserQuestion"
+        r"|ExitPlanMode|dangerouslyDisableSandbox|run_in_background|subagent_type|old_string)\b"
+        rf"|`(?:{_COMMON_WORDS})`|\b(?:{_COMMON_WORDS}) tool\b|^In Claude Code\b"
+    ),
+    "codex": lazy(
+        r"\b(?:apply_patch|exec_command|write_stdin|update_plan|spawn_agent|wait_agent|yield_time_ms"
+        r"|sandbox_permissions|require_escalated|with_escalated_permissions)\b|^In Codex\b"
+    ),
+}
+# A project may have a sandbox of its own, such as a payment provider's, so the word is not enough.
+_SANDBOX = lazy(
+    r"(?i)\b(?:outside(?: of)?|out of) (?:the|your) sandbox\b(?! (?:account|folder|director|env))"
+    r"|\b(?:codex|claude(?: code)?)(?:['’]s)? sandbox|\bunsandboxed\b|\bescalated permissions\b"
+    r"|\bsandbox (?:blocks|denies|forbids|has no network)"
+)
+
+
+def only_client(lesson: str, draft: Draft) -> Client | None:
+    """The client whose sandbox or own tools it is about, unless another's sessions taught it too."""
+    if draft.client:
+        return draft.client
+    named = [client for client in CLIENTS if _OWN_TOOLS[client].search(draft.text)]
+    about_any = _names_a_built_in_tool(draft) or _is_about_the_sandbox(lesson, draft.text)
+    if not (named or about_any):
+        return None
+    teachers: list[Client] = graph.column(
+        "SELECT DISTINCT client FROM session WHERE id IN (SELECT value FROM json_each(?))",
+        array(ledger.column("SELECT session FROM evidence WHERE lesson = ?", lesson)),
+    )
+    clients = teachers or named
+    return clients[0] if len(clients) == 1 and (about_any or clients == named) else None
+
+
+def _names_a_built_in_tool(draft: Draft) -> bool:
+    """An MCP server's tools are the same in every client."""
+    name = (draft.check or {}).get("when", {}).get("name", "")
+    return bool(name) and not name.startswith(("mcp", "*"))
+
+
+def _is_about_the_sandbox(lesson: str, text: str) -> bool:
+    if _SANDBOX.search(text):
+        return True
+    if "sandbox" not in text.lower():
+        return False
+    causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
+    return any(
+        failure.symptom == "blocked" or any(each.kind == "escalation" for each in failure.changes)
+        for cause in causes
+        for seen in frictions.of_cause(cause)
+        if (failure := seen.friction.failure)
+    )

@@ -1,0 +1,148 @@
+"""Rebuild a lesson's words, counts and evidence from the friction that feeds it."""
+
+from msgspec.structs import replace
+
+from ax_tui.core import clock
+from ax_tui.core.checks import schema
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Draft, Friction, Witnessed, changes_by_support
+from ax_tui.lessons.learning.reach import scope_of
+from ax_tui.lessons.learning.rules_writer import write_or_none
+from ax_tui.store import entries, frictions, repositories
+from ax_tui.store.database import array, graph, ledger, rows_of
+from ax_tui.store.ledger import Lesson, Statement
+
+MAX_QUOTED_WITNESSES = 100
+MAX_REPEAT_QUOTES = 20
+
+
+def new_id(cause: str, repository: str) -> str:
+    minted = id_of(cause, repository)
+    while ledger.value("SELECT 1 FROM lesson WHERE id = ?", minted):
+        minted = id_of(minted)
+    return minted
+
+
+def rebuild(lesson_id: str) -> None:
+    sources = ledger.rows("SELECT cause, repository FROM lesson_source WHERE lesson = ?", lesson_id)
+    places: dict[str, list[str]] = {}
+    for cause, repository in sources.fetchall():
+        places.setdefault(cause, []).append(repository)
+    fed = []
+    for cause, ids in places.items():
+        wanted = set(repositories.current(ids))
+        fed += [each for each in frictions.of_cause(cause) if each.repository in wanted]
+    fed.sort(key=lambda each: -each.friction.at)
+    stated = rows_of(Statement, "lesson = ? ORDER BY at DESC", lesson_id)
+    stated.sort(key=lambda each: bool(each.signer))  # A pack's words do not replace this machine's.
+    # Exact edits say the most, then a writer's words, and then a check.
+    draft = max(
+        [*(each.draft for each in stated), *filter(None, [write_or_none(fed)])],
+        key=lambda each: (bool(each.fixes), each.author != "ax", each.check is not None),
+        default=None,
+    )
+    moments = {
+        (each.session, each.friction.event or each.friction.problem): each
+        for each in [*map(_as_a_witness, stated), *fed]
+    }
+    seen = sorted(moments.values(), key=lambda e: -e.friction.at)
+    lost = _witnesses_lost_from_the_graph(lesson_id)
+    lost = {each: lost[each] for each in lost.keys() - {"", *(e.session for e in stated)}}
+    if draft:
+        if any(each.draft.author != "model" for each in stated):  # Somebody vouches for it.
+            draft = replace(draft, needs_witnesses=0)
+        _save(lesson_id, draft, seen, lost, [each for each in stated if each.signer])
+    elif not lost:
+        ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
+
+
+def _as_a_witness(stated: Statement) -> Witnessed:
+    family = graph.value("SELECT family FROM session WHERE id = ?", stated.session)
+    friction = Friction(
+        "", stated.event, stated.at, stated.quote, origin=stated.origin, wasted_calls=0
+    )
+    (repository,) = repositories.current([stated.repository])
+    return Witnessed(friction, stated.session, family or stated.session or stated.id, repository)
+
+
+def _witnesses_lost_from_the_graph(lesson_id: str) -> dict[str, str]:
+    """Session to family. After a graph is rebuilt, the ledger's quotes may be all that is left."""
+    quoted = dict(ledger.rows("SELECT session, family FROM evidence WHERE lesson = ?", lesson_id))
+    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
+    known = set(graph.column(sql, array(quoted)))
+    return {session: family for session, family in quoted.items() if session not in known}
+
+
+def _save(
+    lesson_id: str,
+    draft: Draft,
+    seen: list[Witnessed],
+    lost: dict[str, str],
+    packed: list[Statement],
+) -> None:
+    if draft.check:
+        schema.validate(draft.check)
+    known = next(iter(rows_of(Lesson, "id = ?", lesson_id)), None)
+    lesson = known or Lesson(id=lesson_id, created_at=clock.now())
+    if not ledger.value(
+        "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id
+    ):
+        if known and known.draft.author != "ax":
+            draft = replace(known.draft, needs_witnesses=draft.needs_witnesses)
+        lesson.draft = draft
+        lesson.repository = scope_of(lesson.draft, seen)
+    lesson.supported = True
+    lesson.repositories = sorted({each.repository for each in seen} - {""})
+    families = {*lost.values(), *(each.family for each in seen)} - {each.id for each in packed}
+    weights = entries.weights() if packed else {}
+    lent = sum(weights.get(each.signer, 0) * max(1, each.incidents) for each in packed)
+    lesson.witnesses = len(families) + int(lent + 0.5)
+    lesson.occurrences = len(seen) + len(lost)
+    lesson.wasted_calls = sum(each.friction.wasted_calls for each in seen)
+    lesson.wasted_tokens = sum(each.friction.wasted_tokens for each in seen)
+    lesson.first_at, lesson.last_at = seen[-1].friction.at, seen[0].friction.at
+    lesson.save(force_insert=known is None)
+    ledger.rows(
+        "DELETE FROM evidence WHERE lesson = ? AND session NOT IN (SELECT value FROM json_each(?))",
+        lesson_id,
+        array(lost),
+    )
+    ledger.run_many(
+        "INSERT INTO evidence (lesson, session, family, event, at, origin, quote) VALUES (?, ?, ?, ?, ?, ?, ?)",
+        (
+            (
+                lesson_id,
+                session,
+                family,
+                friction.event,
+                friction.at,
+                friction.origin,
+                friction.quote,
+            )
+            for friction, session, family, _ in _evidence(seen)
+        ),
+    )
+
+
+def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
+    """One entry for each witness, those that show the fix first, and then some repeats."""
+    best = next((key for key, _ in changes_by_support(seen)), "")
+
+    def lacks_the_fix(each: Witnessed) -> tuple[bool, bool]:
+        changes = each.friction.failure.changes if each.friction.failure else []
+        return all(change.key != best for change in changes), not each.friction.remedy
+
+    leading: dict[str, Witnessed] = {}
+    repeats = []
+    for each in sorted(seen, key=lacks_the_fix):
+        if leading.setdefault(each.family, each) is not each:
+            repeats.append(each)
+    return [*list(leading.values())[:MAX_QUOTED_WITNESSES], *repeats[:MAX_REPEAT_QUOTES]]
+
+
+def merge(loser: str, keeper: str) -> None:
+    """The loser's id, and its proposals' sigs, stay as aliases of the keeper's."""
+    ledger.rows("UPDATE lesson_source SET lesson = ? WHERE lesson = ?", keeper, loser)
+    ledger.rows("UPDATE statement SET lesson = ? WHERE lesson = ?", keeper, loser)
+    ledger.rows("UPDATE lesson SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", keeper, loser)
+    ledger.rows("DELETE FROM evidence WHERE lesson = ?", loser)

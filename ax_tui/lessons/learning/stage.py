@@ -1,0 +1,112 @@
+"""The stage that turns each changed cause of friction into lessons."""
+
+from ax_tui.core.findings import Witnessed
+from ax_tui.lessons.learning import merging, reach, records, stated
+from ax_tui.lessons.learning.rules_writer import write_or_none
+from ax_tui.lessons.learning.upgrading import retie_lessons
+from ax_tui.store import frictions, queues, repositories
+from ax_tui.store.database import ledger
+
+# When lessons merge, the firmest decision is the one that survives.
+_FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}
+
+
+def learn_lessons() -> None:
+    retie_lessons()
+    stated.tie_to_friction()
+    for causes in queues.batches("lessons"):
+        with ledger.writing():
+            changed = sorted({lesson for cause in causes for lesson in _assign(cause)})
+            for lesson in changed:
+                records.rebuild(lesson)
+            _merge_duplicates(changed)
+        queues.done("lessons", causes)
+
+
+def _merge_duplicates(changed: list[str]) -> None:
+    known = merging.known_lessons() if changed else {}
+    for lesson in changed:
+        own = known.get(lesson)
+        twins = [
+            each
+            for each in known.values()
+            if own and each is not own and merging.are_the_same(own, each)
+        ]
+        if own and twins:
+            keeper, *others = sorted((each.id for each in [own, *twins]), key=_seniority)
+            # A fix written into one project must not swallow the lesson of another.
+            if _is_for_a_project(keeper) and any(each.places != own.places for each in twins):
+                continue
+            for other in others:
+                if _status(other) != "accepted":
+                    records.merge(other, keeper)
+                    del known[other]
+            records.rebuild(keeper)
+
+
+def _assign(cause: str) -> set[str]:
+    """Point the cause's friction in each repository at a lesson. Returns the lessons affected."""
+    seen = frictions.of_cause(cause)
+    retired = repositories.merged()
+    feeds: dict[str, set[str]] = {}
+    for repository, lesson in ledger.rows(
+        "SELECT repository, lesson FROM lesson_source WHERE cause = ?", cause
+    ):
+        feeds.setdefault(retired.get(repository, repository), set()).add(lesson)
+    affected = {lesson for lessons in feeds.values() for lesson in lessons}
+    # A fix worded for one repository does nothing for another, which gets a lesson of its own.
+    settled = {place for place, lessons in feeds.items() if any(map(_is_for_a_project, lessons))}
+    for place in settled:
+        _join(cause, {place}, feeds[place])
+    claimed: set[str] = set()
+    for group in reach.sharing_a_fix([each for each in seen if each.repository not in settled]):
+        places = {each.repository for each in group}
+        fed = {lesson for place in places for lesson in feeds.get(place, ())}
+        free = {each for each in fed if each not in claimed or _status(each) == "rejected"}
+        if lesson := _join(cause, places, free) or _found(cause, places, group):
+            claimed.add(lesson)
+    return affected | claimed
+
+
+def _found(cause: str, places: set[str], group: list[Witnessed]) -> str | None:
+    if write_or_none(group) is None:
+        return None
+    return _join(cause, places, {records.new_id(cause, min(places))})
+
+
+def _join(cause: str, places: set[str], lessons: set[str]) -> str | None:
+    if not lessons:
+        return None
+    keeper, *others = sorted(lessons, key=_seniority)
+    for other in others:
+        if _status(other) != "accepted":  # Its files are on disk, and undo must still find them.
+            records.merge(other, keeper)
+    ledger.run_many(
+        "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)",
+        ((cause, place, keeper) for place in places),
+    )
+    return keeper
+
+
+def _seniority(lesson: str) -> tuple[int, float, str]:
+    created_at = ledger.value("SELECT created_at FROM lesson WHERE id = ?", lesson)
+    return _FIRMNESS[_status(lesson)], created_at or 0, lesson
+
+
+def _status(lesson: str) -> str | None:
+    sql = "SELECT status FROM proposal WHERE lesson = ? AND purpose = 'fix'"
+    status: str | None = ledger.value(sql, lesson)
+    return status
+
+
+def _is_for_a_project(lesson: str) -> bool:
+    """It is written into one, or a writer has worded it with only that one in view."""
+    return bool(
+        ledger.value(
+            """SELECT 1 FROM experiment WHERE lesson = ?1 AND closed_at IS NULL AND checkout NOT NULL
+               UNION SELECT 1 FROM statement JOIN lesson ON lesson.id = statement.lesson
+               WHERE lesson.id = ?1 AND lesson.repository NOT NULL
+                 AND json_extract(statement.draft, '$.author') IN ('model', 'user')""",
+            lesson,
+        )
+    )

@@ -1,0 +1,153 @@
+"""Lessons that somebody states outright. They join the mined ones, and gain evidence like them."""
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from ax_tui.core import clock
+from ax_tui.core.events import id_of
+from ax_tui.core.findings import Draft, Origin, Phrase
+from ax_tui.lessons.friction import phrases
+from ax_tui.lessons.learning import merging, records
+from ax_tui.store import queues
+from ax_tui.store.database import as_json, graph, ledger
+from ax_tui.store.ledger import Statement
+
+
+class Source(Struct, frozen=True):
+    """Who said it, where and in what words. `cause` is that of the friction that it is about."""
+
+    origin: Origin
+    quote: str
+    repository: str = ""
+    session: str = ""
+    event: int = 0
+    cause: str | None = None
+    signer: str = ""
+    incidents: int = 0
+    at: float = 0
+
+
+def state(draft: Draft, source: Source, new_id: str = "") -> str:
+    """Returns the lesson's id, which is `new_id` for a new one if it can be.
+
+    Saying it again adds nothing. Only the ledger is written."""
+    own_id = id_of(as_json(draft), source.repository, source.session or source.signer)
+    with ledger.writing():
+        if known := Statement.get_or_none(Statement.id == own_id):
+            if source.incidents > known.incidents:
+                ledger.rows(
+                    "UPDATE statement SET incidents = ? WHERE id = ?", source.incidents, own_id
+                )
+                records.rebuild(known.lesson)
+            return known.lesson
+        is_free = bool(new_id) and not ledger.value("SELECT 1 FROM lesson WHERE id = ?", new_id)
+        lesson = _lesson_that_says(draft, source) or (
+            new_id if is_free else records.new_id(own_id, source.repository)
+        )
+        _store(own_id, lesson, draft, source)
+        if source.cause:
+            _feed(lesson, source.cause, source.repository)
+        records.rebuild(lesson)
+    return lesson
+
+
+def state_with_evidence(
+    draft: Draft, sources: list[Source], causes: dict[str, set[str]], twins: list[str]
+) -> str:
+    """A writer's words for what history shows. `causes` feed it, each in these repositories.
+
+    It takes the place of its undecided `twins`, and keeps the id of the first. Returns that id.
+    """
+    lesson = next(iter(twins), None) or records.new_id(as_json(draft), sources[0].repository)
+    with ledger.writing():
+        for other in twins[1:]:
+            records.merge(other, lesson)
+        # Rules join the errors that one change cures. Those that these words leave out start again.
+        freed = [] if draft.about_machine or _statements_of(lesson) else _unfed(lesson)
+        ledger.rows("UPDATE statement SET draft = ? WHERE lesson = ?", as_json(draft), lesson)
+        ledger.rows("UPDATE lesson SET draft = ? WHERE id = ?", as_json(draft), lesson)
+        for source in sources:
+            own_id = id_of(lesson, source.session, str(source.event))
+            if not Statement.get_or_none(Statement.id == own_id):
+                _store(own_id, lesson, draft, source)
+        for cause, place in ((c, each) for c, places in causes.items() for each in places):
+            sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
+            holder = ledger.value(sql, cause, place)
+            if holder is None or (holder != lesson and _is_only_mined(holder)):
+                sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
+                ledger.rows(sql, cause, place, lesson)
+                if holder:
+                    records.rebuild(holder)
+        records.rebuild(lesson)
+    with graph.writing():
+        queues.add("lessons", [*freed, *causes])
+    return lesson
+
+
+def _unfed(lesson: str) -> list[str]:
+    causes = ledger.column("SELECT cause FROM lesson_source WHERE lesson = ?", lesson)
+    ledger.rows("DELETE FROM lesson_source WHERE lesson = ?", lesson)
+    return causes
+
+
+def _statements_of(lesson: str) -> list[Statement]:
+    return list(Statement.select().where(Statement.lesson == lesson))
+
+
+def _is_only_mined(lesson: str) -> bool:
+    was_decided = "SELECT 1 FROM proposal WHERE lesson = ? AND status != 'open'"
+    return not (_statements_of(lesson) or ledger.value(was_decided, lesson))
+
+
+def is_vouched_for(lesson: str) -> bool:
+    """Somebody stated it outright, where a model only words what others showed."""
+    return any(each.draft.author != "model" for each in _statements_of(lesson))
+
+
+def _store(own_id: str, lesson: str, draft: Draft, source: Source) -> None:
+    fields = asdict(source) | {"at": source.at or clock.now()}
+    Statement.create(id=own_id, lesson=lesson, draft=draft, **fields)
+
+
+def withdraw(statements: list[Statement]) -> None:
+    """A lesson with nothing else behind it is no longer proposed."""
+    with ledger.writing():
+        for each in statements:
+            each.delete_instance()
+            ledger.rows(
+                "DELETE FROM evidence WHERE lesson = ? AND quote = ?", each.lesson, each.quote
+            )
+            records.rebuild(each.lesson)
+
+
+def _lesson_that_says(draft: Draft, source: Source) -> str | None:
+    sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
+    own = merging.Known("", draft, frozenset([source.repository]) if source.repository else None)
+    alike = (
+        each.id
+        for each in merging.known_lessons().values()
+        if each.places in (None, own.places) or source.repository in (each.places or ())
+        if merging.are_the_same(own, each)
+    )
+    found: str | None = ledger.value(sql, source.cause, source.repository) or next(alike, None)
+    return found
+
+
+def _feed(lesson: str, cause: str, repository: str) -> None:
+    ledger.rows("INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)", cause, repository, lesson)
+
+
+def tie_to_friction() -> None:
+    """So that a later correction or retro in like words is one more witness."""
+    for stated in list(Statement.select().where(Statement.cause.is_null())):
+        draft = stated.draft
+        with graph.writing():
+            cause = (
+                f"prefer:{draft.prefer}"
+                if draft.prefer
+                else phrases.cause_of(Phrase("rule", draft.title))
+            )
+            queues.add("lessons", [cause])
+        with ledger.writing():
+            _feed(stated.lesson, cause, stated.repository)
+            ledger.rows("UPDATE statement SET cause = ? WHERE id = ?", cause, stated.id)

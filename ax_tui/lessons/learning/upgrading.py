@@ -1,0 +1,80 @@
+"""After an upgrade, tie each stored lesson to today's causes, by the turns that its evidence quotes.
+
+So a rejection still holds and an experiment still counts. An undecided lesson that no writer
+stands behind any longer is withdrawn.
+"""
+
+from collections import Counter
+
+from ax_tui.core.events import id_of
+from ax_tui.lessons.learning import records
+from ax_tui.store import frictions, queues, repositories
+from ax_tui.store.database import graph, ledger
+from ax_tui.store.ledger import Evidence, Lesson, Statement, running_experiments
+
+# The firmest decision goes last, and so keeps a cause that two lessons share.
+_UNTIED = """
+    SELECT id FROM untied_lesson LEFT JOIN proposal ON lesson = id AND purpose = 'fix'
+    ORDER BY CASE status WHEN 'accepted' THEN 3 WHEN 'rejected' THEN 2 WHEN 'skipped' THEN 1 ELSE 0 END
+"""
+
+
+def retie_lessons() -> None:
+    if not (untied := ledger.column(_UNTIED)):
+        return
+    sources = {lesson: _sources_of(lesson) for lesson in untied}
+    with graph.writing():
+        queues.add("lessons", {cause for own in sources.values() for cause, _ in own})
+    with ledger.writing():
+        ledger.rows("UPDATE statement SET cause = NULL WHERE cause NOT GLOB 'record:*'")
+        ledger.rows("DELETE FROM lesson_source WHERE cause NOT GLOB 'record:*'")
+        for lesson, own in sources.items():
+            sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
+            ledger.run_many(sql, ((*each, lesson) for each in own))
+        for stored in list(Lesson.select().where(Lesson.id << untied)):
+            _keep_the_user_s_words(stored)
+            ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", stored.id)
+            records.rebuild(stored.id)
+        ledger.rows("DELETE FROM untied_lesson")
+
+
+def _sources_of(lesson: str) -> set[tuple[str, str]]:
+    """Each cause with a repository. Of several errors in one output, only the main one is meant."""
+    quotes = list(Evidence.select().where(Evidence.lesson == lesson))
+    seen = [
+        each
+        for quote in quotes
+        for each in frictions.at_turns(quote.session, [quote.event or 0])
+        if each.friction.cause
+        and (each.friction.is_told or not each.friction.failure)
+        and (quote.event or each.friction.problem == quote.quote)
+    ]
+    # Where one message gave several rules, the lesson is the one that it quotes.
+    said = {quote.quote for quote in quotes}
+    shared = Counter(each.friction.event for each in seen if each.friction.event)
+    # A fix that is written into one project does nothing for another that the evidence is now in.
+    own = [each for each in running_experiments() if each.lesson == lesson]
+    written_in = repositories.current(place for each in own for place in each.repositories)
+    return {
+        (each.friction.cause, place)
+        for each in seen
+        for place in written_in or [each.repository]
+        if shared[each.friction.event] <= 1 or each.friction.problem in said
+    }
+
+
+def _keep_the_user_s_words(lesson: Lesson) -> None:
+    """Words that the user typed stand by themselves, whatever guess they replaced."""
+    quote = Evidence.get_or_none(Evidence.lesson == lesson.id)
+    if lesson.draft.author == "user" and lesson.supported and quote:
+        Statement.create(
+            id=id_of(lesson.id, "reworded"),
+            lesson=lesson.id,
+            repository=lesson.repository or "",
+            session=quote.session,
+            event=quote.event or 0,
+            at=quote.at,
+            origin=quote.origin,
+            quote=quote.quote,
+            draft=lesson.draft,
+        )

@@ -1,0 +1,31 @@
+"""Take a retro from the conversation, where the Stop hook asked for it."""
+
+from ax_tui.core import clock
+from ax_tui.history.session.timeline import timeline_of
+from ax_tui.lessons.retros import parsing
+from ax_tui.store.diary.writing import save_retro
+from ax_tui.store.graph import sessions_where
+from ax_tui.store.ledger import HookedSession
+
+REPLIES_TO_TRY = 3
+
+
+def collect_inline_answers() -> None:
+    for job in list(HookedSession.select().where(HookedSession.awaits == "inline")):
+        sessions = sessions_where("id = ?", job.session)
+        events = timeline_of(sessions[0].number).events if sessions else []
+        # The answer before the request may bear the same second, and is simply not a retro.
+        replies = [
+            each for each in events if each.kind == "reply" and each.at >= (job.asked_at or 0) - 1
+        ]
+        answered = any(_save(job.session, each.text, each.at) for each in replies[:REPLIES_TO_TRY])
+        if answered or len(replies) >= REPLIES_TO_TRY or clock.now() - job.heard_at > clock.DAY:
+            job.stop_waiting()
+
+
+def _save(session: str, reply: str, at: float) -> bool:
+    try:
+        save_retro(session, parsing.from_json(reply), "agent", at)
+    except ValueError:
+        return False
+    return True

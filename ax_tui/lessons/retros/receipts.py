@@ -1,0 +1,35 @@
+"""Issue a receipt for a retro that cannot be saved, and redeem it during ingest."""
+
+import msgspec
+
+from ax_tui.core import receipts
+from ax_tui.core.findings import Retro
+from ax_tui.history.session.timeline import Timeline
+from ax_tui.lessons.retros import parsing
+from ax_tui.store.database import graph
+from ax_tui.store.diary.writing import save_retro
+
+
+class _Receipt(msgspec.Struct):
+    session: str
+    retro: Retro
+    phase: str = ""
+
+
+def receipt_for(session: str, retro: Retro, phase: str = "") -> str:
+    return receipts.issue(_Receipt(session, retro, phase))
+
+
+def redeem(timeline: Timeline) -> None:
+    for call in timeline.calls:
+        if receipt := receipts.content_of(call, _Receipt):
+            try:
+                retro = parsing.tidied(receipt.retro)
+            except ValueError:
+                continue
+            named = receipt.session.rpartition(":")[2]
+            sessions = graph.column(
+                "SELECT id FROM session WHERE ?1 != '' AND instr(id, ?1) = 1", named
+            )
+            if len(sessions) == 1:
+                save_retro(sessions[0], retro, "agent", call.at, receipt.phase)

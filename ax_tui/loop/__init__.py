@@ -1,0 +1,1 @@
+"""Running the loop: `catch_up()`, its stages that span packages, the workers, and forgetting."""

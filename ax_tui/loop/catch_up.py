@@ -1,0 +1,99 @@
+"""`catch_up()`: every stage of the loop, in order, on whatever has changed."""
+
+import time
+from collections.abc import Callable, Iterator
+
+from ax_tui.core import paths
+from ax_tui.core.locks import lock
+from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.fixes.experiments.counting import count_opportunities
+from ax_tui.fixes.experiments.follow_ups import propose_follow_ups
+from ax_tui.fixes.experiments.promotion import promote_procedures
+from ax_tui.fixes.proposals.check_matches import record_sightings
+from ax_tui.fixes.proposals.stage import propose
+from ax_tui.history.ingest import spool
+from ax_tui.history.ingest.loader import Progress, load
+from ax_tui.history.queries.indexing import index_documents
+from ax_tui.history.repositories.stage import place_sessions
+from ax_tui.knowledge.drift.stage import notice_drift
+from ax_tui.knowledge.team.sharing import read_records
+from ax_tui.lessons.learning.stage import learn_lessons
+from ax_tui.lessons.retros.inline import collect_inline_answers
+from ax_tui.loop.commits import follow_commits
+from ax_tui.loop.forgetting.secrets.stage import redact_what_is_stored
+from ax_tui.loop.forgetting.stage import carry_out_tombstones
+from ax_tui.loop.review import review_sessions
+from ax_tui.store import queues
+from ax_tui.store.database import back_up_ledger, graph, ledger
+from ax_tui.store.edits import journal
+
+FIRST_ANALYSIS_SECONDS = 0.5
+
+
+def catch_up(
+    on_progress: Callable[[Progress], None] = lambda progress: None,
+    *,
+    since: float | None = None,
+    wait: bool = True,
+    analyse_early: bool = False,
+) -> Progress | None:
+    """Only one runs at a time. Without `wait`, this leaves a mark for that one and returns None.
+
+    `on_progress` is called between transactions, and may raise to stop the run. `analyse_early`
+    shows results during a long first load, at some cost in total time.
+    """
+    mark = paths.data_folder() / "wake"
+    mark.touch(mode=0o600)
+    progress = None
+    # The mark is tested after the lock is let go, so that one left at the last moment is seen.
+    while progress is None or mark.exists():
+        with lock("catch-up", wait=wait and progress is None) as held:
+            if not held:
+                break
+            mark.unlink(missing_ok=True)
+            progress = progress or Progress()
+            for _ in _stages(progress, since, analyse_early):
+                on_progress(progress)
+    return progress
+
+
+def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Iterator[None]:
+    for database in (graph, ledger):
+        database.follow_file()
+    journal.recover()
+    spool.drain()
+    carry_out_tombstones()
+    redact_what_is_stored()
+    interval, last = FIRST_ANALYSIS_SECONDS, time.monotonic()
+    for _ in load(progress, since):
+        yield
+        if analyse_early and time.monotonic() - last > interval:
+            yield from _analyse()
+            interval, last = interval * 2, time.monotonic()
+    yield from _analyse()
+    yield from index_documents()
+    back_up_ledger()
+
+
+def _analyse() -> Iterator[None]:
+    place_sessions()
+    collect_inline_answers()
+    yield from review_sessions()
+    yield from follow_commits()
+    learn_lessons()
+    if queues.waiting("receipts"):
+        from ax_tui.fixes.reflect.receipts import redeem_receipts  # Rare, and slow to import.
+        from ax_tui.knowledge.team.receipts import redeem_reports
+
+        redeem_reports()
+        redeem_receipts()
+        learn_lessons()
+    read_records()
+    notice_drift()
+    yield from record_sightings()
+    propose()
+    promote_procedures()
+    count_opportunities()
+    propose_follow_ups()
+    compile_rules()
+    yield

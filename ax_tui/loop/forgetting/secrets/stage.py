@@ -1,0 +1,119 @@
+"""The stage. Each step can be repeated after a crash, and the version is noted last."""
+
+import re
+from pathlib import Path
+
+from ax_tui.core import faults, paths, redaction
+from ax_tui.core.locks import lock
+from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.lessons.friction import phrases
+from ax_tui.loop.forgetting.from_graph import derive_again
+from ax_tui.loop.forgetting.secrets.masking import Columns, Masker, values_in
+from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
+from ax_tui.loop.review import review_sessions
+from ax_tui.store import backups, entries, queues
+from ax_tui.store.database import AMONG, array, as_json, graph, ledger
+from ax_tui.store.diary import writing
+from ax_tui.store.edits.journal import splices_of
+from ax_tui.store.ledger import Journal
+
+_VERSION = "redaction version"
+_TO_WIPE = f"{redaction.VERSION}, not wiped"
+_GRAPH: Columns = {
+    "event": "text output shas $arguments",
+    "session": "title opening",
+    "git_commit": "subject body",
+    "document_text": "text",
+}
+_LEDGER: Columns = {
+    "lesson": "$draft",
+    "statement": "quote $draft",
+    "experiment": "$draft",
+    "proposal": "$follow_up",
+    "evidence": "quote",
+    "decision": "reason",
+    "model_call": "problem",
+}
+_ENTRIES: Columns = {"entry": "$body $tags"}
+_REWORDED = f"cause GLOB 'rule:*' AND instr(draft, '{redaction.MASK}')"
+_READABLE = re.compile(rb"[\t\n -~]{12,}")
+
+
+def redact_what_is_stored() -> None:
+    state = queues.mark(_VERSION)
+    if state == str(redaction.VERSION):
+        return
+    is_used = graph.value("SELECT 1 FROM session") or any(
+        ledger.value(f"SELECT 1 FROM {table}") for table in ("lesson", "entry", "repository")
+    )
+    if is_used and state != _TO_WIPE:
+        _redact()
+    if is_used:
+        ledger.rows(f"UPDATE statement SET cause = NULL WHERE {_REWORDED}")
+        list(review_sessions())
+        compile_rules()
+    if not (is_used and wipe_what_was_deleted()):
+        queues.set_mark(_VERSION, str(redaction.VERSION))
+
+
+def _redact() -> None:
+    """The graph goes last, since it shows best which of the ledger's words are secrets."""
+    masker = Masker()
+    for database, columns in ((graph, _GRAPH), (ledger, _LEDGER | _ENTRIES)):
+        for *_, value in values_in(database, columns):
+            masker.learn(value)
+    logs = paths.data_folder().glob(f"{faults.NAME}*")
+    for file in (*logs, *backups.damaged_folder().rglob("*")):
+        _blank_in_place(file, masker)
+    with lock("edits"), ledger.writing():
+        masker.mask_columns(ledger, _LEDGER)
+        _redact_journal(masker)
+        own = entries.where("form != 'tombstone'")
+        writing.redact([(each, masker.masked(each.tags), masker.masked(each.body)) for each in own])
+    with graph.writing():
+        _redact_graph(masker)
+        queues.set_mark(_VERSION, _TO_WIPE)
+
+
+def _redact_graph(masker: Masker) -> None:
+    changed = masker.mask_columns(graph, _GRAPH)
+    sql = f"SELECT DISTINCT session FROM event WHERE number {AMONG}"
+    derive_again(list({*graph.column(sql, array(changed["event"])), *changed["session"]}))
+    for cause in ledger.column(f"SELECT cause FROM statement WHERE {_REWORDED}"):
+        phrases.keep_only(cause, [])
+    sql = f"SELECT DISTINCT repository FROM git_commit WHERE number {AMONG}"
+    queues.add("commits", graph.column(sql, array(changed["git_commit"])))
+    # Without its state, a file that grows is read from its start.
+    states = values_in(graph, {"reader_state": "$state"})
+    stale = [row for _, _, row, state in states if masker.masked(state) != state]
+    graph.rows(f"DELETE FROM reader_state WHERE file {AMONG}", array(stale))
+
+
+def _redact_journal(masker: Masker) -> None:
+    """What an edit took out of a file stays for as long as undo may have to put it back."""
+    in_force = set(ledger.column("SELECT journal FROM experiment WHERE closed_at IS NULL"))
+    for entry in list(Journal.select().where(Journal.finished)):
+        splices = splices_of(entry)
+        for each in splices:
+            each.inserted = _blanked(each.inserted, masker, b"\0")
+            if entry.id not in in_force:
+                each.removed = _blanked(each.removed, masker, b"\0")
+        ledger.rows("UPDATE journal SET splices = ? WHERE id = ?", as_json(splices), entry.id)
+
+
+def _blanked(content: bytes, masker: Masker, filler: bytes) -> bytes:
+    """Of the same length, so that offsets hold."""
+    text, blanked = content.decode(errors="replace"), content
+    for start, end in masker.spans(text):
+        secret = text[start:end].encode()
+        blanked = blanked.replace(secret, filler * len(secret))
+    return blanked
+
+
+def _blank_in_place(file: Path, masker: Masker) -> None:
+    """For a log, or a database that is too damaged to open."""
+    if file.is_file():
+        content = file.read_bytes()
+        blanked = _READABLE.sub(lambda run: _blanked(run[0], masker, b"*"), content)
+        if blanked != content:
+            paths.write_private(file, blanked, durably=True)

@@ -1,0 +1,37 @@
+"""The stage that carries out new tombstones. Each step can be repeated after a crash."""
+
+import shutil
+
+from ax_tui.core.errors import AxError
+from ax_tui.history.queries.indexing import index_documents
+from ax_tui.loop.commits import follow_commits
+from ax_tui.loop.forgetting.from_graph import remove_from_graph
+from ax_tui.loop.forgetting.from_ledger import remove_from_ledger
+from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
+from ax_tui.loop.review import review_sessions
+from ax_tui.store import backups, tombstones
+from ax_tui.store.database import ledger
+
+
+def carry_out_tombstones() -> None:
+    if not (waiting := tombstones.unfinished()):
+        return
+    for each in waiting:
+        remove_from_graph(each.covers)
+        list(review_sessions())
+        list(follow_commits())
+        remove_from_ledger(each.covers)
+    list(index_documents())
+    _wipe()
+    sql = "UPDATE tombstone SET is_carried_out = 1 WHERE name = ? AND at = ?"
+    ledger.run_many(sql, ((each.name, each.at) for each in waiting))
+
+
+def _wipe() -> None:
+    if busy := wipe_what_was_deleted():
+        raise AxError(
+            f"Another program is reading {busy.path}, so what was forgotten cannot be "
+            "wiped from the disk yet. Close it, and run `ax ingest`."
+        )
+    if backups.damaged_folder().exists():
+        shutil.rmtree(backups.damaged_folder())

@@ -1,1 +1,0 @@
-"""Checks, shell parsing and the clock: the standard library alone, and cheap to import."""

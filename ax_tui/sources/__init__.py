@@ -1,1 +1,0 @@
-"""Readers that turn the bytes of each client's transcripts into events."""

@@ -1,1 +1,0 @@
-"""Codex rollouts, from 0.39 on."""

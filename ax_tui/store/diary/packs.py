@@ -1,0 +1,127 @@
+"""Learnings with their incidents, as one signed file."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from ax_tui.core.entry_bodies import Incident, Learning
+from ax_tui.core.errors import AxError
+from ax_tui.core.publishing import EMAIL, without_homes
+from ax_tui.core.redaction import clean
+from ax_tui.store import entries
+from ax_tui.store.database import as_json
+from ax_tui.store.diary import sealing
+from ax_tui.store.entries import Entry
+
+FORMAT = 1
+MAX_BYTES = 8 << 20
+CHARACTERS_PER_TOKEN = 4
+
+
+class Pack(Struct, forbid_unknown_fields=True):
+    format: int
+    signer: str
+    entries: Annotated[list[Entry], Meta(max_length=5_000)]
+    signature: str
+
+    @property
+    def id(self) -> str:
+        return sealing.content_id([self.format, self.signer, [each.id for each in self.entries]])
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in(self.entries)
+
+    def learnings(self) -> Iterator[tuple[Entry, list[Entry]]]:
+        incidents = {each.id: each for each in self.entries if each.form == "incident"}
+        for each in self.entries:
+            if each.form == "learning":
+                yield (
+                    each,
+                    [incidents[other] for other in dict.fromkeys(each.related("derived_from"))],
+                )
+
+    def as_a_file(self) -> bytes:
+        return msgspec.json.format(msgspec.json.encode(self)) + b"\n"
+
+
+def tokens_in(group: list[Entry]) -> int:
+    """Of their words. The ids and signatures never reach a model."""
+    return sum(len(as_json(list(each.body.values()))) for each in group) // CHARACTERS_PER_TOKEN
+
+
+def pack_of(groups: list[list[Entry]], budget: int) -> Pack:
+    """Each group is the learnings of one lesson, oldest first. One that does not fit is left out whole."""
+    packed: list[Entry] = []
+    for group in groups:
+        sources = dict.fromkeys(other for each in group for other in each.related("derived_from"))
+        incidents = [_copy(each) for other in sources for each in entries.where("id = ?", other)]
+        own = [*incidents, _copy(group[-1], incidents)]
+        if tokens_in([*packed, *own]) <= budget:
+            packed += own
+    pack = Pack(FORMAT, sealing.own_signer(), packed, "")
+    return replace(pack, signature=sealing.sign("pack", pack.id))
+
+
+def _copy(entry: Entry, sources: list[Entry] | None = None) -> Entry:
+    """Signed afresh, without the raw report or anything that is about this machine."""
+    body: Struct = (
+        replace(entry.read_as(Learning), lesson="")
+        if entry.form == "learning"
+        else replace(
+            entry.read_as(Incident),
+            raw="",
+            repository=None,
+            branch="",
+            dirty_files=[],
+            recent_failures=[],
+        )
+    )
+    fields = {
+        name: list(map(_redacted, value)) if isinstance(value, list) else value and _redacted(value)
+        for name, value in msgspec.structs.asdict(body).items()
+    }
+    relations = [("derived_from", each.id) for each in sources or ()]
+    tags = list(map(_redacted, entry.tags))
+    return sealing.sealed(
+        replace(entry, previous=None, session=None, tags=tags, relations=relations, body=fields)
+    )
+
+
+def _redacted(text: str) -> str:
+    return EMAIL.sub("[email]", without_homes(clean(text)))
+
+
+def read_pack(content: bytes) -> Pack:
+    """Raises AxError unless all of it is as its author signed it."""
+    try:
+        if len(content) > MAX_BYTES:
+            raise ValueError("it is over 8 MiB")
+        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
+        values = msgspec.json.decode(content.decode("utf-16" if is_wide else "utf-8-sig"))
+        if isinstance(values, dict) and values.get("format", FORMAT) != FORMAT:
+            raise AxError("This pack was made by a newer ax. Upgrade ax to import it.")
+        pack = msgspec.convert(values, Pack)
+        _ensure_genuine(pack)
+    except (ValueError, RecursionError) as error:
+        raise AxError(f"Nothing was imported: {error}. Ask its author for a fresh pack.") from None
+    return pack
+
+
+def _ensure_genuine(pack: Pack) -> None:
+    if not sealing.is_signed("pack", pack.id, pack.signer, pack.signature):
+        raise ValueError("the pack's signature is not its author's")
+    incidents = {each.id for each in pack.entries if each.form == "incident"}
+    for each in pack.entries:
+        if fault := sealing.fault_in(each):
+            raise ValueError(f"entry {each.id[:60]} was altered, as {fault}")
+        allowed = {("derived_from", other) for other in incidents if each.form == "learning"}
+        is_plain = each.is_imported and each.session is None and 0 < each.at < 1e10
+        if not (is_plain and each.signer == pack.signer and allowed.issuperset(each.relations)):
+            raise ValueError(f"entry {each.id} does not belong in a pack")
+        if each.form not in ("incident", "learning"):
+            raise ValueError(f"entry {each.id} is neither an incident nor a learning")
+        msgspec.convert(each.body, Incident if each.form == "incident" else Learning)

@@ -1,0 +1,35 @@
+"""Edits that are planned one after another, each on the files as the last would leave them."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ax_tui.store.edits.edit import Edit, append_entry, content_of, resolved
+
+
+class Pending:
+    def __init__(self, earlier: Iterable[Edit] = ()) -> None:
+        self.edits = list(earlier)
+
+    def content(self, path: Path) -> bytes | None:
+        path = resolved(path)
+        own = [each for each in self.edits if each.path == path]
+        return own[-1].after if own else content_of(path)
+
+    def write(self, path: Path, content: bytes | None) -> None:
+        """None deletes the file."""
+        if (before := self.content(path)) != content:
+            self.edits.append(Edit(resolved(path), before, content))
+
+    def append(self, path: Path, line: str) -> None:
+        self.edits.append(append_entry(resolved(path), self.content(path), line))
+
+    def files_in(self, folder: Path, pattern: str) -> list[Path]:
+        planned = (
+            e.path
+            for e in self.edits
+            if e.path.is_relative_to(resolved(folder)) and e.path.match(pattern)
+        )
+        found = {*resolved(folder).rglob(pattern), *planned}
+        return sorted(
+            each for each in found if not each.is_dir() and self.content(each) is not None
+        )

@@ -1,0 +1,56 @@
+"""The journal's record of an edit: only the bytes that changed, never a copy of the file."""
+
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from ax_tui.store.edits.edit import Edit
+from ax_tui.store.ledger import StoredSplice
+
+
+class Splice(StoredSplice):
+    @classmethod
+    def of(cls, edit: Edit) -> "Splice":
+        before, after = edit.before or b"", edit.after or b""
+        start = _shared_start(before, after)
+        tail = _shared_start(before[start:][::-1], after[start:][::-1])
+        if not edit.adds_entry and None not in (edit.before, edit.after):
+            # Whole lines, so that they can be found again after the rest of the file has changed.
+            start = before.rfind(b"\n", 0, start) + 1
+            line_end = before.find(b"\n", len(before) - tail)
+            tail = len(before) - line_end - 1 if line_end >= 0 else 0
+        return cls(
+            str(edit.path),
+            start,
+            before[start : len(before) - tail],
+            after[start : len(after) - tail],
+            digest(edit.before),
+            digest(edit.after),
+            edit.adds_entry,
+            [str(folder) for folder in edit.path.parents if not folder.exists()],
+        )
+
+    def exact_inverse(self, current: bytes | None) -> Edit | None:
+        """The edit that takes this one back, if the file is just as this one left it."""
+        if digest(current) != self.digest_after:
+            return None
+        content, end = current or b"", self.offset + len(self.inserted)
+        before = content[: self.offset] + self.removed + content[end:]
+        return Edit(Path(self.path), current, None if self.digest_before is None else before)
+
+
+def _shared_start(one: bytes, other: bytes) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
+def digest(content: bytes | None) -> str | None:
+    return None if content is None else sha256(content).hexdigest()
+
+
+def is_made_by_ax(path: Path, history: Sequence[Splice]) -> bool:
+    """ax created the file, and nobody else wrote to it between that edit and ax's last."""
+    own = [each for each in history if each.path == str(path)]
+    while len(own) > 1 and own[-1].digest_before == own[-2].digest_after is not None:
+        own.pop()
+    return bool(own) and own[-1].digest_before is None

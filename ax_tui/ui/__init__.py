@@ -1,0 +1,1 @@
+"""The front ends. They draw and parse, and hold no logic."""

@@ -1,0 +1,82 @@
+"""`ax knowledge`."""
+
+from pathlib import Path
+
+import click
+
+from ax_tui.actions import knowledge
+from ax_tui.actions.current_context import checkout_or_error
+from ax_tui.core.redaction import clean
+from ax_tui.core.text import one_line
+from ax_tui.ui.cli import output
+from ax_tui.ui.cli.options import dry_run_option, json_option, model_option, with_store, yes_option
+from ax_tui.ui.cli.scopes import current_folder
+from ax_tui.ui.display import shapes
+
+
+@click.group("knowledge")
+def command() -> None:
+    """Find stale documents, and roll up the manual in .ax/."""
+
+
+@command.command("drift")
+@model_option
+@click.option(
+    "--since",
+    metavar="REV",
+    help="The start of the diff that a model is shown. The default is HEAD~1.",
+)
+@json_option
+@with_store
+def drift(model: str, since: str | None, as_json: bool) -> None:
+    """Find lines of the guidance, skills, README and records that are no longer true.
+
+    Each becomes a proposal with an exact edit. It exits 0 whatever it finds.
+
+    Example: ax knowledge drift
+    """
+    found, warnings = knowledge.find_drift(checkout_or_error(Path(current_folder())), model, since)
+    for each in warnings:
+        output.warn(each)
+    findings = [
+        {
+            "path": e.claim.path,
+            "line": e.claim.line,
+            "claim": clean(e.claim.text.strip()),
+            "evidence": e.evidence,
+            "sig": sig,
+        }
+        for e, sig in found
+    ]
+    if as_json:
+        output.print_json({"findings": findings})
+        return
+    for stale, sig in found:
+        claim = stale.claim
+        output.say(
+            f"{claim.path}:{claim.line}: {one_line(claim.text, 100)}\n  {stale.evidence}\n  ax improve accept {sig}"
+        )
+    if not found:
+        output.say("Found nothing stale.")
+
+
+@command.command("release")
+@yes_option
+@dry_run_option
+@json_option
+@with_store
+def release(yes: bool, dry_run: bool, as_json: bool) -> None:
+    """Build the manual, and the pages under it, from the records and your locked verdicts.
+
+    Example: ax knowledge release
+    """
+    plan = knowledge.plan_release(checkout_or_error(Path(current_folder())))
+    go = output.confirm(
+        plan.edits, plan.notes, yes=yes or not plan.edits, dry_run=dry_run, as_json=as_json
+    )
+    if go:
+        knowledge.write(plan)
+    if as_json:
+        output.print_json(shapes.changes(plan.edits, go))
+    elif go:
+        output.say("Rebuilt .ax/: commit it to share it." if plan.edits else ".ax/ is up to date.")

@@ -1,0 +1,75 @@
+"""The options that say which part of the history a command is about."""
+
+import functools
+import os
+from typing import Any
+
+import click
+from msgspec.structs import replace
+
+from ax_tui.core import times
+from ax_tui.core.errors import AxError, UsageError
+from ax_tui.history.queries.scope import Scope, scope_at, scope_named
+from ax_tui.history.queries.sessions import has_sessions, why_no_sessions
+from ax_tui.ui.cli import output
+from ax_tui.ui.cli.options import Function, client_option, with_store
+
+repo_option = click.option("--repo", metavar="DIR|NAME", help="This repository, not the one here.")
+_all_option = click.option("--all", "everywhere", is_flag=True, help="Every repository.")
+_since_option = click.option("--since", metavar="7d|DATE", help="From this time.")
+_until_option = click.option("--until", metavar="7d|DATE", help="Up to this time.")
+
+
+def with_scope(function: Function) -> Function:
+    """Adds `--repo` and `--all`, opens the store, and passes a `scope`."""
+
+    @repo_option
+    @_all_option
+    @with_store
+    @functools.wraps(function)
+    def run(repo: str | None, everywhere: bool, **others: Any) -> None:
+        if repo and everywhere:
+            raise UsageError(
+                "--repo names one repository, so it cannot go with --all. Drop one of them."
+            )
+        since, until = others.pop("since", None), others.pop("until", None)
+        scope = replace(
+            Scope() if everywhere else scope_for(repo),
+            client=others.pop("client", None) or "",
+            since=times.parse_span(since)[0] if since else 0,
+            until=times.parse_span(until)[1] if until else float("inf"),
+        )
+        function(scope=scope, **others)
+
+    return run
+
+
+def with_filters(function: Function) -> Function:
+    """As `with_scope`, with a client and dates too."""
+    return client_option(_since_option(_until_option(with_scope(function))))
+
+
+def scope_for(repo: str | None) -> Scope:
+    return scope_named(repo) if repo else scope_at(current_folder())
+
+
+def current_folder() -> str:
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        raise AxError("The current folder no longer exists. Change to another.") from None
+
+
+def nothing_in(scope: Scope, what: str, advice: str = "") -> str:
+    """What to say of an empty answer."""
+    if not has_sessions():
+        return why_no_sessions(
+            "ax has read no sessions yet. Run `ax ingest`, and `ax doctor` if that finds none."
+        )
+    wider = " Add --all to look in every project." if scope.repository is not None else ""
+    return f"No {what} in {scope.label}. {advice}".strip() + wider
+
+
+def explain_if_empty(found: object, scope: Scope, what: str, advice: str = "") -> None:
+    if not found:
+        output.warn(nothing_in(scope, what, advice))

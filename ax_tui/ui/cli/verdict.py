@@ -1,0 +1,126 @@
+"""`ax improve verdict`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, get_args
+
+import click
+
+from ax_tui.core.errors import UsageError
+from ax_tui.core.times import iso
+from ax_tui.core.verdicts import Verdict
+from ax_tui.ui.cli import output
+from ax_tui.ui.cli.options import json_option, with_store
+from ax_tui.ui.cli.tables import print_table
+
+if TYPE_CHECKING:
+    from ax_tui.fixes.experiments.listing import ExperimentView
+    from ax_tui.fixes.experiments.statistics import Rate
+    from ax_tui.ui.display.shapes import Json
+
+
+@click.command("verdict")
+@click.argument("sig", required=False)
+@click.option("--set", "chosen", type=click.Choice(get_args(Verdict)), help="Lock this verdict.")
+@json_option
+@with_store
+def command(sig: str | None, chosen: Verdict | None, as_json: bool) -> None:
+    """Show whether an accepted fix worked, or lock a verdict. With no SIG, list them, due first.
+
+    Example: ax improve verdict 292666ce --set adopted
+    """
+    from ax_tui.fixes.experiments.listing import experiment_for, list_experiments
+
+    if sig is None:
+        if chosen:
+            raise UsageError(
+                "--set needs the SIG of an experiment. `ax improve verdict` lists them."
+            )
+        _print_list(list_experiments(), as_json)
+        return
+    experiment = experiment_for(sig)
+    if chosen:
+        from ax_tui.actions.verdict import lock
+
+        experiment = lock(experiment, chosen)
+    if as_json:
+        output.print_json(_shape(experiment))
+    else:
+        from ax_tui.ui.display.experiments import experiment_lines
+
+        output.print_lines(experiment_lines(experiment))
+
+
+def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
+    if as_json:
+        output.print_json({"experiments": list(map(_shape, experiments))})
+        return
+    from ax_tui.ui.display.experiments import experiment_state, fraction
+
+    rows = [
+        (
+            e.sig.partition("__")[2][:8],
+            experiment_state(e),
+            "trial" if e.is_trial else e.form,
+            fraction(e.without),
+            fraction(e.with_fix),
+            e.draft.title,
+        )
+        for e in experiments
+    ]
+    empty = "No experiments yet. `ax improve accept SIG` starts one."
+    print_table(("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty)
+
+
+def _shape(view: ExperimentView) -> Json:
+    from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
+    from ax_tui.fixes.experiments.statistics import Rate
+
+    return {
+        "sig": view.sig,
+        "title": view.draft.title,
+        "accepted_at": iso(view.accepted_at),
+        "closed_at": view.closed_at and iso(view.closed_at),
+        "opportunities": view.with_fix.opportunities,
+        "addressed": view.with_fix.addressed,
+        "prevented": view.prevented,
+        "false_alarms": view.false_alarms,
+        "baseline": _rate(Rate.of(view.baseline)),
+        "after": _rate(view.with_fix),
+        "control": _rate(view.without) if view.is_trial else None,
+        "saved": {"calls": view.saved_calls, "tokens": view.saved_tokens},
+        "suggested": view.suggested,
+        "reason": reason_for(view),
+        "caveats": caveats_for(view),
+        "proof": view.proof,
+        "measure": view.measure,
+        "artifact": view.observed.artifact,
+        "due": view.is_due,
+        "locked": view.locked,
+        "history": [{"verdict": each.verdict, "at": iso(each.at)} for each in view.locks],
+        "checkpoints": [
+            {
+                "day": each.day,
+                "at": iso(each.at),
+                "reached": each.is_reached,
+                "opportunities": each.with_fix.opportunities if each.is_reached else None,
+                "addressed": each.with_fix.addressed if each.is_reached else None,
+                "suggested": each.suggested,
+            }
+            for each in view.checkpoints
+        ],
+        "sessions": [
+            {"session": each.session, "at": iso(each.at), "group": group, "mistake": each.mistake}
+            for group, outings in view.groups.items()
+            for each in outings
+        ],
+    }
+
+
+def _rate(rate: Rate) -> Json:
+    return {
+        "opportunities": rate.opportunities,
+        "mistakes": rate.mistakes,
+        "rate": round(rate.share, 3) if rate.opportunities else None,
+        "interval": [round(each, 3) for each in rate.interval],
+    }

@@ -1,0 +1,147 @@
+"""An experiment in full: its verdict, its rates, its timeline and the sessions behind them."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from ax_tui.core import times
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import compact, count, series
+from ax_tui.core.verdicts import Outing, Verdict
+from ax_tui.fixes.experiments.checkpoints import Checkpoint
+from ax_tui.fixes.experiments.listing import ExperimentView
+from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
+from ax_tui.fixes.experiments.statistics import Rate
+from ax_tui.ui.display.text import Paragraph, bullets, facts, line, literal, section
+
+BAR_WIDTH = 12
+MEANINGS: dict[Verdict, str] = {
+    "adopted": "the mistake has at least halved",
+    "partial": "it is rarer, but has not halved",
+    "ignored": "the fix made no difference",
+    "regressed": "things got worse, or it stopped working",
+    "no_longer_needed": "the situation no longer comes up",
+}
+_COLOURS = {"adopted": "green", "partial": "cyan", "ignored": "yellow", "regressed": "red"}
+_GROUPS = {"baseline": "before", "after": "with the fix", "control": "without the fix"}
+_MEASURES = {
+    "check": "Mistake rate",
+    "request": "Requests that went without it",
+    "recurrence": "Sessions in which it came up again",
+}
+
+
+def fraction(rate: Rate) -> str:
+    return f"{rate.mistakes:,}/{rate.opportunities:,}"
+
+
+def experiment_state(view: ExperimentView) -> str:
+    return _state(view).replace("_", " ")
+
+
+def _state(view: ExperimentView) -> str:
+    if view.closed_at is not None:
+        return "ended" if view.ended_by else "undone"
+    if view.is_due and view.latest:
+        return f"day {view.latest.day} due" + (f": {view.suggested}" if view.suggested else "")
+    return "guarded" if view.observed.is_guarded else view.locked or "running"
+
+
+def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
+    yield line(view.draft.title, "bold")
+    where = tilde(view.checkout) if view.checkout else "all projects"
+    yield facts(experiment_state(view), "trial" if view.is_trial else view.form, where, view.sig)
+    heading = f"Suggested: {view.suggested} ({view.proof})" if view.suggested else "No suggestion"
+    heading = heading.replace("_", " ")
+    reasons = [line(reason_for(view)), *(line(each, "dim") for each in caveats_for(view))]
+    yield from section(heading, reasons, f"bold {_COLOURS.get(view.suggested or '', '')}")
+    yield from section(f"{_MEASURES[view.measure]}, with its 95% interval", _rates(view))
+    yield from section("Timeline", _timeline(view))
+    yield from section("Checkpoints", bullets(_history(view)))
+    yield from section("Lesson", [line(view.draft.text), *bullets(map(tilde, view.files))])
+    for group, outings in view.groups.items():
+        yield from section(f"Sessions {_GROUPS[group]}", map(_session, reversed(outings)))
+
+
+def _rates(view: ExperimentView) -> Iterator[Paragraph]:
+    labels = ("Without", "With") if view.is_trial else ("Before", "After")
+    for label, rate in zip(labels, (view.without, view.with_fix), strict=True):
+        yield Paragraph(
+            _bar(rate) if rate.opportunities else Text("no sessions", "dim"), Text(f"{label:8}")
+        )
+    with_fix = view.with_fix
+    yield line(
+        f"{with_fix.addressed:,} addressed of {count(with_fix.opportunities, 'opportunity', 'opportunities')}."
+    )
+    if view.prevented:
+        yield line(
+            f"Prevented in {count(view.prevented, 'session')}, with {count(view.false_alarms, 'false alarm')}."
+        )
+    saved = [count(view.saved_calls, "call")] if view.saved_calls else []
+    saved += [f"{compact(view.saved_tokens)} tokens"] if view.saved_tokens else []
+    if saved:
+        yield line(f"Saved about {series(saved)}.")
+
+
+def _bar(rate: Rate) -> Text:
+    low, high = rate.interval
+    first, point, last = (round(each * (BAR_WIDTH - 1)) for each in (low, rate.share, high))
+    return Text.assemble(
+        ("─" * first, "dim"),
+        ("━" * (point - first) + "●" + "━" * (last - point), "cyan"),
+        ("─" * (BAR_WIDTH - 1 - last), "dim"),
+        f" {rate.share:4.0%} ({low:.0%}–{high:.0%}) {fraction(rate)}",
+    )
+
+
+def _timeline(view: ExperimentView) -> Iterator[Paragraph]:
+    groups = view.groups
+    marks = Text.assemble(
+        *map(_mark, groups["baseline"]), (" ┃accepted┃ ", "bold"), *map(_mark, groups["after"])
+    )
+    yield Paragraph(marks)
+    if groups["control"]:
+        yield Paragraph(Text.assemble(*map(_mark, groups["control"])), Text("Without: "))
+    yield line(
+        "One mark a session: ✗ mistake  ✓ none" + ("  ◆ prevented" if view.prevented else ""), "dim"
+    )
+
+
+def _mark(outing: Outing) -> Text:
+    return (
+        Text("✗", "red")
+        if outing.mistake
+        else Text("◆", "cyan")
+        if outing.prevented
+        else Text("✓", "green")
+    )
+
+
+def _history(view: ExperimentView) -> list[str]:
+    events = [(view.accepted_at, "Accepted")]
+    events += [
+        (each.at, _checkpoint(each))
+        for each in view.checkpoints
+        if each.is_reached or view.closed_at is None
+    ]
+    events += [(each.at, f"Locked as {each.verdict}") for each in view.locks]
+    if view.closed_at is not None:
+        events.append((view.closed_at, f"Ended by {view.ended_by}" if view.ended_by else "Undone"))
+    return [
+        f"{times.local_date(at)}  {what}" for at, what in sorted(events, key=lambda each: each[0])
+    ]
+
+
+def _checkpoint(point: Checkpoint) -> str:
+    if not point.is_reached:
+        return f"Day {point.day}"
+    return f"Day {point.day}: {point.suggested or 'too thin'}, {fraction(point.with_fix)} mistakes"
+
+
+def _session(outing: Outing) -> Paragraph:
+    note = "  false alarm" if outing.false_alarm else ""
+    return Paragraph(
+        literal(f"{times.local_date(outing.at)}  {outing.session}{note}", "dim"),
+        _mark(outing) + " ",
+        (outing.session, None),
+    )

@@ -1,0 +1,50 @@
+"""A lesson in full."""
+
+from collections.abc import Iterator
+
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import count
+from ax_tui.fixes.experiments.reasons import reason_for
+from ax_tui.fixes.lesson_list import STAGES, LessonView
+from ax_tui.knowledge.evidence import turns_behind
+from ax_tui.ui.display.evidence import cited_lines
+from ax_tui.ui.display.text import Paragraph, bullets, facts, line, section
+
+MAX_QUOTES = 8
+PIPS = {"low": "●○○", "medium": "●●○", "high": "●●●"}
+
+
+def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
+    yield line(lesson.draft.title, "bold")
+    where = tilde(lesson.repository) if lesson.repository else "all projects"
+    yield facts(lesson.standing, where, *lesson.draft.phases, lesson.id)
+    yield from section("Lesson", [line(lesson.draft.text)])
+    confidence = f"{PIPS[lesson.confidence]} {lesson.confidence}: {STAGES[lesson.confidence]}"
+    yield from section(
+        "Confidence", [line(f"{confidence}, from {count(lesson.sessions, 'independent session')}.")]
+    )
+    if experiment := lesson.experiment:
+        kind = "locked" if experiment.locked else "suggested"
+        heading = f"Verdict: {lesson.verdict} ({kind})" if lesson.verdict else "No verdict yet"
+        yield from section(heading, [line(reason_for(experiment))])
+        ways = [*map(tilde, experiment.files)] or [
+            "A guard" if experiment.form == "hook" else "The start hook"
+        ]
+        yield from section("Given by", bullets(ways))
+    elif lesson.standing != "retired":
+        how = (
+            "Open it"
+            if in_the_app
+            else f"Run `ax improve accept {lesson.sig}`"
+            if lesson.sig
+            else ""
+        )
+        step = (
+            f"{how} to see what accepting it would write."
+            if how
+            else "It is proposed once it recurs."
+        )
+        yield from section("Not in force", [line(step)])
+    yield from section(
+        "Evidence", cited_lines(turns_behind(lesson.id, MAX_QUOTES), with_request=False)
+    )

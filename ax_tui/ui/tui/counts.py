@@ -1,0 +1,17 @@
+"""The numbers on the tabs."""
+
+from ax_tui.fixes.experiments.listing import list_experiments
+from ax_tui.fixes.proposals.queue import list_proposals
+from ax_tui.history.queries.sessions import session_count
+from ax_tui.history.queries.unread import read_ids
+
+
+def tab_counts() -> dict[str, int]:
+    """Retros count while unread, proposals while open, and experiments when a checkpoint is due."""
+    sessions = session_count()
+    return {
+        "sessions": sessions,
+        "retros": sessions - len(read_ids()),
+        "proposals": len(list_proposals()),
+        "experiments": sum(each.is_due for each in list_experiments()),
+    }

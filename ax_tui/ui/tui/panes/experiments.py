@@ -1,0 +1,79 @@
+"""Accepted proposals under observation, those with a checkpoint due first."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.binding import Binding
+
+from ax_tui.core import times
+from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment, list_experiments
+from ax_tui.ui.display.experiments import experiment_lines, experiment_state
+from ax_tui.ui.display.text import Paragraph, with_code
+from ax_tui.ui.tui.decision_flows import Triage
+from ax_tui.ui.tui.panes.pane import Pane
+from ax_tui.ui.tui.widgets.row_list import Row
+
+
+class ExperimentsPane(Pane):
+    TITLE = "Experiments"
+    BINDINGS = [
+        Binding("a", "lock", "Lock", id="experiments.lock", tooltip="Lock the suggested verdict"),
+        Binding(
+            "v", "choose", "Verdict", id="experiments.choose", tooltip="Lock a verdict of your own"
+        ),
+        Binding(
+            "U",
+            "take_back",
+            "Take back",
+            id="experiments.undo",
+            tooltip="Remove this fix, and reopen its proposal",
+        ),
+    ]
+
+    def find(self, matching: str) -> list[str]:
+        return [str(each.id) for each in list_experiments(matching, self.scope.repository)]
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        return {key: self._row(find_experiment(int(key))) for key in keys}
+
+    @staticmethod
+    def _row(experiment: ExperimentView) -> Row:
+        state = Text(experiment_state(experiment), "yellow" if experiment.is_due else "dim")
+        rest = Text(
+            f" · {'trial' if experiment.is_trial else experiment.form} · {times.local_date(experiment.accepted_at)}",
+            "dim",
+        )
+        return Row(with_code(experiment.draft.title), Text.assemble(state, rest))
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        return experiment_lines(find_experiment(int(key)))
+
+    def when_empty(self) -> str:
+        return (
+            "No experiments yet. Press `{app.proposals}`, "
+            "and accept a proposal with `{proposals.accept}` to start one."
+        )
+
+    def _selected(self) -> ExperimentView | None:
+        return find_experiment(int(self.rows.current)) if self.rows.current else None
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "take_back":
+            return (selected := self._selected()) is not None and selected.closed_at is None
+        if action == "lock":
+            return (selected := self._selected()) is not None and selected.suggested is not None
+        if action == "choose":
+            return self.rows.current is not None
+        return super().check_action(action, parameters)
+
+    def action_lock(self) -> None:
+        if selected := self._selected():
+            Triage(self).lock(selected, selected.suggested)
+
+    def action_choose(self) -> None:
+        if selected := self._selected():
+            Triage(self).lock(selected, None)
+
+    def action_take_back(self) -> None:
+        if selected := self._selected():
+            Triage(self).undo(selected.sig)

@@ -1,0 +1,68 @@
+"""Every lesson with its confidence and its verdict, those in force first."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.binding import Binding
+
+from ax_tui.fixes.lesson_list import LessonView, find_lesson, list_lessons
+from ax_tui.ui.display.lessons import PIPS, lesson_lines
+from ax_tui.ui.display.text import Paragraph, literal, with_code
+from ax_tui.ui.tui.lesson_flows import Curation
+from ax_tui.ui.tui.panes.pane import Pane
+from ax_tui.ui.tui.widgets.row_list import Row
+
+
+class LessonsPane(Pane):
+    TITLE = "Lessons"
+    STARTS_HERE = True
+    BINDINGS = [
+        Binding(
+            "a", "open", "Open", id="lessons.open", tooltip="Go to its proposal or its experiment"
+        ),
+        Binding("n", "add", "New", id="lessons.add", tooltip="Add a lesson"),
+        Binding("e", "edit", "Edit", id="lessons.edit", tooltip="Reword it"),
+        Binding("r", "retire", "Retire", id="lessons.retire", tooltip="Stop giving it, for good"),
+    ]
+
+    def find(self, matching: str) -> list[str]:
+        return [each.id for each in list_lessons(self.scope.repository, matching)]
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        return {each.id: self._row(each) for each in list_lessons(self.scope.repository)}
+
+    @staticmethod
+    def _row(lesson: LessonView) -> Row:
+        confidence = Text(
+            f"{PIPS[lesson.confidence]} {lesson.confidence}",
+            "yellow" if lesson.sessions > 2 else "dim",
+        )
+        standing = Text(lesson.verdict or lesson.standing, "green" if lesson.experiment else "dim")
+        project = literal((lesson.repository or "all projects").rpartition("/")[2], "dim")
+        return Row(
+            with_code(lesson.draft.title),
+            Text.assemble((" · ", "dim")).join([confidence, standing, project]),
+        )
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        return lesson_lines(find_lesson(key), in_the_app=True)
+
+    def when_empty(self) -> str:
+        return "No lessons yet. They come from friction, retros, reviews and flags. Press `{lessons.add}` to add one."
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("open", "edit", "retire"):
+            return self.rows.current is not None
+        return super().check_action(action, parameters)
+
+    def action_open(self) -> None:
+        Curation(self).open(self.rows.current or "")
+
+    def action_add(self) -> None:
+        Curation(self).add(self.scope.path)
+
+    def action_edit(self) -> None:
+        Curation(self).edit(self.rows.current or "")
+
+    def action_retire(self) -> None:
+        Curation(self).retire(self.rows.current or "")

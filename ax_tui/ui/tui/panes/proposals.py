@@ -1,0 +1,152 @@
+"""Proposals, best first, with one key for each decision."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+from textual.binding import Binding
+
+from ax_tui.actions.accept import outlook
+from ax_tui.core.findings import Form, Status
+from ax_tui.core.text import count
+from ax_tui.fixes.proposals.detail import detail_of
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, list_proposals
+from ax_tui.ui.display.proposals import proposal_lines
+from ax_tui.ui.display.text import Paragraph, literal, with_code
+from ax_tui.ui.tui.decision_flows import Triage
+from ax_tui.ui.tui.panes.pane import Pane
+from ax_tui.ui.tui.widgets.row_list import Row
+
+_VIEWS: tuple[Status, ...] = ("open", "skipped", "rejected", "accepted")
+_FORMS: tuple[Form | None, ...] = (None, "guidance", "skill", "hook")
+
+
+class ProposalsPane(Pane):
+    TITLE = "Proposals"
+    STARTS_HERE = True
+    BINDINGS = [
+        Binding(
+            "a", "accept", "Accept", id="proposals.accept", tooltip="See the diff, then write it"
+        ),
+        Binding("r", "reject", "Reject", id="proposals.reject", tooltip="Never propose this again"),
+        Binding(
+            "R",
+            "explain",
+            "Reject, with a reason",
+            show=False,
+            id="proposals.explain",
+            tooltip="Reject it, and say why",
+        ),
+        Binding(
+            "s", "skip", "Skip", id="proposals.skip", tooltip="Put it aside for at least a week"
+        ),
+        Binding(
+            "U", "reopen", "Reopen", id="proposals.reopen", tooltip="Undo the decision on this row"
+        ),
+        Binding(
+            "v",
+            "next_view",
+            "Status",
+            id="proposals.view",
+            tooltip="Show open, skipped, rejected or accepted",
+        ),
+        Binding(
+            "F",
+            "next_form",
+            "Form",
+            show=False,
+            id="proposals.form",
+            tooltip="Show only guidance, skills or hooks",
+        ),
+        Binding("e", "edit", "Edit", id="proposals.edit", tooltip="Reword the lesson"),
+        Binding(
+            "m",
+            "redraft",
+            "Redraft",
+            show=False,
+            id="proposals.redraft",
+            tooltip="Have your model reword it",
+        ),
+    ]
+
+    status: Status = "open"
+    form: Form | None = None
+
+    def find(self, matching: str) -> list[str]:
+        return [
+            each.sig
+            for each in list_proposals(self.status, self.form, matching, self.scope.repository)
+        ]
+
+    def fetch(self, keys: list[str]) -> dict[str, Row]:
+        return {key: self._row(find_proposal(key)) for key in keys}
+
+    @staticmethod
+    def _row(proposal: ProposalView) -> Row:
+        witnesses = Text(
+            count(proposal.sessions, "session"),
+            "yellow" if proposal.confidence == "high" else "dim",
+        )
+        rest = literal(f" · {proposal.form} · {proposal.project}", "dim")
+        return Row(with_code(proposal.headline), Text.assemble(witnesses, rest))
+
+    def describe(self, key: str) -> Iterable[Paragraph]:
+        proposal = find_proposal(key)
+        return proposal_lines(detail_of(proposal), *outlook(proposal))
+
+    def list_title(self) -> str:
+        return " ".join(filter(None, [self.status.capitalize(), self.form, "proposals"]))
+
+    def when_empty(self) -> str:
+        if self.form:
+            return f"No {self.status} {self.form} proposals. Press `{{proposals.form}}` for the next form."
+        if self.scope.path and (others := len(list_proposals(self.status))):
+            return f"None for this project, but {others:,} for others. Press `{{pane.project}}` to see them."
+        if self.status != "open":
+            return f"No {self.status} proposals. Press `{{proposals.view}}` for the next view."
+        return (
+            "Nothing to triage. Press `{app.reflect}` to have your model write lessons, `{app.patterns}` to see "
+            "what recurs, or `{proposals.view}` to see what you have already decided."
+        )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        has_row = self.rows.current is not None
+        if action in ("accept", "reject", "explain", "skip", "edit", "redraft"):
+            return has_row and self.status != "accepted"
+        if action == "reopen":
+            return has_row and self.status != "open"
+        return super().check_action(action, parameters)
+
+    def reveal(self, key: str) -> None:
+        self.status, self.form = find_proposal(key).status, None
+        super().reveal(key)
+
+    def action_accept(self) -> None:
+        Triage(self).accept(self.rows.current)
+
+    def action_reject(self) -> None:
+        Triage(self).reject(self.rows.current)
+
+    def action_skip(self) -> None:
+        Triage(self).skip(self.rows.current)
+
+    def action_edit(self) -> None:
+        Triage(self).edit(self.rows.current)
+
+    def action_redraft(self) -> None:
+        self.run_worker(Triage(self).redraft(self.rows.current), group="redraft")
+
+    def action_reopen(self) -> None:
+        Triage(self).undo(self.rows.current)
+
+    def action_next_view(self) -> None:
+        self.status = _VIEWS[(_VIEWS.index(self.status) + 1) % len(_VIEWS)]
+        self.rows.cursor = 0
+        self.reload_now()
+
+    def action_next_form(self) -> None:
+        self.form = _FORMS[(_FORMS.index(self.form) + 1) % len(_FORMS)]
+        self.rows.cursor = 0
+        self.reload_now()
+
+    def action_explain(self) -> None:
+        Triage(self).reject_with_a_reason(self.rows.current)

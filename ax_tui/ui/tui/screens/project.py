@@ -1,0 +1,42 @@
+"""Choose the project that a pane shows."""
+
+import os
+
+from rich.text import Text
+from textual.binding import Binding
+from textual.widget import Widget
+
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import count
+from ax_tui.history.queries.scope import Scope
+from ax_tui.history.queries.sessions import repository_counts, session_count
+from ax_tui.store import repositories
+from ax_tui.ui.display.text import literal
+from ax_tui.ui.tui.screens.dialog import Dialog
+from ax_tui.ui.tui.widgets.row_list import Row, RowList
+
+
+class ProjectScreen(Dialog[Scope]):
+    BINDINGS = [Binding("enter", "choose", "Show it", id="project.choose")]
+
+    def __init__(self) -> None:
+        super().__init__("Project", (), "-choice")
+        self._paths = repositories.main_checkouts()
+        self._rows = {"": Row(Text("All projects"), Text(count(session_count(), "session"), "dim"))}
+        for repository, sessions in repository_counts().items():
+            path = self._paths.get(repository, "")
+            detail = literal(f"{count(sessions, 'session')} · {tilde(path)}", "dim")
+            self._rows[repository] = Row(literal(os.path.basename(path)), detail)
+
+    def body(self) -> Widget:
+        return RowList(lambda keys: self._rows)
+
+    def on_mount(self) -> None:
+        self.query_one(RowList).show(list(self._rows), None)
+
+    def on_row_list_chosen(self) -> None:
+        self.action_choose()
+
+    def action_choose(self) -> None:
+        chosen = self.query_one(RowList).current or None
+        self.dismiss(Scope(chosen, self._paths.get(chosen or "")))

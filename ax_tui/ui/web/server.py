@@ -1,0 +1,66 @@
+"""Serve the app through textual-serve, behind the gate and with a page that loads nothing remote."""
+
+import asyncio
+import os
+import shlex
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from aiohttp import web
+from textual_serve.server import Server
+
+from ax_tui.core.errors import AxError
+from ax_tui.ui.web.login import HOST, Gate
+
+
+class _AppServer(Server):
+    async def on_startup(self, app: web.Application) -> None:
+        """Its banner names an address that works only after a link has been opened."""
+
+    async def routes(self) -> web.Application:
+        app = await self._make_app()
+        app.router.add_get("/focus.js", _focus_script)
+        return app
+
+
+async def _focus_script(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(Path(__file__).with_name("focus.js"))
+
+
+def serve(port: int, announce: Callable[[str], None]) -> None:
+    """Until interrupted. `announce` gets each link as it becomes the one to use."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        raise AxError(
+            f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
+        ) from error
+    with listener:
+        asyncio.run(_run(listener, Gate(listener.getsockname()[1], announce)))
+
+
+async def _run(listener: socket.socket, gate: Gate) -> None:
+    command = "exec " + shlex.join([sys.executable, "-P", "-m", "ax_tui", "tui"])
+    server = _AppServer(
+        command,
+        title="ax",
+        public_url=f"http://{gate.address}",
+        templates_path=Path(__file__).parent,
+    )
+    site = web.Application(middlewares=[gate.check])
+    site.router.add_get("/", gate.admit, allow_head=False)
+    site.on_response_prepare.append(gate.add_headers)
+    site.add_subapp(gate.prefix, await server.routes())
+    runner, stop = web.AppRunner(site, access_log=None, shutdown_timeout=0.5), asyncio.Event()
+    for each in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(each, stop.set)
+    await runner.setup()
+    try:
+        await web.SockSite(runner, listener).start()
+        gate.issue_link()
+        await stop.wait()
+    finally:
+        await runner.cleanup()
