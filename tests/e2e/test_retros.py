@@ -20,7 +20,7 @@ from tests.e2e.clients import (
     transcripts,
 )
 from tests.e2e.rig.mock_model import Call, MockModel, Step
-from tests.test_reviews import REVIEW
+from tests.knowledge.test_reviews import REVIEW
 
 ASKED = "Write a retro of"
 RETRO = {"tried": ["Built it"], "worked": ["ls"], "failed": ["nosuchtool"], "next": ["Use ls"]}

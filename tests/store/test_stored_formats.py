@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.world import tree
 
-RELEASES = sorted((Path(__file__).parent / "fixtures/stored").iterdir())
+RELEASES = sorted((Path(__file__).parents[1] / "fixtures/stored").iterdir())
 MINED = "guidance__60d8d9b5f9b1b523"
 # No session ran the command that the lesson advises, which makes the lesson a guess.
 UNPROVEN = "graph.db", "UPDATE event SET text = 'ls tests' WHERE text GLOB 'uv run pytest*'"

@@ -7,9 +7,9 @@ import re
 import pytest
 
 from ax_tui.store import database
+from tests.knowledge.test_reviews import REVIEW, RULE
 from tests.support.transcripts import Codex, suite_run
 from tests.support.world import tree
-from tests.test_reviews import REVIEW, RULE
 
 FLAG = "Fix: Run `make clients` after an API change"
 FIX = {"path": "AGENTS.md", "old": "", "new": f"- {RULE}"}

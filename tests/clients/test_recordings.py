@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-RECORDINGS = Path(__file__).parent / "fixtures/recordings"
+RECORDINGS = Path(__file__).parents[1] / "fixtures/recordings"
 EXPECTED = json.loads((RECORDINGS / "expected.json").read_text())
 COUNTS = ("parent", "prompts", "tool_calls", "failed_calls", "rejections", "interrupts")
 

@@ -15,7 +15,7 @@ from ax_tui.ui import cli
 from tests.support.transcripts import Claude, Codex, day
 
 SHOP = "/srv/shop"
-REFERENCE = Path(__file__).parent.parent / "docs/reference.md"
+REFERENCE = Path(__file__).parents[2] / "docs/reference.md"
 
 
 def commands(group=cli.ax, path=("ax",)):

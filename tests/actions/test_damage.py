@@ -7,8 +7,8 @@ from contextlib import closing
 import pytest
 
 from ax_tui.store import database
+from tests.knowledge.test_reviews import REVIEW
 from tests.support.world import tree
-from tests.test_reviews import REVIEW
 
 COMMANDS = """doctor; improve list; improve show SIG; improve verdict; improve undo SIG --yes; retro list;
     lessons list; recall pytest; sessions list; insights; skills; project context; project harness; prime;

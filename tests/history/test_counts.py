@@ -10,7 +10,7 @@ from ax_tui.store.database import graph
 from tests.support.transcripts import Claude, Codex, day, imported
 
 SHOP = "/srv/shop"
-RELEASED = Path(__file__).parent / "fixtures/miscounted"
+RELEASED = Path(__file__).parents[1] / "fixtures/miscounted"
 TEXT = {"type": "text", "text": "Yes."}
 
 

@@ -10,9 +10,9 @@ import pytest
 from ax_tui.clients.transcripts import content
 from ax_tui.core import redaction
 from ax_tui.loop.forgetting.secrets import stage
+from tests.store.test_stored_formats import statuses, upgrade
 from tests.support.transcripts import Claude, day
 from tests.support.world import tree
-from tests.test_stored_formats import statuses, upgrade
 
 SECRET = "Hunter22xyz"
 SAID = f"DB_PW={SECRET}"
