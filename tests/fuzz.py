@@ -46,7 +46,7 @@ def match(line):
 def read(data):
     """As a transcript of each client, through to its retro. The store must be open, and is left as it was."""
     from ax_tui.clients.transcripts.files import Transcript
-    from ax_tui.history.ingest.exclusions import Bar
+    from ax_tui.history.ingest.exclusions import Exclusions
     from ax_tui.history.ingest.plan import Job
     from ax_tui.history.ingest.reading import Reading
     from ax_tui.loop import review
@@ -57,7 +57,7 @@ def read(data):
     for client in ("claude", "codex"):
         with graph.writing() as transaction, contextlib.suppress(OSError):
             for chunk in Reading(
-                Job(Transcript(client, str(path), len(data), 1), None), Bar([])
+                Job(Transcript(client, str(path), len(data), 1), None), Exclusions([])
             ).chunks():
                 for number in chunk.sessions:
                     review._review(number)

@@ -9,12 +9,12 @@ from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.accept_notes import cautions_about, notes_for
 from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_accepting
-from ax_tui.actions.targets import NoCheckout, Scope, Target, target_for
+from ax_tui.actions.targets import NoCheckout, Target, TargetScope, target_for
 from ax_tui.core import clock, paths
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client
-from ax_tui.core.verdicts import Observed, Outing
+from ax_tui.core.verdicts import Observed, Opportunity
 from ax_tui.fixes.delivery.hook_files import guards_file
 from ax_tui.fixes.experiments.baseline import BASELINE_SIZE, baseline_of
 from ax_tui.fixes.experiments.reasons import forecast
@@ -49,7 +49,7 @@ class AcceptPlan(Struct, frozen=True):
 def plan_accept(
     proposal: ProposalView,
     form: Form | None = None,
-    scope: Scope | None = None,
+    scope: TargetScope | None = None,
     folder: Path | None = None,
     trial: bool = False,
 ) -> AcceptPlan:
@@ -115,7 +115,7 @@ def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
         )
 
 
-def _baseline(proposal: ProposalView, form: Form, target: Target, trial: bool) -> list[Outing]:
+def _baseline(proposal: ProposalView, form: Form, target: Target, trial: bool) -> list[Opportunity]:
     as_skill = form == "skill" and not trial
     return baseline_of(proposal.lesson, proposal.draft, target.repositories, clock.now(), as_skill)
 
@@ -167,7 +167,7 @@ def accept(plan: AcceptPlan) -> list[Path]:
     return [guards_file()] * is_a_guard + list(dict.fromkeys(edit.path for edit in plan.edits))
 
 
-def _inherited_baseline(plan: AcceptPlan) -> list[Outing]:
+def _inherited_baseline(plan: AcceptPlan) -> list[Opportunity]:
     """Half of the sessions in a trial had the lesson, so only the other half show life without it."""
-    outings = plan.replaces.observed.outings if plan.replaces else []
-    return [each for each in outings if each.withheld][-BASELINE_SIZE:]
+    opportunities = plan.replaces.observed.opportunities if plan.replaces else []
+    return [each for each in opportunities if each.withheld][-BASELINE_SIZE:]

@@ -9,7 +9,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count, one_line
-from ax_tui.history.ingest.exclusions import Bar, is_within
+from ax_tui.history.ingest.exclusions import Exclusions, is_within
 from ax_tui.history.ingest.plan import has_outdated_files
 from ax_tui.history.queries.scope import scope_named
 from ax_tui.history.queries.sessions import NoSuchSession, find_session
@@ -64,8 +64,10 @@ def plan_folder(given: str) -> Plan:
     _finish_upgrade()
     folder = os.path.abspath(os.path.expanduser(given))
     covers = Covers(folders=[folder])
-    bar = Bar([covers])
-    inside = array(filter(bar.bars_path, graph.column("SELECT DISTINCT cwd FROM session")))
+    exclusions = Exclusions([covers])
+    inside = array(
+        filter(exclusions.excludes_path, graph.column("SELECT DISTINCT cwd FROM session"))
+    )
     covers.sessions = graph.column(f"SELECT id FROM session WHERE cwd {AMONG}", inside)
     for repository in repositories.current(repositories.main_checkouts()):
         if _lies_within(repository, folder):
@@ -157,7 +159,7 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
     """Each turn that took place there, or went there, in a session that began elsewhere, with that session's id."""
     if not (covers.folders or covers.aliases):
         return {}
-    bar = Bar([covers])
+    exclusions = Exclusions([covers])
     others = graph.rows(
         f"SELECT number, id, cwd FROM session WHERE id NOT {AMONG}", array(covers.sessions)
     )
@@ -165,7 +167,7 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
         turn.key: session
         for number, session, cwd in others.fetchall()
         for turn in events.events_of(number, session, "kind = 'call' OR cwd != ''")
-        if bar.bars_turn(turn, cwd)
+        if exclusions.excludes_turn(turn, cwd)
     }
 
 

@@ -14,7 +14,7 @@ from ax_tui.history.repositories.checkouts import Checkout, checkout_at
 from ax_tui.history.repositories.stage import repository_at
 from ax_tui.store import repositories
 
-Scope = Literal["project", "user"]
+TargetScope = Literal["project", "user"]
 
 
 class NoCheckout(AxError):
@@ -28,11 +28,11 @@ class Target(Struct, frozen=True):
     repositories: list[str]
 
     @property
-    def scope(self) -> Scope:
+    def scope(self) -> TargetScope:
         return "project" if self.checkout else "user"
 
 
-def target_for(proposal: ProposalView, scope: Scope | None, folder: Path | None) -> Target:
+def target_for(proposal: ProposalView, scope: TargetScope | None, folder: Path | None) -> Target:
     if scope == "user" and folder:
         raise UsageError(
             "--repo names a project, so it cannot go with --scope user. Drop one of them."

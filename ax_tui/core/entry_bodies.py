@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ax_tui.core.findings import Confidence, Fix
+from ax_tui.core.findings import Confidence, Replacement
 
 Severity = Literal["low", "medium", "high"]
 
@@ -17,7 +17,7 @@ class Review(Struct):
     why: str
     next: str
     tags: list[str] = []
-    fixes: list[Fix] = []
+    fixes: list[Replacement] = []
 
 
 class Reviewed(Struct):

@@ -148,7 +148,7 @@ class Retro(Struct):
     next: list[str] = []
 
 
-class Fix(Struct, forbid_unknown_fields=True):
+class Replacement(Struct, forbid_unknown_fields=True):
     """Replace `old`, which must be in the file once, with `new`. With no `old`, add `new` at the end."""
 
     path: str
@@ -183,7 +183,7 @@ class Draft(Struct, omit_defaults=True):
     author: Literal["ax", "model", "user"] = "ax"
     phases: list[str] = []
     # Exact edits that deliver it, in place of a line of guidance.
-    fixes: list[Fix] = []
+    fixes: list[Replacement] = []
     # The id of the team's record that it came from.
     record: str = ""
     # The one client that this record is for.

@@ -12,7 +12,7 @@ def folded(text: str) -> bytes:
     return text.encode(errors="backslashreplace").lower()
 
 
-class Hints:
+class MultiSearch:
     """Strings that are found whatever the case of their ASCII letters."""
 
     def __init__(self, hints: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ax_tui.core.findings import Draft, Fix
+from ax_tui.core.findings import Draft, Replacement
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.redaction import MASK, clean
 from ax_tui.core.text import series, slug
@@ -104,7 +104,7 @@ def _is_shareable(value: object) -> bool:
     return not isinstance(value, str) or shareable(value) == value
 
 
-def _shareable_fix(fix: Fix) -> Fix:
+def _shareable_fix(fix: Replacement) -> Replacement:
     """What the file already says is its owner's, and stays as it is."""
     said = set(fix.old.split("\n"))
     lines = fix.new.split("\n")

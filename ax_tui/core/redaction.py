@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ax_tui.core.lazy_regex import lazy
-from ax_tui.core.multi_search import Hints
+from ax_tui.core.multi_search import MultiSearch
 from ax_tui.core.secrets.assignments import NAME_HINTS, named_secrets
 from ax_tui.core.secrets.commands import INSERT_HINT, PLACES, inserted_secrets
 from ax_tui.core.secrets.names import is_secret, strength_of
@@ -35,7 +35,7 @@ def _rules_by_hint() -> dict[str, list[tuple[re.Pattern[str], Look]]]:
 
 _RULES = _rules_by_hint()
 _UNPRINTABLE = CONTROLS | {"\\ud"}  # The second is how `folded` spells a lone surrogate.
-_HINTS = Hints([*_UNPRINTABLE, *NAME_HINTS, *_RULES, INSERT_HINT, URL_HINT])
+_HINTS = MultiSearch([*_UNPRINTABLE, *NAME_HINTS, *_RULES, INSERT_HINT, URL_HINT])
 
 
 def clean(text: str) -> str:

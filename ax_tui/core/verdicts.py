@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ax_tui.core.findings import Draft
 
@@ -11,7 +11,7 @@ Purpose = Literal["guard", "reword", "keep", "revert", "retire"]
 ArtifactState = Literal["intact", "edited", "deleted"]
 
 
-class Outing(Struct, omit_defaults=True):
+class Opportunity(Struct, omit_defaults=True):
     """One independent session in which the situation came up. `withheld` is a trial's control arm."""
 
     session: str
@@ -40,7 +40,9 @@ class Observed(Struct, omit_defaults=True):
     `stamp` stands for the inputs, so that nothing is counted again until they change.
     """
 
-    outings: list[Outing] = []
+    opportunities: list[Opportunity] = field(
+        default_factory=list, name="outings"
+    )  # As 0.1 stored it.
     unexposed: int = 0
     unproven: int = 0
     is_guarded: bool = False

@@ -18,7 +18,7 @@ from ax_tui.store import events, repositories
 from ax_tui.store.database import graph, ledger
 
 
-class Finding(Struct, frozen=True):
+class Insight(Struct, frozen=True):
     """`value` is what it is ranked by, and `facts` are the numbers behind `note`. `event` is an example."""
 
     label: str
@@ -36,9 +36,9 @@ class View(NamedTuple):
     title: str
     unit: str
     advice: str
-    find: Callable[[Scope], Iterator[Finding]]
+    find: Callable[[Scope], Iterator[Insight]]
 
-    def findings(self, scope: Scope, limit: int) -> list[Finding]:
+    def findings(self, scope: Scope, limit: int) -> list[Insight]:
         return list(islice(self.find(scope), limit or None))
 
 
@@ -56,7 +56,7 @@ def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
     )
 
 
-def _friction(scope: Scope) -> Iterator[Finding]:
+def _friction(scope: Scope) -> Iterator[Insight]:
     rows = _rows(
         """cause, finding, max(ended_at), count(DISTINCT family),
            total(coalesce(json_extract(finding, '$.wasted_calls'), 1)) AS all_calls,
@@ -78,7 +78,7 @@ def _friction(scope: Scope) -> Iterator[Finding]:
             f" · proposal {sig[-16:-8]}" if sig else ""
         )
         facts = {"calls": int(calls), "sessions": sessions, "sig": sig}
-        yield Finding(_shorter(friction["problem"]), int(tokens), note, facts, friction["event"])
+        yield Insight(_shorter(friction["problem"]), int(tokens), note, facts, friction["event"])
 
 
 def _shorter(problem: str) -> str:
@@ -86,7 +86,7 @@ def _shorter(problem: str) -> str:
     return re.sub(r"(`+)(.+?)\1(?!`)", lambda span: code(span[2], 60), problem)
 
 
-def _tools(scope: Scope) -> Iterator[Finding]:
+def _tools(scope: Scope) -> Iterator[Insight]:
     rows = _rows(
         """name, sum(failed) AS failures, sum(failed + worked), count(DISTINCT iif(failed, family, NULL)),
            failure, error, max(iif(failed, ended_at, 0))""",
@@ -96,12 +96,12 @@ def _tools(scope: Scope) -> Iterator[Finding]:
     )
     for name, failed, calls, sessions, event, error, _ in rows:
         note = f"{failed / calls:.0%} of {count(calls, 'call')}, in {count(sessions, 'session')} · {clip(error, 70)}"
-        yield Finding(
+        yield Insight(
             name, failed, note, {"calls": calls, "sessions": sessions, "error": error}, event
         )
 
 
-def _diagnostics(scope: Scope) -> Iterator[Finding]:
+def _diagnostics(scope: Scope) -> Iterator[Insight]:
     rows = _rows(
         """code, count(*) AS errors, count(DISTINCT family) AS sessions, json_group_array(own.file),
            message, event, max(ended_at)""",
@@ -113,12 +113,12 @@ def _diagnostics(scope: Scope) -> Iterator[Finding]:
         files = dict(Counter(filter(None, json.loads(names))).most_common(10))
         where = series([f"{path} ({number})" for path, number in files.items()], 2)
         note = " · ".join(filter(None, [count(sessions, "session"), where, clip(message, 90)]))
-        yield Finding(
+        yield Insight(
             name, errors, note, {"sessions": sessions, "files": files, "message": message}, event
         )
 
 
-def _files(scope: Scope) -> Iterator[Finding]:
+def _files(scope: Scope) -> Iterator[Insight]:
     named = _in_project(scope)
     rows = _rows(
         "repository, path, count(DISTINCT family) AS sessions, sum(edits) AS edits, event, max(last_at)",
@@ -128,10 +128,10 @@ def _files(scope: Scope) -> Iterator[Finding]:
     )
     for repository, path, sessions, edits, event, _ in rows:
         facts = {"path": path, "edits": edits}
-        yield Finding(named(repository, path), sessions, count(edits, "edit"), facts, event)
+        yield Insight(named(repository, path), sessions, count(edits, "edit"), facts, event)
 
 
-def _unverified(scope: Scope) -> Iterator[Finding]:
+def _unverified(scope: Scope) -> Iterator[Insight]:
     rows = _rows(
         "iif(title = '', opening, title), finding",
         "friction",
@@ -141,7 +141,7 @@ def _unverified(scope: Scope) -> Iterator[Finding]:
     for title, finding in rows:
         friction = json.loads(finding)
         files = friction["ran"]
-        yield Finding(
+        yield Insight(
             gist(title, 100) or "(no prompt)",
             len(files),
             series(files),
@@ -150,7 +150,7 @@ def _unverified(scope: Scope) -> Iterator[Finding]:
         )
 
 
-def _tokens(scope: Scope) -> Iterator[Finding]:
+def _tokens(scope: Scope) -> Iterator[Insight]:
     checkouts = repositories.main_checkouts()
     rows = _rows(
         "repository, model, sum(input), sum(output) AS written, sum(cache_read), sum(cache_write)",
@@ -164,10 +164,10 @@ def _tokens(scope: Scope) -> Iterator[Finding]:
         note = f"{compact(fresh)} in · {compact(cache_read)} cache read · {compact(cache_write)} cache write"
         facts = {"model": model, "repository": path, "input": fresh, "output": output}
         facts |= {"cache_read": cache_read, "cache_write": cache_write}
-        yield Finding(f"{project}: {model or 'unknown model'}", output, note, facts)
+        yield Insight(f"{project}: {model or 'unknown model'}", output, note, facts)
 
 
-def _fixes(scope: Scope) -> Iterator[Finding]:
+def _fixes(scope: Scope) -> Iterator[Insight]:
     named = _in_project(scope)
     sql = f"SELECT DISTINCT repository FROM session WHERE {IN_SCOPE} AND repository NOT NULL"
     by_file: dict[tuple[str, str], list[QuickFix]] = {}
@@ -185,7 +185,7 @@ def _fixes(scope: Scope) -> Iterator[Finding]:
             "pairs": [{"feature": e.feature.sha, "fix": e.fix.sha} for e in pairs],
         }
         event = next((link.event for link in links_of(feature)), None)
-        yield Finding(named(repository, path), len(pairs), note, dict(facts), event)
+        yield Insight(named(repository, path), len(pairs), note, dict(facts), event)
 
 
 VIEWS = {

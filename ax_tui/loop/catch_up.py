@@ -9,7 +9,7 @@ from ax_tui.fixes.delivery.hook_files import compile_rules
 from ax_tui.fixes.experiments.counting import count_opportunities
 from ax_tui.fixes.experiments.follow_ups import propose_follow_ups
 from ax_tui.fixes.experiments.promotion import promote_procedures
-from ax_tui.fixes.proposals.check_matches import record_sightings
+from ax_tui.fixes.proposals.check_matches import record_check_matches
 from ax_tui.fixes.proposals.stage import propose
 from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.loader import Progress, load
@@ -90,7 +90,7 @@ def _analyse() -> Iterator[None]:
         learn_lessons()
     read_records()
     notice_drift()
-    yield from record_sightings()
+    yield from record_check_matches()
     propose()
     promote_procedures()
     count_opportunities()

@@ -10,7 +10,7 @@ from ax_tui.store.database import graph, rows_of
 from ax_tui.store.fields import typed
 
 # The `read_to` of a source file that was passed over whole.
-BARRED = -1
+EXCLUDED = -1
 
 
 class _Model(pw.Model):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status
 from ax_tui.core.paths import Client
-from ax_tui.core.verdicts import FollowUp, Observed, Outing, Verdict
+from ax_tui.core.verdicts import FollowUp, Observed, Opportunity, Verdict
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import typed, typed_or_none
 
@@ -168,7 +168,7 @@ class Experiment(_Model):
     checkout = pw.TextField(null=True)
     clients = typed(list[Client])
     journal = pw.IntegerField()
-    baseline = typed(list[Outing])
+    baseline = typed(list[Opportunity])
     accepted_at = pw.FloatField()
     closed_at = pw.FloatField(null=True)
     trial_seed = pw.TextField(null=True)

@@ -7,7 +7,7 @@ import random
 import sys
 
 from ax_tui.core.clock import DAY
-from ax_tui.core.verdicts import Observed, Outing
+from ax_tui.core.verdicts import Observed, Opportunity
 from ax_tui.fixes.experiments.baseline import BASELINE_SIZE
 from ax_tui.fixes.experiments.checkpoints import CHECKPOINT_DAYS, Evidence
 from ax_tui.hook.trials import is_withheld
@@ -26,17 +26,17 @@ def picked_baseline(chance, rate, is_full):
     seen = [chance.random() < rate for _ in range(BASELINE_SIZE if is_full else 0)]
     while sum(seen[-BASELINE_SIZE:]) < PICKED_AT:
         seen.append(chance.random() < rate)
-    return [Outing("", -1, mistake) for mistake in seen[-BASELINE_SIZE:]]
+    return [Opportunity("", -1, mistake) for mistake in seen[-BASELINE_SIZE:]]
 
 
 def is_ever_adopted(chance, rate, pace, cut=0.0, drift=1.0, is_trial=False, is_full=True):
-    baseline, seed, outings = picked_baseline(chance, rate, is_full), str(chance.random()), []
+    baseline, seed, opportunities = picked_baseline(chance, rate, is_full), str(chance.random()), []
     for number in range(pace[-1]):
         day = next(day for day, count in zip(CHECKPOINT_DAYS, pace, strict=True) if number < count)
         withheld = is_trial and is_withheld(seed, str(number))
         now = rate * (1 + (drift - 1) * number / pace[-1]) * (1 if withheld else 1 - cut)
-        outings.append(Outing("", day * DAY, chance.random() < now, withheld=withheld))
-    evidence = Evidence(baseline, Observed(outings), 0, is_trial)
+        opportunities.append(Opportunity("", day * DAY, chance.random() < now, withheld=withheld))
+    evidence = Evidence(baseline, Observed(opportunities), 0, is_trial)
     return any(
         each.suggested == "adopted" for each in evidence.checkpoints(CHECKPOINT_DAYS[-1] * DAY)
     )

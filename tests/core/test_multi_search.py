@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ax_tui.core.multi_search import Hints, folded, search_one_by_one
+from ax_tui.core.multi_search import MultiSearch, folded, search_one_by_one
 
 HINTS = ["ab", "aba", "b c", "É", "●"]
 texts = st.text("abABc É●é\n\ud83d", max_size=40)
@@ -14,12 +14,12 @@ def lines_holding(hint, text):
 @given(texts)
 def test_every_hint_is_found_on_every_line_even_where_hints_overlap(text):
     expected = {hint: lines for hint in HINTS if (lines := lines_holding(hint, text))}
-    assert Hints(HINTS).lines_in(text) == expected
-    assert Hints(HINTS).among(text) == set(expected)
+    assert MultiSearch(HINTS).lines_in(text) == expected
+    assert MultiSearch(HINTS).among(text) == set(expected)
 
 
 def test_the_case_of_ascii_letters_is_ignored_on_both_sides():
-    assert Hints(["AKIA", "bearer "]).among("akia, Bearer x") == {"AKIA", "bearer "}
+    assert MultiSearch(["AKIA", "bearer "]).among("akia, Bearer x") == {"AKIA", "bearer "}
 
 
 def test_the_search_without_the_library_gives_overlapping_matches_in_order_of_their_ends():

@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from ax_tui.core.checks.matcher import Watch
 from ax_tui.core.events import Event
-from ax_tui.fixes.proposals.check_runner import Tracked, step_of
+from ax_tui.fixes.proposals.check_runner import ScopedCheck, step_of
 from ax_tui.history.session.timeline import Timeline
 from tests.support.transcripts import Claude, day
 
@@ -56,7 +56,7 @@ def test_skipping_steps_finds_what_a_look_at_every_step_finds(when, mistake, mad
     mistakes = [(key, "mistake") for key, _, is_mistake in seen if is_mistake]
     right = [(key, "right") for key, applies, is_mistake in seen if applies and not is_mistake]
 
-    found = Tracked(check, "", ()).sightings(timeline)
+    found = ScopedCheck(check, "", ()).matches_in(timeline)
 
     assert [(each.event, each.result) for each in found] == mistakes + right[-1:]
 

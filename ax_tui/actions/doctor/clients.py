@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ax_tui.actions.doctor.probe import Finding
+from ax_tui.actions.doctor.probe import Probe
 from ax_tui.actions.doctor.switches import switched_off
 from ax_tui.clients.codex import trust
 from ax_tui.clients.setup import hooks, mcp_registration, worktrees
@@ -21,7 +21,7 @@ from ax_tui.store.edits.edit import resolved
 DEFAULT_CLEANUP_DAYS = 30
 
 
-def examine_client(client: Client) -> Iterator[Finding]:
+def examine_client(client: Client) -> Iterator[Probe]:
     problems: list[str] = []
     profile = [(client, paths.client_folder(client))]
     transcripts = find_transcripts(profile, lambda path, error: problems.append(path))
@@ -30,7 +30,7 @@ def examine_client(client: Client) -> Iterator[Finding]:
         f"{count(len(transcripts), 'transcript')} in {paths.tilde(paths.client_folder(client))}."
     )
     fix = f"Make {paths.tilde(problems[0])} readable ({len(problems)} in all)." if problems else ""
-    yield Finding(f"{client} transcripts", where, fix)
+    yield Probe(f"{client} transcripts", where, fix)
     try:
         files = [SettingsFile.read(path) for path in _settings_paths(client)]
         installed = [each for each in files if any(hooks.registered(each))]
@@ -46,7 +46,7 @@ def examine_client(client: Client) -> Iterator[Finding]:
         if client == "claude":
             yield _cleanup(files[0], bool(installed))
     except AxError as error:
-        yield Finding(f"{client} hooks", str(error), "Fix that file, then run `ax install`.", True)
+        yield Probe(f"{client} hooks", str(error), "Fix that file, then run `ax install`.", True)
 
 
 def has_hooks(client: Client) -> bool:
@@ -66,15 +66,15 @@ def _settings_paths(client: Client) -> list[Path]:
     return list(dict.fromkeys(hooks.settings_path(client, each) for each in checkouts))
 
 
-def _registration(client: Client, installed: list[SettingsFile]) -> Finding:
+def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
     name = f"{client} hooks"
     if not installed:
-        return Finding(
+        return Probe(
             name, "Not installed, so sessions get no lessons or guards.", "Run `ax install`."
         )
     if switch := switched_off(client, Path(Place(os.getcwd()).root), Path.cwd()):
         detail = f"They are switched off by `{switch[1]}` in {paths.tilde(switch[0])}."
-        return Finding(name, detail, "Remove that setting.")
+        return Probe(name, detail, "Remove that setting.")
     for settings in installed:
         launchers = (hooks.launcher_of(each.hook) for each in hooks.registered(settings))
         own = resolved(hooks.launcher_path())
@@ -83,37 +83,37 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Finding:
                 f"Those in {paths.tilde(settings.path)} belong to another copy of ax, "
                 f"whose folder is {paths.tilde(Path(other).parent)}."
             )
-            return Finding(
+            return Probe(
                 name, detail, "Run `ax install` to take them over, or set AX_HOME to that."
             )
     for settings in installed:
         if hooks.with_hooks(settings, client) != settings.values:
             detail = f"Some in {paths.tilde(settings.path)} are missing or out of date."
-            return Finding(name, detail, "Run `ax install` again.")
-    return Finding(name, f"Registered in {series([paths.tilde(each.path) for each in installed])}.")
+            return Probe(name, detail, "Run `ax install` again.")
+    return Probe(name, f"Registered in {series([paths.tilde(each.path) for each in installed])}.")
 
 
-def _server(client: Client, checkout: Path | None) -> Finding:
+def _server(client: Client, checkout: Path | None) -> Probe:
     name, where = f"{client} mcp", paths.tilde(mcp_registration.config_path(client, checkout))
     if mcp_registration.edit_for(client, checkout, remove=False) is None:
-        return Finding(name, f"Registered in {where}.")
+        return Probe(name, f"Registered in {where}.")
     if mcp_registration.edit_for(client, checkout, remove=True) is None:
-        return Finding(name, "Not registered. `ax install` adds it.")
-    return Finding(name, f"{where} starts another copy of ax.", "Run `ax install` again.")
+        return Probe(name, "Not registered. `ax install` adds it.")
+    return Probe(name, f"{where} starts another copy of ax.", "Run `ax install` again.")
 
 
-def _trust(installed: list[SettingsFile]) -> Finding:
+def _trust(installed: list[SettingsFile]) -> Probe:
     events = [
         event
         for each in installed
         for event in trust.untrusted(each.path, list(hooks.registered(each)))
     ]
     if events:
-        return Finding("codex trust", f"Codex skips {series(events, 6)}.", trust.TRUST_STEP)
-    return Finding("codex trust", "Codex trusts all of ax's hooks.")
+        return Probe("codex trust", f"Codex skips {series(events, 6)}.", trust.TRUST_STEP)
+    return Probe("codex trust", "Codex trusts all of ax's hooks.")
 
 
-def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Finding:
+def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Probe:
     stamps = {
         event: paths.data_folder() / "fired" / f"{client}-{event}"
         for event in hooks.definitions(client)
@@ -125,13 +125,13 @@ def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Fi
     last_sign = max([settings.stat().st_mtime, *fired.values()])
     is_quiet = bool(transcripts) and transcripts[0].modified_ns / 1e9 > last_sign + clock.DAY
     fix = f"{paths.CLIENT_NAMES[client]} has run since, with no hook firing. Restart it, and run `ax install`."
-    return Finding(f"{client} last fired", f"{detail}.", fix if is_quiet else "")
+    return Probe(f"{client} last fired", f"{detail}.", fix if is_quiet else "")
 
 
-def _cleanup(settings: SettingsFile, is_installed: bool) -> Finding:
+def _cleanup(settings: SettingsFile, is_installed: bool) -> Probe:
     days = settings.values.get("cleanupPeriodDays", DEFAULT_CLEANUP_DAYS)
     detail = f"Claude Code deletes transcripts after {days} days. ax keeps what it has read, but not tool output."
     if (is_installed and days != 0) or (isinstance(days, int) and days > DEFAULT_CLEANUP_DAYS):
-        return Finding("claude clean-up", detail)
+        return Probe("claude clean-up", detail)
     fix = f"Run `ax install` to read them in time, or raise `cleanupPeriodDays` in {paths.tilde(settings.path)}."
-    return Finding("claude clean-up", detail, fix)
+    return Probe("claude clean-up", detail, fix)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ax_tui.actions.doctor.clients import examine_client, has_hooks
 from ax_tui.actions.doctor.damage import damage_in
 from ax_tui.actions.doctor.guidance import examine_guidance
-from ax_tui.actions.doctor.probe import Finding
+from ax_tui.actions.doctor.probe import Probe
 from ax_tui.clients.models import budget
 from ax_tui.clients.models.asking import backend_named
 from ax_tui.clients.setup import hooks
@@ -20,24 +20,24 @@ from ax_tui.store import database, tombstones
 STALLED_SPOOL_SECONDS = 3_600
 
 
-def examine() -> Iterator[Finding]:
+def examine() -> Iterator[Probe]:
     databases = [_database(each) for each in (database.graph, database.ledger)]
     yield from databases
     try:
         settings = config.load()
-        yield Finding("settings", f"Retros are {settings.retros.mode}. See `ax config`.")
+        yield Probe("settings", f"Retros are {settings.retros.mode}. See `ax config`.")
         if settings.ingest.exclude:
             yield _exclusions(settings.ingest.exclude)
         if all(each.ok for each in databases):
             yield _model(settings)
     except AxError as error:
-        yield Finding("settings", str(error), f"Edit {paths.tilde(paths.config_file())}.", True)
+        yield Probe("settings", str(error), f"Edit {paths.tilde(paths.config_file())}.", True)
     if databases[1].ok and (unfinished := tombstones.unfinished()):
         names = series([paths.tilde(each.name) for each in unfinished])
-        yield Finding("forget", f"Forgetting {names} was cut short.", "Run `ax ingest`.", True)
+        yield Probe("forget", f"Forgetting {names} was cut short.", "Run `ax ingest`.", True)
     clients = paths.present_clients()
     if not clients:
-        yield Finding("transcripts", "No client's folder exists.", paths.where_ax_looked())
+        yield Probe("transcripts", "No client's folder exists.", paths.where_ax_looked())
     for client in clients:
         yield from examine_client(client)
         if databases[0].ok:
@@ -48,20 +48,20 @@ def examine() -> Iterator[Finding]:
     yield _background()
 
 
-def _exclusions(folders: tuple[str, ...]) -> Finding:
+def _exclusions(folders: tuple[str, ...]) -> Probe:
     if missing := config.not_folders(folders):
         detail = f"No such folder: {series(list(map(repr, missing)))}."
-        return Finding("exclusions", detail, "Check the spelling in `ax config ingest.exclude`.")
-    return Finding("exclusions", f"{series(list(folders), 6)}.")
+        return Probe("exclusions", detail, "Check the spelling in `ax config ingest.exclude`.")
+    return Probe("exclusions", f"{series(list(folders), 6)}.")
 
 
-def _git() -> Finding:
+def _git() -> Probe:
     if path := shutil.which("git"):
-        return Finding("git", f"{paths.tilde(path)}.")
-    return Finding("git", "Not found, so commits are known only from transcripts.", "Install git.")
+        return Probe("git", f"{paths.tilde(path)}.")
+    return Probe("git", "Not found, so commits are known only from transcripts.", "Install git.")
 
 
-def _database(each: database.Database) -> Finding:
+def _database(each: database.Database) -> Probe:
     name = f"{each.name}.db"
     try:
         each.attach_file(database.prepare_folder())
@@ -70,17 +70,17 @@ def _database(each: database.Database) -> Finding:
     except (AxError, *database.FAULTS) as error:
         problem = error if isinstance(error, AxError) else database.explain(error, each.path)
         detail, _, fix = str(problem).partition(". ")
-        return Finding(name, f"{detail}.", fix or "Fix that, and run `ax doctor` again.", True)
-    return Finding(name, f"{paths.tilde(each.path)}, {each.path.stat().st_size / 1e6:.1f} MB.")
+        return Probe(name, f"{detail}.", fix or "Fix that, and run `ax doctor` again.", True)
+    return Probe(name, f"{paths.tilde(each.path)}, {each.path.stat().st_size / 1e6:.1f} MB.")
 
 
-def _model(settings: config.Config) -> Finding:
+def _model(settings: config.Config) -> Probe:
     if settings.retros.mode != "agent" and not settings.models.retro:
-        return Finding("model", "None is used.")
+        return Probe("model", "None is used.")
     names = [settings.models.retro] if settings.models.retro else paths.present_clients()
     for name in names:
         if fault := backend_named(name).fault():
-            return Finding(
+            return Probe(
                 "model",
                 f"{fault}.",
                 "Install or start it, or change `models.retro` with `ax config`.",
@@ -92,27 +92,27 @@ def _model(settings: config.Config) -> Finding:
     )
     if last and last.problem:
         fix = "Check that the client is logged in, or the server is up. `ax retro write ID` tries it now."
-        return Finding("model", f"{detail} The last call, to {last.model}: {last.problem}", fix)
-    return Finding("model", detail)
+        return Probe("model", f"{detail} The last call, to {last.model}: {last.problem}", fix)
+    return Probe("model", detail)
 
 
-def _launcher() -> Finding:
+def _launcher() -> Probe:
     path, fault = hooks.launcher_path(), paths.data_folder() / "launcher-fault"
     if fault.exists():
         said = one_line(
             fault.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
         )
         detail = f"It could not start ax at {times.local(fault.stat().st_mtime)}: {said}"
-        return Finding("launcher", detail, "Run `ax install` again.", True)
+        return Probe("launcher", detail, "Run `ax install` again.", True)
     if not path.exists():
         detail = "It is missing, so the hooks do nothing."
-        return Finding("launcher", detail, "Run `ax install` again.", True)
+        return Probe("launcher", detail, "Run `ax install` again.", True)
     if path.read_text(encoding="utf-8", errors="surrogateescape") != hooks.launcher_text():
-        return Finding("launcher", "It starts another copy of ax.", "Run `ax install` again.")
-    return Finding("launcher", f"{paths.tilde(path)}.")
+        return Probe("launcher", "It starts another copy of ax.", "Run `ax install` again.")
+    return Probe("launcher", f"{paths.tilde(path)}.")
 
 
-def _background() -> Finding:
+def _background() -> Probe:
     log = paths.data_folder() / faults.NAME
     lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
     entries = [line.split("\t", 2) for line in lines]
@@ -122,7 +122,7 @@ def _background() -> Finding:
     if recent:
         at, where, problem = recent[-1]
         detail = f"{count(len(recent), 'fault')} in the last day. At {times.local(int(at))}, in the {where}: {problem}"
-        return Finding(
+        return Probe(
             "background",
             detail,
             f"Run `ax ingest` to see if it lasts, then delete {paths.tilde(log)}.",
@@ -130,7 +130,7 @@ def _background() -> Finding:
     waiting = spool.waiting()
     sent_at = waiting[0].stem.partition("-")[0] if waiting else ""
     if sent_at.isdigit() and int(sent_at) / 1e9 < time.time() - STALLED_SPOOL_SECONDS:
-        return Finding(
+        return Probe(
             "background", f"{count(len(waiting), 'hook event')} not yet read.", "Run `ax ingest`."
         )
-    return Finding("background", "No faults in the last day.")
+    return Probe("background", "No faults in the last day.")

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ax_tui.actions.doctor.probe import Finding
+from ax_tui.actions.doctor.probe import Probe
 from ax_tui.clients.setup.hiding import every_start
 from ax_tui.clients.setup.starts import start_in
 from ax_tui.core import paths
@@ -15,7 +15,7 @@ from ax_tui.hook.loading import CODEX_NAMES, Guide, guides_at
 MAX_SHOWN = 3
 
 
-def examine_guidance(client: Client) -> Finding:
+def examine_guidance(client: Client) -> Probe:
     """From this folder, and from the others of its checkout in which sessions begin."""
     here = Place(os.getcwd())
     starts = [start_in(Path.cwd(), client)]
@@ -33,10 +33,10 @@ def examine_guidance(client: Client) -> Finding:
     name, shown = f"{client} guidance", list(problems.values())[:MAX_SHOWN]
     if not shown:
         files = sum(bool(each.loaded) for each in guides_at(starts[0]))
-        return Finding(name, f"It loads {count(files, 'file')} here, and passes over none.")
+        return Probe(name, f"It loads {count(files, 'file')} here, and passes over none.")
     more = f" ({len(problems)} files in all.)" if len(problems) > MAX_SHOWN else ""
     fixes = dict.fromkeys(fix for _, fix in shown)
-    return Finding(name, " ".join(problem for problem, _ in shown) + more, " ".join(fixes))
+    return Probe(name, " ".join(problem for problem, _ in shown) + more, " ".join(fixes))
 
 
 def _is_missed(guide: Guide) -> bool:

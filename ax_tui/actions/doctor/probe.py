@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 
-class Finding(Struct, frozen=True):
+class Probe(Struct, frozen=True):
     """One with a `fix` is not ok. It `is_broken` when ax cannot work, not merely not set up."""
 
     name: str

@@ -12,7 +12,7 @@ from ax_tui.core import paths
 from ax_tui.core.documents import front_matter, text_of
 from ax_tui.core.paths import Client
 
-Scope = Literal["user", "project", "plugin"]
+SkillScope = Literal["user", "project", "plugin"]
 SHIPPED_MARK = "<!-- shipped with ax "
 # Custom commands are skills in all but name: a person types them in the same way.
 _PATTERNS: dict[Client, tuple[str, ...]] = {
@@ -32,7 +32,7 @@ class SkillFile:
     name: str
     path: Path
     client: Client
-    scope: Scope
+    scope: SkillScope
 
     @cached_property
     def text(self) -> str:
@@ -78,7 +78,7 @@ def skills_for(checkout: str | None) -> list[SkillFile]:
     return [*(project_skills(checkout) if checkout else ()), *user_skills()]
 
 
-def _in(folder: Path, client: Client, scope: Scope, prefix: str = "") -> Iterator[SkillFile]:
+def _in(folder: Path, client: Client, scope: SkillScope, prefix: str = "") -> Iterator[SkillFile]:
     for pattern in _PATTERNS[client] if os.path.isdir(folder) else ():
         for path in sorted(filter(os.path.isfile, folder.glob(pattern))):
             name = path.parent.name if path.name == "SKILL.md" else path.stem

@@ -10,7 +10,7 @@ from typing import Any
 from ax_tui.core import receipts
 from ax_tui.core.events import Event, Outcome
 from ax_tui.core.lazy_regex import lazy
-from ax_tui.core.multi_search import Hints
+from ax_tui.core.multi_search import MultiSearch
 from ax_tui.core.redaction import MASK, clean, is_a_secret_field
 from ax_tui.core.text import clip, head_and_tail
 
@@ -36,7 +36,7 @@ _WRAPPER = lazy(
 _COMMENT = lazy(r"(?ms)^Comment:\r?\n(.*?)(?=^#|\Z)")
 _IMAGE = lazy(r"<image name=[^<>\n]*>|</image>")
 # Broad on purpose: output that passes is stored, and the detectors decide what it means.
-_ERROR_HINTS = Hints(
+_ERROR_HINTS = MultiSearch(
     (
         "error",
         "fatal:",

@@ -55,7 +55,9 @@ def absences_of(experiment: Experiment, state: ArtifactState) -> list[Absence]:
 
 def _deleted_at(experiment: Experiment) -> float:
     """When the file or its folder last changed if that fits, and else the last time it was known there."""
-    known_there = max([experiment.accepted_at, *(each.at for each in experiment.observed.outings)])
+    known_there = max(
+        [experiment.accepted_at, *(each.at for each in experiment.observed.opportunities)]
+    )
     file = Path(files_of(experiment)[0])
     for path in (file, *file.parents):
         with contextlib.suppress(OSError):

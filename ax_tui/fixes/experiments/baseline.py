@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from ax_tui.core.findings import Draft
-from ax_tui.core.verdicts import Outing
+from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.experiments.opportunities import (
-    Moment,
+    Occasion,
     by_family,
     findings_of,
     is_telling,
-    moments_of,
-    outing_of,
+    occasions_of,
+    opportunity_of,
 )
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.audience import only_client
 from ax_tui.store.database import graph
@@ -25,24 +25,24 @@ BASELINE_SIZE = 20
 
 def baseline_of(
     lesson: str, draft: Draft, scope: list[str], before: float, as_skill: bool
-) -> list[Outing]:
+) -> list[Opportunity]:
     """The last opportunities, oldest first. It only reads, so it never waits for an ingest."""
-    tracked, only = Tracked.of(draft, scope), only_client(lesson, draft)
-    if tracked and not graph.value("SELECT 1 FROM tracked_check WHERE key = ?", tracked.key):
-        moments = [*_from_timelines(tracked, before, only), *findings_of(lesson, draft, scope)]
+    scoped, only = ScopedCheck.of(draft, scope), only_client(lesson, draft)
+    if scoped and not graph.value("SELECT 1 FROM tracked_check WHERE key = ?", scoped.key):
+        occasions = [*_from_timelines(scoped, before, only), *findings_of(lesson, draft, scope)]
     else:
-        moments = moments_of(lesson, draft, scope, skill=draft.name if as_skill else "")
+        occasions = occasions_of(lesson, draft, scope, skill=draft.name if as_skill else "")
     if only:
         theirs = set(graph.column("SELECT id FROM session WHERE client = ?", only))
-        moments = [each for each in moments if each.session in theirs]
-    families = by_family(each for each in moments if each.at <= before)
+        occasions = [each for each in occasions if each.session in theirs]
+    families = by_family(each for each in occasions if each.at <= before)
     helped = _helped_earlier(lesson)
-    outings = (
-        outing_of(own)
+    opportunities = (
+        opportunity_of(own)
         for own in families.values()
         if is_telling(own) and helped.isdisjoint(each.session for each in own)
     )
-    return sorted(outings, key=lambda each: each.at)[-BASELINE_SIZE:]
+    return sorted(opportunities, key=lambda each: each.at)[-BASELINE_SIZE:]
 
 
 def _helped_earlier(lesson: str) -> set[str]:
@@ -50,12 +50,12 @@ def _helped_earlier(lesson: str) -> set[str]:
     undone = Experiment.select().where(
         Experiment.lesson == lesson, Experiment.closed_at.is_null(False)
     )
-    return {each.session for e in undone for each in e.observed.outings if not each.withheld}
+    return {each.session for e in undone for each in e.observed.opportunities if not each.withheld}
 
 
-def _from_timelines(tracked: Tracked, before: float, only: str | None) -> Iterator[Moment]:
+def _from_timelines(scoped: ScopedCheck, before: float, only: str | None) -> Iterator[Occasion]:
     """For a scope in which the check has not yet been run."""
-    candidates = tracked.candidates()
+    candidates = scoped.candidates()
     wanted, visited, found = set(candidates), set(), 0
     for number in candidates:
         family = Session.get_by_id(number).family
@@ -63,10 +63,10 @@ def _from_timelines(tracked: Tracked, before: float, only: str | None) -> Iterat
             continue
         visited.add(family)
         seen = [
-            Moment(member.id, family, sighting.at, sighting.result)
+            Occasion(member.id, family, sighting.at, sighting.result)
             for member in sessions_where("family = ?", family)
             if member.number in wanted and only in (None, member.client)
-            for sighting in tracked.sightings(timeline_of(member.number))
+            for sighting in scoped.matches_in(timeline_of(member.number))
             if sighting.at <= before
         ]
         yield from seen

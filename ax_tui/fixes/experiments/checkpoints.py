@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ax_tui.core.clock import DAY
-from ax_tui.core.verdicts import Observed, Outing, Verdict
+from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.judging import has_relapsed, judge
 from ax_tui.fixes.experiments.statistics import Rate
 
@@ -24,16 +24,18 @@ class Checkpoint(Struct, frozen=True):
 
 
 class Evidence(Struct, frozen=True):
-    baseline: list[Outing]
+    baseline: list[Opportunity]
     observed: Observed
     accepted_at: float
     is_trial: bool
 
     def rates(self, until: float) -> tuple[Rate, Rate]:
         """Without the fix and with it. A session belongs to the time at which it started."""
-        outings = [each for each in self.observed.outings if each.at <= until]
-        control = [each for each in outings if each.withheld] if self.is_trial else self.baseline
-        return Rate.of(control), Rate.of(each for each in outings if not each.withheld)
+        opportunities = [each for each in self.observed.opportunities if each.at <= until]
+        control = (
+            [each for each in opportunities if each.withheld] if self.is_trial else self.baseline
+        )
+        return Rate.of(control), Rate.of(each for each in opportunities if not each.withheld)
 
     def checkpoints(self, now: float, locked_adopted_at: float | None = None) -> list[Checkpoint]:
         found: list[Checkpoint] = []
@@ -52,7 +54,7 @@ class Evidence(Struct, frozen=True):
 
     def _suggestion(self, day: int, at: float) -> Verdict | None:
         busy_at = self.observed.busy_at
-        came_up = any(each.at <= at for each in self.observed.outings)
+        came_up = any(each.at <= at for each in self.observed.opportunities)
         if day >= DAYS_OF_SILENCE and busy_at and busy_at <= at and not came_up:
             return "no_longer_needed"
         return judge(*self.rates(at), self.is_trial)
@@ -61,7 +63,7 @@ class Evidence(Struct, frozen=True):
         if self.is_trial:  # Its control arm already follows the rate over time.
             return None
         for adopted_at in adoptions:
-            since = Rate.of(e for e in self.observed.outings if adopted_at < e.at <= until)
+            since = Rate.of(e for e in self.observed.opportunities if adopted_at < e.at <= until)
             if has_relapsed(*self.rates(adopted_at), since):
                 return since
         return None

@@ -2,10 +2,15 @@
 
 from msgspec.structs import replace
 
-from ax_tui.core.verdicts import Absence, Observed, Outing
+from ax_tui.core.verdicts import Absence, Observed, Opportunity
 from ax_tui.fixes.experiments import artifact
 from ax_tui.fixes.experiments.exposure import Exposure
-from ax_tui.fixes.experiments.opportunities import by_family, is_telling, moments_of, outing_of
+from ax_tui.fixes.experiments.opportunities import (
+    by_family,
+    is_telling,
+    occasions_of,
+    opportunity_of,
+)
 from ax_tui.store.database import array, as_json, graph, ledger
 from ax_tui.store.ledger import Experiment, running_experiments
 
@@ -56,8 +61,11 @@ def _stamp() -> str:
 
 
 def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:
-    exposure, outings = Exposure(experiment, observed.absences), _lost_from_the_graph(experiment)
-    moments = moments_of(
+    exposure, opportunities = (
+        Exposure(experiment, observed.absences),
+        _lost_from_the_graph(experiment),
+    )
+    occasions = occasions_of(
         experiment.lesson,
         experiment.draft,
         experiment.repositories,
@@ -65,7 +73,7 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
         artifact.skill_name(experiment),
     )
     for family, all_moments in by_family(
-        e for e in moments if e.session in exposure.members
+        e for e in occasions if e.session in exposure.members
     ).items():
         started_at = exposure.founders[family].started_at
         if any(each.covers(started_at) for each in guarded):
@@ -80,18 +88,18 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
         elif not is_telling(seen):
             observed.unproven += 1
         else:
-            outings.append(
-                replace(outing_of(seen), at=started_at, withheld=exposure.is_withheld(family))
+            opportunities.append(
+                replace(opportunity_of(seen), at=started_at, withheld=exposure.is_withheld(family))
             )
-    observed.outings = sorted(outings, key=lambda each: each.at)
+    observed.opportunities = sorted(opportunities, key=lambda each: each.at)
     worked = sorted(each.started_at for each in exposure.founders.values() if each.tool_calls)
     if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or guarded):
         observed.busy_at = worked[BUSY_SESSIONS - 1]
 
 
-def _lost_from_the_graph(experiment: Experiment) -> list[Outing]:
+def _lost_from_the_graph(experiment: Experiment) -> list[Opportunity]:
     """A graph that was rebuilt lacks the sessions whose transcripts have since been deleted."""
-    counted = experiment.observed.outings
+    counted = experiment.observed.opportunities
     sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
     known = set(graph.column(sql, array(each.session for each in counted)))
     return [each for each in counted if each.session not in known]

@@ -14,7 +14,7 @@ from ax_tui.fixes.experiments.reasons import reason_for
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.store import queues
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Experiment, Proposal, Statement, running_experiments
@@ -102,8 +102,8 @@ def _unless_decided(wanted: Proposal) -> Proposal | None:
 
 
 def _proposal_for(experiment: Experiment) -> Proposal | None:
-    view, tracked = view_of(experiment), Tracked.of(experiment.draft, experiment.repositories)
-    tested = backtest(tracked.key) if tracked else Backtest()
+    view, scoped = view_of(experiment), ScopedCheck.of(experiment.draft, experiment.repositories)
+    tested = backtest(scoped.key) if scoped else Backtest()
     purpose = _purpose(view, can_guard=not why_no_guard(view.draft, tested))
     if purpose is None:
         return None
@@ -146,7 +146,7 @@ def _purpose(view: ExperimentView, can_guard: bool) -> Purpose | None:
 def _is_only_quiet(view: ExperimentView, verdict: Verdict | None) -> bool:
     """A safety rule is there for the rare day. And silence ends when the situation comes up again."""
     return verdict == "no_longer_needed" and (
-        is_about_safety(view.draft) or bool(view.observed.outings)
+        is_about_safety(view.draft) or bool(view.observed.opportunities)
     )
 
 

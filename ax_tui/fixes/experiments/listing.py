@@ -6,7 +6,7 @@ from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.text import has_words
-from ax_tui.core.verdicts import Observed, Outing, Verdict
+from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.artifact import files_of
 from ax_tui.fixes.experiments.checkpoints import Checkpoint, Evidence
 from ax_tui.fixes.experiments.judging import fair_comparison
@@ -34,7 +34,7 @@ class ExperimentView(Struct, frozen=True):
     is_trial: bool
     checkout: str | None
     files: list[str]
-    baseline: list[Outing]
+    baseline: list[Opportunity]
     observed: Observed
     without: Rate
     with_fix: Rate
@@ -76,21 +76,21 @@ class ExperimentView(Struct, frozen=True):
         return self.suggested not in (None, self.locked, self.locks[-1].suggested)
 
     @property
-    def groups(self) -> dict[str, list[Outing]]:
+    def groups(self) -> dict[str, list[Opportunity]]:
         """The sessions behind every number."""
         return {
-            "after": [each for each in self.observed.outings if not each.withheld],
-            "control": [each for each in self.observed.outings if each.withheld],
+            "after": [each for each in self.observed.opportunities if not each.withheld],
+            "control": [each for each in self.observed.opportunities if each.withheld],
             "baseline": self.baseline,
         }
 
     @property
     def prevented(self) -> int:
-        return sum(each.prevented for each in self.observed.outings)
+        return sum(each.prevented for each in self.observed.opportunities)
 
     @property
     def false_alarms(self) -> int:
-        return sum(each.false_alarm for each in self.observed.outings)
+        return sum(each.false_alarm for each in self.observed.opportunities)
 
 
 def list_experiments(matching: str = "", repository: str | None = None) -> list[ExperimentView]:
@@ -136,7 +136,7 @@ def view_of(experiment: Experiment) -> ExperimentView:
     avoided = _mistakes_avoided(checkpoints, without, with_fix, is_trial)
     lesson = Lesson.get_by_id(experiment.lesson)
     share_of_cost = avoided / max(1, lesson.witnesses)
-    stopped = sum(each.prevented and not each.mistake for each in experiment.observed.outings)
+    stopped = sum(each.prevented and not each.mistake for each in experiment.observed.opportunities)
     return ExperimentView(
         id=experiment.id,
         sig=experiment.sig,

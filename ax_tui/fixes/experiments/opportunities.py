@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from ax_tui.core.findings import Draft, Friction
-from ax_tui.core.verdicts import Outing
-from ax_tui.fixes.proposals.check_runner import Result, Tracked
+from ax_tui.core.verdicts import Opportunity
+from ax_tui.fixes.proposals.check_runner import Result, ScopedCheck
 from ax_tui.store import frictions, repositories
 from ax_tui.store.database import array, graph, ledger
 
@@ -14,7 +14,7 @@ Measure = Literal["check", "request", "recurrence"]
 IN_SCOPE = "(?1 = '[]' OR repository IN (SELECT value FROM json_each(?1))) AND started_at > ?2"
 
 
-class Moment(NamedTuple):
+class Occasion(NamedTuple):
     session: str
     family: str
     at: float
@@ -25,23 +25,23 @@ def measure_of(draft: Draft) -> Measure:
     return "check" if draft.check else "request" if draft.request else "recurrence"
 
 
-def moments_of(
+def occasions_of(
     lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
-) -> list[Moment]:
+) -> list[Occasion]:
     """In sessions in scope that started after `since`. `skill` is the one that was written for it."""
     bounds = array(repositories.current(scope)), since
     findings = findings_of(lesson, draft, scope, since, skill)
-    if tracked := Tracked.of(draft, scope):
+    if scoped := ScopedCheck.of(draft, scope):
         rows = graph.rows(
             f"""SELECT id, family, at, result FROM sighting JOIN session ON number = sighting.session
                 WHERE {IN_SCOPE} AND tracked = ?3""",
             *bounds,
-            tracked.key,
+            scoped.key,
         )
-        return [Moment(*row) for row in rows] + findings
+        return [Occasion(*row) for row in rows] + findings
     if not draft.request:
         sql = f"SELECT id, family, started_at, 'right' FROM session WHERE {IN_SCOPE} AND tool_calls"
-        return [Moment(*row) for row in graph.rows(sql, *bounds)] + findings
+        return [Occasion(*row) for row in graph.rows(sql, *bounds)] + findings
     uses = _uses_of(skill, bounds) if skill else []
     used_in = {each.family for each in uses}
     return uses + [each for each in findings if each.family not in used_in]
@@ -49,13 +49,13 @@ def moments_of(
 
 def findings_of(
     lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
-) -> list[Moment]:
+) -> list[Occasion]:
     """The friction that the lesson is made from, of which a check may see only a part."""
     sql = f"SELECT id FROM session WHERE {IN_SCOPE} AND tool_calls"
     in_scope = set(graph.column(sql, array(repositories.current(scope)), since))
     causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
     return [
-        Moment(session, family, friction.at, _result(friction, draft, skill))
+        Occasion(session, family, friction.at, _result(friction, draft, skill))
         for cause in causes
         for friction, session, family, _ in frictions.of_cause(cause)
         if session in in_scope
@@ -68,7 +68,7 @@ def _result(friction: Friction, draft: Draft, skill: str) -> Result:
     return "right" if not skill and taken and len(taken) >= 0.8 * len(draft.commands) else "mistake"
 
 
-def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Moment]:
+def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Occasion]:
     """Claude Code has a tool for skills, Codex reads the file, and a person can name one to either."""
     rows = graph.rows(
         f"""SELECT id, family, at, 'right' FROM session JOIN event ON event.session = session.number
@@ -80,28 +80,28 @@ def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Moment]:
         *bounds,
         skill,
     )
-    return [Moment(*row) for row in rows]
+    return [Occasion(*row) for row in rows]
 
 
-def by_family(moments: Iterable[Moment]) -> dict[str, list[Moment]]:
-    families: dict[str, list[Moment]] = {}
-    for moment in sorted(moments, key=lambda each: each.at):
-        families.setdefault(moment.family, []).append(moment)
+def by_family(occasions: Iterable[Occasion]) -> dict[str, list[Occasion]]:
+    families: dict[str, list[Occasion]] = {}
+    for occasion in sorted(occasions, key=lambda each: each.at):
+        families.setdefault(occasion.family, []).append(occasion)
     return families
 
 
-def is_telling(moments: list[Moment]) -> bool:
+def is_telling(occasions: list[Occasion]) -> bool:
     """A session that only took the old way, and got away with it, shows nothing about the fix."""
-    return any(each.result not in ("harmless", "unclear") for each in moments)
+    return any(each.result not in ("harmless", "unclear") for each in occasions)
 
 
-def outing_of(moments: list[Moment]) -> Outing:
-    """One family's moments, in order. A stopped call is addressed only if the fix was then used."""
-    mistake = next((each for each in moments if each.result == "mistake"), None)
-    stop = next((each for each in moments if each.result == "prevented"), None)
-    later = {each.result for each in moments if stop and each.at >= stop.at}
-    telling = mistake or stop or moments[0]
-    return Outing(
+def opportunity_of(occasions: list[Occasion]) -> Opportunity:
+    """One family's occasions, in order. A stopped call is addressed only if the fix was then used."""
+    mistake = next((each for each in occasions if each.result == "mistake"), None)
+    stop = next((each for each in occasions if each.result == "prevented"), None)
+    later = {each.result for each in occasions if stop and each.at >= stop.at}
+    telling = mistake or stop or occasions[0]
+    return Opportunity(
         telling.session,
         telling.at,
         mistake=bool(mistake or (stop and "right" not in later)),

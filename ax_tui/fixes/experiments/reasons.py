@@ -6,7 +6,7 @@ from math import ceil
 from ax_tui.core import clock
 from ax_tui.core.findings import Draft
 from ax_tui.core.text import count
-from ax_tui.core.verdicts import Outing
+from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.experiments.checkpoints import CHECKPOINT_DAYS, Checkpoint
 from ax_tui.fixes.experiments.counting import BUSY_SESSIONS
 from ax_tui.fixes.experiments.judging import SET_ASIDE, more_needed
@@ -112,7 +112,7 @@ def _later_news(view: ExperimentView) -> Iterator[str]:
         yield f"Since day {point.day} the mistake has been made in {_of(since)} sessions, which this leaves out."
 
 
-def forecast(draft: Draft, baseline: list[Outing], is_trial: bool) -> str:
+def forecast(draft: Draft, baseline: list[Opportunity], is_trial: bool) -> str:
     """When a verdict can be expected, if the fix works and the situation keeps its pace."""
     rate, nothing = Rate.of(baseline), Rate(0, 0)
     needed = more_needed(nothing if is_trial else rate, nothing, is_trial, rate.share)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import exp, lgamma, sqrt
 from typing import NamedTuple
 
-from ax_tui.core.verdicts import Outing
+from ax_tui.core.verdicts import Opportunity
 
 _Z_95 = 1.96
 
@@ -14,8 +14,8 @@ class Rate(NamedTuple):
     opportunities: int
 
     @classmethod
-    def of(cls, outings: Iterable[Outing]) -> "Rate":
-        mistakes = [each.mistake for each in outings]
+    def of(cls, opportunities: Iterable[Opportunity]) -> "Rate":
+        mistakes = [each.mistake for each in opportunities]
         return cls(sum(mistakes), len(mistakes))
 
     @property

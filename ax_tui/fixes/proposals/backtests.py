@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ax_tui.core.checks.matcher import can_guard
 from ax_tui.core.findings import Backtest, Draft
 from ax_tui.core.text import count
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.verifier import is_too_noisy_to_guard
 from ax_tui.store.database import graph
@@ -22,13 +22,13 @@ def backtest(tracked_key: int) -> Backtest:
     return _counted(rows.fetchall())
 
 
-def try_out(tracked: Tracked) -> Backtest:
+def try_out(scoped: ScopedCheck) -> Backtest:
     """For a check that is not stored yet. It only reads."""
     family_of = "SELECT family FROM session WHERE number = ?"
     rows = [
         (graph.value(family_of, number), seen.at, seen.result)
-        for number in tracked.candidates()[:MAX_SESSIONS_TRIED]
-        for seen in tracked.sightings(timeline_of(number, only_steps=True))
+        for number in scoped.candidates()[:MAX_SESSIONS_TRIED]
+        for seen in scoped.matches_in(timeline_of(number, only_steps=True))
     ]
     return _counted(sorted(rows, key=lambda row: row[1]))
 

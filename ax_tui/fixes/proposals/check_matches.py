@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.store import queues
 from ax_tui.store.database import graph
 from ax_tui.store.ledger import Experiment, Lesson
 
 
-def record_sightings() -> Iterator[None]:
-    """Pauses after each batch. Checks whose sightings changed are queued for a new backtest."""
+def record_check_matches() -> Iterator[None]:
+    """Pauses after each batch. Checks whose matches changed are queued for a new backtest."""
     live = _live_checks()
     _start_and_stop_tracking(live)
     for numbers in queues.batches("sightings"):
@@ -21,17 +21,17 @@ def record_sightings() -> Iterator[None]:
         yield
 
 
-def _live_checks() -> dict[int, Tracked]:
+def _live_checks() -> dict[int, ScopedCheck]:
     lessons = Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)
     running = Experiment.select().where(Experiment.closed_at.is_null())
     wanted = [
-        *map(Tracked.for_lesson, lessons),
-        *(Tracked.of(e.draft, e.repositories) for e in running),
+        *map(ScopedCheck.for_lesson, lessons),
+        *(ScopedCheck.of(e.draft, e.repositories) for e in running),
     ]
     return {each.key: each for each in wanted if each}
 
 
-def _start_and_stop_tracking(live: dict[int, Tracked]) -> None:
+def _start_and_stop_tracking(live: dict[int, ScopedCheck]) -> None:
     known = set(graph.column("SELECT key FROM tracked_check"))
     if known == set(live):
         return
@@ -49,13 +49,15 @@ def _start_and_stop_tracking(live: dict[int, Tracked]) -> None:
                 queues.add("sightings", live[key].candidates())
 
 
-def _record(number: int, live: list[Tracked]) -> None:
+def _record(number: int, live: list[ScopedCheck]) -> None:
     changed = graph.column("SELECT DISTINCT tracked FROM sighting WHERE session = ?", number)
     graph.rows("DELETE FROM sighting WHERE session = ?", number)
     repository = graph.value("SELECT repository FROM session WHERE number = ?", number)
     if in_scope := [each for each in live if each.covers(repository)]:
         timeline = timeline_of(number, only_steps=True)
-        rows = [(each.key, number, *seen) for each in in_scope for seen in each.sightings(timeline)]
+        rows = [
+            (each.key, number, *seen) for each in in_scope for seen in each.matches_in(timeline)
+        ]
         graph.run_many("INSERT INTO sighting VALUES (?, ?, ?, ?, ?)", rows)
         changed += [row[0] for row in rows]
     queues.add("backtests", set(changed))

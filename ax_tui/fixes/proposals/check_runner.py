@@ -23,14 +23,14 @@ Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
 _UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")
 
 
-class Sighting(NamedTuple):
+class CheckMatch(NamedTuple):
     event: int
     at: float
     result: Result
 
 
 @dataclass(frozen=True)
-class Tracked:
+class ScopedCheck:
     """A check within a scope. With no `repositories` it applies everywhere."""
 
     check: dict[str, Any]
@@ -38,13 +38,13 @@ class Tracked:
     repositories: tuple[str, ...]
 
     @classmethod
-    def of(cls, draft: Draft, scope: Iterable[str]) -> "Tracked | None":
+    def of(cls, draft: Draft, scope: Iterable[str]) -> "ScopedCheck | None":
         if draft.check is None:
             return None
         return cls(draft.check, draft.symptom, tuple(repositories.current(scope)))
 
     @classmethod
-    def for_lesson(cls, lesson: Lesson) -> "Tracked | None":
+    def for_lesson(cls, lesson: Lesson) -> "ScopedCheck | None":
         return cls.of(lesson.draft, lesson.repositories if lesson.repository else ())
 
     @cached_property
@@ -72,11 +72,11 @@ class Tracked:
 
     def finds_a_mistake(self) -> bool:
         found = (
-            each for number in self.candidates() for each in self.sightings(timeline_of(number))
+            each for number in self.candidates() for each in self.matches_in(timeline_of(number))
         )
         return any(each.result == "mistake" for each in found)
 
-    def sightings(self, timeline: Timeline) -> list[Sighting]:
+    def matches_in(self, timeline: Timeline) -> list[CheckMatch]:
         """Every match of the mistake, and the last time that it was done right."""
         possible = sift(self.check["when"], timeline.steps, timeline)
         if not possible:
@@ -88,7 +88,7 @@ class Tracked:
         right = [each for each in seen if each.result == "right"]
         return [each for each in seen if each.result != "right"] + right[-1:]
 
-    def _latest_first(self, timeline: Timeline, possible: list[Event]) -> Iterator[Sighting]:
+    def _latest_first(self, timeline: Timeline, possible: list[Event]) -> Iterator[CheckMatch]:
         """Once it has been seen done right, only what may be the mistake needs a look."""
         suspects = {each.key for each in sift(self.check["mistake"], possible, timeline)}
         watch, was_right = Watch(self.check), False
@@ -99,7 +99,7 @@ class Tracked:
                 was_right |= seen.result == "right"
                 yield seen
 
-    def _in_order(self, timeline: Timeline, possible: list[Event]) -> Iterator[Sighting]:
+    def _in_order(self, timeline: Timeline, possible: list[Event]) -> Iterator[CheckMatch]:
         """Of the other steps, only one that may change what is owed needs a look."""
         watch, asked = Watch(self.check), {each.key for each in possible}
         settles, incurs = (
@@ -114,13 +114,13 @@ class Tracked:
             if matters and (seen := self._see(watch, timeline, event)):
                 yield seen
 
-    def _see(self, watch: Watch, timeline: Timeline, event: Event) -> Sighting | None:
+    def _see(self, watch: Watch, timeline: Timeline, event: Event) -> CheckMatch | None:
         step = step_of(timeline, event)
         applies, mistake = watch.see(step)
         if not applies:
             return None
         result = self._result(timeline, event, step) if mistake else "right"
-        return Sighting(event.key, event.at, result)
+        return CheckMatch(event.key, event.at, result)
 
     def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
         if event.outcome == "denied" and GUARD_MARK in event.output:

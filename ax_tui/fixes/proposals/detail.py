@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ax_tui.core.text import one_line
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.proposals.queue import (
     ProposalView,
     Quote,
@@ -59,14 +59,14 @@ def conflicts_of(proposal: ProposalView) -> list[ProposalView]:
 
 
 def _would_stop(proposal: ProposalView) -> list[Quote]:
-    tracked = Tracked.of(proposal.draft, proposal.repository_ids if proposal.repository else ())
-    if tracked is None or proposal.draft.symptom or proposal.why_no_guard:
+    scoped = ScopedCheck.of(proposal.draft, proposal.repository_ids if proposal.repository else ())
+    if scoped is None or proposal.draft.symptom or proposal.why_no_guard:
         return []
     rows = graph.rows(
         """SELECT id, sighting.at, text, key FROM sighting JOIN event ON key = sighting.event
            JOIN session ON session.number = sighting.session
            WHERE tracked = ? AND result = 'mistake' ORDER BY sighting.at DESC LIMIT ?""",
-        tracked.key,
+        scoped.key,
         MAX_STOPPED,
     )
     return [Quote(session, at, one_line(text, 100), key) for session, at, text, key in rows]

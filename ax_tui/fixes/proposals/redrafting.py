@@ -16,7 +16,7 @@ from ax_tui.core.language.words import is_negative, keywords
 from ax_tui.core.redaction import clean
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import spans_in
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.proposals.queue import ProposalView, Quote
 from ax_tui.lessons.learning import verifier
 
@@ -114,5 +114,5 @@ def _with_check(draft: Draft, command_line: str, proposal: ProposalView) -> Draf
         schema.validate(checked.check)
     except schema.InvalidCheck:
         return draft
-    tracked = Tracked.of(checked, proposal.repository_ids if proposal.repository else ())
-    return checked if tracked and tracked.finds_a_mistake() else draft
+    scoped = ScopedCheck.of(checked, proposal.repository_ids if proposal.repository else ())
+    return checked if scoped and scoped.finds_a_mistake() else draft

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Draft, Fix
+from ax_tui.core.findings import Draft, Replacement
 from ax_tui.core.text import one_line
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.pending import Pending
@@ -35,7 +35,7 @@ def edits_for(draft: Draft, checkout: Path | None, pending: Pending) -> list[Edi
     ]
 
 
-def _allowed(fix: Fix, checkout: Path, is_correction: bool) -> Path:
+def _allowed(fix: Replacement, checkout: Path, is_correction: bool) -> Path:
     """Judged by where the path really leads."""
     path = resolved(checkout / os.path.expanduser(fix.path.replace("\0", "")))
     profiles = [resolved(paths.client_folder(each)) for each in paths.CLIENTS]
@@ -62,7 +62,7 @@ def _allowed(fix: Fix, checkout: Path, is_correction: bool) -> Path:
     return path
 
 
-def _applied(fix: Fix, content: bytes | None) -> bytes:
+def _applied(fix: Replacement, content: bytes | None) -> bytes:
     text = content or b""
     if text.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise AxError(

@@ -6,7 +6,7 @@ from ax_tui.core import clock
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Form
 from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.proposals.coverage import SetUp
 from ax_tui.store import queues, repositories
 from ax_tui.store.database import ledger
@@ -23,13 +23,13 @@ def propose() -> None:
             each.lesson: each for each in Proposal.select().where(Proposal.purpose == "fix")
         }
         for lesson in list(Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)):
-            tracked = Tracked.for_lesson(lesson)
+            scoped = ScopedCheck.for_lesson(lesson)
             proposal = proposals.get(lesson.id)
             if proposal is None and lesson.witnesses < lesson.draft.needs_witnesses:
                 continue
             proposal = proposal or _mint(lesson)
-            if tracked and (tracked.key in stale or lesson.id not in proposals):
-                proposal.backtest = backtest(tracked.key)
+            if scoped and (scoped.key in stale or lesson.id not in proposals):
+                proposal.backtest = backtest(scoped.key)
             if proposal.status == "open" and not (lesson.draft.fixes or lesson.draft.record):
                 _fit_to_set_up(proposal, lesson, set_up_of(checkouts.get(lesson.repository or "")))
             if proposal.is_dirty():

@@ -17,7 +17,7 @@ from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import slug, spans_in
 from ax_tui.fixes.proposals.backtests import try_out
-from ax_tui.fixes.proposals.check_runner import Tracked
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.reflect.answer import Submitted
 from ax_tui.fixes.reflect.citations import Citation
 from ax_tui.history.session import verifications
@@ -132,12 +132,12 @@ def checked(
     for check in filter(
         None, [written.check, *(_suggested(written, draft) if prefers_words else ())]
     ):
-        tracked = Tracked.of(candidate := replace(draft, check=check), scope)
-        if tracked and tracked.finds_a_mistake():
+        scoped = ScopedCheck.of(candidate := replace(draft, check=check), scope)
+        if scoped and scoped.finds_a_mistake():
             return candidate
-    tracked = Tracked.of(from_errors, scope)
+    scoped = ScopedCheck.of(from_errors, scope)
     is_a_plain_ban = check_in(draft.text) is not None
-    if tracked and not is_a_plain_ban and verifier.is_refuted(try_out(tracked)):
+    if scoped and not is_a_plain_ban and verifier.is_refuted(try_out(scoped)):
         return with_check_by_result(draft, patterns)
     return from_errors
 

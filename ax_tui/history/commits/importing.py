@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ax_tui.core import faults, git, paths
 from ax_tui.core.clock import DAY
 from ax_tui.core.events import id_of
-from ax_tui.history.ingest.exclusions import current_bar
+from ax_tui.history.ingest.exclusions import current_exclusions
 from ax_tui.store import commits, queues, repositories
 from ax_tui.store.commits import Commit
 from ax_tui.store.database import array, graph
@@ -27,7 +27,7 @@ def import_commits() -> Iterator[None]:
         stamp = id_of(str(since // DAY), *map(_stamp, folders))
         if not folders or stamp == queues.mark(f"git {repository}"):
             continue
-        if any(current_bar().bars_path(os.path.dirname(each)) for each in folders):
+        if any(current_exclusions().excludes_path(os.path.dirname(each)) for each in folders):
             continue
         queues.add("commits", [repository])
         try:

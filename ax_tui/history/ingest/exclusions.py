@@ -14,11 +14,11 @@ from ax_tui.history.repositories.forgotten import ForgottenRepository
 from ax_tui.history.repositories.workspaces import workspace_at
 from ax_tui.store import queues, tombstones
 from ax_tui.store.database import graph
-from ax_tui.store.graph import BARRED
+from ax_tui.store.graph import EXCLUDED
 from ax_tui.store.tombstones import Covers
 
 
-class Bar:
+class Exclusions:
     def __init__(self, covers: list[Covers]) -> None:
         self._sessions = {each for own in covers for each in own.sessions}
         self._turns = {each for own in covers for each in own.turns}
@@ -33,21 +33,21 @@ class Bar:
         }
         # It changes whenever a bar is set or lifted.
         self.stamp = str([self._folders, *(len(own.aliases or own.sessions) for own in covers)])
-        self.bars_path = lru_cache(maxsize=4_096)(self._look_at)
+        self.excludes_path = lru_cache(maxsize=4_096)(self._look_at)
         self._checkout_at = lru_cache(maxsize=1_024)(checkout_at)
 
-    def reconsider_barred_files(self) -> None:
+    def reconsider_excluded_files(self) -> None:
         """After a bar is lifted, the files that it kept out have not changed, but must be read."""
         if self.stamp != queues.mark("bar"):
             with graph.writing():
-                graph.rows("UPDATE source_file SET modified_ns = 0 WHERE read_to = ?", BARRED)
+                graph.rows("UPDATE source_file SET modified_ns = 0 WHERE read_to = ?", EXCLUDED)
                 queues.set_mark("bar", self.stamp)
 
     def filter(self, batch: Batch) -> bool:
         """Take out what is barred. False if that was every session of the file."""
         if not (self._sessions or self._forgotten or self._folders) or not batch.sessions:
             return True
-        barred = {each.id for each in batch.sessions.values() if self._bars_session(each)}
+        barred = {each.id for each in batch.sessions.values() if self._excludes_session(each)}
         batch.sessions = {
             name: each
             for name, each in batch.sessions.items()
@@ -60,20 +60,20 @@ class Bar:
             for key, each in batch.events.items()
             if each.session in kept
             and key not in self._turns
-            and not self.bars_turn(each, kept[each.session])
+            and not self.excludes_turn(each, kept[each.session])
         }
         return bool(kept)
 
-    def bars_turn(self, turn: Event, session_cwd: str) -> bool:
+    def excludes_turn(self, turn: Event, session_cwd: str) -> bool:
         """It took place in a barred folder, or is a call that names a path there."""
         if not (self._folders or self._forgotten):
             return False
         cwd = os.path.join(session_cwd, turn.cwd) if turn.cwd else session_cwd
-        if turn.cwd and self.bars_path(turn.cwd):
+        if turn.cwd and self.excludes_path(turn.cwd):
             return True
-        return bool(turn.tool) and any(map(self.bars_path, places_of(turn, cwd, self._names)))
+        return bool(turn.tool) and any(map(self.excludes_path, places_of(turn, cwd, self._names)))
 
-    def _bars_session(self, session: SessionFacts) -> bool:
+    def _excludes_session(self, session: SessionFacts) -> bool:
         origin = remote_alias(session.remote)
         if not self._sessions.isdisjoint((session.id, session.parent, session.forked_from)):
             return True
@@ -81,7 +81,7 @@ class Bar:
             return True
         if not os.path.isdir(session.cwd) and origin and origin in self._origins_in_folders:
             return True
-        if self._is_in_a_barred_folder(session.cwd, origin):
+        if self._is_in_an_excluded_folder(session.cwd, origin):
             return True
         is_outside_git = os.path.isdir(session.cwd) and session.branch in ("", "HEAD")
         forgotten = self._forgotten_at(session.cwd, origin, session.opened_at, is_outside_git)
@@ -90,9 +90,9 @@ class Bar:
         return forgotten is not None
 
     def _look_at(self, path: str) -> bool:
-        return self._is_in_a_barred_folder(path, "") or self._forgotten_at(path, "") is not None
+        return self._is_in_an_excluded_folder(path, "") or self._forgotten_at(path, "") is not None
 
-    def _is_in_a_barred_folder(self, path: str, origin: str) -> bool:
+    def _is_in_an_excluded_folder(self, path: str, origin: str) -> bool:
         """Or in a worktree of a repository there, even one that has been removed."""
         if not (path and self._folders):
             return False
@@ -158,9 +158,9 @@ def _was_a_worktree_of(path: str, roots: tuple[str, ...], projects: list[str]) -
     return is_beside or any(os.path.basename(each) in workspace.names for each in projects)
 
 
-def current_bar() -> Bar:
+def current_exclusions() -> Exclusions:
     excluded = Covers(folders=[os.path.expanduser(each) for each in config.excluded_folders()])
-    return Bar([excluded, *(each.covers for each in tombstones.listed())])
+    return Exclusions([excluded, *(each.covers for each in tombstones.listed())])
 
 
 def is_within(cwd: str, folders: list[str]) -> bool:

@@ -8,7 +8,7 @@ from ax_tui.clients.codex import titles
 from ax_tui.clients.transcripts.files import find_transcripts
 from ax_tui.core.text import plain
 from ax_tui.history.ingest import spool
-from ax_tui.history.ingest.exclusions import Bar, current_bar
+from ax_tui.history.ingest.exclusions import Exclusions, current_exclusions
 from ax_tui.history.ingest.plan import Job, jobs_for
 from ax_tui.history.ingest.reading import Reading
 from ax_tui.store import queues
@@ -41,12 +41,12 @@ class Progress:
 
 def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
-    bar = current_bar()
-    bar.reconsider_barred_files()
+    exclusions = current_exclusions()
+    exclusions.reconsider_excluded_files()
     jobs = jobs_for(find_transcripts(spool.profiles(), progress.cannot_read), since)
     progress.total_files += len(jobs)
     progress.total_bytes += sum(job.transcript.size for job in jobs)
-    steps = (True for job in jobs for _ in _read(job, bar, progress))
+    steps = (True for job in jobs for _ in _read(job, exclusions, progress))
     more = bool(jobs)
     while more:
         deadline = time.monotonic() + COMMIT_SECONDS
@@ -57,10 +57,10 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     _name_codex_sessions(progress, any(job.transcript.client == "codex" for job in jobs))
 
 
-def _read(job: Job, bar: Bar, progress: Progress) -> Iterator[None]:
+def _read(job: Job, exclusions: Exclusions, progress: Progress) -> Iterator[None]:
     end = progress.bytes + job.transcript.size
     try:
-        for chunk in Reading(job, bar).chunks():
+        for chunk in Reading(job, exclusions).chunks():
             progress.bytes = min(end, progress.bytes + chunk.size)
             progress.sessions |= chunk.sessions
             progress.skipped_lines += chunk.skipped_lines

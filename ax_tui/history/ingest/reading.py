@@ -11,11 +11,11 @@ from ax_tui.clients.registry import READERS
 from ax_tui.clients.transcripts.files import open_transcript
 from ax_tui.clients.transcripts.lines import BadLine, read_lines
 from ax_tui.history.ingest import saving
-from ax_tui.history.ingest.exclusions import Bar
+from ax_tui.history.ingest.exclusions import Exclusions
 from ax_tui.history.ingest.plan import Job
 from ax_tui.history.ingest.revising import Revision
 from ax_tui.store.database import graph
-from ax_tui.store.graph import BARRED
+from ax_tui.store.graph import EXCLUDED
 
 CHUNK_BYTES = 8 << 20
 _WINDOW = 4096
@@ -32,12 +32,12 @@ class Chunk(Struct, frozen=True):
 
 
 class Reading:
-    def __init__(self, job: Job, bar: Bar) -> None:
-        self._job, self._bar, self._file = job, bar, job.file
+    def __init__(self, job: Job, exclusions: Exclusions) -> None:
+        self._job, self._exclusions, self._file = job, exclusions, job.file
         self._reader_type = READERS[job.transcript.client]
         self._offset = self._skipped = 0
         sql = "SELECT 1 FROM source_file WHERE id = ? AND (reader_version != ? OR read_to = ?)"
-        is_outdated = graph.value(sql, job.file, self._reader_type.VERSION, BARRED)
+        is_outdated = graph.value(sql, job.file, self._reader_type.VERSION, EXCLUDED)
         self._revision = Revision() if is_outdated else None
 
     def chunks(self) -> Iterator[Chunk]:
@@ -64,12 +64,12 @@ class Reading:
                     if self._offset - start >= CHUNK_BYTES:
                         more = True
                         break
-                reader.leave_out(self._bar.bars_path)
+                reader.leave_out(self._exclusions.excludes_path)
                 batch, state = reader.take()
                 if self._revision:
                     self._revision.note(batch)
-                if not self._bar.filter(batch):
-                    self._offset = BARRED
+                if not self._exclusions.filter(batch):
+                    self._offset = EXCLUDED
                     self._record(b"", b"", more=False)
                     return
                 self._skipped += skipped
@@ -94,7 +94,7 @@ class Reading:
         edited_in_place = os.fsdecode(path) == transcript.path and size == transcript.size
         if (
             edited_in_place
-            or read_to == BARRED
+            or read_to == EXCLUDED
             or version != self._reader_type.VERSION
             or fingerprint != _fingerprint(head, probe, read_to)
         ):

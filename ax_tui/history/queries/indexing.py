@@ -10,7 +10,7 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Retro
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
-from ax_tui.history.ingest.exclusions import current_bar
+from ax_tui.history.ingest.exclusions import current_exclusions
 from ax_tui.store import entries, queues, repositories, search
 from ax_tui.store.commits import commits_where
 from ax_tui.store.database import graph
@@ -91,7 +91,7 @@ def _lessons() -> Iterator[Document]:
 
 
 def _index_skills() -> None:
-    checkouts, bar = repositories.main_checkouts(), current_bar()
+    checkouts, exclusions = repositories.main_checkouts(), current_exclusions()
     found: list[tuple[SkillFile, str | None]] = [(each, None) for each in user_skills()]
     found += [
         (each, repository)
@@ -100,7 +100,7 @@ def _index_skills() -> None:
     ]
     times = [_modified_at(skill.path) for skill, _ in found]
     places = str([(skill.path, repository) for skill, repository in found])
-    stamp = id_of(places, str(times), bar.stamp)
+    stamp = id_of(places, str(times), exclusions.stamp)
     if stamp != queues.mark("skills"):
         documents = {
             (skill.name, repository): Document(
@@ -111,7 +111,7 @@ def _index_skills() -> None:
                 repository,
             )
             for (skill, repository), at in zip(found, times, strict=True)
-            if not (repository and bar.bars_path(str(checkouts[repository])))
+            if not (repository and exclusions.excludes_path(str(checkouts[repository])))
         }
         with graph.writing():
             search.replace("skills", documents.values())

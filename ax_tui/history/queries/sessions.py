@@ -10,7 +10,7 @@ from ax_tui.core.paths import CLIENTS, Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
 from ax_tui.store import repositories
 from ax_tui.store.database import array, graph
-from ax_tui.store.graph import BARRED, Session, sessions_where
+from ax_tui.store.graph import EXCLUDED, Session, sessions_where
 
 _NEWEST = "ORDER BY started_at DESC, id DESC"
 _START_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)[-:](\d\d)(?:[-:](\d\d))?")
@@ -67,7 +67,7 @@ def has_sessions() -> bool:
 
 def why_no_sessions(otherwise: str = "") -> str:
     # A file's time is cleared when its bar is lifted.
-    if graph.value("SELECT 1 FROM source_file WHERE read_to = ? AND modified_ns LIMIT 1", BARRED):
+    if graph.value("SELECT 1 FROM source_file WHERE read_to = ? AND modified_ns LIMIT 1", EXCLUDED):
         return (
             "Every session that ax found is forgotten or excluded. "
             "See `ax forget --list` and `ax config ingest.exclude`."

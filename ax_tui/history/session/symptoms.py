@@ -3,7 +3,7 @@
 from typing import Literal
 
 from ax_tui.core.lazy_regex import lazy
-from ax_tui.core.multi_search import Hints
+from ax_tui.core.multi_search import MultiSearch
 
 Symptom = Literal[
     "missing_program",
@@ -165,7 +165,7 @@ _WORDINGS: tuple[tuple[Symptom, tuple[str, ...], str], ...] = (
     ),
 )
 _PATTERNS = [(symptom, hints, lazy(pattern)) for symptom, hints, pattern in _WORDINGS]
-_HINTS = Hints(hint for _, hints, _ in _PATTERNS for hint in hints)
+_HINTS = MultiSearch(hint for _, hints, _ in _PATTERNS for hint in hints)
 _LINES_PER_HINT = 12
 # A passing test's name may quote any error.
 PASSED = lazy(r"^(?:\S+: +)?(?:\(pass\)|[✓✔√]|ok \d|(?:--- )?PASS\b)|\.\.\. ok$|\bPASSED\b")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ax_tui.core.findings import Fix
+from ax_tui.core.findings import Replacement
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.knowledge.drift.tree import Tree
 
@@ -53,7 +53,7 @@ class Stale(NamedTuple):
     evidence: str
     corrected: str | None
 
-    def as_a_fix(self, document: str) -> Fix:
+    def as_a_fix(self, document: str) -> Replacement:
         """With as many lines before it as it takes to be the only match."""
         lines, index = document.splitlines(keepends=True), self.claim.line - 1
         start = next(
@@ -64,7 +64,7 @@ class Stale(NamedTuple):
         new = (
             "" if self.corrected is None else lines[index].replace(self.claim.text, self.corrected)
         )
-        return Fix(self.claim.path, before + lines[index], before + new)
+        return Replacement(self.claim.path, before + lines[index], before + new)
 
 
 def documents_in(tree: Tree) -> list[str]:

@@ -7,7 +7,7 @@ from ax_tui.core import git
 from ax_tui.core.places import Place
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.project.manifests import Manifest, stack_of
-from ax_tui.lessons.insights import VIEWS, Finding
+from ax_tui.lessons.insights import VIEWS, Insight
 from ax_tui.store import activity, repositories
 from ax_tui.store.activity import CHECK_KINDS, KnownCommand
 from ax_tui.store.database import graph
@@ -39,7 +39,7 @@ class Context(Struct, frozen=True):
     git: GitState
     commands: list[KnownCommand]
     lessons: dict[str, str]
-    friction: list[Finding]
+    friction: list[Insight]
 
 
 def context_of(scope: Scope) -> Context:

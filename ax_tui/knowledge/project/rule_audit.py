@@ -14,7 +14,7 @@ from ax_tui.core.documents import front_matter, text_of
 from ax_tui.core.file_kinds import is_prose
 from ax_tui.core.paths import CLIENTS
 from ax_tui.core.text import count
-from ax_tui.fixes.proposals.check_runner import Sighting, Tracked, step_of
+from ax_tui.fixes.proposals.check_runner import CheckMatch, ScopedCheck, step_of
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN, Timeline
 from ax_tui.history.session.verifications import changes_branch
 from ax_tui.knowledge.evidence import cite
@@ -76,9 +76,9 @@ def _judged(blank: Audited, checks: list[RuleCheck], history: History) -> Audite
     broken: dict[str, int] = {}
     witnesses = list(history.given(blank.path, blank.line or 0, blank.since))
     for check in checks:
-        tracked = Tracked(check.check, "", ())
+        scoped = ScopedCheck(check.check, "", ())
         for witness in witnesses:
-            for sighting in _sightings(check, tracked, witness.timeline):
+            for sighting in _sightings(check, scoped, witness.timeline):
                 met.setdefault(witness.family, sighting.event)
                 if sighting.result == "mistake" and check.kind != "mention":
                     broken.setdefault(witness.family, sighting.event)
@@ -103,19 +103,19 @@ def _judged(blank: Audited, checks: list[RuleCheck], history: History) -> Audite
     )
 
 
-def _sightings(check: RuleCheck, tracked: Tracked, timeline: Timeline) -> list[Sighting]:
+def _sightings(check: RuleCheck, scoped: ScopedCheck, timeline: Timeline) -> list[CheckMatch]:
     order = check.check["mistake"].get("without")
     if check.kind == "branch" and changes_branch(timeline):
         return []
     if order is None:
-        return tracked.sightings(timeline)
+        return scoped.matches_in(timeline)
     if timeline.role or any(each.tool == "agent" for each in timeline.calls):
         # Another agent of the family may have run it, so only keeping the rule can be seen.
         return [each for each in _in_order(check, timeline) if each.result != "mistake"]
     return _in_order(check, timeline)
 
 
-def _in_order(check: RuleCheck, timeline: Timeline) -> list[Sighting]:
+def _in_order(check: RuleCheck, timeline: Timeline) -> list[CheckMatch]:
     """Only an edit to the project's own code makes the command due."""
     edits = {call.key for call, path in timeline.edits if not is_prose(path)}
     watch, found = Watch(check.check), []
@@ -123,7 +123,7 @@ def _in_order(check: RuleCheck, timeline: Timeline) -> list[Sighting]:
         if event.tool == "shell" or event.key in edits:
             applies, mistake = watch.see(step_of(timeline, event))
             if applies:
-                found.append(Sighting(event.key, event.at, "mistake" if mistake else "right"))
+                found.append(CheckMatch(event.key, event.at, "mistake" if mistake else "right"))
     if check.kind == "ending":
         is_owed = watch.owed and timeline.events[-1].kind != "call"
         return [each._replace(result="mistake" if is_owed else "right") for each in found[-1:]]

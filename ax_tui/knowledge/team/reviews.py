@@ -4,7 +4,7 @@ import msgspec
 
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Fix
+from ax_tui.core.findings import Replacement
 from ax_tui.core.json_text import object_in
 from ax_tui.core.redaction import clean
 from ax_tui.core.shell.bypass import advises_a_bypass
@@ -62,7 +62,7 @@ def checked(review: Review) -> Review:
     tags = dict.fromkeys(
         tidied(each, 40).replace(",", " ") for each in review.tags[:20] if each.strip()
     )
-    fixes = [Fix(each.path, clean(each.old), clean(each.new)) for each in review.fixes]
+    fixes = [Replacement(each.path, clean(each.old), clean(each.new)) for each in review.fixes]
     return Review(
         **{name: tidied(answer, MAX_ANSWER) for name, answer in answers.items()},
         tags=list(tags),

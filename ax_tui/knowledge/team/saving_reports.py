@@ -19,7 +19,7 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.fixes.proposals.stage import propose_now
-from ax_tui.history.ingest.exclusions import current_bar
+from ax_tui.history.ingest.exclusions import current_exclusions
 from ax_tui.history.queries import transcripts
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.history.repositories.stage import repository_at
@@ -32,7 +32,7 @@ from ax_tui.store.diary.writing import write_once
 
 MAX_FAILURES = 5
 MAX_FILES = 50
-BARRED = "This folder is excluded or forgotten, so ax keeps only what was said, in its diary."
+EXCLUDED = "This folder is excluded or forgotten, so ax keeps only what was said, in its diary."
 
 
 class Flagged(Struct):
@@ -53,23 +53,27 @@ class Scene(Struct, frozen=True):
 
 
 def is_barred(folder: Path) -> bool:
-    return current_bar().bars_path(str(folder.absolute()))
+    return current_exclusions().excludes_path(str(folder.absolute()))
 
 
 def unless_barred(session: SessionView | None) -> SessionView | None:
     """It may have been read before its folder was excluded."""
-    return None if session is None or current_bar().bars_path(_folder_of(session)) else session
+    return (
+        None
+        if session is None or current_exclusions().excludes_path(_folder_of(session))
+        else session
+    )
 
 
 def scene_at(folder: Path) -> Scene:
-    folder, bar = folder.absolute(), current_bar()
+    folder, exclusions = folder.absolute(), current_exclusions()
     place = Place(str(folder))
-    if bar.bars_path(str(folder)) or not (folder.is_dir() and place.git_folder):
+    if exclusions.excludes_path(str(folder)) or not (folder.is_dir() and place.git_folder):
         return Scene(str(folder))
     changed = []
     with contextlib.suppress(git.GitError):
         changed = git.changed_files(place.root)
-    allowed = (each for each in changed if not bar.bars_path(f"{place.root}/{each}"))
+    allowed = (each for each in changed if not exclusions.excludes_path(f"{place.root}/{each}"))
     return Scene(str(folder), clean(place.branch), list(map(clean, islice(allowed, MAX_FILES))))
 
 
@@ -100,7 +104,7 @@ def save_flag(
         done.entries[incident_id] = "episodic"
         is_general = incidents.is_about_every_project(account)
         if barred and not is_general:  # With no repository, it would be proposed for all others.
-            done.notes.append(BARRED)
+            done.notes.append(EXCLUDED)
             return done
         try:
             draft = draft_of(account)
@@ -160,11 +164,11 @@ def _propose(
 
 
 def _last_failures(session: SessionView) -> list[str]:
-    bar, folder = current_bar(), _folder_of(session)
+    exclusions, folder = current_exclusions(), _folder_of(session)
     failed = [
         f"{one_line(each.text, 120) or each.name}: {one_line(each.output, 200)}"
         for each in transcripts.turns_of(session)
-        if each.outcome in ("failed", "denied") and not bar.bars_turn(each, folder)
+        if each.outcome in ("failed", "denied") and not exclusions.excludes_turn(each, folder)
     ]
     return failed[-MAX_FAILURES:]
 

@@ -3,7 +3,7 @@
 from ax_tui.core.findings import Witnessed
 from ax_tui.lessons.learning import merging, reach, records, stated
 from ax_tui.lessons.learning.rules_writer import write_or_none
-from ax_tui.lessons.learning.upgrading import retie_lessons
+from ax_tui.lessons.learning.upgrading import tie_stored_lessons
 from ax_tui.store import frictions, queues, repositories
 from ax_tui.store.database import ledger
 
@@ -12,7 +12,7 @@ _FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}
 
 
 def learn_lessons() -> None:
-    retie_lessons()
+    tie_stored_lessons()
     stated.tie_to_friction()
     for causes in queues.batches("lessons"):
         with ledger.writing():

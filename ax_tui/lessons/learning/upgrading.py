@@ -19,7 +19,7 @@ _UNTIED = """
 """
 
 
-def retie_lessons() -> None:
+def tie_stored_lessons() -> None:
     if not (untied := ledger.column(_UNTIED)):
         return
     sources = {lesson: _sources_of(lesson) for lesson in untied}

@@ -30,7 +30,7 @@ def remove_from_ledger(covers: Covers) -> None:
         for table in ("statement", "lesson_source", "reflection"):
             ledger.rows(f"DELETE FROM {table} WHERE repository {AMONG}", places)
         ledger.rows(f"DELETE FROM evidence WHERE event {AMONG}", array(covers.turns))
-        _remove_outings(set(covers.sessions))
+        _remove_opportunities(set(covers.sessions))
     learn_lessons()
     with ledger.writing():
         gone = {each for lesson in covers.lessons for each in _reconsider(lesson)}
@@ -58,9 +58,11 @@ def _remove_stated_phrases(covers: Covers) -> None:
             phrases.keep_only(cause, kept)
 
 
-def _remove_outings(sessions: set[str]) -> None:
+def _remove_opportunities(sessions: set[str]) -> None:
     for each in list(Experiment.select()):
-        each.observed.outings = [o for o in each.observed.outings if o.session not in sessions]
+        each.observed.opportunities = [
+            o for o in each.observed.opportunities if o.session not in sessions
+        ]
         save_observed(each, each.observed)
         baseline = [o for o in each.baseline if o.session not in sessions]
         ledger.rows("UPDATE experiment SET baseline = ? WHERE id = ?", as_json(baseline), each.id)

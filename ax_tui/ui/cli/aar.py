@@ -101,7 +101,7 @@ def _in_a_sandbox(
 def _in_a_barred_folder(review: Review, dry_run: bool, as_json: bool) -> None:
     if not dry_run:
         saving_reports.save_only_the_answers(review, likely_author(sys.stdin.isatty()))
-    output.warn(f"{saving_reports.BARRED} No file is read or changed, and nothing is proposed.")
+    output.warn(f"{saving_reports.EXCLUDED} No file is read or changed, and nothing is proposed.")
     if as_json:
         output.print_json({"lesson": None, "proposals": [], "written": [], "edits": []})
 

@@ -111,8 +111,8 @@ def _shape(view: ExperimentView) -> Json:
         ],
         "sessions": [
             {"session": each.session, "at": iso(each.at), "group": group, "mistake": each.mistake}
-            for group, outings in view.groups.items()
-            for each in outings
+            for group, opportunities in view.groups.items()
+            for each in opportunities
         ],
     }
 

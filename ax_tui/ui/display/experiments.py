@@ -7,7 +7,7 @@ from rich.text import Text
 from ax_tui.core import times
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import compact, count, series
-from ax_tui.core.verdicts import Outing, Verdict
+from ax_tui.core.verdicts import Opportunity, Verdict
 from ax_tui.fixes.experiments.checkpoints import Checkpoint
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
@@ -59,8 +59,8 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     yield from section("Timeline", _timeline(view))
     yield from section("Checkpoints", bullets(_history(view)))
     yield from section("Lesson", [line(view.draft.text), *bullets(map(tilde, view.files))])
-    for group, outings in view.groups.items():
-        yield from section(f"Sessions {_GROUPS[group]}", map(_session, reversed(outings)))
+    for group, opportunities in view.groups.items():
+        yield from section(f"Sessions {_GROUPS[group]}", map(_session, reversed(opportunities)))
 
 
 def _rates(view: ExperimentView) -> Iterator[Paragraph]:
@@ -107,12 +107,12 @@ def _timeline(view: ExperimentView) -> Iterator[Paragraph]:
     )
 
 
-def _mark(outing: Outing) -> Text:
+def _mark(opportunity: Opportunity) -> Text:
     return (
         Text("✗", "red")
-        if outing.mistake
+        if opportunity.mistake
         else Text("◆", "cyan")
-        if outing.prevented
+        if opportunity.prevented
         else Text("✓", "green")
     )
 
@@ -138,10 +138,10 @@ def _checkpoint(point: Checkpoint) -> str:
     return f"Day {point.day}: {point.suggested or 'too thin'}, {fraction(point.with_fix)} mistakes"
 
 
-def _session(outing: Outing) -> Paragraph:
-    note = "  false alarm" if outing.false_alarm else ""
+def _session(opportunity: Opportunity) -> Paragraph:
+    note = "  false alarm" if opportunity.false_alarm else ""
     return Paragraph(
-        literal(f"{times.local_date(outing.at)}  {outing.session}{note}", "dim"),
-        _mark(outing) + " ",
-        (outing.session, None),
+        literal(f"{times.local_date(opportunity.at)}  {opportunity.session}{note}", "dim"),
+        _mark(opportunity) + " ",
+        (opportunity.session, None),
     )

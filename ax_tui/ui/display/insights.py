@@ -6,14 +6,14 @@ from rich.text import Text
 
 from ax_tui.core.text import compact, reference
 from ax_tui.history.queries.scope import Scope
-from ax_tui.lessons.insights import VIEWS, Finding
+from ax_tui.lessons.insights import VIEWS, Insight
 from ax_tui.ui.display.text import Paragraph, facts, line, literal, with_code
 
 BAR_WIDTH = 10
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
-def overview_lines(found: dict[str, list[Finding]], scope: Scope) -> Iterator[Paragraph]:
+def overview_lines(found: dict[str, list[Insight]], scope: Scope) -> Iterator[Paragraph]:
     for index, name in enumerate(each for each in found if found[each]):
         if index:
             yield line()
@@ -21,7 +21,7 @@ def overview_lines(found: dict[str, list[Finding]], scope: Scope) -> Iterator[Pa
 
 
 def insight_lines(
-    name: str, findings: list[Finding], scope: Scope, with_references: bool = False
+    name: str, findings: list[Insight], scope: Scope, with_references: bool = False
 ) -> Iterator[Paragraph]:
     view = VIEWS[name]
     yield line(view.title, "bold")

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ax_tui.knowledge.evidence import Cited
     from ax_tui.knowledge.project.context import Context
     from ax_tui.knowledge.team.saving_reports import Flagged
-    from ax_tui.lessons.insights import Finding
+    from ax_tui.lessons.insights import Insight
     from ax_tui.store.commits import Commit
     from ax_tui.store.diary.reading import Link
     from ax_tui.store.edits.edit import Edit
@@ -74,7 +74,7 @@ def cited(turns: list[Cited]) -> list[Json]:
     return [each._asdict() | {"at": iso(each.at)} for each in turns]
 
 
-def finding(found: Finding) -> Json:
+def finding(found: Insight) -> Json:
     session, number = found.place or (None, None)
     return {
         "label": found.label,

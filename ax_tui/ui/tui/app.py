@@ -283,7 +283,7 @@ class AxApp(App[str]):
 
     def action_undo(self) -> None:
         from ax_tui.actions.decide import last_decided
-        from ax_tui.ui.tui.decision_flows import Triage
+        from ax_tui.ui.tui.decision_flows import DecisionFlows
 
         if (last := self._done.pop() if self._done else None) and last.undo:
             with errors_shown(self):
@@ -291,7 +291,7 @@ class AxApp(App[str]):
                 self.pane.reload_now()
                 self.on_noted(Noted(f"Undone: {last.text}"))
         else:
-            Triage(self.pane).undo(last_decided())
+            DecisionFlows(self.pane).undo(last_decided())
         self.refresh_bindings()
 
     def action_help(self) -> None:

@@ -23,7 +23,7 @@ from ax_tui.ui.tui.screens.decisions import (
 )
 
 
-class Triage:
+class DecisionFlows:
     def __init__(self, pane: Page) -> None:
         self._pane = pane
 

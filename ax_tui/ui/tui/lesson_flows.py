@@ -18,7 +18,7 @@ from ax_tui.ui.tui.screens.decisions import DiffDialog, EditDialog
 from ax_tui.ui.tui.screens.review import ReviewDialog
 
 
-class Curation:
+class LessonFlows:
     def __init__(self, pane: Page) -> None:
         self._pane, self._app = pane, pane.app
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from ax_tui.core.multi_search import Hints
+from ax_tui.core.multi_search import MultiSearch
 from ax_tui.core.redaction import MASK, clean, is_a_secret_field, secrets_in
 from ax_tui.core.secrets.values import Look, Span, look_of
 from ax_tui.core.text import slug
@@ -37,8 +37,8 @@ class Masker:
                     self._known |= {e for e in (secret, slug(secret)) if len(e) >= _SHORTEST_COPY}
 
     @cached_property
-    def _copies(self) -> Hints:
-        return Hints(self._known)
+    def _copies(self) -> MultiSearch:
+        return MultiSearch(self._known)
 
     def spans(self, text: str) -> list[Span]:
         copies = self._pattern_for(text)

@@ -9,7 +9,7 @@ from ax_tui.core import times
 from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment, list_experiments
 from ax_tui.ui.display.experiments import experiment_lines, experiment_state
 from ax_tui.ui.display.text import Paragraph, with_code
-from ax_tui.ui.tui.decision_flows import Triage
+from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
 
@@ -68,12 +68,12 @@ class ExperimentsPane(Pane):
 
     def action_lock(self) -> None:
         if selected := self._selected():
-            Triage(self).lock(selected, selected.suggested)
+            DecisionFlows(self).lock(selected, selected.suggested)
 
     def action_choose(self) -> None:
         if selected := self._selected():
-            Triage(self).lock(selected, None)
+            DecisionFlows(self).lock(selected, None)
 
     def action_take_back(self) -> None:
         if selected := self._selected():
-            Triage(self).undo(selected.sig)
+            DecisionFlows(self).undo(selected.sig)

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from ax_tui.fixes.lesson_list import LessonView, find_lesson, list_lessons
 from ax_tui.ui.display.lessons import PIPS, lesson_lines
 from ax_tui.ui.display.text import Paragraph, literal, with_code
-from ax_tui.ui.tui.lesson_flows import Curation
+from ax_tui.ui.tui.lesson_flows import LessonFlows
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
 
@@ -56,13 +56,13 @@ class LessonsPane(Pane):
         return super().check_action(action, parameters)
 
     def action_open(self) -> None:
-        Curation(self).open(self.rows.current or "")
+        LessonFlows(self).open(self.rows.current or "")
 
     def action_add(self) -> None:
-        Curation(self).add(self.scope.path)
+        LessonFlows(self).add(self.scope.path)
 
     def action_edit(self) -> None:
-        Curation(self).edit(self.rows.current or "")
+        LessonFlows(self).edit(self.rows.current or "")
 
     def action_retire(self) -> None:
-        Curation(self).retire(self.rows.current or "")
+        LessonFlows(self).retire(self.rows.current or "")

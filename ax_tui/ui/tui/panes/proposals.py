@@ -12,7 +12,7 @@ from ax_tui.fixes.proposals.detail import detail_of
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, list_proposals
 from ax_tui.ui.display.proposals import proposal_lines
 from ax_tui.ui.display.text import Paragraph, literal, with_code
-from ax_tui.ui.tui.decision_flows import Triage
+from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
 
@@ -121,22 +121,22 @@ class ProposalsPane(Pane):
         super().reveal(key)
 
     def action_accept(self) -> None:
-        Triage(self).accept(self.rows.current)
+        DecisionFlows(self).accept(self.rows.current)
 
     def action_reject(self) -> None:
-        Triage(self).reject(self.rows.current)
+        DecisionFlows(self).reject(self.rows.current)
 
     def action_skip(self) -> None:
-        Triage(self).skip(self.rows.current)
+        DecisionFlows(self).skip(self.rows.current)
 
     def action_edit(self) -> None:
-        Triage(self).edit(self.rows.current)
+        DecisionFlows(self).edit(self.rows.current)
 
     def action_redraft(self) -> None:
-        self.run_worker(Triage(self).redraft(self.rows.current), group="redraft")
+        self.run_worker(DecisionFlows(self).redraft(self.rows.current), group="redraft")
 
     def action_reopen(self) -> None:
-        Triage(self).undo(self.rows.current)
+        DecisionFlows(self).undo(self.rows.current)
 
     def action_next_view(self) -> None:
         self.status = _VIEWS[(_VIEWS.index(self.status) + 1) % len(_VIEWS)]
@@ -149,4 +149,4 @@ class ProposalsPane(Pane):
         self.reload_now()
 
     def action_explain(self) -> None:
-        Triage(self).reject_with_a_reason(self.rows.current)
+        DecisionFlows(self).reject_with_a_reason(self.rows.current)

@@ -10,8 +10,8 @@ from ax_tui.history.queries import sessions, unread
 from ax_tui.history.queries.retros import RetroView, retro_of
 from ax_tui.ui.display.sessions import retro_lines
 from ax_tui.ui.display.text import Paragraph
-from ax_tui.ui.tui.decision_flows import Triage
-from ax_tui.ui.tui.lesson_flows import Curation
+from ax_tui.ui.tui.decision_flows import DecisionFlows
+from ax_tui.ui.tui.lesson_flows import LessonFlows
 from ax_tui.ui.tui.messages import Acted, CountsChanged, Noted, TurnChosen
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.panes.sessions import FIRST_ROWS, session_row
@@ -112,7 +112,7 @@ class RetrosPane(Pane):
 
     def action_propose(self) -> None:
         if (link := self.reader.link) and link.item and self.rows.current:
-            Triage(self).propose(sessions.find_session(self.rows.current), *link.item)
+            DecisionFlows(self).propose(sessions.find_session(self.rows.current), *link.item)
 
     def action_transcript(self) -> None:
         self.post_message(TurnChosen(self.rows.current or ""))
@@ -128,7 +128,7 @@ class RetrosPane(Pane):
         self.post_message(Acted(f"Marked {count(len(keys), 'retro')} as read.", undo))
 
     def action_review(self) -> None:
-        Curation(self).review(sessions.find_session(self.rows.current or ""))
+        LessonFlows(self).review(sessions.find_session(self.rows.current or ""))
 
     def action_read(self) -> None:
         self.screen.set_focus(self.reader)

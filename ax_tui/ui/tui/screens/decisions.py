@@ -8,7 +8,7 @@ from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
 from ax_tui.actions.accept import AcceptPlan, plan_accept
-from ax_tui.actions.targets import Scope
+from ax_tui.actions.targets import TargetScope
 from ax_tui.actions.undo import UndoPlan
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Form
@@ -130,7 +130,7 @@ class AcceptDialog(Dialog[AcceptPlan]):
             *edit_lines(plan.edits, plan.notes),
         ]
 
-    def _replan(self, form: Form, scope: Scope, trial: bool) -> None:
+    def _replan(self, form: Form, scope: TargetScope, trial: bool) -> None:
         problem = ""
         try:
             self.plan = plan_accept(self.plan.proposal, form, scope, trial=trial)

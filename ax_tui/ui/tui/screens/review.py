@@ -7,7 +7,7 @@ from textual.widget import Widget
 from textual.widgets import Input, Label
 
 from ax_tui.core.entry_bodies import Review
-from ax_tui.core.findings import Fix
+from ax_tui.core.findings import Replacement
 from ax_tui.knowledge.team import reviews
 from ax_tui.ui.tui.screens.dialog import FormDialog
 
@@ -40,5 +40,5 @@ class ReviewDialog(FormDialog):
         expected, actual, why, lesson, tags, path = (
             each.value.strip() for each in self.query(Input)
         )
-        fixes = [Fix(path, "", f"- {lesson}")] if path else []
+        fixes = [Replacement(path, "", f"- {lesson}")] if path else []
         self._save(reviews.checked(Review(expected, actual, why, lesson, tags.split(","), fixes)))
