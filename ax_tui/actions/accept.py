@@ -170,4 +170,4 @@ def accept(plan: AcceptPlan) -> list[Path]:
 def _inherited_baseline(plan: AcceptPlan) -> list[Opportunity]:
     """Half of the sessions in a trial had the lesson, so only the other half show life without it."""
     opportunities = plan.replaces.observed.opportunities if plan.replaces else []
-    return [each for each in opportunities if each.withheld][-BASELINE_SIZE:]
+    return [opportunity for opportunity in opportunities if opportunity.withheld][-BASELINE_SIZE:]

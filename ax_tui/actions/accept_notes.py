@@ -37,7 +37,7 @@ def _left_to_the_hook(
 ) -> list[str]:
     mark, name = artifacts.guidance_mark(proposal.lesson).encode(), paths.CLIENT_NAMES[client]
     starts = usual_starts(target.checkout, client)
-    if all(mark in text_at(each, planned_by(edits)) for each in starts):
+    if all(mark in text_at(start, planned_by(edits)) for start in starts):
         return []
     if only_client(proposal.lesson, proposal.draft):
         why = "no file with room for it is read by that client alone"

@@ -66,33 +66,39 @@ def additions(
             raise AxError(f"With this fix, {loss}. Write the fix for another file.")
         return edits
     only = only_client(lesson, draft)
-    clients = [each for each in clients if only in (None, each)]
+    clients = [client for client in clients if only in (None, client)]
     if form == "skill":
-        others = [each for each in paths.present_clients() if only not in (None, each)]
-        spared = {each.parent.parent for each in leave_alone}
+        others = [client for client in paths.present_clients() if only not in (None, client)]
+        spared = {path.parent.parent for path in leave_alone}
         spared.update(placement.skill_folders(checkout, others))
         folders = [
-            each for each in placement.skill_folders(checkout, clients) if each not in spared
+            folder for folder in placement.skill_folders(checkout, clients) if folder not in spared
         ]
         return _skill_edits(draft, folders, after)
     mark, entry = artifacts.guidance_mark(lesson), artifacts.guidance_entry(draft, lesson)
-    for file in (each for client in clients for each in placement.candidates(checkout, client)):
+    for file in (
+        candidate for client in clients for candidate in placement.candidates(checkout, client)
+    ):
         if file not in leave_alone and mark.encode() in (after.content_after(file) or b""):
             raise AxError(
                 f"{paths.tilde(file)} already has an entry for this lesson. Delete that line first."
             )
     files = placement.guidance_files(checkout, clients, entry, after.edits, only)
-    return [append_entry(e, after.content_after(e), entry) for e in files if e not in leave_alone]
+    return [
+        append_entry(file, after.content_after(file), entry)
+        for file in files
+        if file not in leave_alone
+    ]
 
 
 def _skill_edits(draft: Draft, folders: list[Path], after: Removal) -> list[Edit]:
-    freed = {each.path.parent for each in after.edits if each.after is None}
+    freed = {edit.path.parent for edit in after.edits if edit.after is None}
     names = (draft.name if number == 1 else f"{draft.name}-{number}" for number in count(1))
     name = next(
-        each
-        for each in names
-        if all(folder / each in freed or not (folder / each).exists() for folder in folders)
-        and all(each != shipped.parent.name for shipped in shipped_skills.SOURCES)
+        name
+        for name in names
+        if all(folder / name in freed or not (folder / name).exists() for folder in folders)
+        and all(name != shipped.parent.name for shipped in shipped_skills.SOURCES)
     )
     text = artifacts.skill_file(draft, name).encode()
     return [Edit(resolved(folder / name / "SKILL.md"), None, text) for folder in folders]

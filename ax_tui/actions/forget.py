@@ -33,7 +33,16 @@ def plan_session(given: str) -> Plan:
     try:
         session = find_session(given)
     except NoSuchSession:  # Forgetting it again takes a fix that has since been undone.
-        if len(earlier := [e for e in tombstones.listed() if e.name.startswith(given)]) != 1:
+        if (
+            len(
+                earlier := [
+                    tombstone
+                    for tombstone in tombstones.listed()
+                    if tombstone.name.startswith(given)
+                ]
+            )
+            != 1
+        ):
             raise
         return _plan(earlier[0].name, f"what is left of {earlier[0].name}", earlier[0].covers)
     ids = _with_descendants([session.id])
@@ -73,7 +82,7 @@ def plan_folder(given: str) -> Plan:
         if _lies_within(repository, folder):
             _add_repository(covers, repository)
     # A clone that is made elsewhere is not in the folder.
-    covers.aliases = [each for each in covers.aliases if not each.startswith("remote:")]
+    covers.aliases = [alias for alias in covers.aliases if not alias.startswith("remote:")]
     is_known = covers.sessions or covers.repositories or os.path.isdir(folder)
     if not (is_known or _turns_of_visitors(covers)):
         raise AxError(f"{tilde(folder)} is not a folder, and no session ran there. Check its name.")
@@ -89,9 +98,9 @@ def forget(plan: Plan) -> None:
 def lift(given: str) -> str:
     """Whatever transcripts are still on disk are read again. Returns the tombstone's name."""
     folder = os.path.abspath(os.path.expanduser(given))
-    names = [each.name for each in tombstones.listed()]
-    found = [each for each in names if each in (given, folder)] or [
-        each for each in names if given and (each.startswith(given) or each.endswith(f"/{given}"))
+    names = [tombstone.name for tombstone in tombstones.listed()]
+    found = [name for name in names if name in (given, folder)] or [
+        name for name in names if given and (name.startswith(given) or name.endswith(f"/{given}"))
     ]
     if len(found) != 1:
         raise AxError(f"{given!r} names {count(len(found), 'tombstone')}. See `ax forget --list`.")
@@ -110,8 +119,10 @@ def _finish_upgrade() -> None:
 def _lies_within(repository: str, folder: str) -> bool:
     """Every clone of it does. A worktree goes with its clone."""
     own = clones.of_repository(repository)
-    places = [each.git_folder for each in own if each.git_folder] or [each.root for each in own]
-    return bool(places) and all(is_within(each, [folder]) for each in places)
+    places = [clone.git_folder for clone in own if clone.git_folder] or [
+        clone.root for clone in own
+    ]
+    return bool(places) and all(is_within(place, [folder]) for place in places)
 
 
 def _add_repository(covers: Covers, repository: str) -> None:
@@ -145,10 +156,10 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
             1, f"It also forgets {count(len(visits), 'turn')} that other sessions took there."
         )
     notes += [
-        f"You accepted “{each.draft.title}”, so it stays. To forget it too, "
-        f"run `ax improve undo {each.sig}` and then this command."
-        for each in running_experiments()
-        if each.lesson in covers.lessons
+        f"You accepted “{experiment.draft.title}”, so it stays. To forget it too, "
+        f"run `ax improve undo {experiment.sig}` and then this command."
+        for experiment in running_experiments()
+        if experiment.lesson in covers.lessons
     ]
     if backups.damaged_folder().exists():
         notes.append(f"The damaged databases in {tilde(backups.damaged_folder())} are deleted.")
@@ -184,6 +195,8 @@ def _lessons_behind(covers: Covers, visitors: set[str]) -> list[str]:
     }
     places = set(covers.repositories)
     found |= {
-        e.id for e in Lesson.select() if not places.isdisjoint([e.repository, *e.repositories])
+        lesson.id
+        for lesson in Lesson.select()
+        if not places.isdisjoint([lesson.repository, *lesson.repositories])
     }
     return sorted(found)

@@ -79,7 +79,9 @@ def plan_install(
         plan.edits.extend(edits)
         plan.notes.extend(notes)
     if checkout:
-        own = [str(hooks.settings_path(each, checkout).relative_to(checkout)) for each in clients]
+        own = [
+            str(hooks.settings_path(client, checkout).relative_to(checkout)) for client in clients
+        ]
         names = ", ".join(own + [".codex/config.toml"] * (with_mcp and "codex" in clients))
         plan.notes.append(
             f"These name files on this machine, so keep {names} and ax's skills out of git."
@@ -112,7 +114,7 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
     if mode:
         config.set_value("retros.mode", mode)
     compile_rules()
-    saved = [f"Backed up to {paths.tilde(each)}." for each in backups.values() if each]
+    saved = [f"Backed up to {paths.tilde(path)}." for path in backups.values() if path]
     return saved + ([TRUST_STEP] if "codex" in dict(plan.files) else [])
 
 
@@ -131,7 +133,11 @@ def places_of(checkout: Path | None) -> list[Path | None]:
 
 
 def hook_files(clients: list[Client], places: list[Path | None]) -> list[tuple[Client, Path]]:
-    found = ((e, resolved(hooks.settings_path(e, place))) for place in places for e in clients)
+    found = (
+        (client, resolved(hooks.settings_path(client, place)))
+        for place in places
+        for client in clients
+    )
     return list(dict.fromkeys(found))
 
 
@@ -139,8 +145,8 @@ def skills(
     clients: list[Client], places: list[Path | None], remove: bool
 ) -> tuple[list[Edit], list[str]]:
     found = [skill_edits(place, clients, remove) for place in places]
-    edits = dict.fromkeys(each for edits, _ in found for each in edits)
-    return list(edits), [each for _, notes in found for each in notes]
+    edits = dict.fromkeys(edit for edits, _ in found for edit in edits)
+    return list(edits), [note for _, notes in found for note in notes]
 
 
 def servers(

@@ -36,8 +36,8 @@ class KnowledgePlan(Struct, frozen=True):
     @property
     def notes(self) -> list[str]:
         loaded = [
-            f"{'Guard' if e.form == 'hook' else 'Lesson'} from the team: {e.draft.text}"
-            for e in self.arrivals
+            f"{'Guard' if proposal.form == 'hook' else 'Lesson'} from the team: {proposal.draft.text}"
+            for proposal in self.arrivals
         ]
         if loaded and not hooks.are_installed():
             loaded.append(
@@ -58,11 +58,11 @@ def plan_init(checkout: Checkout) -> KnowledgePlan:
     pending = Pending()
     lessons = import_records(checkout.repository, records.read_all(pending, checkout.path)[0])
     arrivals = [
-        e
-        for e in list_proposals()
-        if e.lesson in lessons
-        and not e.only_removes
-        and not (e.follow_up and e.follow_up.by_verdict)
+        proposal
+        for proposal in list_proposals()
+        if proposal.lesson in lessons
+        and not proposal.only_removes
+        and not (proposal.follow_up and proposal.follow_up.by_verdict)
     ]
     manual_pages.load_the_manual(pending, checkout.path)
     problems = _roll_up(pending, checkout)
@@ -71,7 +71,7 @@ def plan_init(checkout: Checkout) -> KnowledgePlan:
 
 def _roll_up(pending: Pending, checkout: Checkout) -> list[str]:
     """Each lesson in force here gets its record, and each record the verdict that was locked here."""
-    known = {each.id: each for each in records.read_all(pending, checkout.path)[0]}
+    known = {record.id: record for record in records.read_all(pending, checkout.path)[0]}
     is_new = not records.is_kept_in(checkout.path)
     for experiment in running_experiments():
         if (
@@ -107,7 +107,9 @@ def propose_discoveries(checkout: Checkout) -> list[ProposalView]:
         propose_from_text.propose(draft, source)
         for draft, source in discover(checkout.path, checkout.repository)
     )
-    return list({each.sig: each for each in found if each.status == "open"}.values())
+    return list(
+        {proposal.sig: proposal for proposal in found if proposal.status == "open"}.values()
+    )
 
 
 def find_drift(
@@ -125,7 +127,9 @@ def find_drift(
         lines = {stale.claim[:2] for stale, _ in found}
         try:
             more = [
-                e for e in stale_by_meaning(tree, start, model, False) if e.claim[:2] not in lines
+                stale
+                for stale in stale_by_meaning(tree, start, model, False)
+                if stale.claim[:2] not in lines
             ]
         except ModelError as error:
             return found, [f"No claim was compared with the diff. {error}"]

@@ -33,11 +33,11 @@ class Change(Struct, frozen=True):
 
     @property
     def edits(self) -> list[Edit]:
-        return [each for plan in self.plans for each in plan.edits]
+        return [edit for plan in self.plans for edit in plan.edits]
 
     @property
     def notes(self) -> list[str]:
-        return [each for plan in self.plans for each in plan.removal.notes]
+        return [note for plan in self.plans for note in plan.removal.notes]
 
 
 def add(words: str, folder: Path | None, author: Writer, phase: str | None = None) -> LessonView:
@@ -57,11 +57,13 @@ def plan_change(lesson: LessonView, words: str | None) -> Change:
     draft = None if words is None else reword.reworded(lesson.draft, words)
     if draft is None and lesson.standing == "retired":
         raise AxError(f"It is already retired. `ax improve undo {lesson.sig}` brings it back.")
-    return Change(lesson, draft, [_plan(each, draft) for each in _running(lesson)[::-1]])
+    return Change(
+        lesson, draft, [_plan(experiment, draft) for experiment in _running(lesson)[::-1]]
+    )
 
 
 def _running(lesson: LessonView) -> list[Experiment]:
-    return [each for each in running_experiments() if each.lesson == lesson.id]
+    return [experiment for experiment in running_experiments() if experiment.lesson == lesson.id]
 
 
 def _plan(experiment: Experiment, draft: Draft | None) -> AcceptPlan:

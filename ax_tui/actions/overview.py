@@ -27,19 +27,19 @@ class Overview(Struct, frozen=True):
 
     @property
     def wasted_calls(self) -> int:
-        return sum(each.wasted_calls for each in self.proposals if not each.follow_up)
+        return sum(proposal.wasted_calls for proposal in self.proposals if not proposal.follow_up)
 
     @property
     def wasted_tokens(self) -> int:
-        return sum(each.wasted_tokens for each in self.proposals if not each.follow_up)
+        return sum(proposal.wasted_tokens for proposal in self.proposals if not proposal.follow_up)
 
 
 def overview() -> Overview:
     scope = known_scope_here()
-    here = {each.sig for each in list_proposals(repository=scope.repository)}
-    proposals = sorted(list_proposals(), key=lambda each: each.sig not in here)
-    running = [each for each in list_experiments() if each.closed_at is None]
-    due = sum(each.is_due for each in running)
+    here = {proposal.sig for proposal in list_proposals(repository=scope.repository)}
+    proposals = sorted(list_proposals(), key=lambda proposal: proposal.sig not in here)
+    running = [experiment for experiment in list_experiments() if experiment.closed_at is None]
+    due = sum(experiment.is_due for experiment in running)
     sessions = session_count()
     return Overview(
         sessions,
@@ -49,5 +49,5 @@ def overview() -> Overview:
         due,
         hooks.are_installed(),
         "" if sessions else why_no_sessions(),
-        sum(each.unread for each in subjects_in(scope) if each.is_due),
+        sum(subject.unread for subject in subjects_in(scope) if subject.is_due),
     )

@@ -42,14 +42,14 @@ class Author(NamedTuple):
 
 def plan_pack(scope: Scope, budget: int) -> Pack:
     """The most often witnessed first. A retired lesson stays behind."""
-    lessons = {each.id: each for each in list_lessons(scope.repository)}
+    lessons = {lesson.id: lesson for lesson in list_lessons(scope.repository)}
     aliases = dict(ledger.rows("SELECT id, coalesce(merged_into, id) FROM lesson"))
     groups: dict[str, list[Entry]] = {}
-    for each in entries.of_form("learning"):
+    for entry in entries.of_form("learning"):
         if (
-            lesson := aliases.get(each.read_as(Learning).lesson)
-        ) in lessons and not each.is_imported:
-            groups.setdefault(lesson or "", []).append(each)
+            lesson := aliases.get(entry.read_as(Learning).lesson)
+        ) in lessons and not entry.is_imported:
+            groups.setdefault(lesson or "", []).append(entry)
     if not groups:
         raise AxError(f"There is no learning to pack for {scope.label}. They come from `ax flag`.")
     order = sorted(groups, key=lambda each: (-max(lessons[each].sessions, len(groups[each])), each))
@@ -87,7 +87,7 @@ def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
                 arrival.notes.append(f"“{one_line(learning.fix, 60)}” was left out. {error}")
                 continue
             told = next(
-                (tidied(each.read_as(Incident).what_happened, 200) for each in incidents), ""
+                (tidied(entry.read_as(Incident).what_happened, 200) for entry in incidents), ""
             )
             source = Source(
                 "imported",
@@ -123,7 +123,9 @@ def trust(given: str, weight: float, name: str | None) -> Author:
     """`given` is a whole key, or the name or any part of the key of a known author."""
     if not 0 <= weight <= 1:
         raise UsageError("A weight is from 0 to 1.")
-    known = [each for each in authors() if given and (given == each.name or given in each.signer)]
+    known = [
+        author for author in authors() if given and (given == author.name or given in author.signer)
+    ]
     if len(known) != 1 and not sealing.public_key(given):
         raise AxError(f"{given!r} is no key, and no one author's. `ax diary trust` lists them.")
     author = known[0] if len(known) == 1 else Author(given, 0, "", 0)

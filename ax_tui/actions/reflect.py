@@ -89,7 +89,7 @@ def submit_read_only(text: str, scope: Scope) -> Receipted:
     submission = Submission(refused=refused)
     submission.add(lessons, scope, running_session() or "", store=False)
     receipt = receipt_for(submission.passed, scope) if submission.passed else None
-    return Receipted([each.title for each in submission.passed], submission.refused, receipt)
+    return Receipted([lesson.title for lesson in submission.passed], submission.refused, receipt)
 
 
 def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
@@ -104,13 +104,15 @@ def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
     draft = _draft_for(pattern, typed)
     if taken:
         decide.reopen(taken.sig)
-    leading = list({each.family: each for each in reversed(pattern.seen)}.values())[::-1]
-    sources = [
-        Source(own.origin, own.quote, each.repository, each.session, own.event, at=own.at)
-        for each in leading[: verifier.MIN_WITNESSES]
-        for own in [each.friction]
+    leading = list({witnessed.family: witnessed for witnessed in reversed(pattern.seen)}.values())[
+        ::-1
     ]
-    causes = {pattern.cause: {each.repository for each in pattern.seen}}
+    sources = [
+        Source(own.origin, own.quote, witnessed.repository, witnessed.session, own.event, at=own.at)
+        for witnessed in leading[: verifier.MIN_WITNESSES]
+        for own in [witnessed.friction]
+    ]
+    causes = {pattern.cause: {witnessed.repository for witnessed in pattern.seen}}
     twins = [taken.lesson] if taken else []
     return find_proposal(propose_now(state_with_evidence(draft, sources, causes, twins)))
 
@@ -118,7 +120,7 @@ def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
 def _draft_for(pattern: Pattern, typed: str) -> Draft:
     request = pattern.title.strip("“”") if pattern.kind == "request" else ""
     has_only_steps = all(
-        each[:1].isdigit() or each[:1].isspace() for each in typed.splitlines() if each
+        line[:1].isdigit() or line[:1].isspace() for line in typed.splitlines() if line
     )
     lead = f"{request or f'When this comes up: {pattern.title}'}.\n\n" * (
         has_only_steps and bool(typed.strip())
@@ -133,6 +135,7 @@ def _draft_for(pattern: Pattern, typed: str) -> Draft:
     verifier.ensure_specific(draft.text)
     draft = replace(plain, title=draft.title, text=draft.text, author="user")
     draft.about_machine = all(
-        each.friction.failure and each.friction.failure.is_about_machine for each in pattern.seen
+        witnessed.friction.failure and witnessed.friction.failure.is_about_machine
+        for witnessed in pattern.seen
     )
     return with_check_of(draft, [pattern.seen])

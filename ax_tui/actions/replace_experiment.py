@@ -26,7 +26,7 @@ def end(experiment: Experiment, proposal: ProposalView, removal: Removal) -> Non
     sql = "UPDATE experiment SET closed_at = ?, ended_by = ? WHERE id = ?"
     ledger.rows(sql, clock.now(), proposal.sig, experiment.id)
     removed_from = [
-        str(each.path) for each in removal.edits if str(each.path) in files_of(experiment)
+        str(edit.path) for edit in removal.edits if str(edit.path) in files_of(experiment)
     ]
     save_observed(experiment, replace(experiment.observed, removed_from=removed_from))
     follow_up = proposal.follow_up

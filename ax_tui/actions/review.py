@@ -41,7 +41,9 @@ def what_went_wrong(session: SessionView | None) -> list[str]:
     """The dearest first, for a review to start from."""
     found = frictions.of_session(session.number) if session else []
     return list(
-        dict.fromkeys(each.quote for each in sorted(found, key=lambda each: -each.wasted_tokens))
+        dict.fromkeys(
+            friction.quote for friction in sorted(found, key=lambda each: -each.wasted_tokens)
+        )
     )
 
 
@@ -56,8 +58,8 @@ def save_review(
     _ensure_not_barred(review, checkout.path)
     draft = saving_reports.draft_with_fixes(review)
     is_a_repeat = any(
-        (each.draft.fixes, each.checkout) == (review.fixes, str(checkout.path))
-        for each in running_experiments()
+        (experiment.draft.fixes, experiment.checkout) == (review.fixes, str(checkout.path))
+        for experiment in running_experiments()
     )
     has_fixes = not is_a_repeat and bool(edits_for(draft, checkout.path, Pending()))
     session_id = session.id if session else ""
@@ -88,7 +90,7 @@ def review_by_receipt(review: Review, folder: Path, given: str | None) -> tuple[
 
 
 def _ensure_not_barred(review: Review, checkout: Path) -> None:
-    named = (os.path.expanduser(each.path.replace("\0", "")) for each in review.fixes)
+    named = (os.path.expanduser(replacement.path.replace("\0", "")) for replacement in review.fixes)
     for path in (checkout, *(checkout / each for each in named)):
         if saving_reports.is_barred(path):
             raise AxError(

@@ -27,7 +27,7 @@ def before_accepting(
     pending = Pending(so_far.edits)
     lessons_file.record_reviews(pending, checkout, proposal.lesson, is_applied=True)
     if records.is_kept_in(checkout) and not proposal.draft.record:
-        known = {each.id: each for each in records.read_all(pending, checkout)[0]}.get(
+        known = {record.id: record for record in records.read_all(pending, checkout)[0]}.get(
             proposal.lesson
         )
         record = records.record_of(proposal, form)
@@ -71,6 +71,10 @@ def after_removal(so_far: Removal, experiment: Experiment | None, by_everyone: b
 def _remove_shared_entries(pending: Pending, checkout: Path, lesson: str) -> None:
     """A teammate's ax wrote these lines, so no journal on this machine can take them back."""
     line = re.compile(rb"(?m)^.*" + re.escape(guidance_mark(lesson).encode()) + rb".*\n?")
-    for file in (e for client in paths.CLIENTS for e in placement.candidates(checkout, client)):
+    for file in (
+        candidate
+        for client in paths.CLIENTS
+        for candidate in placement.candidates(checkout, client)
+    ):
         if content := pending.content(file):
             pending.write(file, line.sub(b"", content))

@@ -88,7 +88,7 @@ def _restorations(ended: Experiment, removal: Removal) -> list[Edit]:
     if not ended.observed.removed_from:
         return []
     checkout = Path(ended.checkout) if ended.checkout else None
-    left_alone = {Path(each) for each in files_of(ended) if each not in ended.observed.removed_from}
+    left_alone = {Path(file) for file in files_of(ended) if file not in ended.observed.removed_from}
     return additions(
         ended.lesson, ended.draft, ended.form, checkout, ended.clients, removal, left_alone
     )

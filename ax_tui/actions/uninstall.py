@@ -55,8 +55,8 @@ def plan_uninstall(checkout: Path | None, only: Client | None = None) -> Uninsta
 
 def uninstall(plan: UninstallPlan) -> list[str]:
     """Returns the other settings files that still have ax's hooks. What ax has learned stays."""
-    made = {folder for each in plan.remembered.splices for folder in each.new_folders}
-    made |= {str(each.path.parent) for each in plan.edits if each.path.name == "SKILL.md"}
+    made = {folder for splice in plan.remembered.splices for folder in splice.new_folders}
+    made |= {str(edit.path.parent) for edit in plan.edits if edit.path.name == "SKILL.md"}
     journal.apply_unrecorded(plan.edits, made)
     known, done = plan.remembered.installations, list(map(str, plan.files))
     if known:
@@ -69,7 +69,10 @@ def _remembered() -> _Remembered:
     try:
         database.open_store(with_graph=False)
         journal.recover()
-        return _Remembered({e.path: e for e in Installation.select()}, journal.all_splices())
+        return _Remembered(
+            {installation.path: installation for installation in Installation.select()},
+            journal.all_splices(),
+        )
     except (*database.EXPECTED, ValueError):
         return _Remembered()
 
@@ -82,7 +85,7 @@ def _remove_hooks(plan: UninstallPlan, client: Client, settings: SettingsFile) -
     known = plan.remembered.installations.get(str(settings.path))
     plan.edits.append(_restored(settings, known) or settings.edit_to(hooks.without_hooks(settings)))
     if client == "codex" and any(
-        each.group_index + 1 < len(settings.values["hooks"][each.event]) for each in own
+        hook.group_index + 1 < len(settings.values["hooks"][hook.event]) for hook in own
     ):
         plan.notes.append(
             "The hooks after ax's move up, so Codex will ask you to trust them again."

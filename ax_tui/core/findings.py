@@ -127,15 +127,15 @@ class Witnessed(NamedTuple):
 
 
 def witnesses(seen: Iterable[Witnessed]) -> int:
-    return len({each.family for each in seen})
+    return len({witnessed.family for witnessed in seen})
 
 
 def changes_by_support(seen: list[Witnessed]) -> list[tuple[str, int]]:
     """The key of each change that helped, with its number of witnesses, the best supported first."""
     pairs = dict.fromkeys(
-        (change.key, each.family)
-        for each in seen
-        if (failure := each.friction.failure) and failure.ending != "again"
+        (change.key, witnessed.family)
+        for witnessed in seen
+        if (failure := witnessed.friction.failure) and failure.ending != "again"
         for change in failure.changes
     )
     return Counter(key for key, _ in pairs).most_common()

@@ -37,7 +37,7 @@ class MultiSearch:
     @cached_property
     def _search(self) -> Callable[[bytes, bool], list[tuple[int, int, int]]]:
         """Gives every match, overlapping ones too, as index, start and end, in order of their ends."""
-        needles = [folded(each) for each in self._hints]
+        needles = [folded(hint) for hint in self._hints]
         if sys.version_info >= (3, 15):  # The library has no wheel for these.
             return lambda data, _: search_one_by_one(needles, data)
         from ahocorasick_rs import BytesAhoCorasick, Implementation

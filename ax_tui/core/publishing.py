@@ -110,7 +110,7 @@ def _shareable_fix(fix: Replacement) -> Replacement:
     lines = fix.new.split("\n")
     if said.isdisjoint(filter(None, lines)):
         return replace(fix, new=shareable(fix.new))
-    return replace(fix, new="\n".join(each if each in said else shareable(each) for each in lines))
+    return replace(fix, new="\n".join(line if line in said else shareable(line) for line in lines))
 
 
 def cautions(text: str) -> list[str]:

@@ -57,10 +57,12 @@ def defused(content: bytes | None) -> bytes | None:
 def printed_by(command_line: str, output: str) -> str | None:
     """The receipt, only if nothing but a command of ax that issues one can have printed it."""
     commands = shell.parse(command_line)
-    if any(each.argv == ["cat"] for each in commands) and "<<" not in command_line:
+    if any(command.argv == ["cat"] for command in commands) and "<<" not in command_line:
         return None  # With no heredoc, it is passing on a file or another command's output.
     printers = [
-        each for each in commands if each.then != "|" and not _prints_only_what_is_typed(each)
+        command
+        for command in commands
+        if command.then != "|" and not _prints_only_what_is_typed(command)
     ]
     if len(printers) != 1 or MARK in command_line or not _issues_one(printers[0].argv):
         return None

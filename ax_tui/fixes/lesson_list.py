@@ -50,8 +50,10 @@ def list_lessons(
     repository: str | None = None, matching: str = "", with_retired: bool = False
 ) -> list[LessonView]:
     """Those in force first, and then by witnesses. A `repository` has its own, and the user's."""
-    running = {each.lesson: view_of(each) for each in running_experiments()}
-    proposals = {each.lesson: each for each in Proposal.select().where(Proposal.purpose == "fix")}
+    running = {experiment.lesson: view_of(experiment) for experiment in running_experiments()}
+    proposals = {
+        proposal.lesson: proposal for proposal in Proposal.select().where(Proposal.purpose == "fix")
+    }
     checkouts, views = repositories.main_checkouts(), []
     for lesson in Lesson.select().where(Lesson.merged_into.is_null()):
         proposal, experiment = proposals.get(lesson.id), running.get(lesson.id)
@@ -80,19 +82,19 @@ def list_lessons(
                 )
             )
     views = [
-        e
-        for e in views
-        if (with_retired or e.standing != "retired")
-        and has_words(f"{e.draft.text} {e.standing} {e.id}", matching)
+        lesson
+        for lesson in views
+        if (with_retired or lesson.standing != "retired")
+        and has_words(f"{lesson.draft.text} {lesson.standing} {lesson.id}", matching)
     ]
     return sorted(
         views,
-        key=lambda e: (
-            e.standing == "retired",
-            e.standing != "in force",
-            -e.sessions,
-            -e.last_at,
-            e.id,
+        key=lambda lesson: (
+            lesson.standing == "retired",
+            lesson.standing != "in force",
+            -lesson.sessions,
+            -lesson.last_at,
+            lesson.id,
         ),
     )
 
@@ -104,7 +106,7 @@ def find_lesson(given: str) -> LessonView:
            OR id IN (SELECT lesson FROM proposal WHERE instr(sig, ?1) = 1 OR instr(sig, '__' || ?1)))""",
         given,
     )
-    found = [each for each in list_lessons(with_retired=True) if each.id in ids]
+    found = [lesson for lesson in list_lessons(with_retired=True) if lesson.id in ids]
     if len(found) != 1:
         problem = (
             f"matches {len(found)} lessons. Type more of it"

@@ -22,7 +22,7 @@ _PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ")
 def judge(folder: str, client: str, payload: Json) -> str | None:
     """The reason to deny this call, if there is one."""
     guards = (files.read_json(f"{folder}/guards.json") or {}).get("guards", ())
-    guards = [each for each in guards if each.get("client") in (None, client)]
+    guards = [guard for guard in guards if guard.get("client") in (None, client)]
     step, cwd = _step(payload), files.cwd_of(payload)
     line = without_quoting(step.text)
     relevant = [g for g in guards if any(all(w in line for w in words) for words in g["needles"])]
@@ -87,14 +87,18 @@ def _step(payload: Json) -> Step:
 def _by_place(step: Step, cwd: str) -> list[tuple[Place, Step]]:
     """A line may `cd` into another repository, and an edit may name a file in one."""
     folders = (
-        [each.folder for each in step.commands]
+        [command.folder for command in step.commands]
         or [os.path.dirname(p) for p in step.paths[:1]]
         or [""]
     )
-    places = {each: Place(os.path.join(cwd, os.path.expanduser(each))) for each in set(folders)}
+    places = {
+        folder: Place(os.path.join(cwd, os.path.expanduser(folder))) for folder in set(folders)
+    }
     parts = []
     for place in {place.root: place for place in places.values()}.values():
-        commands = [each for each in step.commands if places[each.folder].root == place.root]
+        commands = [
+            command for command in step.commands if places[command.folder].root == place.root
+        ]
         part = Step(
             step.tool,
             step.text,

@@ -80,7 +80,7 @@ def _runs_under_claude_print() -> bool:
     if not (process := os.environ.get("CLAUDE_PID")):
         return False
     words = _parent_and_arguments(process)
-    return words is None or not any(each.startswith("--input-format") for each in words)
+    return words is None or not any(word.startswith("--input-format") for word in words)
 
 
 def _runs_under_codex_exec() -> bool:

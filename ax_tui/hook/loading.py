@@ -70,16 +70,18 @@ def guides_at(start: Start, planned: Planned | None = None) -> list[Guide]:
 
 def text_at(start: Start, planned: Planned | None = None) -> bytes:
     """All that is loaded, with its white space made even, so that wrapped lines can be compared."""
-    texts = [each.loaded for each in guides_at(start, planned)]
+    texts = [guide.loaded for guide in guides_at(start, planned)]
     if start.client == "claude":
-        texts = [_without_comments(each) for each in texts]
+        texts = [_without_comments(text) for text in texts]
     return b" ".join(b" ".join(texts).split())
 
 
 def codex_file(start: Start) -> str:
     """The file to add to in the starting folder, or the user's own. A new one would hide it."""
     if start.folder is None:
-        found = [each for each in _present(start.profile, CODEX_NAMES, {}) if each.content.strip()]
+        found = [
+            guide for guide in _present(start.profile, CODEX_NAMES, {}) if guide.content.strip()
+        ]
     else:
         found = _present(start.folder, _codex_names(_codex_settings(start)), {})
     return found[0].path if found else f"{start.folder or start.profile}/AGENTS.md"
@@ -93,9 +95,11 @@ def same_folder_in(checkout: str, folder: str, own_checkout: str | None) -> str:
 
 def _codex(start: Start, planned: Planned) -> Iterator[Guide]:
     """One file for each folder from the root down. Only at home is an empty one skipped."""
-    own = [each for each in _present(start.profile, CODEX_NAMES, planned) if each.content.strip()]
+    own = [
+        guide for guide in _present(start.profile, CODEX_NAMES, planned) if guide.content.strip()
+    ]
     yield from own[:1]
-    yield from (each.cut("overridden", own[0].path) for each in own[1:])
+    yield from (guide.cut("overridden", own[0].path) for guide in own[1:])
     if start.folder is None:
         return
     settings = _codex_settings(start)
@@ -107,7 +111,7 @@ def _codex(start: Start, planned: Planned) -> Iterator[Guide]:
         first, *others = found
         yield first.cut("limit", str(limit), room) if first.content[room:].strip() else first
         room -= min(room, len(first.content)) if first.content.strip() else 0
-        yield from (each.cut("overridden", first.path) for each in others)
+        yield from (guide.cut("overridden", first.path) for guide in others)
 
 
 def _codex_names(settings: dict[str, Any]) -> tuple[str, ...]:
@@ -118,7 +122,7 @@ def _codex_names(settings: dict[str, Any]) -> tuple[str, ...]:
 def _from_the_root(folder: str, settings: dict[str, Any]) -> list[str]:
     markers, folders = _words(settings.get("project_root_markers", [".git"])), _down_to(folder)
     for depth in reversed(range(len(folders))):
-        if any(os.path.lexists(f"{folders[depth]}/{each}") for each in markers):
+        if any(os.path.lexists(f"{folders[depth]}/{marker}") for marker in markers):
             return folders[depth:]
     return [folder]
 
@@ -131,7 +135,7 @@ def _codex_settings(start: Start) -> dict[str, Any]:
         return {}  # Importing a TOML parser would cost the start hook more than all the rest.
     settings = _toml(own)
     folders = _from_the_root(folder, settings)
-    if any(_entry(settings, each).get("trust_level") == "trusted" for each in folders):
+    if any(_entry(settings, folder).get("trust_level") == "trusted" for folder in folders):
         for each in folders:
             settings |= _toml(nearby[each])
     return settings
@@ -168,7 +172,7 @@ def _claude(start: Start, planned: Planned) -> Iterator[Guide]:
             guide.cut("hidden", native[-1].path)
         elif start.is_before(AGENTS_SINCE):
             guide.cut("old", start.version)
-    rules = [each for folder in folders for each in _rules(start, f"{folder}/.claude", planned)]
+    rules = [guide for folder in folders for guide in _rules(start, f"{folder}/.claude", planned)]
     yield from _with_imports([*native, *shared, *rules], planned, start)
 
 
@@ -181,7 +185,7 @@ def _rules(start: Start, parent: str, planned: Planned) -> list[Guide]:
             below.clear()
         seen.add(real)
         paths.update(f"{inner}/{name}" for name in names)
-    found = _present("", sorted(each for each in paths if each.endswith(".md")), planned)
+    found = _present("", sorted(path for path in paths if path.endswith(".md")), planned)
     for guide in found:
         front = re.match(rb"(?s)(?:\xef\xbb\xbf)?---\s(.*?)\n---", guide.content)
         if front and re.search(rb"(?m)^paths *:", front[1]):
@@ -193,7 +197,7 @@ def _rules(start: Start, parent: str, planned: Planned) -> list[Guide]:
 
 def _with_imports(guides: list[Guide], planned: Planned, bounds: Start | None) -> list[Guide]:
     """A project's imports from outside the starting folder wait for the user's approval."""
-    found, newest, seen = list(guides), guides, {each.path for each in guides if each.loaded}
+    found, newest, seen = list(guides), guides, {guide.path for guide in guides if guide.loaded}
     for _ in range(MAX_IMPORT_DEPTH):
         importers, newest = newest, []
         for importer in importers:

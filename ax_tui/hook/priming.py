@@ -69,7 +69,7 @@ def prime(
 
 def _is_given(lesson: dict[str, Any], guidance: bytes) -> bool:
     forms = (lesson["mark"], lesson["text"].rstrip("."), *lesson.get("said", ()))
-    return any(each.encode(errors="replace") in guidance for each in forms)
+    return any(form.encode(errors="replace") in guidance for form in forms)
 
 
 def _has_skill(name: str, root: str, start: Start) -> bool:

@@ -29,10 +29,10 @@ def withheld_from(folder: str, trials: list[Json], payload: Json) -> set[int]:
     with files.SessionState(folder, session) as state:
         state["root"] = root
     if root:
-        return {each["experiment"] for each in trials if is_withheld(each["trial"], root)}
+        return {trial["experiment"] for trial in trials if is_withheld(trial["trial"], root)}
     # Claude Code names no origin, but the copied history has the lesson if the origin had it.
     history = read_start(transcript)
-    return {each["experiment"] for each in trials if not holds_text(history, each["text"])}
+    return {trial["experiment"] for trial in trials if not holds_text(history, trial["text"])}
 
 
 def _forked_from(transcript: str) -> str | None:

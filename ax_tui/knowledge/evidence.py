@@ -38,7 +38,7 @@ def trace(given: str, scope: Scope) -> Trace:
     found = [*_lessons(given), *_commit(given, scope), *_entries(given)] if len(given) >= 4 else []
     found = _file(given, scope) if not found or os.path.isfile(given) else found
     if len(found) > 1:
-        options = series([f"{each.kind} {each.id}" for each in found], 4)
+        options = series([f"{trace.kind} {trace.id}" for trace in found], 4)
         raise AxError(f"{given!r} could be {options}. Type more of it.")
     if not found:
         raise AxError(
@@ -76,8 +76,9 @@ def _lessons(given: str) -> Iterator[Trace]:
 def turns_behind(lesson: str, limit: int = 0) -> list[Cited]:
     rows = Evidence.select().where(Evidence.lesson == lesson).order_by(Evidence.id)
     return [
-        cite(each.event or 0, each.quote) or Cited(each.session, None, each.at, each.quote)
-        for each in list(rows)[: limit or None]
+        cite(evidence.event or 0, evidence.quote)
+        or Cited(evidence.session, None, evidence.at, evidence.quote)
+        for evidence in list(rows)[: limit or None]
     ]
 
 
@@ -92,7 +93,9 @@ def _entries(given: str) -> Iterator[Trace]:
         behind = reading.behind(entry)
         chain = {each.id: each for each in (entry, *(link.entry for link in behind)) if each}
         cited = [
-            Cited(e.session, None, e.at, reading.summary(e)) for e in chain.values() if e.session
+            Cited(entry.session, None, entry.at, reading.summary(entry))
+            for entry in chain.values()
+            if entry.session
         ]
         yield Trace("entry", entry.id, reading.summary(entry), partial(_first, cited), behind)
 
@@ -115,9 +118,9 @@ def _commit(given: str, scope: Scope) -> Iterator[Trace]:
                  AND tool = 'edit' AND outcome = 'ok' AND at <= ?2
                  AND EXISTS (SELECT 1 FROM json_each(?3) WHERE instr(text, value))
                GROUP BY text ORDER BY 3""",
-            *(array(each.session for each in links), commit.committed_at, array(commit.files)),
+            *(array(link.session for link in links), commit.committed_at, array(commit.files)),
         )
-        cited = [cite(each.event, f"Linked because {EVIDENCE[each.evidence]}") for each in links]
+        cited = [cite(link.event, f"Linked because {EVIDENCE[link.evidence]}") for link in links]
         for key, text, _ in edits:
             cited.append(
                 cite(key, f"Edited {series([path for path in commit.files if path in text])}")
@@ -134,7 +137,7 @@ def _file(given: str, scope: Scope) -> list[Trace]:
     sql = f"""SELECT DISTINCT path FROM edited_file JOIN session ON number = session WHERE {IN_SCOPE}
               AND (path IN (?5, ?6) OR substr(path, -length(?6) - 1) = '/' || ?6 OR checkout || '/' || path = ?5)"""
     paths = graph.column(sql, *scope.values, *names)
-    exact = [each for each in names if each in paths][:1]
+    exact = [name for name in names if name in paths][:1]
     return [_of_file(path, scope) for path in exact or paths]
 
 

@@ -182,7 +182,9 @@ def _fixes(scope: Scope) -> Iterator[Insight]:
         )
         facts = {
             "path": path,
-            "pairs": [{"feature": e.feature.sha, "fix": e.fix.sha} for e in pairs],
+            "pairs": [
+                {"feature": quick_fix.feature.sha, "fix": quick_fix.fix.sha} for quick_fix in pairs
+            ],
         }
         event = next((link.event for link in links_of(feature)), None)
         yield Insight(named(repository, path), len(pairs), note, dict(facts), event)

@@ -46,9 +46,9 @@ def _review(number: int) -> None:
     record_activity(number, timeline)
     if has_read_a_dossier(timeline):
         frictions.mark_reflected(number)
-    if any(each.output.startswith(MARK) for each in timeline.calls):
+    if any(call.output.startswith(MARK) for call in timeline.calls):
         queues.add("receipts", [number])
     found = catalogue.find_friction(timeline)
     frictions.replace(number, found)
-    retro = as_json(derive(timeline, [each for each in found if each.is_told]))
+    retro = as_json(derive(timeline, [friction for friction in found if friction.is_told]))
     graph.rows("INSERT OR REPLACE INTO derived_retro VALUES (?, ?)", number, retro)

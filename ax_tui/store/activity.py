@@ -46,7 +46,7 @@ def known_commands(repository: str) -> list[KnownCommand]:
         elif worked and name not in refused:
             own = KnownCommand(name, kind, 0, example, folder, at)
             runs.setdefault(name, []).append((family, own))
-    return sorted(map(_typical, runs.values()), key=lambda each: (-each.sessions, each.name))
+    return sorted(map(_typical, runs.values()), key=lambda known: (-known.sessions, known.name))
 
 
 def _typical(runs: list[tuple[str, KnownCommand]]) -> KnownCommand:

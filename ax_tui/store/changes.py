@@ -5,4 +5,7 @@ from ax_tui.store.database import graph, ledger
 
 def data_version() -> list[tuple[int, int]]:
     """Comparable only with earlier values from the same thread. It never waits."""
-    return [(each.follow_file(), each.value("PRAGMA data_version")) for each in (graph, ledger)]
+    return [
+        (database.follow_file(), database.value("PRAGMA data_version"))
+        for database in (graph, ledger)
+    ]

@@ -55,7 +55,7 @@ def with_prefix(sha: str) -> list[Commit]:
 def save(commits: list[Commit]) -> None:
     graph.run_many(
         f"INSERT OR REPLACE INTO git_commit ({', '.join(Commit._fields)}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        ((*each[:-1], json.dumps(each.files, ensure_ascii=False)) for each in commits),
+        ((*commit[:-1], json.dumps(commit.files, ensure_ascii=False)) for commit in commits),
     )
 
 

@@ -256,7 +256,7 @@ def is_damage(error: BaseException) -> bool:
         "values were supplied",
         "constraint failed",
     )
-    return isinstance(error, _BAD_VALUE) or any(each in str(error) for each in signs)
+    return isinstance(error, _BAD_VALUE) or any(sign in str(error) for sign in signs)
 
 
 def explain(error: Exception, where: Path | None = None) -> AxError:

@@ -60,7 +60,9 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
         return [other for relation, other in self.relations if relation == how]
 
 
-_AS_BYTES = ", ".join(e if e == "at" else f"CAST({e} AS BLOB)" for e in Entry.__struct_fields__)
+_AS_BYTES = ", ".join(
+    field if field == "at" else f"CAST({field} AS BLOB)" for field in Entry.__struct_fields__
+)
 
 
 def damaged(entry: str) -> AxError:
@@ -121,16 +123,19 @@ class Written(Struct, frozen=True):
 
 def retros_of(session: str) -> list[Written]:
     """The latest for each phase, and for none, oldest first."""
-    own = sorted(where("session = ? AND +form = 'retro'", session), key=lambda each: each.at)
-    latest = {e.phase: Written(e.read_as(Retro), e.author, e.at, e.phase, e.id) for e in own}
-    return sorted(latest.values(), key=lambda each: each.at)
+    own = sorted(where("session = ? AND +form = 'retro'", session), key=lambda entry: entry.at)
+    latest = {
+        entry.phase: Written(entry.read_as(Retro), entry.author, entry.at, entry.phase, entry.id)
+        for entry in own
+    }
+    return sorted(latest.values(), key=lambda lesson: lesson.at)
 
 
 def latest_retro(session: str) -> Written | None:
     """With the items of every phase."""
     if not (own := retros_of(session)):
         return None
-    sections = zip(*(msgspec.structs.astuple(each.retro) for each in own), strict=True)
+    sections = zip(*(msgspec.structs.astuple(lesson.retro) for lesson in own), strict=True)
     merged = (
         list(dict.fromkeys(item for items in section for item in items)) for section in sections
     )
@@ -143,4 +148,4 @@ def reviews_of(lesson: str) -> list[tuple[float, Review]]:
            IN (SELECT id FROM lesson WHERE ?1 IN (id, merged_into))""",
         lesson,
     )
-    return [(each.at, each.read_as(Reviewed).review) for each in own]
+    return [(entry.at, entry.read_as(Reviewed).review) for entry in own]

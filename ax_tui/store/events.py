@@ -57,18 +57,19 @@ def save_events(events: Iterable[Event], numbers: Mapping[str, int], file: int) 
         _SAVE_EVENT,
         (
             (
-                e.key, numbers[e.session], file, e.at, e.kind, e.tool, e.outcome, e.exit_code,
-                e.name, e.cwd, e.branch, e.call_id, e.output_at, e.output_size,
-                e.arguments and as_json(e.arguments), e.text, e.output, e.shas,
+                event.key, numbers[event.session], file, event.at, event.kind, event.tool,
+                event.outcome, event.exit_code, event.name, event.cwd, event.branch, event.call_id,
+                event.output_at, event.output_size, event.arguments and as_json(event.arguments),
+                event.text, event.output, event.shas,
             )
-            for e in events
+            for event in events
         ),
     )  # fmt: skip
 
 
 def save_folders(events: Iterable[Event]) -> None:
     sql = "UPDATE event SET cwd = ?1 WHERE key = ?2 AND cwd != ?1"
-    graph.run_many(sql, ((each.cwd, each.key) for each in events if each.cwd))
+    graph.run_many(sql, ((event.cwd, event.key) for event in events if event.cwd))
 
 
 def has_several_files(session: int) -> bool:

@@ -18,7 +18,7 @@ _decode = msgspec.json.Decoder(Friction).decode
 def replace(session: int, frictions: list[Friction]) -> None:
     """Save a session's friction, and queue only the causes whose friction is not as it was."""
     before = graph.rows("SELECT cause, finding FROM friction WHERE session = ?", session).fetchall()
-    after = [(each.cause, as_json(each)) for each in frictions]
+    after = [(friction.cause, as_json(friction)) for friction in frictions]
     graph.rows("DELETE FROM friction WHERE session = ?", session)
     graph.run_many(
         "INSERT INTO friction VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -41,7 +41,7 @@ def mark_reflected(session: int) -> None:
 def of_session(session: int) -> list[Friction]:
     """What went wrong, without the requests and notes that are stored only to be counted."""
     rows = graph.column("SELECT finding FROM friction WHERE session = ? ORDER BY rowid", session)
-    return [each for each in map(_decode, rows) if each.is_told]
+    return [friction for friction in map(_decode, rows) if friction.is_told]
 
 
 def of_cause(cause: str) -> list[Witnessed]:

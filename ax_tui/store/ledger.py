@@ -230,4 +230,4 @@ class ModelCall(_Model):
 def running_experiments() -> list[Experiment]:
     """Without the corrections to documents, which have a row only so that they can be undone."""
     running = Experiment.select().where(Experiment.closed_at.is_null())
-    return [each for each in running if not each.draft.is_correction]
+    return [experiment for experiment in running if not experiment.draft.is_correction]

@@ -38,22 +38,25 @@ def main_checkouts() -> dict[str, str]:
 
 def git_folders(repository: str) -> list[str]:
     """Of each clone that is on disk."""
-    return sorted(each.git_folder for each in clones.of_repository(repository) if each.stamp)
+    return sorted(clone.git_folder for clone in clones.of_repository(repository) if clone.stamp)
 
 
 def is_identified(repository: str) -> bool:
     """It has a remote or is still on disk, so it is not another one's worktree or old name."""
-    return any(e.origin.startswith("remote:") or e.stamp for e in clones.of_repository(repository))
+    return any(
+        clone.origin.startswith("remote:") or clone.stamp
+        for clone in clones.of_repository(repository)
+    )
 
 
 def aliases_of(repository: str) -> list[str]:
     """What a hook knows its folders by: see `Place.aliases`."""
     found = []
-    for each in clones.of_repository(repository):
-        if each.git_folder and not each.is_replaced:
-            found.append(f"git:{each.git_folder}" + f"@{each.born}" * bool(each.born))
-        elif not (each.git_folder or each.origin):
-            found.append(f"path:{each.root}")
+    for clone in clones.of_repository(repository):
+        if clone.git_folder and not clone.is_replaced:
+            found.append(f"git:{clone.git_folder}" + f"@{clone.born}" * bool(clone.born))
+        elif not (clone.git_folder or clone.origin):
+            found.append(f"path:{clone.root}")
     return sorted(found)
 
 

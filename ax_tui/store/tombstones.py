@@ -44,7 +44,9 @@ def unfinished() -> list[Tombstone]:
 def save(name: str, covers: Covers) -> None:
     """Adds to what one of this name already covers."""
     with ledger.writing():
-        earlier = next((each.covers for each in listed() if each.name == name), Covers())
+        earlier = next(
+            (tombstone.covers for tombstone in listed() if tombstone.name == name), Covers()
+        )
         pairs = zip(*map(msgspec.structs.astuple, (earlier, covers)), strict=True)
         both = Covers(*(sorted({*old, *new}) for old, new in pairs))
         sql = "INSERT OR REPLACE INTO tombstone VALUES (?, ?, 0, ?)"
@@ -53,9 +55,11 @@ def save(name: str, covers: Covers) -> None:
 
 def add_session(covers: Covers, session: str) -> None:
     """To the stored tombstone of the repository that these cover. Nothing of it is stored, so nothing is wiped."""
-    for each in listed():
-        if each.covers.aliases == covers.aliases and session not in each.covers.sessions:
-            each.covers.sessions.append(session)
+    for tombstone in listed():
+        if tombstone.covers.aliases == covers.aliases and session not in tombstone.covers.sessions:
+            tombstone.covers.sessions.append(session)
             ledger.rows(
-                "UPDATE tombstone SET covers = ? WHERE name = ?", as_json(each.covers), each.name
+                "UPDATE tombstone SET covers = ? WHERE name = ?",
+                as_json(tombstone.covers),
+                tombstone.name,
             )

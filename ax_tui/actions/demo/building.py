@@ -59,11 +59,15 @@ def build(project: Path) -> None:
         _work(project, number, at, chance, is_after=False)
     with _on(accepted_at):
         catch_up()
-        for habit in (each for each in HABITS if each.after is not None):
+        for habit in (habit for habit in HABITS if habit.after is not None):
             name = habit.wrong.split()[0]
             accept(
                 plan_accept(
-                    next(e for e in list_proposals() if f"`{name}" in e.draft.title),
+                    next(
+                        proposal
+                        for proposal in list_proposals()
+                        if f"`{name}" in proposal.draft.title
+                    ),
                     "guidance",
                     "project",
                 )

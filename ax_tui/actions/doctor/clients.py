@@ -25,7 +25,9 @@ def examine_client(client: Client) -> Iterator[Probe]:
     problems: list[str] = []
     profile = [(client, paths.client_folder(client))]
     transcripts = find_transcripts(profile, lambda path, error: problems.append(path))
-    problems += [each.path for each in transcripts if not os.access(each.path, os.R_OK)]
+    problems += [
+        transcript.path for transcript in transcripts if not os.access(transcript.path, os.R_OK)
+    ]
     where = (
         f"{count(len(transcripts), 'transcript')} in {paths.tilde(paths.client_folder(client))}."
     )
@@ -33,7 +35,7 @@ def examine_client(client: Client) -> Iterator[Probe]:
     yield Probe(f"{client} transcripts", where, fix)
     try:
         files = [SettingsFile.read(path) for path in _settings_paths(client)]
-        installed = [each for each in files if any(hooks.registered(each))]
+        installed = [settings for settings in files if any(hooks.registered(settings))]
         yield _registration(client, installed)
         if installed:
             yield _server(
@@ -51,7 +53,9 @@ def examine_client(client: Client) -> Iterator[Probe]:
 
 def has_hooks(client: Client) -> bool:
     with contextlib.suppress(AxError):  # `examine_client` reports it.
-        return any(any(hooks.registered(SettingsFile.read(e))) for e in _settings_paths(client))
+        return any(
+            any(hooks.registered(SettingsFile.read(path))) for path in _settings_paths(client)
+        )
     return False
 
 
@@ -63,7 +67,7 @@ def _settings_paths(client: Client) -> list[Path]:
         checkouts += [worktrees.main_checkout(root), root]
     elif here.git_folder and (root / ".codex").is_dir():
         checkouts.append(worktrees.main_checkout(root))
-    return list(dict.fromkeys(hooks.settings_path(client, each) for each in checkouts))
+    return list(dict.fromkeys(hooks.settings_path(client, checkout) for checkout in checkouts))
 
 
 def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
@@ -76,9 +80,12 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
         detail = f"They are switched off by `{switch[1]}` in {paths.tilde(switch[0])}."
         return Probe(name, detail, "Remove that setting.")
     for settings in installed:
-        launchers = (hooks.launcher_of(each.hook) for each in hooks.registered(settings))
+        launchers = (hooks.launcher_of(hook.hook) for hook in hooks.registered(settings))
         own = resolved(hooks.launcher_path())
-        if other := next((e for e in launchers if e and resolved(Path(e)) != own), None):
+        if other := next(
+            (launcher for launcher in launchers if launcher and resolved(Path(launcher)) != own),
+            None,
+        ):
             detail = (
                 f"Those in {paths.tilde(settings.path)} belong to another copy of ax, "
                 f"whose folder is {paths.tilde(Path(other).parent)}."
@@ -90,7 +97,9 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
         if hooks.with_hooks(settings, client) != settings.values:
             detail = f"Some in {paths.tilde(settings.path)} are missing or out of date."
             return Probe(name, detail, "Run `ax install` again.")
-    return Probe(name, f"Registered in {series([paths.tilde(each.path) for each in installed])}.")
+    return Probe(
+        name, f"Registered in {series([paths.tilde(settings.path) for settings in installed])}."
+    )
 
 
 def _server(client: Client, checkout: Path | None) -> Probe:
@@ -105,8 +114,8 @@ def _server(client: Client, checkout: Path | None) -> Probe:
 def _trust(installed: list[SettingsFile]) -> Probe:
     events = [
         event
-        for each in installed
-        for event in trust.untrusted(each.path, list(hooks.registered(each)))
+        for settings in installed
+        for event in trust.untrusted(settings.path, list(hooks.registered(settings)))
     ]
     if events:
         return Probe("codex trust", f"Codex skips {series(events, 6)}.", trust.TRUST_STEP)

@@ -26,10 +26,12 @@ def damage_in(database: Database, thorough: bool) -> str | None:
 
 def damage_as_an_error() -> AxError | None:
     """For the first of the open databases that is damaged."""
-    for each in (ledger, graph):
+    for database in (ledger, graph):
         try:
-            if not each.is_closed() and (damage := damage_in(each, thorough=each is ledger)):
-                return explain(Exception(f"it is malformed ({damage})"), each.path)
+            if not database.is_closed() and (
+                damage := damage_in(database, thorough=database is ledger)
+            ):
+                return explain(Exception(f"it is malformed ({damage})"), database.path)
         except FAULTS as error:
-            return explain(error, each.path)
+            return explain(error, database.path)
     return None

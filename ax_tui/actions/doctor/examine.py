@@ -28,12 +28,12 @@ def examine() -> Iterator[Probe]:
         yield Probe("settings", f"Retros are {settings.retros.mode}. See `ax config`.")
         if settings.ingest.exclude:
             yield _exclusions(settings.ingest.exclude)
-        if all(each.ok for each in databases):
+        if all(probe.ok for probe in databases):
             yield _model(settings)
     except AxError as error:
         yield Probe("settings", str(error), f"Edit {paths.tilde(paths.config_file())}.", True)
     if databases[1].ok and (unfinished := tombstones.unfinished()):
-        names = series([paths.tilde(each.name) for each in unfinished])
+        names = series([paths.tilde(tombstone.name) for tombstone in unfinished])
         yield Probe("forget", f"Forgetting {names} was cut short.", "Run `ax ingest`.", True)
     clients = paths.present_clients()
     if not clients:
@@ -117,7 +117,9 @@ def _background() -> Probe:
     lines = log.read_text(encoding="utf-8", errors="replace").splitlines() if log.exists() else []
     entries = [line.split("\t", 2) for line in lines]
     recent = [
-        e for e in entries if len(e) == 3 and e[0].isdigit() and int(e[0]) > time.time() - clock.DAY
+        entry
+        for entry in entries
+        if len(entry) == 3 and entry[0].isdigit() and int(entry[0]) > time.time() - clock.DAY
     ]
     if recent:
         at, where, problem = recent[-1]

@@ -24,7 +24,7 @@ def examine_guidance(client: Client) -> Probe:
     problems: dict[str, tuple[str, str]] = {}
     for start in starts:
         guides = guides_at(start)
-        loaded = b"\n".join(each.loaded for each in guides)
+        loaded = b"\n".join(guide.loaded for guide in guides)
         for guide in guides:
             if _is_missed(guide) and guide.content.strip() not in loaded:
                 problem, fix = _explained(guide)
@@ -32,7 +32,7 @@ def examine_guidance(client: Client) -> Probe:
                 problems[guide.path] = problems.get(guide.path) or (f"{where} {problem}.", fix)
     name, shown = f"{client} guidance", list(problems.values())[:MAX_SHOWN]
     if not shown:
-        files = sum(bool(each.loaded) for each in guides_at(starts[0]))
+        files = sum(bool(guide.loaded) for guide in guides_at(starts[0]))
         return Probe(name, f"It loads {count(files, 'file')} here, and passes over none.")
     more = f" ({len(problems)} files in all.)" if len(problems) > MAX_SHOWN else ""
     fixes = dict.fromkeys(fix for _, fix in shown)

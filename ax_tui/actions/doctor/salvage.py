@@ -35,7 +35,9 @@ def salvage(damaged: Path, new: Database, in_reach: list[Transcript]) -> Salvage
         new.rows("DELETE FROM event WHERE arguments NOT NULL AND NOT json_valid(arguments)")
         unowned = "session NOT IN (SELECT number FROM session)"
         nameless = new.column(f"SELECT min(key) FROM event WHERE {unowned} GROUP BY session")
-        incomplete = _prefer_transcripts(new, {os.fsencode(each.path) for each in in_reach})
+        incomplete = _prefer_transcripts(
+            new, {os.fsencode(transcript.path) for transcript in in_reach}
+        )
         for table in ("event", "usage"):
             new.rows(f"DELETE FROM {table} WHERE {unowned}")
         new.rows("UPDATE source_file SET modified_ns = 0")

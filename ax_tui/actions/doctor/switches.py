@@ -42,8 +42,11 @@ def _of_claude(root: Path, folder: Path) -> Iterator[Switch]:
     places = dict.fromkeys([root, folder])
     files = [
         paths.client_folder("claude") / "settings.json",
-        *(each / ".claude/settings.json" for each in places),
-        *(e / ".claude/settings.local.json" for e in (worktrees.main_checkout(root), *places)),
+        *(place / ".claude/settings.json" for place in places),
+        *(
+            path / ".claude/settings.local.json"
+            for path in (worktrees.main_checkout(root), *places)
+        ),
     ]
     for file in (*files, *managed):
         if SettingsFile.read(file).values.get("disableAllHooks") is True:
@@ -55,11 +58,11 @@ def _of_claude(root: Path, folder: Path) -> Iterator[Switch]:
 
 def _of_codex(root: Path, folder: Path) -> Iterator[Switch]:
     """The weakest first."""
-    below = [each for each in (*reversed(folder.parents), folder) if each.is_relative_to(root)]
+    below = [path for path in (*reversed(folder.parents), folder) if path.is_relative_to(root)]
     for file in (
         MANAGED["codex"] / "config.toml",
         paths.client_folder("codex") / "config.toml",
-        *(each / ".codex/config.toml" for each in below),
+        *(path / ".codex/config.toml" for path in below),
         MANAGED["codex"] / "managed_config.toml",
         MANAGED["codex"] / "requirements.toml",
     ):

@@ -124,10 +124,10 @@ def _parse(output: str) -> tuple[_Result, list[_Reply]]:
     events = msgspec.json.decode(output, type=list[dict[str, object]] | _Result)
     if isinstance(events, _Result):
         return events, []
-    results = [each for each in events if each.get("type") == "result"]
+    results = [event for event in events if event.get("type") == "result"]
     if not results:
         raise ValueError("it has no result")
-    replies = [each for each in events if each.get("type") == "assistant"]
+    replies = [event for event in events if event.get("type") == "assistant"]
     return msgspec.convert(results[-1], _Result), msgspec.convert(replies, list[_Reply])
 
 

@@ -181,7 +181,7 @@ class ClaudeReader(Reader[ClaudeState]):
             self.state.just_stopped = False
             return
         if reply := self.state.replies.get(session.id):
-            has_a_result = any(each.type == "tool_result" for each in message.blocks())
+            has_a_result = any(block.type == "tool_result" for block in message.blocks())
             reply.has_a_result |= has_a_result or bool(row.is_meta)
             reply.has_a_prompt |= not (has_a_result or row.is_meta)
         if texts and (found := prompts.classify(row, texts)):

@@ -42,7 +42,7 @@ def reply_of(row: Row, message: Message, counts: TokenCounts, last: Reply | None
             is_another = has_grown and (last.has_a_prompt or last.has_a_result)
         else:
             # Of calls that are sent together, the first may end before the next is written.
-            is_a_call = any(each.type == "tool_use" for each in message.blocks())
+            is_a_call = any(block.type == "tool_use" for block in message.blocks())
             is_another = (
                 request != last.request_id
                 or last.has_a_prompt
@@ -57,7 +57,11 @@ def reply_of(row: Row, message: Message, counts: TokenCounts, last: Reply | None
 
 def usage_of(reply: Reply, session: str, model: str, counts: TokenCounts) -> list[Usage]:
     """The reply's own, then that of each advisor whom it consulted."""
-    apart = [each for each in counts.iterations or [] if each.type in _COUNTED_APART]
+    apart = [
+        token_counts
+        for token_counts in counts.iterations or []
+        if token_counts.type in _COUNTED_APART
+    ]
     return [
         Usage(
             key_of(reply.name, str(number)),

@@ -111,10 +111,12 @@ class Codex(Struct, frozen=True):
         events = _events(out)
         if code:
             raise subprocesses.failure(
-                "`codex`", next((e.error.message for e in events if e.error), err)
+                "`codex`", next((event.error.message for event in events if event.error), err)
             )
-        said = [e.item.text for e in events if e.item and e.item.type == "agent_message"]
-        usage = next((e.usage for e in events if e.usage), None)
+        said = [
+            event.item.text for event in events if event.item and event.item.type == "agent_message"
+        ]
+        usage = next((event.usage for event in events if event.usage), None)
         text = said[-1] if said else ""
         if usage is None:
             return Completion(text)
@@ -144,7 +146,7 @@ class Codex(Struct, frozen=True):
                 "Codex did not list its MCP servers, so ax cannot switch them off."
             ) from None
         # Codex splits the key of a `-c` at every dot, even in quotes, but reads its value as TOML.
-        names = (json.dumps(each.name, ensure_ascii=False) for each in servers)
+        names = (json.dumps(server.name, ensure_ascii=False) for server in servers)
         table = ",".join(f"{name}={{enabled=false}}" for name in names)
         settings = [*_SETTINGS, f"mcp_servers={{{table}}}"]
         settings += [f"model_provider={json.dumps(self.provider)}"] if self.provider else []

@@ -48,4 +48,6 @@ def original_of(thread: str, rollout: str) -> str | None:
 @lru_cache(maxsize=2)
 def _originals(ledger: Path, modified_ns: int) -> dict[str, str]:
     records = msgspec.json.decode(ledger.read_text("utf-8-sig"), type=_Ledger).records
-    return {each.imported_thread_id: PureWindowsPath(each.source_path).stem for each in records}
+    return {
+        record.imported_thread_id: PureWindowsPath(record.source_path).stem for record in records
+    }

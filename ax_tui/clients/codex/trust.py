@@ -29,7 +29,7 @@ def untrusted(file: Path, hooks: list[Registered]) -> list[str]:
         }
     except (tomllib.TOMLDecodeError, AttributeError) as error:
         raise AxError(f"Cannot read {paths.tilde(config)}: {error}.") from None
-    return [each.event for each in hooks if (position_of(each), hash_of(each)) not in trusted]
+    return [hook.event for hook in hooks if (position_of(hook), hash_of(hook)) not in trusted]
 
 
 def position_of(hook: Registered) -> str:

@@ -44,7 +44,7 @@ class _Properties(Struct):
 
 def model_names(link: Link) -> list[str]:
     """Without embedding models, one of which comes with LM Studio."""
-    return [each.id for each in _listed(link, f"{link.api}/models") if "embed" not in each.id]
+    return [model.id for model in _listed(link, f"{link.api}/models") if "embed" not in model.id]
 
 
 def context_of(link: Link, model: str) -> int | None:

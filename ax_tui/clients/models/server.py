@@ -98,7 +98,7 @@ class Server(Struct, frozen=True):
     def _choices(self, names: list[str]) -> str:
         if not names:
             return f"{self.url} lists no models. Load one, and name it as in {self.url}#MODEL."
-        shown = [one_line(clean(each), 80) for each in names[:12]]
+        shown = [one_line(clean(name), 80) for name in names[:12]]
         more = f" and {len(names) - len(shown)} more" if len(names) > len(shown) else ""
         return f"{self.url} has {', '.join(shown)}{more}. Name one, as in {self.url}#{shown[0]}."
 

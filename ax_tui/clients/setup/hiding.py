@@ -12,7 +12,7 @@ from ax_tui.store.edits.edit import Edit
 
 
 def planned_by(edits: list[Edit]) -> dict[str, bytes | None]:
-    return {str(each.path): each.after for each in edits}
+    return {str(edit.path): edit.after for edit in edits}
 
 
 def loss_from(edits: list[Edit], checkout: Path | None, earlier: list[Edit]) -> str:
@@ -20,7 +20,7 @@ def loss_from(edits: list[Edit], checkout: Path | None, earlier: list[Edit]) -> 
     before, after = planned_by(earlier), planned_by([*earlier, *edits])
     for client in paths.present_clients():
         for start in every_start(checkout, client):
-            had = {each.path: each for each in guides_at(start, before) if each.loaded.strip()}
+            had = {guide.path: guide for guide in guides_at(start, before) if guide.loaded.strip()}
             for guide in guides_at(start, after):
                 if guide.path in had and _is_less(guide, had[guide.path]):
                     return f"{paths.CLIENT_NAMES[client]} would stop loading some of {tilde(guide.path)}"
@@ -28,7 +28,7 @@ def loss_from(edits: list[Edit], checkout: Path | None, earlier: list[Edit]) -> 
 
 
 def _is_less(now: Guide, before: Guide) -> bool:
-    unread_now, unread_before = (each.content[len(each.loaded) :] for each in (now, before))
+    unread_now, unread_before = (guide.content[len(guide.loaded) :] for guide in (now, before))
     return len(unread_now.strip()) > len(unread_before.strip()) and not now.loaded.startswith(
         before.loaded.rstrip()
     )
@@ -40,6 +40,6 @@ def every_start(checkout: Path | None, client: Client) -> list[Start]:
     if checkout and client == "codex":
         with contextlib.suppress(git.GitError):
             files = git.files_named(str(checkout), "AGENTS*.md")
-            folders = {checkout / os.path.dirname(each) for each in files} - {checkout}
-            starts += [start_in(each, client) for each in sorted(folders)]
+            folders = {checkout / os.path.dirname(file) for file in files} - {checkout}
+            starts += [start_in(folder, client) for folder in sorted(folders)]
     return starts

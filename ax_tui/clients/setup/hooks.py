@@ -87,11 +87,11 @@ def launcher_of(hook: Json) -> str:
         words = shlex.split(str(hook.get("command")))
     except ValueError:
         return ""
-    return next((each for each in words if each.endswith(f"/{LAUNCHER}")), "")
+    return next((word for word in words if word.endswith(f"/{LAUNCHER}")), "")
 
 
 def registered(settings: SettingsFile) -> Iterator[Registered]:
-    return (each for each in every_hook(settings) if is_own(each.hook))
+    return (hook for hook in every_hook(settings) if is_own(hook.hook))
 
 
 def every_hook(settings: SettingsFile) -> Iterator[Registered]:
@@ -108,7 +108,7 @@ def every_hook(settings: SettingsFile) -> Iterator[Registered]:
 
 def with_hooks(settings: SettingsFile, client: Client) -> Json:
     """Only ever appends, or renews ax's own entry in place, so that no other hook moves."""
-    present = {each.event: each for each in registered(settings)}
+    present = {hook.event: hook for hook in registered(settings)}
     values = copy.deepcopy(settings.values)
     for event, group in definitions(client).items():
         groups = values.setdefault("hooks", {}).setdefault(event, [])

@@ -61,7 +61,7 @@ def user_skills() -> Iterator[SkillFile]:
             yield from _in(folder, client, "user")
         for plugin in sorted(profile.glob("plugins/cache/*/*/")):
             # Earlier versions stay in the cache.
-            versions = (each for each in plugin.glob("*/") if not (each / ".orphaned_at").exists())
+            versions = (path for path in plugin.glob("*/") if not (path / ".orphaned_at").exists())
             if newest := max(versions, key=os.path.getmtime, default=None):
                 yield from _in(newest, client, "plugin", f"{plugin.name}:")
 

@@ -56,7 +56,9 @@ def _wanted(current: object, remove: bool, own: Json) -> object:
     if remove:
         return None
     # Codex gives a server few of its own variables.
-    moved = {paths.CLIENT_VARIABLES[e]: str(paths.client_folder(e)) for e in paths.CLIENTS}
+    moved = {
+        paths.CLIENT_VARIABLES[client]: str(paths.client_folder(client)) for client in paths.CLIENTS
+    }
     env = {name: folder for name, folder in moved.items() if os.environ.get(name)}
     env |= {"AX_DATA_DIR": str(paths.data_folder()), "AX_CONFIG_FILE": str(paths.config_file())}
     known: Json = current or {}

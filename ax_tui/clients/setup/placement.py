@@ -18,9 +18,11 @@ from ax_tui.store.edits.pending import Pending
 def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
     """One folder for each client, or one for both if they are linked."""
     if checkout:
-        folders = [checkout / (".claude" if each == "claude" else ".agents") for each in clients]
+        folders = [
+            checkout / (".claude" if client == "claude" else ".agents") for client in clients
+        ]
     else:
-        folders = [paths.client_folder(each) for each in clients]
+        folders = [paths.client_folder(client) for client in clients]
     return list(dict.fromkeys(resolved(folder / "skills") for folder in folders))
 
 
@@ -36,12 +38,12 @@ def guidance_files(
     A client gets none if each of its files would hide other guidance, lie past its limit, or show
     the others what is `only` for it.
     """
-    others = [each for each in paths.present_clients() if only not in (None, each)]
+    others = [client for client in paths.present_clients() if only not in (None, client)]
     chosen: list[Edit] = []
 
     def reach(client: Client, edits: list[Edit]) -> int:
         planned, words = planned_by([*earlier, *edits]), b" ".join(entry.encode().split())
-        return sum(words in text_at(each, planned) for each in usual_starts(checkout, client))
+        return sum(words in text_at(start, planned) for start in usual_starts(checkout, client))
 
     for client in sorted(clients, reverse=True):  # Codex has no choice, so its file comes first.
         best = chosen
@@ -56,13 +58,17 @@ def guidance_files(
             ):
                 best = edits
         chosen = best
-    return [each.path for each in chosen]
+    return [edit.path for edit in chosen]
 
 
 def point_to(pending: Pending, checkout: Path, clients: list[Client], name: str, line: str) -> None:
     """Add a line for each client whose guidance does not name this file yet. `{}` is the way to it."""
     planned, wanted = planned_by(pending.edits), name.lower().encode()
-    unaware = [e for e in clients if wanted not in text_at(start_in(checkout, e), planned).lower()]
+    unaware = [
+        client
+        for client in clients
+        if wanted not in text_at(start_in(checkout, client), planned).lower()
+    ]
     for file in guidance_files(checkout, unaware, line.format(name), pending.edits):
         if wanted not in (pending.content(file) or b"").lower():
             pending.append(file, line.format(os.path.relpath(checkout / name, file.parent)))
@@ -76,5 +82,5 @@ def candidates(checkout: Path | None, client: Client) -> list[Path]:
         return [resolved(paths.client_folder(client) / "CLAUDE.md")]
     # Claude Code reads AGENTS.md only while there is no CLAUDE.md, so ax never creates one.
     files = [checkout / name for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
-    present = [each for each in files if each.is_file()]
-    return [resolved(each) for each in (*present, checkout / ".claude/rules/ax.md")]
+    present = [file for file in files if file.is_file()]
+    return [resolved(path) for path in (*present, checkout / ".claude/rules/ax.md")]

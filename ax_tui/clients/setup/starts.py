@@ -31,5 +31,9 @@ def usual_starts(checkout: Path | None, client: Client) -> list[Start]:
            GROUP BY cwd ORDER BY max(started_at) DESC LIMIT ?3""",
         *(root.folder, client, MAX_FOLDERS),
     )
-    inner = (Start(client, e, root.profile, root.version) for e in folders if os.path.isdir(e))
+    inner = (
+        Start(client, folder, root.profile, root.version)
+        for folder in folders
+        if os.path.isdir(folder)
+    )
     return [root, *inner]

@@ -72,7 +72,7 @@ def bounded(text: str, head: int, tail: int) -> str:
     if len(text) <= head + tail + 2 * _LINE_MARGIN:
         return head_and_tail(clean(text), head, tail)
     end, start = head + _MARGIN, len(text) - tail - _MARGIN
-    if not any(each in text for each in _OPENS_MANY_LINES):
+    if not any(line in text for line in _OPENS_MANY_LINES):
         line_end = text.find("\n", head + _LINE_MARGIN, end)
         line_start = text.rfind("\n", max(0, start), len(text) - tail - _LINE_MARGIN)
         near = head_and_tail(text, max(line_end, 0) or end, len(text) - max(start, line_start))

@@ -52,7 +52,7 @@ def find_transcripts(
         if root.exists()
         for path, status in _walk(str(root), 0, visited, on_error)
     ]
-    return sorted(found, key=lambda each: (-each.modified_ns, each.path))
+    return sorted(found, key=lambda transcript: (-transcript.modified_ns, transcript.path))
 
 
 def _walk(

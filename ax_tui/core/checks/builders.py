@@ -21,7 +21,7 @@ def starting(words: Iterable[str], **more: object) -> Predicate:
 
 
 def any_of(options: Iterable[Predicate]) -> Predicate:
-    distinct = list({repr(each): each for each in options}.values())
+    distinct = list({repr(option): option for option in options}.values())
     return distinct[0] if len(distinct) == 1 else {"any": distinct}
 
 

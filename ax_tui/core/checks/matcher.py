@@ -195,7 +195,7 @@ _TESTS: dict[str, Callable[[Any, Step], bool]] = {
     "command": lambda pattern, step: any(command_matches(pattern, c) for c in step.commands),
     "arguments": _has_arguments,
     "path": lambda pattern, step: any(_like_path(path, pattern) for path in step.paths),
-    "branch": lambda patterns, step: any(_like(step.branch, each) for each in patterns),
+    "branch": lambda patterns, step: any(_like(step.branch, pattern) for pattern in patterns),
     "prompt": _says,
     "outcome": lambda outcomes, step: step.outcome in outcomes,
     "error": _shows,

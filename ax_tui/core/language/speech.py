@@ -146,10 +146,10 @@ def sets_a_rule(prompt: str) -> bool:
 def lasting_sentences(prompt: str) -> list[str]:
     """Those that may be meant to hold from now on, for a writer to judge."""
     return [
-        each
-        for each in _sentences(prompt)
-        if _is_standing(each) or (_LASTING.search(each) and not _REPORT.search(each))
-        if not _QUESTION.search(each)
+        sentence
+        for sentence in _sentences(prompt)
+        if _is_standing(sentence) or (_LASTING.search(sentence) and not _REPORT.search(sentence))
+        if not _QUESTION.search(sentence)
     ]
 
 

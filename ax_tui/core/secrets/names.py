@@ -66,7 +66,7 @@ def strength_of(name: str) -> Strength:
         if word in _ABOUT:
             break
         if strength := _of_a_word(word, before):
-            goes_on = any(each.isalpha() for each in words[index + 1 :])
+            goes_on = any(word.isalpha() for word in words[index + 1 :])
             if before in _OTHER_KINDS or (goes_on and strength == Strength.KEY):
                 break
             is_vague = goes_on or words == ["pass"]
@@ -111,4 +111,6 @@ def _is_a_sentence(value: str) -> bool:
     words = value.split()
     if len(words) == 1:
         return not value.isascii() and not any(map(str.isdigit, value))
-    return len(words) < 3 or not all(e.isalpha() and e.islower() and len(e) > 3 for e in words)
+    return len(words) < 3 or not all(
+        word.isalpha() and word.islower() and len(word) > 3 for word in words
+    )

@@ -81,11 +81,11 @@ def look_of(value: str) -> Look:
         is_telling = len(rest) >= 12 and " " not in rest and look_of(rest) == Look.RANDOM
         return Look.RANDOM if is_telling else Look.HARMLESS
     pieces = _PIECE.findall(_TERM.sub("", value, 1) if _TERM.match(value) else value)
-    letters = sum(len(each) for each in pieces if not each.isdigit())
+    letters = sum(len(piece) for piece in pieces if not piece.isdigit())
     digits = sum(map(len, pieces)) - letters
     if not letters:
         return Look.RANDOM if digits >= 16 else Look.WORDS if digits >= 4 else Look.HARMLESS
-    said = sum(len(each) for each in pieces if _is_a_word(each))
+    said = sum(len(piece) for piece in pieces if _is_a_word(piece))
     if len(value) >= 8 and " " not in value and said < 0.55 * letters:
         return Look.RANDOM
     if _FOR_A_TEST.match(value):
@@ -105,7 +105,7 @@ def is_scrambled(value: str) -> bool:
         return False
     pieces = _PIECE.findall(_EXPANSION.sub(" ", value))
     size = sum(map(len, pieces))
-    said = sum(len(each) for each in pieces if len(each) > 3 and _is_a_word(each))
+    said = sum(len(piece) for piece in pieces if len(piece) > 3 and _is_a_word(piece))
     return size >= max(10, len(value) / 2) and size < 3.2 * len(pieces) and said < 0.5 * size
 
 

@@ -60,7 +60,7 @@ _DESTROYS = lazy(
 @cmd.remembered
 def bypasses(command: Command) -> set[str]:
     """What must not be taken for a fix merely because it worked: a switch, or a turn to production."""
-    words = (each for each in command.argv if len(each) < 60 and " " not in each)
+    words = (word for word in command.argv if len(word) < 60 and " " not in word)
     variables = {name for name, value in command.env.items() if _PRODUCTION.search(value)}
     return switches_off(command) | set(filter(_PRODUCTION.search, words)) | variables
 
@@ -73,7 +73,7 @@ def switches_off(command: Command) -> set[str]:
     letters += "n" if name == "git" and "commit" in command.argv else ""
     letters += "u" if cmd.is_verification(command) else ""  # Rewrites the snapshots.
     letters += "" if _f_means_file(command) else "f"
-    short = (each for each in cmd.options(command) if len(each) <= 4 and each[1] != "-")
+    short = (option for option in cmd.options(command) if len(option) <= 4 and option[1] != "-")
     found |= {option for option in short if any(letter in option for letter in letters)}
     if name == "git" and "push" in command.argv:
         found |= {word for word in command.argv if word[:1] in ("+", ":")}

@@ -29,7 +29,7 @@ def compile_rules() -> None:
     """With no guard there is no file, and the launcher then starts no Python for a tool call."""
     with lock("rules"):
         running = _best_first()
-        guards = [_guard(each) for each in running if _is_a_guard(each)]
+        guards = [_guard(experiment) for experiment in running if _is_a_guard(experiment)]
         _keep(paths.data_folder() / "primer.json", _primer(running))
         _keep(guards_file(), {"guards": guards} if guards else None)
 
@@ -45,7 +45,10 @@ def _best_first() -> list[Experiment]:
     """
     running = running_experiments()
     lessons = {
-        each.id: each for each in Lesson.select().where(Lesson.id << [e.lesson for e in running])
+        lesson.id: lesson
+        for lesson in Lesson.select().where(
+            Lesson.id << [experiment.lesson for experiment in running]
+        )
     }
 
     locked = dict(ledger.rows("SELECT experiment, verdict FROM locked_verdict ORDER BY id"))
@@ -68,21 +71,23 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
     settings = config.load_or_default()
     lessons = [
         {
-            "experiment": each.id,
-            "id": each.lesson,
-            "text": " ".join(shareable(each.draft.text).split()),
-            "scope": _scope(each),
-            "client": only_client(each.lesson, each.draft),
-            "mark": artifacts.guidance_mark(each.lesson),
+            "experiment": experiment.id,
+            "id": experiment.lesson,
+            "text": " ".join(shareable(experiment.draft.text).split()),
+            "scope": _scope(experiment),
+            "client": only_client(experiment.lesson, experiment.draft),
+            "mark": artifacts.guidance_mark(experiment.lesson),
             "said": [
-                " ".join(shareable(fix.new).split()) for fix in each.draft.fixes if fix.new.strip()
+                " ".join(shareable(fix.new).split())
+                for fix in experiment.draft.fixes
+                if fix.new.strip()
             ][:1],
-            "phases": each.draft.phases,
-            "skill": skill_name(each),
-            "guard": _is_a_guard(each),
-            "trial": each.trial_seed,
+            "phases": experiment.draft.phases,
+            "skill": skill_name(experiment),
+            "guard": _is_a_guard(experiment),
+            "trial": experiment.trial_seed,
         }
-        for each in running
+        for experiment in running
     ]
     return {
         "budget": settings.prime.budget,

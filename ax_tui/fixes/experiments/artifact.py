@@ -12,11 +12,11 @@ from ax_tui.store.ledger import Experiment, Journal
 
 
 def files_of(experiment: Experiment) -> list[str]:
-    return [each.path for each in splices_of(Journal.get_by_id(experiment.journal))]
+    return [splice.path for splice in splices_of(Journal.get_by_id(experiment.journal))]
 
 
 def skill_name(experiment: Experiment) -> str:
-    files = [each for each in files_of(experiment) if each.endswith("/SKILL.md")]
+    files = [file for file in files_of(experiment) if file.endswith("/SKILL.md")]
     return Path(files[0]).parent.name if files else ""
 
 
@@ -56,7 +56,10 @@ def absences_of(experiment: Experiment, state: ArtifactState) -> list[Absence]:
 def _deleted_at(experiment: Experiment) -> float:
     """When the file or its folder last changed if that fits, and else the last time it was known there."""
     known_there = max(
-        [experiment.accepted_at, *(each.at for each in experiment.observed.opportunities)]
+        [
+            experiment.accepted_at,
+            *(opportunity.at for opportunity in experiment.observed.opportunities),
+        ]
     )
     file = Path(files_of(experiment)[0])
     for path in (file, *file.parents):

@@ -34,15 +34,15 @@ def baseline_of(
         occasions = occasions_of(lesson, draft, scope, skill=draft.name if as_skill else "")
     if only:
         theirs = set(graph.column("SELECT id FROM session WHERE client = ?", only))
-        occasions = [each for each in occasions if each.session in theirs]
-    families = by_family(each for each in occasions if each.at <= before)
+        occasions = [occasion for occasion in occasions if occasion.session in theirs]
+    families = by_family(occasion for occasion in occasions if occasion.at <= before)
     helped = _helped_earlier(lesson)
     opportunities = (
         opportunity_of(own)
         for own in families.values()
-        if is_telling(own) and helped.isdisjoint(each.session for each in own)
+        if is_telling(own) and helped.isdisjoint(occasion.session for occasion in own)
     )
-    return sorted(opportunities, key=lambda each: each.at)[-BASELINE_SIZE:]
+    return sorted(opportunities, key=lambda opportunity: opportunity.at)[-BASELINE_SIZE:]
 
 
 def _helped_earlier(lesson: str) -> set[str]:
@@ -50,7 +50,12 @@ def _helped_earlier(lesson: str) -> set[str]:
     undone = Experiment.select().where(
         Experiment.lesson == lesson, Experiment.closed_at.is_null(False)
     )
-    return {each.session for e in undone for each in e.observed.opportunities if not each.withheld}
+    return {
+        opportunity.session
+        for experiment in undone
+        for opportunity in experiment.observed.opportunities
+        if not opportunity.withheld
+    }
 
 
 def _from_timelines(scoped: ScopedCheck, before: float, only: str | None) -> Iterator[Occasion]:

@@ -31,11 +31,17 @@ class Evidence(Struct, frozen=True):
 
     def rates(self, until: float) -> tuple[Rate, Rate]:
         """Without the fix and with it. A session belongs to the time at which it started."""
-        opportunities = [each for each in self.observed.opportunities if each.at <= until]
+        opportunities = [
+            opportunity for opportunity in self.observed.opportunities if opportunity.at <= until
+        ]
         control = (
-            [each for each in opportunities if each.withheld] if self.is_trial else self.baseline
+            [opportunity for opportunity in opportunities if opportunity.withheld]
+            if self.is_trial
+            else self.baseline
         )
-        return Rate.of(control), Rate.of(each for each in opportunities if not each.withheld)
+        return Rate.of(control), Rate.of(
+            opportunity for opportunity in opportunities if not opportunity.withheld
+        )
 
     def checkpoints(self, now: float, locked_adopted_at: float | None = None) -> list[Checkpoint]:
         found: list[Checkpoint] = []
@@ -44,7 +50,7 @@ class Evidence(Struct, frozen=True):
             if at > now:
                 found.append(Checkpoint(day, at, False, *self.rates(now)))
                 continue
-            adoptions = [each.at for each in found if each.suggested == "adopted"]
+            adoptions = [checkpoint.at for checkpoint in found if checkpoint.suggested == "adopted"]
             adoptions += [locked_adopted_at] if locked_adopted_at else []
             # Nothing else is judged after the last look, but a fix can still stop working.
             relapse = self._relapse(adoptions, now if day == CHECKPOINT_DAYS[-1] else at)
@@ -54,7 +60,7 @@ class Evidence(Struct, frozen=True):
 
     def _suggestion(self, day: int, at: float) -> Verdict | None:
         busy_at = self.observed.busy_at
-        came_up = any(each.at <= at for each in self.observed.opportunities)
+        came_up = any(opportunity.at <= at for opportunity in self.observed.opportunities)
         if day >= DAYS_OF_SILENCE and busy_at and busy_at <= at and not came_up:
             return "no_longer_needed"
         return judge(*self.rates(at), self.is_trial)
@@ -63,7 +69,11 @@ class Evidence(Struct, frozen=True):
         if self.is_trial:  # Its control arm already follows the rate over time.
             return None
         for adopted_at in adoptions:
-            since = Rate.of(e for e in self.observed.opportunities if adopted_at < e.at <= until)
+            since = Rate.of(
+                opportunity
+                for opportunity in self.observed.opportunities
+                if adopted_at < opportunity.at <= until
+            )
             if has_relapsed(*self.rates(adopted_at), since):
                 return since
         return None

@@ -25,7 +25,7 @@ def count_opportunities() -> None:
         stamp = f"{inputs} {state} {guarded}"
         if stamp != experiment.observed.stamp:
             observed = Observed(
-                is_guarded=any(each.until is None for each in guarded),
+                is_guarded=any(absence.until is None for absence in guarded),
                 artifact=state,
                 absences=artifact.absences_of(experiment, state),
                 stamp=stamp,
@@ -73,16 +73,22 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
         artifact.skill_name(experiment),
     )
     for family, all_moments in by_family(
-        e for e in occasions if e.session in exposure.members
+        occasion for occasion in occasions if occasion.session in exposure.members
     ).items():
         started_at = exposure.founders[family].started_at
-        if any(each.covers(started_at) for each in guarded):
+        if any(absence.covers(started_at) for absence in guarded):
             continue
         # A guard's own words in a transcript are proof enough that it was there.
         stopped = {
-            e.session for e in all_moments if e.result == "prevented" and experiment.form == "hook"
+            occasion.session
+            for occasion in all_moments
+            if occasion.result == "prevented" and experiment.form == "hook"
         }
-        seen = [e for e in all_moments if e.session in stopped or exposure.counts(e.session)]
+        seen = [
+            occasion
+            for occasion in all_moments
+            if occasion.session in stopped or exposure.counts(occasion.session)
+        ]
         if not seen:
             observed.unexposed += 1
         elif not is_telling(seen):
@@ -91,8 +97,8 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
             opportunities.append(
                 replace(opportunity_of(seen), at=started_at, withheld=exposure.is_withheld(family))
             )
-    observed.opportunities = sorted(opportunities, key=lambda each: each.at)
-    worked = sorted(each.started_at for each in exposure.founders.values() if each.tool_calls)
+    observed.opportunities = sorted(opportunities, key=lambda opportunity: opportunity.at)
+    worked = sorted(member.started_at for member in exposure.founders.values() if member.tool_calls)
     if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or guarded):
         observed.busy_at = worked[BUSY_SESSIONS - 1]
 
@@ -101,5 +107,5 @@ def _lost_from_the_graph(experiment: Experiment) -> list[Opportunity]:
     """A graph that was rebuilt lacks the sessions whose transcripts have since been deleted."""
     counted = experiment.observed.opportunities
     sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
-    known = set(graph.column(sql, array(each.session for each in counted)))
-    return [each for each in counted if each.session not in known]
+    known = set(graph.column(sql, array(opportunity.session for opportunity in counted)))
+    return [opportunity for opportunity in counted if opportunity.session not in known]

@@ -46,7 +46,7 @@ class Exposure:
         )
         self._guidance = WrittenGuidance(experiment)
         self.members = {row[0]: Member(*row) for row in rows}
-        self.founders = {each.family: each for each in self.members.values()}
+        self.founders = {member.family: member for member in self.members.values()}
         self._ways = dict(
             ledger.rows("SELECT session, way FROM delivery WHERE experiment = ?", experiment.id)
         )
@@ -80,7 +80,7 @@ class Exposure:
             and member.client in experiment.clients
             and (experiment.checkout is None or member.checkout in self._checkouts)
             and not (experiment.form == "guidance" and member.role in AGENTS_WITHOUT_GUIDANCE)
-            and not any(each.covers(at) for each in self._absences)
+            and not any(absence.covers(at) for absence in self._absences)
             and (experiment.form != "guidance" or self._loaded_it(self.founders[member.family]))
         )
 

@@ -26,7 +26,10 @@ _EMPHASIS = "IMPORTANT, as this keeps being missed"
 def propose_follow_ups() -> None:
     """An open one is withdrawn when its verdict no longer stands."""
     with ledger.writing():
-        known = {each.sig: each for each in Proposal.select().where(Proposal.purpose != "fix")}
+        known = {
+            proposal.sig: proposal
+            for proposal in Proposal.select().where(Proposal.purpose != "fix")
+        }
         for experiment in running_experiments():
             if (
                 wanted := _for_a_deleted_record(experiment)
@@ -34,10 +37,10 @@ def propose_follow_ups() -> None:
                 or _proposal_for(experiment)
             ):
                 _save(wanted, known.pop(wanted.sig, None))
-        for each in known.values():
-            if each.status == "open" and not each.is_withdrawn:
-                each.is_withdrawn = True
-                each.save()
+        for proposal in known.values():
+            if proposal.status == "open" and not proposal.is_withdrawn:
+                proposal.is_withdrawn = True
+                proposal.save()
 
 
 def _save(wanted: Proposal, known: Proposal | None) -> None:

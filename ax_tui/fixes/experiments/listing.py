@@ -56,7 +56,9 @@ class ExperimentView(Struct, frozen=True):
 
     @property
     def latest(self) -> Checkpoint | None:
-        return next((each for each in reversed(self.checkpoints) if each.is_reached), None)
+        return next(
+            (checkpoint for checkpoint in reversed(self.checkpoints) if checkpoint.is_reached), None
+        )
 
     @property
     def suggested(self) -> Verdict | None:
@@ -79,33 +81,45 @@ class ExperimentView(Struct, frozen=True):
     def groups(self) -> dict[str, list[Opportunity]]:
         """The sessions behind every number."""
         return {
-            "after": [each for each in self.observed.opportunities if not each.withheld],
-            "control": [each for each in self.observed.opportunities if each.withheld],
+            "after": [
+                opportunity
+                for opportunity in self.observed.opportunities
+                if not opportunity.withheld
+            ],
+            "control": [
+                opportunity for opportunity in self.observed.opportunities if opportunity.withheld
+            ],
             "baseline": self.baseline,
         }
 
     @property
     def prevented(self) -> int:
-        return sum(each.prevented for each in self.observed.opportunities)
+        return sum(opportunity.prevented for opportunity in self.observed.opportunities)
 
     @property
     def false_alarms(self) -> int:
-        return sum(each.false_alarm for each in self.observed.opportunities)
+        return sum(opportunity.false_alarm for opportunity in self.observed.opportunities)
 
 
 def list_experiments(matching: str = "", repository: str | None = None) -> list[ExperimentView]:
     """Those due first, then those running, then those closed."""
     views = [
-        view_of(e)
-        for e in Experiment.select()
-        if not e.draft.is_correction
-        if has_words(f"{e.draft.text} {e.form} {e.sig}", matching)
+        view_of(experiment)
+        for experiment in Experiment.select()
+        if not experiment.draft.is_correction
+        if has_words(f"{experiment.draft.text} {experiment.form} {experiment.sig}", matching)
         if repository is None
-        or not e.repositories
-        or repository in repositories.current(e.repositories)
+        or not experiment.repositories
+        or repository in repositories.current(experiment.repositories)
     ]
     return sorted(
-        views, key=lambda e: (e.closed_at is not None, not e.is_due, -e.accepted_at, -e.id)
+        views,
+        key=lambda experiment: (
+            experiment.closed_at is not None,
+            not experiment.is_due,
+            -experiment.accepted_at,
+            -experiment.id,
+        ),
     )
 
 
@@ -125,18 +139,22 @@ def experiment_for(given: str) -> ExperimentView:
 def view_of(experiment: Experiment) -> ExperimentView:
     rows = LockedVerdict.select().where(LockedVerdict.experiment == experiment.id)
     locks = [
-        Lock(each.verdict, each.suggested, each.at) for each in rows.order_by(LockedVerdict.id)
+        Lock(locked.verdict, locked.suggested, locked.at)
+        for locked in rows.order_by(LockedVerdict.id)
     ]
     is_trial, now = experiment.trial_seed is not None, experiment.closed_at or clock.now()
     evidence = Evidence(experiment.baseline, experiment.observed, experiment.accepted_at, is_trial)
     without, with_fix = evidence.rates(now)
     checkpoints = evidence.checkpoints(
-        now, next((e.at for e in locks if e.verdict == "adopted"), None)
+        now, next((lock.at for lock in locks if lock.verdict == "adopted"), None)
     )
     avoided = _mistakes_avoided(checkpoints, without, with_fix, is_trial)
     lesson = Lesson.get_by_id(experiment.lesson)
     share_of_cost = avoided / max(1, lesson.witnesses)
-    stopped = sum(each.prevented and not each.mistake for each in experiment.observed.opportunities)
+    stopped = sum(
+        opportunity.prevented and not opportunity.mistake
+        for opportunity in experiment.observed.opportunities
+    )
     return ExperimentView(
         id=experiment.id,
         sig=experiment.sig,
@@ -164,7 +182,9 @@ def _mistakes_avoided(
     checkpoints: list[Checkpoint], without: Rate, with_fix: Rate, is_trial: bool
 ) -> float:
     """Nothing is claimed until a checkpoint has shown a drop."""
-    latest = next((each for each in reversed(checkpoints) if each.is_reached), None)
+    latest = next(
+        (checkpoint for checkpoint in reversed(checkpoints) if checkpoint.is_reached), None
+    )
     if latest is None or latest.suggested not in ("adopted", "partial"):
         return 0
     fair = fair_comparison(without, is_trial)

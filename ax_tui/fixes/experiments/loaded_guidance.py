@@ -26,11 +26,11 @@ class WrittenGuidance:
     def is_loaded(self, client: Client, folder: str | None, version: str, transcript: str) -> bool:
         if self._mends_other_files:
             return True
-        own = (each for each in self._profiles if transcript.startswith(f"{each}/"))
+        own = (profile for profile in self._profiles if transcript.startswith(f"{profile}/"))
         key = (client, folder, next(own, str(paths.client_folder(client))), version)
         if key not in self._answers:
             text = text_at(Start(*key), self._as_written)
-            self._answers[key] = any(each in text for each in self._signs)
+            self._answers[key] = any(sign in text for sign in self._signs)
         return self._answers[key]
 
     @cached_property
@@ -53,5 +53,5 @@ class WrittenGuidance:
         return {
             path: content + b"\n" + self._signs[0]
             for path, content in contents.items()
-            if not any(each in b" ".join(content.split()) for each in self._signs)
+            if not any(sign in b" ".join(content.split()) for sign in self._signs)
         }

@@ -43,8 +43,8 @@ def occasions_of(
         sql = f"SELECT id, family, started_at, 'right' FROM session WHERE {IN_SCOPE} AND tool_calls"
         return [Occasion(*row) for row in graph.rows(sql, *bounds)] + findings
     uses = _uses_of(skill, bounds) if skill else []
-    used_in = {each.family for each in uses}
-    return uses + [each for each in findings if each.family not in used_in]
+    used_in = {occasion.family for occasion in uses}
+    return uses + [occasion for occasion in findings if occasion.family not in used_in]
 
 
 def findings_of(
@@ -85,21 +85,21 @@ def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Occasion]:
 
 def by_family(occasions: Iterable[Occasion]) -> dict[str, list[Occasion]]:
     families: dict[str, list[Occasion]] = {}
-    for occasion in sorted(occasions, key=lambda each: each.at):
+    for occasion in sorted(occasions, key=lambda occasion: occasion.at):
         families.setdefault(occasion.family, []).append(occasion)
     return families
 
 
 def is_telling(occasions: list[Occasion]) -> bool:
     """A session that only took the old way, and got away with it, shows nothing about the fix."""
-    return any(each.result not in ("harmless", "unclear") for each in occasions)
+    return any(occasion.result not in ("harmless", "unclear") for occasion in occasions)
 
 
 def opportunity_of(occasions: list[Occasion]) -> Opportunity:
     """One family's occasions, in order. A stopped call is addressed only if the fix was then used."""
-    mistake = next((each for each in occasions if each.result == "mistake"), None)
-    stop = next((each for each in occasions if each.result == "prevented"), None)
-    later = {each.result for each in occasions if stop and each.at >= stop.at}
+    mistake = next((occasion for occasion in occasions if occasion.result == "mistake"), None)
+    stop = next((occasion for occasion in occasions if occasion.result == "prevented"), None)
+    later = {occasion.result for occasion in occasions if stop and occasion.at >= stop.at}
     telling = mistake or stop or occasions[0]
     return Opportunity(
         telling.session,

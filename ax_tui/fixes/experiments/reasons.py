@@ -39,7 +39,7 @@ def reason_for(view: ExperimentView) -> str:
         ask = "" if view.locked else ", so lock a verdict yourself or retire the fix"
         return f"At day {last.day} the evidence was still too thin: the mistake was made in {then}{ask}."
     more = more_needed(view.without, view.with_fix, view.is_trial, Rate.of(view.baseline).share)
-    day = next(each.day for each in view.checkpoints if not each.is_reached)
+    day = next(checkpoint.day for checkpoint in view.checkpoints if not checkpoint.is_reached)
     if more == 0:
         return f"The mistake was made in {counts}, and ax will judge that at day {day}."
     if more is None:
@@ -101,7 +101,9 @@ def _later_news(view: ExperimentView) -> Iterator[str]:
     """Sessions since the last checkpoint, where they tell another story than it did."""
     if (point := view.latest) is None or point.relapse:
         return
-    since = Rate.of(each for each in view.groups["after"] if each.at > point.at)
+    since = Rate.of(
+        opportunity for opportunity in view.groups["after"] if opportunity.at > point.at
+    )
     looks_high = since.share > view.without.share / 2
     differs = {"adopted": looks_high, "ignored": not looks_high, "regressed": not looks_high}
     if since.opportunities and (
@@ -121,7 +123,7 @@ def forecast(draft: Draft, baseline: list[Opportunity], is_trial: bool) -> str:
         remedy = "" if is_trial or is_about_safety(draft) else " A trial might."
         return f"With {count(rate.mistakes, 'mistake')} to go by, ax may never tell this fix from luck.{remedy}"
     days = ceil(needed * max(1.0, (clock.now() - baseline[0].at) / clock.DAY) / len(baseline))
-    day = next((each for each in CHECKPOINT_DAYS if each >= days), None)
+    day = next((day for day in CHECKPOINT_DAYS if day >= days), None)
     when = (
         f"expect one at day {day}"
         if day

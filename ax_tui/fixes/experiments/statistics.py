@@ -15,7 +15,7 @@ class Rate(NamedTuple):
 
     @classmethod
     def of(cls, opportunities: Iterable[Opportunity]) -> "Rate":
-        mistakes = [each.mistake for each in opportunities]
+        mistakes = [opportunity.mistake for opportunity in opportunities]
         return cls(sum(mistakes), len(mistakes))
 
     @property

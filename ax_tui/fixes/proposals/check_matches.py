@@ -26,9 +26,9 @@ def _live_checks() -> dict[int, ScopedCheck]:
     running = Experiment.select().where(Experiment.closed_at.is_null())
     wanted = [
         *map(ScopedCheck.for_lesson, lessons),
-        *(ScopedCheck.of(e.draft, e.repositories) for e in running),
+        *(ScopedCheck.of(experiment.draft, experiment.repositories) for experiment in running),
     ]
-    return {each.key: each for each in wanted if each}
+    return {scoped.key: scoped for scoped in wanted if scoped}
 
 
 def _start_and_stop_tracking(live: dict[int, ScopedCheck]) -> None:
@@ -53,10 +53,12 @@ def _record(number: int, live: list[ScopedCheck]) -> None:
     changed = graph.column("SELECT DISTINCT tracked FROM sighting WHERE session = ?", number)
     graph.rows("DELETE FROM sighting WHERE session = ?", number)
     repository = graph.value("SELECT repository FROM session WHERE number = ?", number)
-    if in_scope := [each for each in live if each.covers(repository)]:
+    if in_scope := [scoped for scoped in live if scoped.covers(repository)]:
         timeline = timeline_of(number, only_steps=True)
         rows = [
-            (each.key, number, *seen) for each in in_scope for seen in each.matches_in(timeline)
+            (scoped.key, number, *seen)
+            for scoped in in_scope
+            for seen in scoped.matches_in(timeline)
         ]
         graph.run_many("INSERT INTO sighting VALUES (?, ?, ?, ?, ?)", rows)
         changed += [row[0] for row in rows]

@@ -13,25 +13,25 @@ _NOT_LITERAL = frozenset("*?[ " + QUOTING)
 def sift(predicate: dict[str, Any], steps: list[Event], timeline: Timeline) -> list[Event]:
     """Every step that matches, and perhaps some that do not."""
     if tools := predicate.get("tool"):
-        steps = [each for each in steps if (each.tool or "prompt") in tools]
+        steps = [step for step in steps if (step.tool or "prompt") in tools]
     if "error" in predicate:
-        steps = [each for each in steps if each.output]
+        steps = [step for step in steps if step.output]
     if name := predicate.get("name"):
-        names = {each.name for each in steps}
+        names = {step.name for step in steps}
         names = {each for each in names if matches({"name": name}, Step("", name=each))}
-        steps = [each for each in steps if each.name in names]
+        steps = [step for step in steps if step.name in names]
     if branch := predicate.get("branch"):
-        names = {each.branch for each in steps}
-        names = {each for each in names if matches({"branch": branch}, Step("", branch=each))}
-        steps = [each for each in steps if each.branch in names]
+        names = {step.branch for step in steps}
+        names = {name for name in names if matches({"branch": branch}, Step("", branch=name))}
+        steps = [step for step in steps if step.branch in names]
     if command := predicate.get("command"):
         lines = timeline.unquoted_lines
-        steps = [each for each in steps if each.tool == "shell"]
+        steps = [step for step in steps if step.tool == "shell"]
         for word in _literals([*command.get("starts", ()), *command.get("has", ())]):
-            steps = [each for each in steps if word in lines[each.key]]
+            steps = [step for step in steps if word in lines[step.key]]
     if options := predicate.get("any"):
-        kept = {each.key for option in options for each in sift(option, steps, timeline)}
-        steps = [each for each in steps if each.key in kept]
+        kept = {event.key for option in options for event in sift(option, steps, timeline)}
+        steps = [step for step in steps if step.key in kept]
     return steps
 
 

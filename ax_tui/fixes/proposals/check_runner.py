@@ -72,9 +72,9 @@ class ScopedCheck:
 
     def finds_a_mistake(self) -> bool:
         found = (
-            each for number in self.candidates() for each in self.matches_in(timeline_of(number))
+            match for number in self.candidates() for match in self.matches_in(timeline_of(number))
         )
-        return any(each.result == "mistake" for each in found)
+        return any(match.result == "mistake" for match in found)
 
     def matches_in(self, timeline: Timeline) -> list[CheckMatch]:
         """Every match of the mistake, and the last time that it was done right."""
@@ -85,12 +85,12 @@ class ScopedCheck:
             seen = list(self._in_order(timeline, possible))
         else:
             seen = list(self._latest_first(timeline, possible))[::-1]
-        right = [each for each in seen if each.result == "right"]
-        return [each for each in seen if each.result != "right"] + right[-1:]
+        right = [match for match in seen if match.result == "right"]
+        return [match for match in seen if match.result != "right"] + right[-1:]
 
     def _latest_first(self, timeline: Timeline, possible: list[Event]) -> Iterator[CheckMatch]:
         """Once it has been seen done right, only what may be the mistake needs a look."""
-        suspects = {each.key for each in sift(self.check["mistake"], possible, timeline)}
+        suspects = {event.key for event in sift(self.check["mistake"], possible, timeline)}
         watch, was_right = Watch(self.check), False
         for event in reversed(possible):
             if (not was_right or event.key in suspects) and (
@@ -101,11 +101,11 @@ class ScopedCheck:
 
     def _in_order(self, timeline: Timeline, possible: list[Event]) -> Iterator[CheckMatch]:
         """Of the other steps, only one that may change what is owed needs a look."""
-        watch, asked = Watch(self.check), {each.key for each in possible}
+        watch, asked = Watch(self.check), {event.key for event in possible}
         settles, incurs = (
             {
-                each.key
-                for each in sift(self.check["mistake"]["without"][part], timeline.steps, timeline)
+                event.key
+                for event in sift(self.check["mistake"]["without"][part], timeline.steps, timeline)
             }
             for part in ("step", "since")
         )

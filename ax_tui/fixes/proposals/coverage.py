@@ -45,13 +45,13 @@ class SetUp:
 
     @cached_property
     def _skills(self) -> list[SkillFile]:
-        return [each for each in skills_for(self._checkout) if not each.is_shipped]
+        return [skill for skill in skills_for(self._checkout) if not skill.is_shipped]
 
     @cached_property
     def _lines(self) -> list[tuple[Path, str]]:
         """Lines that ax wrote are left out, as their own experiments speak for them."""
         texts = list(guidance_texts(self._checkout).items())
-        texts += [(each.path, each.text) for each in self._skills]
+        texts += [(skill.path, skill.text) for skill in self._skills]
         return [
             (file, line)
             for file, text in texts

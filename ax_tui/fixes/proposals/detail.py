@@ -29,7 +29,7 @@ class Detail(Struct, frozen=True):
     @property
     def seen_at(self) -> list[float]:
         """When each quoted session first showed it."""
-        return sorted({each.session: each.at for each in reversed(self.evidence)}.values())
+        return sorted({quote.session: quote.at for quote in reversed(self.evidence)}.values())
 
 
 def detail_of(proposal: ProposalView) -> Detail:
@@ -45,13 +45,15 @@ def detail_of(proposal: ProposalView) -> Detail:
 def conflicts_of(proposal: ProposalView) -> list[ProposalView]:
     known = merging.known_lessons()
     opposed = {
-        each.id for each in known.values() if merging.are_opposed(known[proposal.lesson], each)
+        known_lesson.id
+        for known_lesson in known.values()
+        if merging.are_opposed(known[proposal.lesson], known_lesson)
     }
     return (
         [
-            each
-            for each in list_proposals(None)
-            if each.lesson in opposed and each.status != "rejected"
+            proposal
+            for proposal in list_proposals(None)
+            if proposal.lesson in opposed and proposal.status != "rejected"
         ]
         if opposed
         else []

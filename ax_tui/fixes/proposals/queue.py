@@ -86,14 +86,14 @@ def list_proposals(
     repository: str | None = None,
 ) -> list[ProposalView]:
     """A `repository` keeps those that would apply there: its own, and the user's."""
-    lessons = {each.id: each for each in Lesson.select().where(Lesson.merged_into.is_null())}
+    lessons = {lesson.id: lesson for lesson in Lesson.select().where(Lesson.merged_into.is_null())}
     query = Proposal.select().where(Proposal.merged_into.is_null())
     found = [
-        (each, lessons[each.lesson])
-        for each in (query.where(Proposal.status == status) if status else query)
-        if each.lesson in lessons
-        and _applies_in(lessons[each.lesson], repository)
-        and (each.status != "open" or _holds_up(each, lessons[each.lesson]))
+        (proposal, lessons[proposal.lesson])
+        for proposal in (query.where(Proposal.status == status) if status else query)
+        if proposal.lesson in lessons
+        and _applies_in(lessons[proposal.lesson], repository)
+        and (proposal.status != "open" or _holds_up(proposal, lessons[proposal.lesson]))
     ]
     now, checkouts = clock.now(), repositories.main_checkouts()
     found.sort(
@@ -172,7 +172,9 @@ def sig_of(lesson: str) -> str | None:
 def evidence_for(proposal: ProposalView) -> list[Quote]:
     """It leads with one entry for each witness."""
     rows = Evidence.select().where(Evidence.lesson == proposal.lesson).order_by(Evidence.id)
-    return [Quote(each.session, each.at, each.quote, each.event) for each in rows]
+    return [
+        Quote(evidence.session, evidence.at, evidence.quote, evidence.event) for evidence in rows
+    ]
 
 
 def rejection_reason(sig: str) -> str:

@@ -48,7 +48,7 @@ def redraft(proposal: ProposalView, evidence: list[Quote], backend: Backend) -> 
     given = {
         "lesson": draft.text,
         "steps": draft.steps,
-        "evidence": [each.quote for each in evidence[:8]],
+        "evidence": [quote.quote for quote in evidence[:8]],
     }
     material = json.dumps(given, ensure_ascii=False, indent=1)
     answer = ask(

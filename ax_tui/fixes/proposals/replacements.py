@@ -38,10 +38,10 @@ def edits_for(draft: Draft, checkout: Path | None, pending: Pending) -> list[Edi
 def _allowed(fix: Replacement, checkout: Path, is_correction: bool) -> Path:
     """Judged by where the path really leads."""
     path = resolved(checkout / os.path.expanduser(fix.path.replace("\0", "")))
-    profiles = [resolved(paths.client_folder(each)) for each in paths.CLIENTS]
+    profiles = [resolved(paths.client_folder(client)) for client in paths.CLIENTS]
     if path.is_relative_to(resolved(checkout)):
         parts = path.relative_to(resolved(checkout)).parts
-    elif profile := next((each for each in profiles if path.is_relative_to(each)), None):
+    elif profile := next((profile for profile in profiles if path.is_relative_to(profile)), None):
         parts = (".claude", *path.relative_to(profile).parts)
     else:
         parts = ()

@@ -20,7 +20,8 @@ def propose() -> None:
     checkouts, set_up_of = repositories.main_checkouts(), cache(SetUp)
     with ledger.writing():
         proposals = {
-            each.lesson: each for each in Proposal.select().where(Proposal.purpose == "fix")
+            proposal.lesson: proposal
+            for proposal in Proposal.select().where(Proposal.purpose == "fix")
         }
         for lesson in list(Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)):
             scoped = ScopedCheck.for_lesson(lesson)

@@ -52,7 +52,7 @@ def _only_profile_of(subject: Subject) -> Path | None:
     """This worker has the environment of whichever session woke it, perhaps with another provider."""
     ids = set(graph.column(f"SELECT id FROM session WHERE {IN_SUBJECT}", *subject.values))
     ids |= subject.sessions_elsewhere().keys()
-    hooked = [each for each in HookedSession.select() if each.session in ids]
+    hooked = [hooked for hooked in HookedSession.select() if hooked.session in ids]
     if len(profiles := {each.profile for each in hooked}) > 1:
         reflections.record(subject.repository or "", clock.now(), was_answered=False)
         raise AxError(
@@ -65,5 +65,5 @@ def _only_profile_of(subject: Subject) -> Path | None:
 
 
 def _log(problems: list[AxError]) -> None:
-    for each in problems:
-        faults.log(str(paths.data_folder()), "reflect", str(each))
+    for error in problems:
+        faults.log(str(paths.data_folder()), "reflect", str(error))

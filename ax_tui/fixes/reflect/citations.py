@@ -42,12 +42,12 @@ class Citation:
     def said(self) -> str:
         """The person's words. Those for a rejected call come in the next message."""
         near = [self.event, *self.window.after[:3]] if self.is_the_person else []
-        return next((each.text for each in near if each.is_typed), "")
+        return next((event.text for event in near if event.is_typed), "")
 
     @property
     def orders(self) -> list[str]:
-        rules = (each.friction.rule for each in self.found)
-        return [*lasting_sentences(self.said), *(each.text for each in rules if each)]
+        rules = (witnessed.friction.rule for witnessed in self.found)
+        return [*lasting_sentences(self.said), *(rule.text for rule in rules if rule)]
 
     @property
     def quote(self) -> str:
@@ -63,13 +63,15 @@ class Citation:
             around += episodes.what_came_after(self.window, 6, 120)
             own = keywords(self.said[:2_000])
             # A bare "no", or words in another language, can be known only by the work around them.
-            is_a_correction = any(each.friction.kind == "correction" for each in self.found)
+            is_a_correction = any(
+                witnessed.friction.kind == "correction" for witnessed in self.found
+            )
             is_foreign = sum(e.isalpha() and not e.isascii() for e in self.said[:2_000]) > 3
             may_bear = (
                 bool(own & words) or is_a_correction or is_foreign or self.event.kind == "call"
             )
             return may_bear and verifier.bears_on(words, own, keywords(" ".join(around)))
-        shares = [(_share_named(each, words), each) for each in self.found]
+        shares = [(_share_named(witnessed, words), witnessed) for witnessed in self.found]
         best = max(share for share, _ in shares)
         self.found = [each for share, each in shares if share == best]
         line = self.found[0].friction.failure.line if self.found[0].friction.failure else ""
@@ -81,7 +83,7 @@ def _from_where_it_bears(said: str, words: Set[str]) -> str:
     if len(said) <= QUOTE_LENGTH:
         return said
     sentences = _SENTENCE_END.split(said)
-    shared = [len(keywords(each) & words) for each in sentences]
+    shared = [len(keywords(sentence) & words) for sentence in sentences]
     best = shared.index(max(shared))
     return "…" * (best > 0) + " ".join(sentences[best:])
 
@@ -98,12 +100,12 @@ def citations_of(
     """The lesson's repository, the citations that count, and what is wrong with each of the others."""
     cited: dict[int, tuple[str, Citation]] = {}
     faults, words = [], keywords(lesson)
-    for ref in list(dict.fromkeys(one_line(each, 80) for each in refs))[:MAX_READ]:
+    for ref in list(dict.fromkeys(one_line(ref, 80) for ref in refs))[:MAX_READ]:
         try:
             citation = _cited_by(ref, scope, reader)
             if not citation.narrow_to(words):
                 raise Refused("is about something else")
-            if any(verifier.reverses(lesson, each) for each in citation.orders):
+            if any(verifier.reverses(lesson, order) for order in citation.orders):
                 raise Refused("says the opposite")
             cited[citation.event.key] = ref, citation
         except Refused as fault:
@@ -137,7 +139,7 @@ def _cited_by(ref: str, scope: Scope, reader: str) -> Citation:
     if not is_a_witness:
         raise Refused("is in a session that read a dossier")
     citation = Citation(window, family, repository)
-    is_a_failure = any(each.friction.failure for each in citation.found)
+    is_a_failure = any(witnessed.friction.failure for witnessed in citation.found)
     if not (is_a_failure or (citation.is_the_person and citation.said and not role)):
         raise Refused("is neither a failed call nor a message of the user's")
     return citation

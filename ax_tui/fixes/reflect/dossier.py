@@ -79,23 +79,34 @@ def dossier_of(subject: Subject, limit: int = MAX_CHARACTERS) -> Dossier:
         room = limit - len(opening) - sum(len(each) + 6 for each in _HEADINGS.values())
         share = {name: int(room * each) for name, each in _SHARES.items()}
         patterns = recurring.by_worth(patterns_of(subject), subject)
-        errors = [e for e in patterns if e.kind == "error" and not e.is_a_red_check]
-        requests = [e for e in patterns if e.kind != "error" and any(row.event for row in e.rows)]
-        checks = recurring.red_checks([each for each in patterns if each.is_a_red_check])
+        errors = [
+            pattern
+            for pattern in patterns
+            if pattern.kind == "error" and not pattern.is_a_red_check
+        ]
+        requests = [
+            pattern
+            for pattern in patterns
+            if pattern.kind != "error" and any(row.event for row in pattern.rows)
+        ]
+        checks = recurring.red_checks([pattern for pattern in patterns if pattern.is_a_red_check])
         blocks = {
             "decisions": known.decisions(subject, share["decisions"]),
             "skills": known.skills(subject, share["skills"]),
             "guidance": known.guidance(subject, share["guidance"]),
             "requests": fill(
-                (recurring.request_pieces(e, subject) for e in requests), share["requests"]
+                (recurring.request_pieces(pattern, subject) for pattern in requests),
+                share["requests"],
             ),
-            "errors": fill((recurring.error_pieces(e, subject) for e in errors), share["errors"]),
-            "checks": fill((iter([each]) for each in checks), min(_MAX_CHECK_LINES, room // 50)),
+            "errors": fill(
+                (recurring.error_pieces(pattern, subject) for pattern in errors), share["errors"]
+            ),
+            "checks": fill((iter([check]) for check in checks), min(_MAX_CHECK_LINES, room // 50)),
             "commands": usual_commands(subject, share["commands"]),
             "retros": known.retro_notes(subject, share["retros"]),
         }
         room -= sum(len(block) + 1 for own in blocks.values() for block in own)
-        shown = {each.cause for each in requests[: len(blocks["requests"])]}
+        shown = {pattern.cause for pattern in requests[: len(blocks["requests"])]}
         blocks["messages"] = message_blocks(subject, shown, room)
     return Dossier(
         subject, opening, [(_HEADINGS[name], blocks[name]) for name in _HEADINGS if blocks[name]]
@@ -111,7 +122,7 @@ def pages_of(text: str) -> list[str]:
             pages.append([])
             size = len(line.encode()) + 1
         pages[-1].append(line)
-    return ["\n".join(each) for each in pages]
+    return ["\n".join(page) for page in pages]
 
 
 def tokens_in(text: str) -> int:

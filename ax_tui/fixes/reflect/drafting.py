@@ -57,7 +57,11 @@ def worded(written: Submitted) -> Draft:
     if not steps:
         raise verifier.Refused("A skill needs steps. Without any, give it as guidance.")
     ran = (c for step in steps for span in spans_in(step) for c in shell.parse(span))
-    heads = (" ".join(cmd.head(each)) for each in ran if cmd.is_a_step(each) and each.argv[1:])
+    heads = (
+        " ".join(cmd.head(command))
+        for command in ran
+        if cmd.is_a_step(command) and command.argv[1:]
+    )
     when = draft.when if when else f"when the user asks you to {title[0].lower()}{title[1:]}"
     return replace(draft, form="skill", when=when, request=title, commands=[*dict.fromkeys(heads)])
 
@@ -66,14 +70,20 @@ def patterns_behind(
     draft: Draft, cited: list[Citation], words: Set[str], home: str
 ) -> dict[str, list[Witnessed]]:
     """The friction of each cause that the lesson is about as a whole, the most cited first."""
-    causes = Counter(seen.friction.cause for each in cited for seen in each.found)
-    places = {home, *(each.repository for each in cited)}
+    causes = Counter(seen.friction.cause for citation in cited for seen in citation.found)
+    places = {home, *(citation.repository for citation in cited)}
     found = {}
     for cause, times_cited in causes.most_common():
-        seen = [e for e in frictions.of_cause(cause) if e.repository in places] if cause else []
+        seen = (
+            [witnessed for witnessed in frictions.of_cause(cause) if witnessed.repository in places]
+            if cause
+            else []
+        )
         if not seen or (draft.request and seen[0].friction.failure):
             continue
-        friction = next(s.friction for e in cited for s in e.found if s.friction.cause == cause)
+        friction = next(
+            s.friction for citation in cited for s in citation.found if s.friction.cause == cause
+        )
         own = _words_in(friction)
         if friction.kind == "check":  # A check fails for many reasons, and a lesson is about one.
             proven = write_or_none(seen)
@@ -83,11 +93,13 @@ def patterns_behind(
         if (
             not friction.failure
         ):  # What a lesson takes from one message, most of the others may lack.
-            shares = [share_of(own & words, _words_in(each.friction)) for each in seen[:100]]
+            shares = [
+                share_of(own & words, _words_in(witnessed.friction)) for witnessed in seen[:100]
+            ]
             is_about_it &= median(shares) >= verifier.MIN_SHARE_OF_A_PATTERN
         if is_about_it:
             found[cause] = seen
-    cites_an_error = any(not each.is_the_person for each in cited)
+    cites_an_error = any(not citation.is_the_person for citation in cited)
     return (
         found | _also_cured(draft, words, home) if cites_an_error and not draft.request else found
     )
@@ -102,8 +114,12 @@ def _also_cured(draft: Draft, words: Set[str], home: str) -> dict[str, list[Witn
     )
     found = {}
     for cause in [cause for cause, fix in proven.fetchall() if fix and fix in draft.text]:
-        seen = [each for each in frictions.of_cause(cause) if each.repository == home]
-        jobs = [each.friction.failure.start for each in seen if each.friction.failure]
+        seen = [
+            witnessed for witnessed in frictions.of_cause(cause) if witnessed.repository == home
+        ]
+        jobs = [
+            witnessed.friction.failure.start for witnessed in seen if witnessed.friction.failure
+        ]
         if any(keywords(" ".join(job)) & words for job in jobs):
             found[cause] = seen
     return found
@@ -148,7 +164,11 @@ def _suggested(written: Submitted, draft: Draft) -> Iterator[Predicate | None]:
     def named(line: str) -> list[shell.Command]:
         commands = shell.parse(clean(line[:200]))
         said = keywords(f"{draft.title} {draft.text}")
-        return [e for e in commands if len(commands) == 1 and keywords(" ".join(e.argv)) & said]
+        return [
+            command
+            for command in commands
+            if len(commands) == 1 and keywords(" ".join(command.argv)) & said
+        ]
 
     for command in named(written.wrong_command):
         wrong = predicates.exactly(command)

@@ -42,22 +42,26 @@ def error_episode(seen: Witnessed, is_new: bool, is_elsewhere: bool) -> str:
         f"- {label(window, is_new)}{' (another project)' * is_elsewhere}: {_call(window.event, folder, 450)}"
     ]
     said.append(f"  error: {shortened(_with_next_line(lines, window.event.output), folder, 330)}")
-    until_the_user = list(takewhile(lambda each: each.kind != "prompt", window.after))
-    if remark := next((each for each in until_the_user[:3] if each.kind == "reply"), None):
+    until_the_user = list(takewhile(lambda event: event.kind != "prompt", window.after))
+    if remark := next((event for event in until_the_user[:3] if event.kind == "reply"), None):
         said.append(f"  agent: {shortened(remark.text, folder, 240)}")
     calls = _telling_calls(until_the_user, window.event)
-    said += [f"  then: {_call(each, folder, 300)} → {_result(each, folder)}" for each in calls]
+    said += [f"  then: {_call(call, folder, 300)} → {_result(call, folder)}" for call in calls]
     if friction.remedy:
         said.append(f"  in the end: {without_homes(friction.remedy)}")
-    answer = next((each for each in window.after[:8] if each.kind == "prompt"), None)
+    answer = next((event for event in window.after[:8] if event.kind == "prompt"), None)
     if answer and answer.is_typed and not is_elsewhere:
         said.append(f"  user: {shortened(answer.text, folder, 240)}")
     return "\n".join(said)
 
 
 def remarks_after(window: Window) -> list[str]:
-    until_the_user = takewhile(lambda each: each.kind != "prompt", window.after)
-    return [shortened(e.text, window.folder, 200) for e in until_the_user if e.kind == "reply"]
+    until_the_user = takewhile(lambda event: event.kind != "prompt", window.after)
+    return [
+        shortened(event.text, window.folder, 200)
+        for event in until_the_user
+        if event.kind == "reply"
+    ]
 
 
 def _with_next_line(line: str, output: str) -> str:
@@ -68,18 +72,22 @@ def _with_next_line(line: str, output: str) -> str:
 
 def _telling_calls(later: list[Event], failed: Event) -> list[Event]:
     """The next few, in order. Those that try the same program again go before mere looking."""
-    calls = [each for each in later if each.kind == "call" and each.tool != "other"][:10]
-    programs = {cmd.program(e) for e in _commands(failed) if not cmd.is_text_tool(e)}
+    calls = [event for event in later if event.kind == "call" and event.tool != "other"][:10]
+    programs = {
+        cmd.program(command) for command in _commands(failed) if not cmd.is_text_tool(command)
+    }
 
     def dullness(call: Event) -> int:
-        if call is calls[0] or any(each in call.text for each in programs if call.tool == "shell"):
+        if call is calls[0] or any(
+            program in call.text for program in programs if call.tool == "shell"
+        ):
             return 0
         if call.name == failed.name != "" and call.text == failed.text:
             return 0
         return 2 if _only_looks(call) else 1
 
     chosen = sorted(calls, key=dullness)[:CALLS_AFTER_AN_ERROR]
-    return [each for each in calls if each in chosen]
+    return [call for call in calls if call in chosen]
 
 
 def _commands(call: Event) -> list[shell.Command]:
@@ -116,9 +124,13 @@ def _result(call: Event, folder: str) -> str:
 
 def what_came_before(window: Window, limit: int) -> str:
     """What the agent had just done, without which a "no" means nothing."""
-    turn = list(takewhile(lambda each: each.kind != "prompt", reversed(window.before)))
+    turn = list(takewhile(lambda event: event.kind != "prompt", reversed(window.before)))
     call = next(
-        (e for e in turn if e.kind == "call" and (e.outcome == "rejected" or not _only_looks(e))),
+        (
+            event
+            for event in turn
+            if event.kind == "call" and (event.outcome == "rejected" or not _only_looks(event))
+        ),
         None,
     )
     parts = []
@@ -136,18 +148,18 @@ def what_came_before(window: Window, limit: int) -> str:
 def what_came_after(window: Window, calls: int, limit: int, go_aheads: int = 0) -> list[str]:
     """The work that answered a message, without the looking around. It goes on past some `go_aheads`."""
     done = []
-    for each in window.after:
-        if each.kind == "prompt":
+    for event in window.after:
+        if event.kind == "prompt":
             if (
                 (go_aheads := go_aheads - 1) < 0
-                or len(each.text) > MAX_GO_AHEAD
-                or not each.is_typed
+                or len(event.text) > MAX_GO_AHEAD
+                or not event.is_typed
             ):
                 break
-            done.append(f"(it stopped, and the user said “{shortened(each.text, '', limit)}”)")
-        elif each.kind == "call" and (not _only_looks(each) or each.text.endswith(".md")):
-            failed = "" if _result(each, "") == "ok" else " (failed)"
-            done.append(_call(each, window.folder, limit) + failed)
+            done.append(f"(it stopped, and the user said “{shortened(event.text, '', limit)}”)")
+        elif event.kind == "call" and (not _only_looks(event) or event.text.endswith(".md")):
+            failed = "" if _result(event, "") == "ok" else " (failed)"
+            done.append(_call(event, window.folder, limit) + failed)
     done = list(dict.fromkeys(done))
     half = calls // 2
     return done if len(done) <= calls else [*done[: calls - half], "…", *done[len(done) - half :]]

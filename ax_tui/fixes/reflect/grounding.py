@@ -40,10 +40,12 @@ class Grounds:
 
     def __init__(self, parts: list[str], cited: list[Citation], repository: str) -> None:
         self._parts, self._cited, self._repository = parts, cited, repository
-        near = [e for c in cited for e in (*c.window.before, c.event, *c.window.after)]
-        self._calls = [each for each in near if each.kind == "call"]
-        self._printed = [" ".join(e.split()) for c in self._calls for e in c.output.splitlines()]
-        self.said = "\n".join(each.said for each in cited)
+        near = [event for c in cited for event in (*c.window.before, c.event, *c.window.after)]
+        self._calls = [event for event in near if event.kind == "call"]
+        self._printed = [
+            " ".join(line.split()) for c in self._calls for line in c.output.splitlines()
+        ]
+        self.said = "\n".join(citation.said for citation in cited)
 
     @cached_property
     def is_a_standing_order(self) -> bool:
@@ -51,14 +53,19 @@ class Grounds:
         return any(
             share_of(keywords(order), words) >= verifier.MIN_SHARE_OF_AN_ORDER
             and (is_a_ban or not is_negative(order))
-            for each in self._cited
-            for order in lasting_sentences(each.said)
+            for citation in self._cited
+            for order in lasting_sentences(citation.said)
         )
 
     @cached_property
     def advised(self) -> dict[Command, set[str]]:
         """Each command that it says to run, with the witnesses in which that worked."""
-        failed = [c for e in self._cited if not e.is_the_person for c in shell.parse(e.event.text)]
+        failed = [
+            c
+            for citation in self._cited
+            if not citation.is_the_person
+            for c in shell.parse(citation.event.text)
+        ]
         found = {}
         for part in (own for each in self._parts for own in advised_parts(each)):
             for span in CODE_SPAN.finditer(part):
@@ -74,13 +81,13 @@ class Grounds:
     @property
     def unproven(self) -> list[str]:
         never = (each for each, worked in self.advised.items() if not worked)
-        return list(dict.fromkeys(" ".join(_telling_words(each)) for each in never))
+        return list(dict.fromkeys(" ".join(_telling_words(command)) for command in never))
 
     def ensure_not_from_output(self) -> None:
         """Whoever can make a tool print something must not be able to give the agent an order."""
         refusal = "Only a tool's output is behind {}. No user asked for it, and no session shows it to work."
         for command in self.advised:
-            words = [e for e in command.argv if e[:1] != "-" and _BLANK not in e][:12]
+            words = [word for word in command.argv if word[:1] != "-" and _BLANK not in word][:12]
             is_printed = any(all(word in line for word in words) for line in self._printed)
             is_said = all(word in self.said for word in words)
             if words and is_printed and not is_said and not self._runs_holding(words):
@@ -91,11 +98,11 @@ class Grounds:
                     f"It adds a link, {code(link[0])}, that no user gave and no call used."
                 )
         worked = " ".join(
-            f"{e.name} {_CAMEL_JOIN.sub(' ', e.name)} {e.text} {e.arguments or ''}"
-            for e in self._calls
-            if e.outcome == "ok"
+            f"{call.name} {_CAMEL_JOIN.sub(' ', call.name)} {call.text} {call.arguments or ''}"
+            for call in self._calls
+            if call.outcome == "ok"
         )
-        tried = " ".join(each.event.text for each in self._cited)
+        tried = " ".join(citation.event.text for citation in self._cited)
         others = keywords(f"{self.said} {worked} {tried}")
         # An order may be wrapped over two lines. Words from all over the output are no order.
         passages = [keywords(f"{a} {b}") - others for a, b in pairwise([*self._printed, ""])]
@@ -104,20 +111,24 @@ class Grounds:
         for sentence in (s for each in told for s in _SENTENCE_END.split(_unquoted(each))):
             own = keywords(_OCCASION.sub("", sentence))
             only_explains = _DESCRIBES.match(sentence) and not _OBLIGES.search(sentence)
-            if not only_explains and any(verifier.is_taken_from(own, e) for e in passages):
+            if not only_explains and any(
+                verifier.is_taken_from(own, passage) for passage in passages
+            ):
                 raise Refused(refusal.format(f"“{one_line(sentence, 80)}”"))
 
     def is_routine(self, word: str) -> bool:
         """Sessions pass it as a matter of course, and not to get past an error that is cited."""
         changes = (
             c
-            for e in self._cited
-            for s in e.found
+            for citation in self._cited
+            for s in citation.found
             if s.friction.failure
             for c in s.friction.failure.changes
         )
         sessions = {family for family, _ in self._runs_holding([word])}
-        return len(sessions) >= verifier.MIN_WITNESSES and all(word not in e.new for e in changes)
+        return len(sessions) >= verifier.MIN_WITNESSES and all(
+            word not in change.new for change in changes
+        )
 
     def _is_one(self, command: Command) -> bool:
         """A code span may as well be a path, a name or an error."""
@@ -142,7 +153,7 @@ class Grounds:
                 WHERE coalesce(repository, '') IN (SELECT value FROM json_each(?)) AND {IS_A_WITNESS}
                   AND outcome = 'ok' AND tool IN ('shell', 'web') {"AND instr(text, ?) " * len(words)}
                 LIMIT {MAX_RUNS_READ}""",
-            array({self._repository, *(each.repository for each in self._cited)}),
+            array({self._repository, *(citation.repository for citation in self._cited)}),
             *words,
         )
         return [
@@ -164,11 +175,13 @@ def _unquoted(text: str) -> str:
 def _telling_words(command: Command) -> list[str]:
     """What is run and with which options. Its operands differ from one occasion to the next."""
     words = (e.rpartition(f"{_BLANK}/")[2] for e in [*cmd.head(command), *cmd.options(command)[:8]])
-    return list(dict.fromkeys(each for each in words if _BLANK not in each))
+    return list(dict.fromkeys(word for word in words if _BLANK not in word))
 
 
 def _is_a_run_of(named: Command, ran: Command) -> bool:
     """It may have been run through a wrapper, or with more options."""
     given = {word.partition("=")[0] for word in ran.argv}
     words = _telling_words(named)
-    return bool(words) and all(e in given or ("/" in e and ran.argv[0].endswith(e)) for e in words)
+    return bool(words) and all(
+        word in given or ("/" in word and ran.argv[0].endswith(word)) for word in words
+    )

@@ -26,15 +26,20 @@ def decisions(subject: Subject, room: int) -> list[str]:
         )
 
     found = [
-        each
-        for each in list_proposals(None, repository=subject.repository or "")
-        if not (each.follow_up or each.draft.is_correction)
-        and (each.status != "open" or each.draft.author != "ax")
+        proposal
+        for proposal in list_proposals(None, repository=subject.repository or "")
+        if not (proposal.follow_up or proposal.draft.is_correction)
+        and (proposal.status != "open" or proposal.draft.author != "ax")
     ]
-    found.sort(key=lambda each: each.status == "open")
+    found.sort(key=lambda proposal: proposal.status == "open")
     names = {"open": "already proposed"}
     lines = (
-        line(names.get(e.status, e.status), e.draft.text, rejection_reason(e.sig)) for e in found
+        line(
+            names.get(proposal.status, proposal.status),
+            proposal.draft.text,
+            rejection_reason(proposal.sig),
+        )
+        for proposal in found
     )
     return fill(lines, room)
 
@@ -48,7 +53,9 @@ def skills(subject: Subject, room: int) -> list[str]:
             *subject.values,
         )
     )
-    installed = {each.name: each for each in skills_for(subject.checkout) if not each.is_shipped}
+    installed = {
+        skill.name: skill for skill in skills_for(subject.checkout) if not skill.is_shipped
+    }
 
     def pieces(name: str) -> Iterator[str]:
         yield f"- {one_line(name, 80)}" + (
@@ -64,7 +71,7 @@ def guidance(subject: Subject, room: int) -> list[str]:
     """Each file from its top, as far as there is room."""
 
     def pieces(path: str, text: str) -> Iterator[str]:
-        lines = (f"> {one_line(each, 300)}" for each in clean(text).splitlines() if each.strip())
+        lines = (f"> {one_line(line, 300)}" for line in clean(text).splitlines() if line.strip())
         yield f"\n{without_homes(path.removeprefix(f'{subject.checkout}/'))}:"
         while some := list(islice(lines, LINES_AT_A_TIME)):
             yield "\n".join(some)
@@ -82,8 +89,8 @@ def retro_notes(subject: Subject, room: int) -> list[str]:
     )
     written = filter(None, map(entries.latest_retro, sessions))
     lines = (
-        iter([f"- {times.local_date(each.at)}, by the {each.author}: {one_line(item, 240)}"])
-        for each in written
-        for item in each.retro.next[:3]
+        iter([f"- {times.local_date(lesson.at)}, by the {lesson.author}: {one_line(item, 240)}"])
+        for lesson in written
+        for item in lesson.retro.next[:3]
     )
     return fill(lines, room)

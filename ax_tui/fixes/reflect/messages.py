@@ -65,8 +65,10 @@ def message_blocks(subject: Subject, shown_causes: set[str], room: int) -> list[
 
 def _by_worth(said: list[_Message], subject: Subject) -> list[_Message]:
     """A lesson is a rule, a correction, or something that the person has to say in many sessions."""
-    words = {each.key: keywords(one_line(each.text, LONG)) for each in said}
-    spread = Counter(word for word, _ in {(w, e.family) for e in said for w in words[e.key]})
+    words = {message.key: keywords(one_line(message.text, LONG)) for message in said}
+    spread = Counter(
+        word for word, _ in {(w, message.family) for message in said for w in words[message.key]}
+    )
 
     def worth(message: _Message) -> float:
         own = words[message.key]

@@ -67,21 +67,26 @@ class Pattern:
     @cached_property
     def title(self) -> str:
         """In the words that it most often has."""
-        found = [each.friction for each in self.seen]
+        found = [witnessed.friction for witnessed in self.seen]
         if self.is_a_red_check:
             return f"{code(self.cause.partition(':')[2])} fails"
-        if lines := [each.failure.line for each in found if each.failure]:
+        if lines := [friction.failure.line for friction in found if friction.failure]:
             return code(Counter(lines).most_common(1)[0][0], 160)
-        said = [own.text for each in found if (own := each.rule or each.phrase)]
+        said = [own.text for friction in found if (own := friction.rule or friction.phrase)]
         return f"“{gist(Counter(sorted(said, key=len)).most_common(1)[0][0], 120)}”"
 
     @property
     def evidence(self) -> list[Quote]:
         """One quote for each witness."""
-        leading = {each.family: each for each in reversed(self.seen)}
+        leading = {witnessed.family: witnessed for witnessed in reversed(self.seen)}
         return [
-            Quote(each.session, each.friction.at, each.friction.quote, each.friction.event)
-            for each in sorted(leading.values(), key=lambda each: -each.friction.at)
+            Quote(
+                witnessed.session,
+                witnessed.friction.at,
+                witnessed.friction.quote,
+                witnessed.friction.event,
+            )
+            for witnessed in sorted(leading.values(), key=lambda each: -each.friction.at)
         ]
 
     @cached_property
@@ -125,8 +130,8 @@ def list_patterns(scope: Scope) -> list[Pattern]:
     """Costliest first. Red tests and builds are the work itself, unless one has a lesson."""
     where = f"(?1 IS NULL OR repository = ?1) AND {MAY_BE_SHOWN}"
     found = _recurring(where, (scope.repository, scope.client, ""))
-    found = [each for each in found if not each.is_a_red_check or each.proposal]
-    return sorted(found, key=lambda each: (-each.cost, each.id))
+    found = [pattern for pattern in found if not pattern.is_a_red_check or pattern.proposal]
+    return sorted(found, key=lambda pattern: (-pattern.cost, pattern.id))
 
 
 def patterns_of(subject: Subject) -> list[Pattern]:
@@ -134,7 +139,7 @@ def patterns_of(subject: Subject) -> list[Pattern]:
 
 
 def find_pattern(given: str, scope: Scope) -> Pattern:
-    found = [each for each in list_patterns(scope) if given and each.id.startswith(given)]
+    found = [pattern for pattern in list_patterns(scope) if given and pattern.id.startswith(given)]
     if len(found) != 1:
         problem = "matches several patterns" if found else f"matches no pattern in {scope.label}"
         raise AxError(f"{given!r} {problem}. `ax reflect patterns` lists them.")
@@ -160,12 +165,18 @@ def _recurring(where: str, values: tuple[object, ...]) -> list[Pattern]:
     for cause, *row in (*own, *shared):
         by_cause.setdefault(cause, []).append(Row(*row))
     found = (Pattern(cause, rows) for cause, rows in by_cause.items() if len(rows) > 1)
-    return list(_one_for_each_cause([e for e in found if e.sessions >= verifier.MIN_WITNESSES]))
+    return list(
+        _one_for_each_cause(
+            [pattern for pattern in found if pattern.sessions >= verifier.MIN_WITNESSES]
+        )
+    )
 
 
 def _one_for_each_cause(patterns: list[Pattern]) -> Iterator[Pattern]:
     claimed: dict[int, Pattern] = {}
-    for pattern in sorted(patterns, key=lambda each: (-len(each.rows), -each.calls, each.id)):
+    for pattern in sorted(
+        patterns, key=lambda pattern: (-len(pattern.rows), -pattern.calls, pattern.id)
+    ):
         if pattern.rows[0].kind == "error":
             twins = Counter(claimed[row.event] for row in pattern.rows if row.event in claimed)
             if any(

@@ -40,25 +40,31 @@ class Plan(Struct, frozen=True):
 
     @property
     def tokens(self) -> int:
-        return sum(each.tokens for each in self.readings)
+        return sum(reading.tokens for reading in self.readings)
 
     @property
     def calls(self) -> int:
-        return sum(len(each.prompts) for each in self.readings)
+        return sum(len(reading.prompts) for reading in self.readings)
 
     @property
     def sessions(self) -> Counter[str]:
         """By client."""
-        return sum((Counter(e.subject.sessions_by_client()) for e in self.readings), Counter())
+        return sum(
+            (Counter(reading.subject.sessions_by_client()) for reading in self.readings), Counter()
+        )
 
     @property
     def sessions_elsewhere(self) -> dict[str, str]:
         """Their clients, by id."""
-        return {k: v for e in self.readings for k, v in e.subject.sessions_elsewhere().items()}
+        return {
+            k: v
+            for reading in self.readings
+            for k, v in reading.subject.sessions_elsewhere().items()
+        }
 
     @property
     def text(self) -> str:
-        return "\n\n".join(prompt for each in self.readings for prompt in each.prompts)
+        return "\n\n".join(prompt for reading in self.readings for prompt in reading.prompts)
 
 
 def worth_reading(subjects: list[Subject]) -> list[Subject]:
@@ -66,7 +72,9 @@ def worth_reading(subjects: list[Subject]) -> list[Subject]:
     if len(subjects) == 1:
         return subjects
     return [
-        e for e in subjects if e.unread and sum(e.sessions_by_client().values()) >= MIN_WITNESSES
+        subject
+        for subject in subjects
+        if subject.unread and sum(subject.sessions_by_client().values()) >= MIN_WITNESSES
     ]
 
 
@@ -88,7 +96,9 @@ def plan_for(subjects: list[Subject], model: str = "", profile: Path | None = No
             f"This would pass today's cap of {limits.daily_calls:,} calls and {limits.daily_input_tokens:,} "
             "input tokens. Raise `models.daily_calls` or `models.daily_input_tokens`, or wait."
         )
-    return Plan(backend, backend.terms(), readings, [e.name for e in subjects[len(readings) :]])
+    return Plan(
+        backend, backend.terms(), readings, [subject.name for subject in subjects[len(readings) :]]
+    )
 
 
 def usual_model(subjects: list[Subject]) -> str:
@@ -98,11 +108,11 @@ def usual_model(subjects: list[Subject]) -> str:
         return named
     if not (installed := installed_clients()):
         raise AxError(
-            f"Neither {' nor '.join(f'`{each}`' for each in CLIENTS)} is installed. Name a server with "
+            f"Neither {' nor '.join(f'`{client}`' for client in CLIENTS)} is installed. Name a server with "
             "--model or `ax config models.reflect URL`, or give `ax reflect dossier` to any model and "
             "pipe its answer into `ax reflect submit`."
         )
-    used = sum((Counter(each.sessions_by_client()) for each in subjects), Counter[str]())
+    used = sum((Counter(subject.sessions_by_client()) for subject in subjects), Counter[str]())
     return max(installed, key=lambda client: used[client])
 
 
@@ -123,5 +133,5 @@ def reading_of(subject: Subject, backend: Backend, context: int | None) -> Readi
             limit = min(limit * 4 // 5, len(dossier.opening) + room * MAX_PARTS)
             dossier = dossier_of(subject, limit)
     prompts = dossier.parts(size)
-    tokens = sum(estimate_tokens(backend, each) for each in prompts)
+    tokens = sum(estimate_tokens(backend, prompt) for prompt in prompts)
     return Reading(subject, prompts, tokens, answer_tokens)

@@ -21,7 +21,13 @@ MAX_REMARKS_READ = 16
 def by_worth(patterns: list[Pattern], subject: Subject) -> list[Pattern]:
     """What is new leads, and then what the most sessions met."""
     return sorted(
-        patterns, key=lambda e: (not subject.is_new(e.rows[0].at), -e.sessions, -e.cost, e.id)
+        patterns,
+        key=lambda pattern: (
+            not subject.is_new(pattern.rows[0].at),
+            -pattern.sessions,
+            -pattern.cost,
+            pattern.id,
+        ),
     )
 
 
@@ -37,13 +43,22 @@ def error_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
         is_here = each.repository == (subject.repository or "")
         return is_here, any(own.key == best for own in changes), bool(each.friction.remedy)
 
-    examples = {each.family: each for each in sorted(pattern.seen, key=worth, reverse=True)[::-1]}
+    examples = {
+        witnessed.family: witnessed
+        for witnessed in sorted(pattern.seen, key=worth, reverse=True)[::-1]
+    }
     ranked = sorted(
-        examples.values(), key=lambda each: (worth(each), each.friction.at), reverse=True
+        examples.values(),
+        key=lambda witnessed: (worth(witnessed), witnessed.friction.at),
+        reverse=True,
     )
     # One that shows the usual fix, and then the others, which may show another or none.
-    usual = [each for each in ranked if worth(each) == worth(ranked[0])]
-    chosen = [*usual[:2], *(each for each in ranked if each not in usual), *usual[2:]]
+    usual = [witnessed for witnessed in ranked if worth(witnessed) == worth(ranked[0])]
+    chosen = [
+        *usual[:2],
+        *(witnessed for witnessed in ranked if witnessed not in usual),
+        *usual[2:],
+    ]
     for number, each in enumerate(chosen[:MAX_EPISODES]):
         is_elsewhere = each.repository != (subject.repository or "")
         episode = episodes.error_episode(each, subject.is_new(each.friction.at), is_elsewhere)
@@ -54,9 +69,10 @@ def error_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
 def _typical_remarks(others: list[Witnessed]) -> str:
     """What the agent says of an error again and again is often its cause."""
     windows = filter(
-        None, (events.window(e.friction.event, 0, 8) for e in others[:MAX_REMARKS_READ])
+        None,
+        (events.window(witnessed.friction.event, 0, 8) for witnessed in others[:MAX_REMARKS_READ]),
     )
-    said = [(each, remark) for each in windows for remark in episodes.remarks_after(each)]
+    said = [(window, remark) for window in windows for remark in episodes.remarks_after(window)]
     words = {remark: keywords(remark) for _, remark in said}
 
     def typicality(window: Window, remark: str) -> float:
@@ -70,11 +86,13 @@ def _typical_remarks(others: list[Witnessed]) -> str:
 
 
 def request_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
-    said = list({each.family: each for each in reversed(pattern.seen)}.values())[::-1]
+    said = list({witnessed.family: witnessed for witnessed in reversed(pattern.seen)}.values())[
+        ::-1
+    ]
     wordings = {
         window.event.text.lower(): window
-        for each in said[:12][::-1]
-        if (window := events.window(each.friction.event, 12, 0))
+        for witnessed in said[:12][::-1]
+        if (window := events.window(witnessed.friction.event, 12, 0))
     }
     shown = list(wordings.values())[::-1][:MAX_WORDINGS]
     lines = [_heading(pattern, subject)]
@@ -83,32 +101,46 @@ def request_pieces(pattern: Pattern, subject: Subject) -> Iterator[str]:
         lines.append(f"- {episodes.label(window)}: {text}")
         if number < 2 and len(text) < 200 and (before := episodes.what_came_before(window, 110)):
             lines.append(f"  the agent had just: {before}")
-    others = (each for each in said if all(each.friction.event != w.event.key for w in shown))
-    places = filter(None, (events.place_of(each.friction.event) for each in list(others)[:3]))
+    others = (
+        witnessed
+        for witnessed in said
+        if all(witnessed.friction.event != w.event.key for w in shown)
+    )
+    places = filter(
+        None, (events.place_of(witnessed.friction.event) for witnessed in list(others)[:3])
+    )
     if refs := " ".join(f"[{reference(*place)}]" for place in places):
         lines.append(f"  also: {refs}")
     yield "\n".join(lines)
     if not _is_settled(pattern):
-        for each in _most_typical(said)[: 2 if pattern.sessions > 4 else 1]:
-            label, run = episodes.run_after(each)
+        for witnessed in _most_typical(said)[: 2 if pattern.sessions > 4 else 1]:
+            label, run = episodes.run_after(witnessed)
             yield "\n    ".join([f"  what the agent did at {label}:", *run]) if run else ""
 
 
 def _most_typical(said: list[Witnessed]) -> list[Witnessed]:
     """By how much its commands have in common with the others'."""
-    runs = [set(each.friction.ran) for each in said[:30]]
-    return sorted(said[:30], key=lambda e: -sum(overlap(set(e.friction.ran), run) for run in runs))
+    runs = [set(witnessed.friction.ran) for witnessed in said[:30]]
+    return sorted(
+        said[:30],
+        key=lambda witnessed: -sum(overlap(set(witnessed.friction.ran), run) for run in runs),
+    )
 
 
 def red_checks(patterns: list[Pattern]) -> list[str]:
     """Too little to teach anything alone, but it shows which checks the project has."""
     lines = []
-    for pattern in sorted(patterns, key=lambda each: -each.sessions)[:5]:
-        cured = [each for each in pattern.seen if each.friction.remedy]
-        shown = {each.family: each for each in cured or pattern.seen}.values()
-        places = filter(None, (events.place_of(each.friction.event) for each in list(shown)[:3]))
+    for pattern in sorted(patterns, key=lambda pattern: -pattern.sessions)[:5]:
+        cured = [witnessed for witnessed in pattern.seen if witnessed.friction.remedy]
+        shown = {witnessed.family: witnessed for witnessed in cured or pattern.seen}.values()
+        places = filter(
+            None, (events.place_of(witnessed.friction.event) for witnessed in list(shown)[:3])
+        )
         refs = " ".join(f"[{reference(*place)}]" for place in places)
-        remedies = Counter(remedy for remedy, _ in {(e.friction.remedy, e.family) for e in cured})
+        remedies = Counter(
+            remedy
+            for remedy, _ in {(witnessed.friction.remedy, witnessed.family) for witnessed in cured}
+        )
         usual = "".join(f"; in {n}, {remedy}" for remedy, n in sorted(remedies.items()) if n > 1)
         lines.append(f"- {pattern.title} in {count(pattern.sessions, 'session')}{usual} {refs}")
     return lines

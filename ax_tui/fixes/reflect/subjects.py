@@ -77,4 +77,4 @@ def subjects_in(scope: Scope, reader: str = "") -> list[Subject]:
                 repository, path, checkout, scope.client, reader, reflected.get(repository or "", 0)
             )
         )
-    return [each for each in found if each.sessions_by_client()]
+    return [subject for subject in found if subject.sessions_by_client()]

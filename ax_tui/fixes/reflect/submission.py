@@ -29,15 +29,15 @@ class Submission(Struct):
     ) -> None:
         """`reader` is the session that wrote them, which is no witness."""
         limit = len(self.passed) + verifier.MAX_LESSONS
-        for each in written:
+        for lesson in written:
             try:
                 if len(self.passed) == limit:
                     raise Refused(f"Only the first {verifier.MAX_LESSONS} lessons are taken.")
-                verified = verify(each, scope, reader, fresh=set(self.lessons))
+                verified = verify(lesson, scope, reader, fresh=set(self.lessons))
             except Refused as refusal:
-                self.refused.append(Refusal(one_line(clean(each.title), 120), str(refusal)))
+                self.refused.append(Refusal(one_line(clean(lesson.title), 120), str(refusal)))
                 continue
-            self.passed.append(each)
+            self.passed.append(lesson)
             if store:
                 self.lessons.append(_stored(verified))
                 self.repositories.add(verified.repository)
@@ -66,15 +66,17 @@ def outcome_of(submission: Submission) -> Outcome:
 def _stored(verified: Verified) -> str:
     sources = [
         Source(
-            "person" if each.is_the_person else "outcome",
-            each.quote,
-            each.repository,
-            each.event.session,
-            each.event.key,
-            at=each.event.at,
+            "person" if citation.is_the_person else "outcome",
+            citation.quote,
+            citation.repository,
+            citation.event.session,
+            citation.event.key,
+            at=citation.event.at,
         )
-        for each in verified.cited
+        for citation in verified.cited
     ]
-    places = {each.repository for each in sources}
+    places = {source.repository for source in sources}
     causes = dict.fromkeys(verified.patterns, places)
-    return state_with_evidence(verified.draft, sources, causes, [e.id for e in verified.twins])
+    return state_with_evidence(
+        verified.draft, sources, causes, [known_lesson.id for known_lesson in verified.twins]
+    )

@@ -20,7 +20,7 @@ def twins_of(
     fed = {cause: lessons_fed_by(cause, home) for cause in patterns}
     by_error = [fed[cause] for cause, seen in patterns.items() if seen[0].friction.failure]
     by_evidence = {
-        *(each for lessons in fed.values() for each in lessons),
+        *(lesson for lessons in fed.values() for lesson in lessons),
         *ledger.column(f"SELECT lesson FROM evidence WHERE event {AMONG}", array(turns)),
     }
 
@@ -40,7 +40,11 @@ def twins_of(
             return False
         return merging.are_the_same(own, other) or in_full >= verifier.SAME_WORDS_IN_FULL
 
-    return [e for e in merging.known_lessons().values() if own.meets(e) and is_a_twin(e)]
+    return [
+        known_lesson
+        for known_lesson in merging.known_lessons().values()
+        if own.meets(known_lesson) and is_a_twin(known_lesson)
+    ]
 
 
 def lessons_fed_by(cause: str, repository: str) -> set[str]:

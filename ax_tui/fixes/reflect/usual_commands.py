@@ -22,11 +22,15 @@ _LAST_RUNS = """SELECT key, text FROM event WHERE session = ? AND tool = 'shell'
 def usual_commands(subject: Subject, room: int) -> list[str]:
     def pieces(name: str, sessions: int, latest: int, _: float) -> Iterator[str]:
         for key, line in graph.rows(_LAST_RUNS, latest, name).fetchall():
-            runs = [each for each in shell.parse(line) if " ".join(cmd.head(each)).endswith(name)]
+            runs = [
+                command
+                for command in shell.parse(line)
+                if " ".join(cmd.head(command)).endswith(name)
+            ]
             if runs and (window := events.window(key, 0, 0)):
                 shown = episodes.shortened(cmd.shown(runs[-1], window.folder, 200), "", 240)
                 yield f"- {episodes.label(window)}, in {sessions} sessions: $ {shown}"
                 return
 
     rows = graph.rows(_BY_USE, *subject.values).fetchall()
-    return list(filter(None, fill((pieces(*each) for each in rows), room)))
+    return list(filter(None, fill((pieces(*row) for row in rows), room)))

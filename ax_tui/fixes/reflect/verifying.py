@@ -42,29 +42,37 @@ def verify(written: Submitted, scope: Scope, reader: str, fresh: Set[str]) -> Ve
     verifier.ensure_safe(parts, grounds.said, grounds.is_routine)
     patterns = drafting.patterns_behind(draft, cited, words, home)
     asking = graph.value("SELECT family FROM session WHERE id = ?", reader)
-    seen = [each for own in patterns.values() for each in own if each.family != asking]
+    seen = [
+        witnessed for own in patterns.values() for witnessed in own if witnessed.family != asking
+    ]
     draft.about_machine = _is_about_the_machine(seen, written.scope == "machine")
     if not draft.about_machine:  # What another project did says nothing about this one.
         faults += ["some of its evidence is from another repository"] * any(
-            e.repository != home for e in cited
+            citation.repository != home for citation in cited
         )
-        cited = [each for each in cited if each.repository == home]
-        seen = [each for each in seen if each.repository == home]
-    families = {each.family for each in cited} | {each.family for each in seen} if cited else set()
+        cited = [citation for citation in cited if citation.repository == home]
+        seen = [witnessed for witnessed in seen if witnessed.repository == home]
+    families = (
+        {citation.family for citation in cited} | {witnessed.family for witnessed in seen}
+        if cited
+        else set()
+    )
     try:
         verifier.ensure_witnessed(len(families), grounds.is_a_standing_order)
     except Refused as refusal:
         raise Refused(f"{refusal} {series(faults)}." if faults else str(refusal)) from None
     grounds.ensure_not_from_output()
-    asked = {each.family for each in cited if each.is_the_person}
+    asked = {citation.family for citation in cited if citation.is_the_person}
     draft.needs_witnesses = 1 if grounds.is_a_standing_order else verifier.MIN_WITNESSES
-    twins = twins_of(draft, home, {each.event.key for each in cited}, patterns, fresh)
-    twins = [each for each in twins if _may_reword(each, draft, home, fresh)]
+    twins = twins_of(draft, home, {citation.event.key for citation in cited}, patterns, fresh)
+    twins = [
+        known_lesson for known_lesson in twins if _may_reword(known_lesson, draft, home, fresh)
+    ]
     draft.unproven = grounds.unproven
     if not asked:
         draft.proven_in = _times_proven(seen, grounds)
     places = [] if draft.about_machine or not home else [home]
-    is_asked = 2 * len(asked) > len({each.family for each in cited})
+    is_asked = 2 * len(asked) > len({citation.family for citation in cited})
     draft = drafting.checked(draft, written, list(patterns.values()), places, is_asked)
     return Verified(draft, home, cited, patterns, twins)
 
@@ -73,7 +81,7 @@ def _times_proven(seen: list[Witnessed], grounds: Grounds) -> int:
     """The witnesses that ran what it advises or, where it names none, got past the error."""
     if grounds.advised:
         return 0 if grounds.unproven else len(set().union(*grounds.advised.values()))
-    failures = ((each.family, each.friction.failure) for each in seen)
+    failures = ((witnessed.family, witnessed.friction.failure) for witnessed in seen)
     return len(
         {f for f, e in failures if e and (e.ending == "edit" or (e.changes and not e.ending))}
     )
@@ -82,9 +90,9 @@ def _times_proven(seen: list[Witnessed], grounds: Grounds) -> int:
 def _is_about_the_machine(seen: list[Witnessed], is_said_to_be: bool) -> bool:
     """A writer sees one project, so its word alone never widens a lesson to all of them."""
     return bool(seen) and all(
-        (failure := each.friction.failure)
-        and (failure.is_about_machine or (is_said_to_be and each.friction.is_pooled))
-        for each in seen
+        (failure := witnessed.friction.failure)
+        and (failure.is_about_machine or (is_said_to_be and witnessed.friction.is_pooled))
+        for witnessed in seen
     )
 
 

@@ -35,15 +35,15 @@ def commit_calls(timeline: Timeline) -> Iterator[CommitCall]:
 
 def _made_in(timeline: Timeline, call: Event) -> list[tuple[str, str]]:
     """Each commit's SHA and subject. Either may be unknown."""
-    makers = [each for each in timeline.commands(call) if _verb_of(each)]
+    makers = [command for command in timeline.commands(call) if _verb_of(command)]
     if reports := _REPORT.findall(call.shas) if makers else []:
         return [(sha, subject_of(subject)) for sha, subject in reports]
     if not timeline.succeeded(call):
         return []
     subjects = [
-        _subject(each, call.text)
-        for each in makers
-        if _verb_of(each) == "commit" or _made_a_merge(each, call)
+        _subject(command, call.text)
+        for command in makers
+        if _verb_of(command) == "commit" or _made_a_merge(command, call)
     ]
     return [
         (_sha_beside(subject, call, len(timeline.commands(call))), subject) for subject in subjects
@@ -84,7 +84,7 @@ def _subject(command: Command, line: str) -> str:
 def _sha_beside(subject: str, call: Event, commands: int) -> str:
     """Without git's own report: a log line that has the subject, or a wrapper's only SHA."""
     lines = call.shas.splitlines()
-    named = [each for each in lines if subject and subject[:60] in each]
+    named = [line for line in lines if subject and subject[:60] in line]
     is_alone = (
         len(lines) == 1 and commands <= 3 and not re.search(r"\b(?:push|log)\b", call.text[-60:])
     )

@@ -17,7 +17,8 @@ from ax_tui.store.database import graph
 
 def record_activity(number: int, timeline: Timeline) -> None:
     calls = [
-        (*each[:-1], json.dumps(each.files, ensure_ascii=False)) for each in commit_calls(timeline)
+        (*commit_call[:-1], json.dumps(commit_call.files, ensure_ascii=False))
+        for commit_call in commit_calls(timeline)
     ]
     if timeline.repository and len(calls) != _settled_commit_calls(number, timeline.repository):
         queues.add("commits", [timeline.repository])

@@ -42,7 +42,7 @@ def skill_uses(events: list[Event]) -> Iterator[SkillUse]:
     """Typing a skill's name and then loading it is one use. Reading one to edit it is none."""
     used: set[str] = set()
     edited = " ".join(
-        each.text for each in events if each.tool == "edit" and "SKILL.md" in each.text
+        event.text for event in events if event.tool == "edit" and "SKILL.md" in event.text
     )
     for index, event in enumerate(events):
         if event.kind == "prompt":
@@ -54,7 +54,7 @@ def skill_uses(events: list[Event]) -> Iterator[SkillUse]:
                 continue
             used.add(name.rpartition(":")[2])
             ahead = events[index + 1 : index + 4 * CALLS_AFTER]
-            following = takewhile(lambda each: each.kind != "prompt", ahead)
-            calls = [each for each in following if each.kind == "call"][:CALLS_AFTER]
-            failures = sum(each.outcome == "failed" for each in calls)
+            following = takewhile(lambda event: event.kind != "prompt", ahead)
+            calls = [event for event in following if event.kind == "call"][:CALLS_AFTER]
+            failures = sum(call.outcome == "failed" for call in calls)
             yield SkillUse(name, event.key, event.at, len(calls), failures)

@@ -27,7 +27,7 @@ def import_commits() -> Iterator[None]:
         stamp = id_of(str(since // DAY), *map(_stamp, folders))
         if not folders or stamp == queues.mark(f"git {repository}"):
             continue
-        if any(current_exclusions().excludes_path(os.path.dirname(each)) for each in folders):
+        if any(current_exclusions().excludes_path(os.path.dirname(folder)) for folder in folders):
             continue
         queues.add("commits", [repository])
         try:
@@ -42,7 +42,7 @@ def _stamp(folder: str) -> str:
     places = [f"{folder}/{name}" for name in ("HEAD", "packed-refs", "shallow", "reftable")]
     places += [each for each, _, _ in os.walk(f"{folder}/refs")]
     with contextlib.suppress(OSError):
-        places += [f"{each.path}/HEAD" for each in os.scandir(f"{folder}/worktrees")]
+        places += [f"{entry.path}/HEAD" for entry in os.scandir(f"{folder}/worktrees")]
     times = []
     for place in places:
         with contextlib.suppress(OSError):

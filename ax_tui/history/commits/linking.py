@@ -44,7 +44,7 @@ def links_of(commit: Commit) -> list[Link]:
     """One for each session, the best evidence first."""
     found = [*_by_sha(commit), *_by_time(commit), *_by_squash(commit), *_by_files(commit)]
     best: dict[str, Link] = {}
-    for link in sorted(found, key=lambda e: list(EVIDENCE).index(e.evidence)):
+    for link in sorted(found, key=lambda link: list(EVIDENCE).index(link.evidence)):
         best.setdefault(link.session, link)
     return list(best.values())
 
@@ -102,7 +102,7 @@ def _evidence_at(commit: Commit, placed: PlacedCall, at: float) -> Evidence | No
 
 
 def _is_current(sha: str) -> bool:
-    return any(each.state == "current" for each in commits.with_prefix(sha))
+    return any(commit.state == "current" for commit in commits.with_prefix(sha))
 
 
 def _by_squash(commit: Commit) -> Iterator[Link]:
@@ -112,7 +112,7 @@ def _by_squash(commit: Commit) -> Iterator[Link]:
     lines = [subject_of(line.lstrip("*- ")) for line in commit.body.splitlines()]
     if _PULL_REQUEST.search(commit.subject):
         lines.append(_PULL_REQUEST.sub("", commit.subject))
-    if subjects := [each for each in lines if len(each) >= _TELLING_LENGTH]:
+    if subjects := [line for line in lines if len(line) >= _TELLING_LENGTH]:
         named = commits.calls_where(
             "subject IN (SELECT value FROM json_each(?)) AND +repository = ? AND at BETWEEN ? AND ?",
             *(array(subjects), commit.repository),
@@ -126,7 +126,9 @@ def _by_squash(commit: Commit) -> Iterator[Link]:
 def _went_into(call: CommitCall, commit: Commit) -> bool:
     """Two changes may have the same subject, so the files must agree where they are known."""
     own = (
-        [path for each in commits.with_prefix(call.sha) for path in each.files] if call.sha else []
+        [path for commit in commits.with_prefix(call.sha) for path in commit.files]
+        if call.sha
+        else []
     )
     files = {*own, *call.files}
     return not (files and commit.files) or not files.isdisjoint(commit.files)
@@ -194,4 +196,4 @@ def _candidates(session: str) -> list[Commit]:
                    AND (instr(subject, ?4) = 1 OR instr(body, ?4))""",
                 *(repository, call.at - DAY, call.at + SQUASHED_WITHIN, call.subject or call.sha),
             )
-    return list({(each.sha, each.repository): each for each in found}.values())
+    return list({(commit.sha, commit.repository): commit for commit in found}.values())

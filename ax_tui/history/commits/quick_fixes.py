@@ -34,9 +34,9 @@ class QuickFix(NamedTuple):
 def quick_fixes(repository: str) -> list[QuickFix]:
     """Newest first. A fix goes to the latest feature that touched its files, and a feature counts once."""
     every = commits_where("repository = ? AND state != 'gone' ORDER BY authored_at", repository)
-    commits = _once_each([each for each in every if len(each.files) <= MAX_FILES])
-    features = [each for each in commits if _is_a_feature(each)]
-    touches = Counter(path for each in features for path in each.files)
+    commits = _once_each([commit for commit in every if len(commit.files) <= MAX_FILES])
+    features = [commit for commit in commits if _is_a_feature(commit)]
+    touches = Counter(path for commit in features for path in commit.files)
     latest: dict[str, Commit] = {}
     found: dict[str, QuickFix] = {}
     for commit in commits:
@@ -50,7 +50,7 @@ def quick_fixes(repository: str) -> list[QuickFix]:
             latest |= dict.fromkeys(files, commit)
         elif _FIX.match(commit.subject) and not _TRIVIAL.search(commit.subject):
             before = (latest[path] for path in files if path in latest)
-            feature = max(before, key=lambda each: each.authored_at, default=None)
+            feature = max(before, key=lambda commit: commit.authored_at, default=None)
             if feature and commit.authored_at - feature.authored_at <= SOON_DAYS * DAY:
                 shared = [path for path in files if path in feature.files]
                 found.setdefault(feature.sha, QuickFix(feature, commit, shared))
@@ -68,4 +68,4 @@ def _once_each(commits: list[Commit]) -> list[Commit]:
         key = (commit.subject, commit.authored_at // DAY)
         if key not in by_change or commit.state == "current":
             by_change[key] = commit
-    return sorted(by_change.values(), key=lambda each: each.authored_at)
+    return sorted(by_change.values(), key=lambda commit: commit.authored_at)

@@ -20,13 +20,17 @@ from ax_tui.store.tombstones import Covers
 
 class Exclusions:
     def __init__(self, covers: list[Covers]) -> None:
-        self._sessions = {each for own in covers for each in own.sessions}
-        self._turns = {each for own in covers for each in own.turns}
+        self._sessions = {session for own in covers for session in own.sessions}
+        self._turns = {turn for own in covers for turn in own.turns}
         self._forgotten = [ForgottenRepository(own) for own in covers if own.aliases]
-        self._folders = [each for own in covers for each in own.folders]
-        checkouts = [folder for each in self._forgotten for folder in each.folders]
+        self._folders = [folder for own in covers for folder in own.folders]
+        checkouts = [folder for forgotten in self._forgotten for folder in forgotten.folders]
         self._roots, self._checkout_roots = _roots(self._folders), _roots(checkouts)
-        self._checkouts = [(e, path, _roots([path])) for e in self._forgotten for path in e.folders]
+        self._checkouts = [
+            (forgotten, path, _roots([path]))
+            for forgotten in self._forgotten
+            for path in forgotten.folders
+        ]
         self._names = {
             os.path.basename(each.rstrip("/")).lower()
             for each in (*self._roots, *self._checkout_roots)
@@ -47,13 +51,15 @@ class Exclusions:
         """Take out what is barred. False if that was every session of the file."""
         if not (self._sessions or self._forgotten or self._folders) or not batch.sessions:
             return True
-        barred = {each.id for each in batch.sessions.values() if self._excludes_session(each)}
+        barred = {
+            session.id for session in batch.sessions.values() if self._excludes_session(session)
+        }
         batch.sessions = {
             name: each
             for name, each in batch.sessions.items()
             if barred.isdisjoint((each.id, each.parent))
         }
-        kept = {each.id: each.cwd for each in batch.sessions.values()}
+        kept = {session.id: session.cwd for session in batch.sessions.values()}
         batch.usage = {key: each for key, each in batch.usage.items() if each.session in kept}
         batch.events = {
             key: each
@@ -77,7 +83,7 @@ class Exclusions:
         origin = remote_alias(session.remote)
         if not self._sessions.isdisjoint((session.id, session.parent, session.forked_from)):
             return True
-        if any(each.has_origin(origin) for each in self._forgotten):
+        if any(forgotten.has_origin(origin) for forgotten in self._forgotten):
             return True
         if not os.path.isdir(session.cwd) and origin and origin in self._origins_in_folders:
             return True
@@ -111,7 +117,10 @@ class Exclusions:
             return None
         checkout = self._checkout_around(path)
         if checkout and (
-            own := next((e for e in self._forgotten if e.has_checkout(checkout)), None)
+            own := next(
+                (forgotten for forgotten in self._forgotten if forgotten.has_checkout(checkout)),
+                None,
+            )
         ):
             return own
         # Another repository may lie inside a forgotten one, or have taken its place.
@@ -146,7 +155,11 @@ class Exclusions:
 
     @cached_property
     def _origins_in_folders(self) -> set[str]:
-        return {each.origin for each in map(self._checkout_at, self._projects_in_folders) if each}
+        return {
+            checkout.origin
+            for checkout in map(self._checkout_at, self._projects_in_folders)
+            if checkout
+        }
 
 
 def _was_a_worktree_of(path: str, roots: tuple[str, ...], projects: list[str]) -> bool:
@@ -155,12 +168,12 @@ def _was_a_worktree_of(path: str, roots: tuple[str, ...], projects: list[str]) -
     if workspace is None:
         return False
     is_beside = bool(workspace.beside) and _starts_with(workspace.beside or "", roots)
-    return is_beside or any(os.path.basename(each) in workspace.names for each in projects)
+    return is_beside or any(os.path.basename(project) in workspace.names for project in projects)
 
 
 def current_exclusions() -> Exclusions:
-    excluded = Covers(folders=[os.path.expanduser(each) for each in config.excluded_folders()])
-    return Exclusions([excluded, *(each.covers for each in tombstones.listed())])
+    excluded = Covers(folders=[os.path.expanduser(folder) for folder in config.excluded_folders()])
+    return Exclusions([excluded, *(tombstone.covers for tombstone in tombstones.listed())])
 
 
 def is_within(cwd: str, folders: list[str]) -> bool:
@@ -168,11 +181,11 @@ def is_within(cwd: str, folders: list[str]) -> bool:
 
 
 def _roots(folders: list[str]) -> tuple[str, ...]:
-    return tuple(each for folder in folders for each in _spellings(folder))
+    return tuple(spelling for folder in folders for spelling in _spellings(folder))
 
 
 def _starts_with(path: str, roots: tuple[str, ...]) -> bool:
-    return bool(roots) and any(each.startswith(roots) for each in _spellings(path))
+    return bool(roots) and any(spelling.startswith(roots) for spelling in _spellings(path))
 
 
 def _spellings(path: str) -> set[str]:

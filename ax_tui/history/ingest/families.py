@@ -39,6 +39,6 @@ def correct_origin(session: str, origin: str | None) -> None:
     if graph.rows(sql, origin, session).rowcount:
         sql = "SELECT number FROM session WHERE family = (SELECT family FROM session WHERE id = ?)"
         members = graph.column(sql, session)
-        families = [(lineage_of(each)[-1], each) for each in members]
+        families = [(lineage_of(member)[-1], member) for member in members]
         graph.run_many("UPDATE session SET family = ? WHERE number = ?", families)
         queues.session_moved(members)

@@ -64,7 +64,7 @@ def drop_copied_turns(changed: set[int]) -> set[int]:
     for copy in copies:
         is_new = copy.number in changed
         others = _sessions("cwd = ? OR id = ?", copy.cwd, copy.origin) if is_new else fresh
-        for other in sorted(others, key=lambda each: each.id != copy.origin):
+        for other in sorted(others, key=lambda session: session.id != copy.origin):
             if other.client != copy.client:
                 is_the_original = other.id == copy.origin or (
                     _may_be_related(copy, other) and words(copy.number).are_in(words(other.number))
@@ -75,7 +75,9 @@ def drop_copied_turns(changed: set[int]) -> set[int]:
                     break
             elif other.number in holders and other.number != copy.number:
                 # One session may have been imported twice.
-                first, second = sorted((copy, other), key=lambda each: (each.opened_at, each.id))
+                first, second = sorted(
+                    (copy, other), key=lambda session: (session.opened_at, session.id)
+                )
                 if not _may_be_related(second, first):
                     continue
                 earlier, later = words(first.number), words(second.number)

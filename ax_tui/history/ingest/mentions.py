@@ -25,13 +25,13 @@ def places_of(call: Event, cwd: str, names: Set[str]) -> set[str]:
     has_a_name = any(map(composed(text).lower().__contains__, names))
     is_worth_parsing = call.tool == "shell" and (has_a_name or "cd " in text or "pushd " in text)
     commands = shell.parse(call.text) if is_worth_parsing else []
-    folders = {_joined(cwd, each.folder) for each in commands} or {cwd}
+    folders = {_joined(cwd, command.folder) for command in commands} or {cwd}
     places = {cwd, *folders}
     for word in {*_WORD.findall(text), *call.paths, *given, *(w for c in commands for w in c.argv)}:
         if has_a_name and composed(os.path.basename(word.rstrip("/"))).lower() in names:
-            places |= {_joined(each, word) for each in folders}
+            places |= {_joined(folder, word) for folder in folders}
         elif "/" in word:
-            places |= {_joined(each, os.path.dirname(word)) for each in folders}
+            places |= {_joined(folder, os.path.dirname(word)) for folder in folders}
     return places
 
 

@@ -32,16 +32,20 @@ def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:
             "SELECT path, id, size, modified_ns, reader_version FROM source_file"
         )
     }
-    present = {each.path for each in transcripts}
+    present = {transcript.path for transcript in transcripts}
     vanished = {
         Transcript.name_of(path): file for path, (file, _) in records.items() if path not in present
     }
     jobs = []
-    for each in transcripts:
-        if since is not None and each.modified_ns < since * 1e9:
+    for transcript in transcripts:
+        if since is not None and transcript.modified_ns < since * 1e9:
             continue
-        if each.path not in records:
-            jobs.append(Job(each, vanished.pop(each.name, None)))
-        elif records[each.path][1] != (each.size, each.modified_ns, READERS[each.client].VERSION):
-            jobs.append(Job(each, records[each.path][0]))
+        if transcript.path not in records:
+            jobs.append(Job(transcript, vanished.pop(transcript.name, None)))
+        elif records[transcript.path][1] != (
+            transcript.size,
+            transcript.modified_ns,
+            READERS[transcript.client].VERSION,
+        ):
+            jobs.append(Job(transcript, records[transcript.path][0]))
     return jobs

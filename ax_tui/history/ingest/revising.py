@@ -17,7 +17,11 @@ class Revision:
 
     def note(self, batch: Batch) -> None:
         self._sessions.update(batch.sessions)
-        copies = {e.session for e in batch.events.values() if e.name == IMPORTED and not e.tool}
+        copies = {
+            event.session
+            for event in batch.events.values()
+            if event.name == IMPORTED and not event.tool
+        }
         for copy in copies - self._copies:  # Unrelated imports once shared keys, and so a family.
             families.correct_origin(copy, batch.sessions[copy].forked_from)
         self._copies |= copies

@@ -30,9 +30,9 @@ _SAVE_BEGINNING = """
 
 def save(batch: Batch, file: int) -> set[int]:
     """Returns the numbers of the sessions that changed, which are now queued for later stages."""
-    numbers = {each.id: _save_session(each, file) for each in batch.sessions.values()}
-    changed = {numbers[each.session] for each in batch.events.values()}
-    changed |= {numbers[each.session] for each in batch.usage.values()}
+    numbers = {session.id: _save_session(session, file) for session in batch.sessions.values()}
+    changed = {numbers[event.session] for event in batch.events.values()}
+    changed |= {numbers[usage.session] for usage in batch.usage.values()}
     events.delete("event", batch.retracted)
     revising.replace_former_usage(batch.usage, numbers)
     changed |= _settle_ownership("event", batch.events, numbers)

@@ -70,7 +70,9 @@ def profiles() -> list[tuple[Client, Path]]:
     """The clients' folders: those named now, and those that hooks have fired from."""
     known = [(client, Path(folder)) for client, folder in ledger.rows("SELECT * FROM profile")]
     return list(
-        dict.fromkeys([*((each, paths.client_folder(each)) for each in paths.CLIENTS), *known])
+        dict.fromkeys(
+            [*((client, paths.client_folder(client)) for client in paths.CLIENTS), *known]
+        )
     )
 
 

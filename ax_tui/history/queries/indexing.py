@@ -83,7 +83,7 @@ def _retro(number: int, session: str, ended_at: float, repository: str | None) -
 
 def _lessons() -> Iterator[Document]:
     """Agents search too, so not one that is on trial, or that only an untrusted pack speaks for."""
-    running = {each.lesson: not each.trial_seed for each in running_experiments()}
+    running = {experiment.lesson: not experiment.trial_seed for experiment in running_experiments()}
     for lesson in Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported):
         text = lesson.draft.text
         if running.get(lesson.id, lesson.witnesses) and not lesson.draft.is_correction:
@@ -92,11 +92,11 @@ def _lessons() -> Iterator[Document]:
 
 def _index_skills() -> None:
     checkouts, exclusions = repositories.main_checkouts(), current_exclusions()
-    found: list[tuple[SkillFile, str | None]] = [(each, None) for each in user_skills()]
+    found: list[tuple[SkillFile, str | None]] = [(skill, None) for skill in user_skills()]
     found += [
-        (each, repository)
+        (skill, repository)
         for repository in repositories.current(checkouts)
-        for each in project_skills(checkouts[repository])
+        for skill in project_skills(checkouts[repository])
     ]
     times = [_modified_at(skill.path) for skill, _ in found]
     places = str([(skill.path, repository) for skill, repository in found])

@@ -37,10 +37,10 @@ def find_commit(given: str, scope: Scope) -> Commit:
     """By a prefix of its SHA or, in a checkout, by any name that git knows."""
     sha = given.strip().lower()
     if found := _stored(sha, scope) if _SHA.fullmatch(sha) else []:
-        if len({each.sha[:7] for each in found}) > 1:
-            examples = series([each.sha[:10] for each in found])
+        if len({commit.sha[:7] for commit in found}) > 1:
+            examples = series([commit.sha[:10] for commit in found])
             raise AxError(f"{given!r} matches several commits ({examples}). Type more of it.")
-        return min(found, key=lambda each: each.state == "reported")
+        return min(found, key=lambda commit: commit.state == "reported")
     if scope.checkout and (full := git.resolve(scope.checkout, given)):
         return importing.read(scope.checkout, scope.repository or "", [full])[0]
     raise NoSuchCommit(
@@ -51,16 +51,16 @@ def find_commit(given: str, scope: Scope) -> Commit:
 def _stored(sha: str, scope: Scope) -> list[Commit]:
     """A commit that is known only from a transcript may have fewer digits than were typed."""
     found = [
-        each
-        for each in commits.with_prefix(sha[:7])
-        if each.sha.startswith(sha) or sha.startswith(each.sha)
+        commit
+        for commit in commits.with_prefix(sha[:7])
+        if commit.sha.startswith(sha) or sha.startswith(commit.sha)
     ]
-    return [each for each in found if each.repository == scope.repository] or found
+    return [commit for commit in found if commit.repository == scope.repository] or found
 
 
 def links_through_merges(commit: Commit) -> list[Link]:
     """A merge has no files of its own, and stands for the commits that it brought in."""
-    links = {each.session: each for each in links_of(commit)}
+    links = {link.session: link for link in links_of(commit)}
     for folder in repositories.git_folders(commit.repository)[: 0 if commit.files else 1]:
         for merged in importing.read(folder, commit.repository, git.merged_by(folder, commit.sha)):
             for link in links_of(merged):
@@ -70,7 +70,7 @@ def links_through_merges(commit: Commit) -> list[Link]:
 
 def sessions_near(commit: Commit) -> list[Near]:
     """Those linked to it, then those that edited its files at about that time, then the closest."""
-    links = {each.session: each for each in links_through_merges(commit)}
+    links = {link.session: link for link in links_through_merges(commit)}
     near = [
         Near(s, link.evidence, EVIDENCE[link.evidence], place and place[1])
         for s in sessions_by_id(list(links))

@@ -112,7 +112,7 @@ def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[
         if kinds
         for row in graph.rows(_MATCHES, wanted, low, high, " ".join(kinds), *filters)
     ]
-    found.sort(key=lambda each: (each.rank * _WEIGHTS.get(each.kind, 1), -each.at))
+    found.sort(key=lambda match: (match.rank * _WEIGHTS.get(match.kind, 1), -match.at))
     seen: defaultdict[int, int] = defaultdict(int)
 
     def is_surplus(match: _Match) -> bool:
@@ -126,10 +126,10 @@ def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[
 
 def _hits(matches: list[_Match], expression: str) -> Iterator[Hit]:
     checkouts = repositories.main_checkouts()
-    places = [_place_of(each) for each in matches]
+    places = [_place_of(match) for match in matches]
     sessions = {s.id: s for s in sessions_by_id([place[0] for place in places if place[0]])}
     for match, (session, turn) in zip(matches, places, strict=True):
-        source = next((each for each in SOURCES if each == match.kind), SOURCES[0])
+        source = next((source for source in SOURCES if source == match.kind), SOURCES[0])
         hit = Hit(
             *(source, match.kind, str(match.ref), match.at, checkouts.get(match.repository or "")),
             *_snippet(match.document, expression),

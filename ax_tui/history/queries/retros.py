@@ -23,12 +23,16 @@ def retro_of(session: SessionView, depth: int = 0) -> RetroView:
     view = _own_retro(session)
     children = children_of(session) if depth < MAX_DEPTH else []
     below = [retro_of(child, depth + 1) for child in children]
-    _add(view.retro.tried, "Sub-agent", [each.session.title or each.session.role for each in below])
+    _add(
+        view.retro.tried,
+        "Sub-agent",
+        [retro.session.title or retro.session.role for retro in below],
+    )
     for section in ("worked", "failed", "next"):
         theirs = [
             item.removeprefix("Sub-agent: ")
-            for each in below
-            for item in getattr(each.retro, section)
+            for retro in below
+            for item in getattr(retro.retro, section)
         ]
         _add(getattr(view.retro, section), "Sub-agent", theirs)
     return view
@@ -40,9 +44,13 @@ def _own_retro(session: SessionView) -> RetroView:
         stored = DerivedRetro.get_or_none(DerivedRetro.session == session.number)
         return RetroView(session, stored.retro if stored else Retro(), "derived")
     # A session that went on after its retro was written keeps those words, and gains the news.
-    later = [each for each in frictions.of_session(session.number) if each.at > own.at]
-    _add(own.retro.failed, "Later", [each.problem for each in later])
-    _add(own.retro.next, "Later", [e.rule.text for e in later if e.rule and e.rule.is_standing])
+    later = [friction for friction in frictions.of_session(session.number) if friction.at > own.at]
+    _add(own.retro.failed, "Later", [friction.problem for friction in later])
+    _add(
+        own.retro.next,
+        "Later",
+        [friction.rule.text for friction in later if friction.rule and friction.rule.is_standing],
+    )
     return RetroView(session, own.retro, own.author)
 
 

@@ -58,7 +58,7 @@ def _repository_of(place: Place) -> str | None:
 
     if (checkout := checkout_at(place.root)) is None:
         return None
-    unseen = [e for e in clones.at(place.root) if not (e.git_folder or e.origin)]
+    unseen = [clone for clone in clones.at(place.root) if not (clone.git_folder or clone.origin)]
     others = map(repositories.of_clone, filter(None, [moved_to(checkout), *unseen]))
     return repositories.with_origin(checkout.origin) or next(others, None)
 
@@ -72,7 +72,7 @@ def scope_named(given: str) -> Scope:
         return scope
     checkouts = repositories.main_checkouts()
     known = {each: checkouts[each] for each in repositories.current(checkouts)}
-    exact = repositories.current(each.id for each in clones.at(folder))
+    exact = repositories.current(clone.id for clone in clones.at(folder))
     named = [
         each
         for each, path in known.items()

@@ -138,8 +138,8 @@ def sessions_by_id(ids: list[str]) -> list[SessionView]:
 
 def with_known_parents(views: list[SessionView]) -> set[str]:
     sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?)) AND turns > 0"
-    parents = set(graph.column(sql, array(each.parent for each in views)))
-    return {each.id for each in views if each.parent in parents}
+    parents = set(graph.column(sql, array(session.parent for session in views)))
+    return {session.id for session in views if session.parent in parents}
 
 
 def children_of(session: SessionView) -> list[SessionView]:
@@ -160,20 +160,20 @@ def find_session(given: str) -> SessionView:
         ]
         condition = " OR ".join(f"instr({form}, ?1) = 1" for form in forms)
         found = sessions_where(f"({condition}) AND ?2 IN ('', client) AND turns > 0", stamp, client)
-        found = [each for each in found if not each.role] or found
+        found = [session for session in found if not session.role] or found
     else:
         found = sessions_where(
             "id >= ?1 AND id < ?1 || char(1114111) AND ?1 != '' AND ?2 IN ('', client) ORDER BY id LIMIT 50",
             rest,
             client,
         )
-        found = [each for each in found if each.id == rest] or found
+        found = [session for session in found if session.id == rest] or found
     if not found:
         raise NoSuchSession(
             f"No session matches {given!r}. Run `ax ingest`, then `ax sessions list`."
         )
     if len(found) > 1:
-        examples = ", ".join(each.id for each in found[:3])
+        examples = ", ".join(session.id for session in found[:3])
         raise AxError(f"{given!r} matches several sessions ({examples}). Type more of the id.")
     return _views(found)[0]
 

@@ -36,15 +36,15 @@ class Skill(Struct):
     def context_tokens(self) -> int:
         """In every session: Claude Code lists its name and description, and Codex its name and path."""
         listed = (
-            f"{each.name} {each.description if each.client == 'claude' else each.path}"
-            for each in self.files
-            if each.fields.get("disable-model-invocation", "").lower() != "true"
+            f"{skill.name} {skill.description if skill.client == 'claude' else skill.path}"
+            for skill in self.files
+            if skill.fields.get("disable-model-invocation", "").lower() != "true"
         )
         return max(map(len, listed), default=0) // CHARACTERS_PER_TOKEN
 
     @property
     def body_tokens(self) -> int:
-        return max((len(each.text) for each in self.files), default=0) // CHARACTERS_PER_TOKEN
+        return max((len(skill.text) for skill in self.files), default=0) // CHARACTERS_PER_TOKEN
 
 
 def list_skills(scope: Scope) -> list[Skill]:
@@ -65,7 +65,9 @@ def list_skills(scope: Scope) -> list[Skill]:
         skill.calls_after += calls
         skill.failures_after += failures
     _give_roles(skills.values())
-    return sorted(skills.values(), key=lambda each: (-each.uses, -each.context_tokens, each.name))
+    return sorted(
+        skills.values(), key=lambda skill: (-skill.uses, -skill.context_tokens, skill.name)
+    )
 
 
 def _by_name(files: list[SkillFile]) -> dict[str, Skill]:
@@ -79,7 +81,7 @@ def _installed(scope: Scope) -> list[SkillFile]:
     if scope.repository is not None:
         return skills_for(scope.checkout)
     checkouts = sorted(set(repositories.main_checkouts().values()))
-    return [*user_skills(), *(each for path in checkouts for each in project_skills(path))]
+    return [*user_skills(), *(skill for path in checkouts for skill in project_skills(path))]
 
 
 def _installed_as(name: str, skills: dict[str, Skill]) -> str:
@@ -88,9 +90,10 @@ def _installed_as(name: str, skills: dict[str, Skill]) -> str:
         return name
     bare = name.rpartition(":")[2]
     alike = (
-        each.name
-        for each in skills.values()
-        if each.files and (each.name == bare or (name == bare and each.name.endswith(f":{bare}")))
+        skill.name
+        for skill in skills.values()
+        if skill.files
+        and (skill.name == bare or (name == bare and skill.name.endswith(f":{bare}")))
     )
     return next(alike, name)
 
@@ -116,7 +119,7 @@ def roles_of(names: Iterable[str], checkout: str | None) -> dict[str, Role]:
 
 
 def find_skill(name: str, scope: Scope) -> Skill:
-    skills = {each.name: each for each in (*list_skills(Scope()), *list_skills(scope))}
+    skills = {skill.name: skill for skill in (*list_skills(Scope()), *list_skills(scope))}
     if (found := skills.get(_installed_as(name.lstrip("/$"), skills))) is None:
         raise AxError(f"No skill is called {name!r}. `ax skills --all` lists them.")
     return found

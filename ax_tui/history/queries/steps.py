@@ -78,8 +78,8 @@ def _parts(
     event, events = timeline.events[index], timeline.events
     if event.kind == "prompt":
         after_a_stop = any(
-            each.kind == "interrupt" or each.outcome == "rejected"
-            for each in events[max(0, index - 2) : index]
+            event.kind == "interrupt" or event.outcome == "rejected"
+            for event in events[max(0, index - 2) : index]
         )
         is_steer = index > 0 and (
             after_a_stop or corrects(event.text) or bool(rules_in(event.text))
@@ -90,7 +90,7 @@ def _parts(
     elif event.kind == "interrupt":
         yield "steer", "(interrupted)", False
     elif event.kind == "reply" and all(
-        each.kind not in ("call", "reply") for each in events[index + 1 : index + 2]
+        event.kind not in ("call", "reply") for event in events[index + 1 : index + 2]
     ):
         yield "reply", one_line(event.text, REPLY_LENGTH), False
     elif event.outcome == "rejected":
@@ -126,7 +126,11 @@ def _call_parts(timeline: Timeline, call: Event) -> Iterator[tuple[Kind, str, bo
     elif call.tool == "mcp":
         yield "run", call.name, failed
     commands = timeline.commands(call)
-    doers = [each for each in commands if not (cmd.is_look_around(each) or cmd.is_text_tool(each))]
+    doers = [
+        command
+        for command in commands
+        if not (cmd.is_look_around(command) or cmd.is_text_tool(command))
+    ]
     for command in doers:
         head = cmd.head(command)
         ships = not ({"git", "gh"}.isdisjoint(head[:2]) or _SHIPS.isdisjoint(head))

@@ -55,7 +55,7 @@ class Story(Struct, frozen=True):
 
     @property
     def by_role(self) -> dict[Role, list[Step]]:
-        grouped = {role: [each for each in self.steps if each.role == role] for role in ROLES}
+        grouped = {role: [step for step in self.steps if step.role == role] for role in ROLES}
         return {role: steps for role, steps in grouped.items() if steps}
 
 
@@ -77,7 +77,7 @@ def story_of(
             f"This session ends at turn {total:,}, on page {pages}. Ask for an earlier one."
         )
     turns = range(wanted.start, min(wanted.stop, total + 1))
-    skills = list(dict.fromkeys(each.name for each in skill_uses(timeline.events)))
+    skills = list(dict.fromkeys(skill_use.name for skill_use in skill_uses(timeline.events)))
     roles, made = roles_of(skills, timeline.checkout), commits_made(session, timeline)
     labels: dict[int, str] = {}
     for each in reversed(made):
@@ -99,7 +99,7 @@ def story_of(
         list(dict.fromkeys(path for _, path in timeline.edits)),
         made,
         children,
-        [story_of(each, limit=limit) for each in _chosen(children, expand)],
+        [story_of(session, limit=limit) for session in _chosen(children, expand)],
     )
 
 
@@ -121,7 +121,7 @@ def commits_made(session: SessionView, timeline: Timeline) -> list[Made]:
         for _, _, call in commits.calls_where("id = ?", session.id)
         if call.event not in matched and (call.sha or call.subject)
     ]
-    return sorted(made, key=lambda each: (each.evidence == "squashed", each.turn or 0))
+    return sorted(made, key=lambda made: (made.evidence == "squashed", made.turn or 0))
 
 
 def _chosen(children: list[SessionView], expand: Collection[str]) -> list[SessionView]:
@@ -129,7 +129,7 @@ def _chosen(children: list[SessionView], expand: Collection[str]) -> list[Sessio
         return children
     chosen = []
     for given in expand:
-        named = [each for each in children if each.id.startswith(given.rpartition(":")[2])]
+        named = [session for session in children if session.id.startswith(given.rpartition(":")[2])]
         if len(named) != 1:
             problem = "several sub-agents" if named else "no sub-agent"
             raise UsageError(

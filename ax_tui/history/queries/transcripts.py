@@ -14,7 +14,7 @@ def turns_of(session: SessionView) -> list[Event]:
 
 def friction_by_turn(session: SessionView) -> dict[int, str]:
     """What went wrong, by the key of the turn in which it did."""
-    return {each.event: each.quote for each in frictions.of_session(session.number)}
+    return {friction.event: friction.quote for friction in frictions.of_session(session.number)}
 
 
 def output_of(session: SessionView, call: Event) -> str | None:
@@ -29,10 +29,10 @@ def output_of(session: SessionView, call: Event) -> str | None:
 def agents_by_call(turns: list[Event], children: list[SessionView]) -> dict[int, SessionView]:
     """Each delegating call gets the sub-agent with its title, or else the first that began after it."""
     free, found = list(children), {}
-    for call in (each for each in turns if each.tool == "agent"):
-        began = [each for each in free if call.at - 2 <= each.started_at <= call.at + 120]
+    for call in (turn for turn in turns if turn.tool == "agent"):
+        began = [session for session in free if call.at - 2 <= session.started_at <= call.at + 120]
         if child := next(
-            (each for each in began if each.title == call.text), next(iter(began), None)
+            (session for session in began if session.title == call.text), next(iter(began), None)
         ):
             found[call.key] = child
             free.remove(child)

@@ -72,7 +72,7 @@ def stamp_of(common_folder: str) -> str:
 def worktrees_of(common_folder: str) -> dict[str, str]:
     """Each linked worktree that is on disk, with its own git folder."""
     folders = sorted(glob(f"{escape(common_folder)}/worktrees/*"))
-    links = {each: os.path.join(each, first_line(f"{each}/gitdir")) for each in folders}
+    links = {folder: os.path.join(folder, first_line(f"{folder}/gitdir")) for folder in folders}
     return {
         os.path.realpath(os.path.dirname(link)): each
         for each, link in links.items()

@@ -26,9 +26,9 @@ class ForgottenRepository:
     def __init__(self, covers: Covers) -> None:
         self.covers = covers
         self._aliases, self._clones = set(covers.aliases), set(covers.repositories)
-        self.folders = [each[5:] for each in covers.aliases if each.startswith("path:")]
-        self._has_an_origin = any(each.startswith("remote:") for each in self._aliases)
-        self._seen = [each[4:] for each in self._aliases if each.startswith("git:")]
+        self.folders = [alias[5:] for alias in covers.aliases if alias.startswith("path:")]
+        self._has_an_origin = any(alias.startswith("remote:") for alias in self._aliases)
+        self._seen = [alias[4:] for alias in self._aliases if alias.startswith("git:")]
 
     def has_origin(self, origin: str) -> bool:
         return origin in self._aliases
@@ -61,5 +61,10 @@ class ForgottenRepository:
     def successor_at(self, folder: str) -> Clone | None:
         """Another project that has been seen there since, though that too may now be gone."""
         return next(
-            (e for e in clones.at(folder) if e.git_folder and e.id not in self._clones), None
+            (
+                clone
+                for clone in clones.at(folder)
+                if clone.git_folder and clone.id not in self._clones
+            ),
+            None,
         )

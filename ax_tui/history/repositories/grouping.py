@@ -86,7 +86,9 @@ class _Folders:
 
     def _transfers_in(self, folder: str) -> Iterator[tuple[str, str]]:
         """A vanished folder that is named for its origin, of which only the owner changed, is one project."""
-        unseen = [each.origin for each in self._at[folder] if each.origin and not each.git_folder]
+        unseen = [
+            clone.origin for clone in self._at[folder] if clone.origin and not clone.git_folder
+        ]
         name = os.path.basename(folder).lower()
         if not _WELL_INSIDE_A_HOME.match(folder):  # A container's `/app` holds anybody's app.
             return
@@ -113,7 +115,7 @@ class _Folders:
             return
         named = self._named_by(clone)
         if _are_alike(named):
-            yield from (each.id for each in named)
+            yield from (clone.id for clone in named)
         workspace = workspace_at(clone.root)
         if not named and not clone.origin and workspace and workspace.shared:
             yield from [f"folder:{workspace.shared}"] * (workspace.is_plain or clone.has_own_branch)
@@ -136,12 +138,15 @@ class _Folders:
     def _latest_at(self, folder: str) -> list[Clone]:
         """The last that was seen on disk there or, with none, all that sessions recorded."""
         there = self._at.get(folder, [])
-        return [each for each in there if each.git_folder][-1:] or there
+        return [clone for clone in there if clone.git_folder][-1:] or there
 
 
 def _are_alike(named: list[Clone]) -> bool:
     """They are in one folder, or have one origin. Otherwise a name could mean either."""
-    return len({each.root for each in named}) == 1 or len({e.origin or e.id for e in named}) == 1
+    return (
+        len({clone.root for clone in named}) == 1
+        or len({clone.origin or clone.id for clone in named}) == 1
+    )
 
 
 def _main_checkout(members: list[Clone]) -> str:

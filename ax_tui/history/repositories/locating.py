@@ -64,7 +64,9 @@ class Locator:
             return Location(checkout, (clone,))
         if is_home(main) or not (origin or (not is_there and (branch or worktree))):
             return Location()
-        unseen = (each for each in clones.at(main) if each.origin == origin and not each.git_folder)
+        unseen = (
+            clone for clone in clones.at(main) if clone.origin == origin and not clone.git_folder
+        )
         return Location(checkout, (next(unseen, None) or clones.add(main, origin),))
 
     def _nearest(self, start: str, origin: str) -> tuple[str, tuple[Clone, ...]]:
@@ -105,11 +107,16 @@ class Locator:
 def _seen_at(path: str, origin: str) -> tuple[Clone, ...]:
     """Those seen on disk there that can have this origin or, failing them, those recorded with just it."""
     known = clones.at(path)
-    seen = [each for each in known if each.git_folder and _may_have(each, origin)]
-    unseen = [each for each in known if not each.git_folder]
+    seen = [clone for clone in known if clone.git_folder and _may_have(clone, origin)]
+    unseen = [clone for clone in known if not clone.git_folder]
     # A checkout that was recorded for a clone elsewhere is a worktree of it.
     return tuple(
-        seen or (e for e in unseen if e.origin == origin or (e.root != path and not origin))
+        seen
+        or (
+            clone
+            for clone in unseen
+            if clone.origin == origin or (clone.root != path and not origin)
+        )
     )
 
 

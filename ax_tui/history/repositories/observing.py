@@ -66,8 +66,19 @@ def last_used_at(clone: Clone) -> float:
 
 def moved_to(checkout: Checkout) -> Clone | None:
     """The clone that this one is, under another path. A copy has its birth, but not its inode."""
-    gone = (e for e in clones.born_at(checkout.born) if birth_of(e.git_folder) != checkout.born)
-    return next((e for e in gone if e.inode == checkout.inode or e.origin == checkout.origin), None)
+    gone = (
+        clone
+        for clone in clones.born_at(checkout.born)
+        if birth_of(clone.git_folder) != checkout.born
+    )
+    return next(
+        (
+            clone
+            for clone in gone
+            if clone.inode == checkout.inode or clone.origin == checkout.origin
+        ),
+        None,
+    )
 
 
 def _is_still(clone: Clone, checkout: Checkout) -> bool:
@@ -108,5 +119,5 @@ def _renamed_beside(clone: Clone) -> list[str]:
     """Most renames stay in the same folder. Any other is noticed once ax is used there."""
     if clone.born and birth_of(clone.git_folder) != clone.born:
         with contextlib.suppress(OSError), os.scandir(os.path.dirname(clone.root)) as beside:
-            return [each.path for each in beside if birth_of(f"{each.path}/.git") == clone.born]
+            return [entry.path for entry in beside if birth_of(f"{entry.path}/.git") == clone.born]
     return []

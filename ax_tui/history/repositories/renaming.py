@@ -25,8 +25,10 @@ def follow_rename(clone: Clone, old_root: str, new_root: str) -> None:
     for entry in list(Journal.select()):
         splices = msgspec.json.decode(entry.splices, type=list[StoredSplice])
         now = [
-            replace(each, path=moved(each.path), new_folders=list(map(moved, each.new_folders)))
-            for each in splices
+            replace(
+                splice, path=moved(splice.path), new_folders=list(map(moved, splice.new_folders))
+            )
+            for splice in splices
         ]
         if now != splices:
             ledger.rows("UPDATE journal SET splices = ? WHERE id = ?", as_json(now), entry.id)

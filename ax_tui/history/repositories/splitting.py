@@ -53,8 +53,8 @@ def keep_fixes_where_written() -> None:
 def _repository_then(experiment: Experiment, scope: list[str]) -> str | None:
     """Of the clone that was at its checkout when it was accepted. Where births cannot say, it stays."""
     known = clones.at(experiment.checkout or "")
-    in_time = [each for each in known if 0 < made_at(each.born) <= experiment.accepted_at]
-    in_scope = [each for each in known if repositories.of_clone(each) in scope]
+    in_time = [clone for clone in known if 0 < made_at(clone.born) <= experiment.accepted_at]
+    in_scope = [clone for clone in known if repositories.of_clone(clone) in scope]
     found = in_time or in_scope or known
     return repositories.of_clone(found[-1]) if found else None
 
@@ -93,5 +93,5 @@ def _move_lessons(numbers: str, old: str, new: str) -> None:
 
 
 def _is_for_a_project(lesson: str) -> bool:
-    own = (each for each in running_experiments() if each.lesson == lesson)
-    return any(each.repositories for each in own)
+    own = (experiment for experiment in running_experiments() if experiment.lesson == lesson)
+    return any(experiment.repositories for experiment in own)

@@ -51,7 +51,7 @@ class Diagnosis:
         if self.symptom in ("bad_subcommand", "bad_option") and self.subject:
             return line[: line.rfind(self.subject) + len(self.subject)][-80:].lower()
         if self.symptom in ("other", "bad_argument"):
-            typed = " ".join(word for each in self.suspects for word in each.argv)
+            typed = " ".join(word for command in self.suspects for word in command.argv)
             line = QUOTED.sub(lambda m: "*" if m[0][1:-1] in typed else m[0], line)
         return signature_of(line)
 
@@ -66,8 +66,8 @@ def diagnose(call: Event, commands: list[Command]) -> Diagnosis | None:
     if not commands:
         return None
     reported = call.outcome == "failed"
-    doers = [each for each in commands if not cmd.is_look_around(each)]
-    checks = [each for each in doers if cmd.is_verification(each)]
+    doers = [command for command in commands if not cmd.is_look_around(command)]
+    checks = [command for command in doers if cmd.is_verification(command)]
     found = symptoms.find(call.output, with_work=reported or bool(checks))
     is_work = any(symptom == "work" for symptom, _, _ in found)
     for symptom, subject, line in found:
@@ -95,28 +95,36 @@ def _named_in(line: str, symptom: Symptom, subject: str, commands: list[Command]
     """The commands that the error line itself points to."""
     if symptom == "work":
         return []
-    speakers = [each for each in commands if line.startswith(cmd.program(each) + ": ")]
+    speakers = [command for command in commands if line.startswith(cmd.program(command) + ": ")]
     if symptom == "bad_option" and not speakers:
         speakers = list(
-            filter(None, (_unwrapped(each, line.partition(": ")[0]) for each in commands))
+            filter(None, (_unwrapped(command, line.partition(": ")[0]) for command in commands))
         )
     if symptom == "missing_program":
         if "::" in subject:  # A name in backticks, which the shell ran by accident.
             return []
-        direct = [each for each in commands if subject in (each.argv[0], *each.launchers)]
+        direct = [
+            command for command in commands if subject in (command.argv[0], *command.launchers)
+        ]
         return direct or [c for c in commands if subject in c.argv[1:4] and not cmd.is_text_tool(c)]
     if not subject or symptom == "missing_module":
         return speakers
-    candidates = speakers or [each for each in commands if not cmd.is_text_tool(each)]
+    candidates = speakers or [command for command in commands if not cmd.is_text_tool(command)]
     if symptom == "bad_option":
-        return [each for each in candidates if option_named(subject, each)] or [
-            each for each in commands if subject.startswith("-") and subject in each.argv
+        return [command for command in candidates if option_named(subject, command)] or [
+            command for command in commands if subject.startswith("-") and subject in command.argv
         ]
     if symptom == "bad_subcommand":
-        return [each for each in candidates if subject in each.argv[1:]]
+        return [command for command in candidates if subject in command.argv[1:]]
     if symptom == "unmatched_glob":
-        return [each for each in commands if subject in each.typed or f"={subject}" in each.typed]
-    return [each for each in candidates if any(subject in word for word in each.argv)] or speakers
+        return [
+            command
+            for command in commands
+            if subject in command.typed or f"={subject}" in command.typed
+        ]
+    return [
+        command for command in candidates if any(subject in word for word in command.argv)
+    ] or speakers
 
 
 def option_named(subject: str, command: Command) -> str | None:
@@ -131,7 +139,7 @@ def option_named(subject: str, command: Command) -> str | None:
 
 def _suspects(line: str, output: str, commands: list[Command]) -> list[Command]:
     """Commands that the error mentions come first, then those that do something, latest first."""
-    real = [each for each in commands if not cmd.is_text_tool(each)] or [*commands]
+    real = [command for command in commands if not cmd.is_text_tool(command)] or [*commands]
     if len(real) == 1:
         return real
     in_line, in_tail = (set(re.findall(r"[\w-]+", text)) for text in (line, output[-400:]))
@@ -157,7 +165,7 @@ def _unrecognised(call: Event, commands: list[Command]) -> Diagnosis | None:
     if call.outcome != "failed" and (call.output_size > SHORT_OUTPUT or only_text):
         return None
     lines = [line.strip()[:300] for line in call.output.splitlines()]
-    is_one_pipe = all(each.then == "|" for each in commands[:-1])
+    is_one_pipe = all(command.then == "|" for command in commands[:-1])
     if call.outcome != "failed" and is_one_pipe and all(map(cmd.is_look_around, commands)):
         lines = lines[:1]  # A viewer that fails says so at once. Later lines are what it shows.
     lines = [line for line in lines if not (_CHATTER.match(line) or symptoms.PASSED.search(line))]

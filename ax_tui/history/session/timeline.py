@@ -36,7 +36,9 @@ class Timeline:
         self.calls = [event for event in events if event.kind == "call"]
         # What a check can apply to: prompts, and the calls that ran or were denied.
         self.steps = [
-            e for e in events if e.kind == "prompt" or e.outcome in ("ok", "failed", "denied")
+            event
+            for event in events
+            if event.kind == "prompt" or event.outcome in ("ok", "failed", "denied")
         ]
         self._commands: dict[str, list[shell.Command]] = {}
         self._diagnoses: dict[int, Diagnosis | None] = {}
@@ -66,7 +68,7 @@ class Timeline:
         """When the call at this index was over at the latest. Calls sent together start together."""
         at = self.events[index].at
         following = self.events[index + 1 : index + 20]
-        ends = (each.at for each in following if each.kind != "call" or each.at > at + 2)
+        ends = (event.at for event in following if event.kind != "call" or event.at > at + 2)
         return min(next(ends, at + LONGEST_CALL), at + LONGEST_WAIT)
 
     def relative(self, path: str) -> str:
@@ -93,7 +95,11 @@ class Timeline:
 
     @cached_property
     def unquoted_lines(self) -> dict[int, str]:
-        return {e.key: shell.without_quoting(e.text) for e in self.steps if e.tool == "shell"}
+        return {
+            step.key: shell.without_quoting(step.text)
+            for step in self.steps
+            if step.tool == "shell"
+        }
 
     @cached_property
     def edits(self) -> list[tuple[Event, str]]:

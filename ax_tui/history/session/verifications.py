@@ -74,7 +74,7 @@ def passed(timeline: Timeline, call: Event, command: Command) -> bool | None:
         return None
     if diagnosis is None:
         return True if call.outcome == "ok" else None
-    blamed = next((each for each in diagnosis.suspects if each in commands), None)
+    blamed = next((command for command in diagnosis.suspects if command in commands), None)
     if blamed is None or blamed is command:
         return False if blamed or len(commands) == 1 else None
     is_one_of_several = diagnosis.symptom == "work" and command in diagnosis.suspects

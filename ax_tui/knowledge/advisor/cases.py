@@ -68,9 +68,11 @@ def split_cases() -> tuple[list[Case], list[Case]]:
     training, held_out = list[Case](), list[Case]()
     for number, twins in enumerate(distinct, 1):
         side = training if number % HELD_OUT_EVERY else held_out
-        side[:0] = [each for each in twins if each.wanted][-1:]
-    lent = (e for e in _from_packs() if not any(_ask_the_same(e, each) for each in held_out))
-    return [*training, *sorted(lent, key=lambda each: -each.weight)], held_out
+        side[:0] = [case for case in twins if case.wanted][-1:]
+    lent = (
+        case for case in _from_packs() if not any(_ask_the_same(case, each) for each in held_out)
+    )
+    return [*training, *sorted(lent, key=lambda case: -case.weight)], held_out
 
 
 def _ask_the_same(one: Case, other: Case) -> bool:
@@ -80,15 +82,15 @@ def _ask_the_same(one: Case, other: Case) -> bool:
 
 def _from_traces() -> Iterator[Case]:
     """Without the corrections among their sources, which would give the answer away."""
-    for each in traces.in_order_of_first_feedback():
-        if (said := each.feedback) is None:
+    for scored_trace in traces.in_order_of_first_feedback():
+        if (said := scored_trace.feedback) is None:
             continue
-        trace, is_good = each.trace, said.score >= traces.GOOD_SCORE
+        trace, is_good = scored_trace.trace, said.score >= traces.GOOD_SCORE
         answer = trace.answer if trace.model else ""
         yield Case(
             trace.question,
             answer if is_good else said.comment,
-            (each.id, each.feedback_id),
+            (scored_trace.id, scored_trace.feedback_id),
             trace.code_context,
             [source for source in trace.sources if source.kind != "correction"],
             "" if is_good else answer,
@@ -97,18 +99,20 @@ def _from_traces() -> Iterator[Case]:
 
 def _from_packs() -> Iterator[Case]:
     weights = entries.weights()
-    for each in entries.where("form = 'learning' AND previous IS NULL"):
+    for entry in entries.where("form = 'learning' AND previous IS NULL"):
         sources = [
-            e for other in each.related("derived_from")[-1:] for e in entries.where("id = ?", other)
+            e
+            for other in entry.related("derived_from")[-1:]
+            for e in entries.where("id = ?", other)
         ]
-        if (weight := weights.get(each.signer)) and sources:
+        if (weight := weights.get(entry.signer)) and sources:
             question = clean(
                 f"How do I keep this from happening? {sources[0].read_as(Incident).what_happened}"
             )
             case = Case(
                 question[:2_000],
-                clean(each.read_as(Learning).fix)[:2_000],
-                (each.id,),
+                clean(entry.read_as(Learning).fix)[:2_000],
+                (entry.id,),
                 weight=weight,
             )
             if case.wanted:

@@ -24,7 +24,10 @@ class Saved(NamedTuple):
 
 
 def history() -> list[Saved]:
-    saved = [Saved(e.id, e.at, e.read_as(Checkpoint)) for e in entries.of_form("checkpoint")]
+    saved = [
+        Saved(entry.id, entry.at, entry.read_as(Checkpoint))
+        for entry in entries.of_form("checkpoint")
+    ]
     return saved or [Saved("", None, Checkpoint(0, FIRST_INSTRUCTION))]
 
 
@@ -38,7 +41,7 @@ def current() -> Saved:
 def roll_back(version: int | None) -> Checkpoint:
     """As a new version. With none named, each call goes one step further back."""
     with ledger.writing():
-        saved = {each.checkpoint.version: each for each in history()}
+        saved = {saved.checkpoint.version: saved for saved in history()}
         latest = saved[max(saved)]
         if version is None:
             version = _original(latest.checkpoint, saved) - 1

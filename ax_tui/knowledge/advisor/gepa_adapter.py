@@ -115,7 +115,7 @@ class Coach(Struct):
     def evaluate(
         self, batch: list[Case], candidate: dict[str, str], capture_traces: bool = False
     ) -> EvaluationBatch[tuple[Case, str], str]:
-        answers = [self.answer(candidate[COMPONENT], each) for each in batch]
+        answers = [self.answer(candidate[COMPONENT], case) for case in batch]
         tried = list(zip(batch, answers, strict=True))
         # A doubtful case can cost only its weight, so that a right answer scores 1 on any case.
         scores = [1 - case.weight * (1 - case.mark(answer)) for case, answer in tried]

@@ -148,7 +148,11 @@ def _judge(
 ) -> None:
     before, after = (
         round(
-            fmean(e.mark(coach.answer(text, e, "Comparing on held-out cases")) for e in held_out), 3
+            fmean(
+                case.mark(coach.answer(text, case, "Comparing on held-out cases"))
+                for case in held_out
+            ),
+            3,
         )
         for text in (saved.checkpoint.instruction, best)
     )
@@ -166,7 +170,7 @@ def _judge(
             outcome.reason = "The checkpoint was changed meanwhile, so nothing was kept."
         else:
             kept = Checkpoint(outcome.version + 1, best, after, before, len(held_out))
-            behind = [entry for each in training for entry in each.entries]
+            behind = [entry for case in training for entry in case.entries]
             writing.write(kept, "agent", derived_from=behind, supersedes=saved.id)
             outcome.kept, outcome.version = True, kept.version
             outcome.reason = f"Version {kept.version} is now in use: it scored {scores}."

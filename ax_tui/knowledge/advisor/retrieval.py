@@ -53,7 +53,7 @@ def topic_of(text: str) -> frozenset[str]:
 
 def retrieve(question: str, code_context: str, scope: Scope) -> list[Found]:
     """Best first."""
-    lessons = {each.id: each for each in list_lessons(scope.repository, with_retired=True)}
+    lessons = {lesson.id: lesson for lesson in list_lessons(scope.repository, with_retired=True)}
     known = [
         *_corrections(scope),
         *_knowledge(lessons, scope),
@@ -81,7 +81,7 @@ def _is_unaltered(found: Found) -> bool:
 def _relevance(question: str, code_context: str, known: list[Found]) -> list[float]:
     """Rare words count for more. The code only tips the balance."""
     asked, around = topic_of(question), topic_of(code_context[:4_000])
-    own = [topic_of(each.about) for each in known]
+    own = [topic_of(found.about) for found in known]
     seen = Counter(word for words in own for word in words & asked)
     worth = {word: 1 / (1 + math.log(max(1, seen[word])) / 3) for word in asked}
     scores = [
@@ -93,7 +93,7 @@ def _relevance(question: str, code_context: str, known: list[Found]) -> list[flo
         for index, each in enumerate(known[:MAX_EMBEDDED]):
             cosine = embeddings.nearest(_vector(question), [_vector(each.about)])[1]
             scores[index] = max(scores[index], cosine - RELEVANT_COSINE + RELEVANT)
-    return [min(1, each) for each in scores]
+    return [min(1, score) for score in scores]
 
 
 _vector = lru_cache(maxsize=2_000)(embeddings.embed)
@@ -106,8 +106,8 @@ def _excerpt(text: str) -> str:
 def _corrections(scope: Scope) -> Iterator[Found]:
     """Of several for one question, only the newest."""
     seen = set()
-    for each in traces.recent():
-        trace, said = each.trace, each.feedback
+    for scored_trace in traces.recent():
+        trace, said = scored_trace.trace, scored_trace.feedback
         if not said or not _is_in(trace.repository, scope):
             continue
         answer = one_line(trace.answer, 300) if trace.model else ""
@@ -129,7 +129,9 @@ def _corrections(scope: Scope) -> Iterator[Found]:
             seen.add(topic)
         text = _excerpt(f"On “{one_line(trace.question, 120)}”: {text}")
         yield Found(
-            Excerpt("correction", f"trace:{trace.index}", text), trace.question, (each.feedback_id,)
+            Excerpt("correction", f"trace:{trace.index}", text),
+            trace.question,
+            (scored_trace.feedback_id,),
         )
 
 
@@ -141,10 +143,10 @@ def _knowledge(lessons: dict[str, LessonView], scope: Scope) -> Iterator[Found]:
     )
     arrived = {
         k: v
-        for each in entries.of_form("import")
-        for k, v in each.read_as(Imported).lessons.items()
+        for entry in entries.of_form("import")
+        for k, v in entry.read_as(Imported).lessons.items()
     }
-    incidents = {each.id: each for each in entries.of_form("incident")}
+    incidents = {entry.id: entry for entry in entries.of_form("incident")}
     told: dict[str | None, list[tuple[str, str]]] = {}
     explained = set()
     for each in entries.of_form("learning"):
@@ -152,7 +154,9 @@ def _knowledge(lessons: dict[str, LessonView], scope: Scope) -> Iterator[Found]:
         if not each.is_imported or weights.get(each.signer):
             learning = each.read_as(Learning)
             events = [
-                incidents[e].read_as(Incident).what_happened for e in sources if e in incidents
+                incidents[source].read_as(Incident).what_happened
+                for source in sources
+                if source in incidents
             ]
             lesson = aliases.get(arrived.get(each.id, learning.lesson))
             told.setdefault(lesson, []).append(
@@ -200,13 +204,17 @@ def _guidance(scope: Scope) -> Iterator[Found]:
 
 
 def _commands(scope: Scope) -> Iterator[Found]:
-    for each in known_commands(scope.repository) if scope.repository else ():
-        if each.command and each.sessions > 1:
-            where = f" in `{each.folder}`" if each.folder else ""
-            text = f"`{each.command}` has worked{where} in {each.sessions} recent sessions."
-            about = f"run {each.kind} {each.command}" if each.kind in CHECK_KINDS else each.command
+    for known in known_commands(scope.repository) if scope.repository else ():
+        if known.command and known.sessions > 1:
+            where = f" in `{known.folder}`" if known.folder else ""
+            text = f"`{known.command}` has worked{where} in {known.sessions} recent sessions."
+            about = (
+                f"run {known.kind} {known.command}" if known.kind in CHECK_KINDS else known.command
+            )
             yield Found(
-                Excerpt("history", each.name, text), about, weight=1 + min(each.sessions, 30) / 100
+                Excerpt("history", known.name, text),
+                about,
+                weight=1 + min(known.sessions, 30) / 100,
             )
 
 
@@ -227,5 +235,5 @@ def _history(question: str, scope: Scope) -> list[Found]:
 def _reply_to(prompt: Hit) -> str:
     """The last before the next prompt, which is where an agent gives its answer."""
     later = turns_of(prompt.session)[prompt.turn or 0 :] if prompt.session else []
-    own = takewhile(lambda each: each.kind != "prompt", later)
-    return "".join([each.text for each in own if each.kind == "reply"][-1:])
+    own = takewhile(lambda event: event.kind != "prompt", later)
+    return "".join([event.text for event in own if event.kind == "reply"][-1:])

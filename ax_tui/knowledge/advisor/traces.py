@@ -41,9 +41,10 @@ class Status(NamedTuple):
 def recent(limit: int = 0) -> list[Scored]:
     """Newest first."""
     said = {
-        e.read_as(Feedback).trace: (e.id, e.read_as(Feedback)) for e in entries.of_form("feedback")
+        entry.read_as(Feedback).trace: (entry.id, entry.read_as(Feedback))
+        for entry in entries.of_form("feedback")
     }
-    traces = [(each, each.read_as(Trace)) for each in entries.of_form("trace", limit)[::-1]]
+    traces = [(entry, entry.read_as(Trace)) for entry in entries.of_form("trace", limit)[::-1]]
     return [
         Scored(each.id, each.at, trace, *said.get(trace.index, ("", None)))
         for each, trace in traces
@@ -51,8 +52,8 @@ def recent(limit: int = 0) -> list[Scored]:
 
 
 def in_order_of_first_feedback() -> list[Scored]:
-    scored = {each.trace.index: each for each in recent()}
-    order = dict.fromkeys(each.read_as(Feedback).trace for each in entries.of_form("feedback"))
+    scored = {scored_trace.trace.index: scored_trace for scored_trace in recent()}
+    order = dict.fromkeys(entry.read_as(Feedback).trace for entry in entries.of_form("feedback"))
     return [scored[each] for each in order if each in scored]
 
 
@@ -89,7 +90,7 @@ def give_feedback(
             raise AxError(f"There is no trace {which}.")
         trace = found[0].read_as(Trace)
         earlier = entries.where("form = 'feedback' AND instr(relations, ?)", found[0].id, last=1)
-        comment = comment.strip() or "".join(each.read_as(Feedback).comment for each in earlier)
+        comment = comment.strip() or "".join(entry.read_as(Feedback).comment for entry in earlier)
         feedback = Feedback(
             trace.index, float(score), one_line(clean(label), 60), clean(comment).strip()
         )
@@ -113,7 +114,7 @@ def teacher(given: str = "") -> str:
 
 def status() -> Status:
     traces = recent()
-    scores = [each.feedback.score for each in traces if each.feedback]
+    scores = [scored_trace.feedback.score for scored_trace in traces if scored_trace.feedback]
     average = round(sum(scores) / len(scores), 3) if scores else None
     version = checkpoints.history()[-1].checkpoint.version
     return Status(version, len(traces), len(scores), average, student() or None, teacher() or None)

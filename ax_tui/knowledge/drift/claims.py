@@ -68,7 +68,7 @@ class Stale(NamedTuple):
 
 
 def documents_in(tree: Tree) -> list[str]:
-    own = (each for each in tree.files if _FOR_AGENTS.search(each) or _README.fullmatch(each))
+    own = (file for file in tree.files if _FOR_AGENTS.search(file) or _README.fullmatch(file))
     found = [each for each in own if each.startswith(".") or not _NOT_OURS.search(each)]
     return [each for each in found if not (tree.checkout / each).is_symlink()]
 
@@ -116,9 +116,11 @@ def with_replaced(claim: Claim, old: str, new: str | None) -> str | None:
     lead = re.match(r"\s*(?:[-*+]|\d+\.)?\s*", claim.text)
     start = lead.end() if lead else 0
     sentences = re.split(r"(?<=[.!?]) +(?=[A-Z`])", claim.text[start:])
-    spans = (span[0] for each in sentences if old in each for span in _SPAN.finditer(each))
-    if claim.runs_on or any(old not in each for each in spans):
+    spans = (
+        span[0] for sentence in sentences if old in sentence for span in _SPAN.finditer(sentence)
+    )
+    if claim.runs_on or any(old not in span for span in spans):
         naming = rf"`[^`]*{re.escape(old)}[^`]*`|\]\([^)]*{re.escape(old)}[^)]*\)"
         return re.sub(naming, rf"\g<0> ({_GONE})", claim.text, count=1)
-    kept = [each for each in sentences if old not in each]
+    kept = [sentence for sentence in sentences if old not in sentence]
     return claim.text[:start] + " ".join(kept) if kept else None

@@ -52,7 +52,7 @@ class Facts:
             mended: str | None = claim.text
             reasons = []
             for old, new, reason in dict.fromkeys(
-                each for name in claim.named for each in self._faults(claim, name)
+                fault for name in claim.named for fault in self._faults(claim, name)
             ):
                 mended = mended and with_replaced(claim._replace(text=mended), old, new)
                 reasons.append(reason)
@@ -62,7 +62,11 @@ class Facts:
     def _faults(self, claim: Claim, name: str) -> Iterator[tuple[str, str | None, str]]:
         commands = shell.parse(name) if " " in name else []
         for word in [
-            word for each in commands if not each.folder for word in each.argv if "/" in word
+            word
+            for command in commands
+            if not command.folder
+            for word in command.argv
+            if "/" in word
         ] or [name]:
             if _PATH.fullmatch(word) and ".." not in word:
                 yield from self._path(claim, word.removeprefix("./").rstrip("/"))
@@ -78,7 +82,7 @@ class Facts:
         """It may be meant from the top, from the document's folder, or from any other."""
         tree, beside = self._tree, posixpath.join(posixpath.dirname(claim.path), path)
         if (
-            any(f"/{path}/" in f"/{each}/" for each in tree.files)
+            any(f"/{path}/" in f"/{file}/" for file in tree.files)
             or tree.has(path)
             or tree.has(beside)
         ):
@@ -130,7 +134,7 @@ class Facts:
             r"(?:^|/)(?:package\.json|.*requirements.*\.txt|Makefile|tox\.ini|setup\.\w+)$|\.(?:toml|ya?ml)$"
         )
         files = [
-            each for each in self._tree.files if named.search(each) and not each.startswith(".ax/")
+            file for file in self._tree.files if named.search(file) and not file.startswith(".ax/")
         ]
         return "\n".join([*self._tree.files, *map(self._tree.text, files[: 3 * MAX_MANIFESTS])])
 
@@ -138,12 +142,12 @@ class Facts:
         """Each name that the top manifest once had and none has now: its last commit, and its new name."""
         if (manifest, names_in) not in self._gone:
             tree, gone = self._tree, dict[str, tuple[str, str | None]]()
-            paths = [each for each in tree.files if posixpath.basename(each) == manifest]
+            paths = [file for file in tree.files if posixpath.basename(file) == manifest]
             own = names_in(manifest, tree.text(manifest)) if manifest in paths else {}
             anywhere = {
                 name
-                for each in paths[:MAX_MANIFESTS]
-                for name in names_in(manifest, tree.text(each))
+                for path in paths[:MAX_MANIFESTS]
+                for name in names_in(manifest, tree.text(path))
             }
             is_whole = (
                 own
@@ -183,9 +187,9 @@ class Facts:
     def _better(self) -> dict[str, str]:
         lessons = Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)
         return {
-            e.draft.over: e.draft.prefer
-            for e in lessons
-            if e.draft.symptom and self._repository in e.repositories
+            lesson.draft.over: lesson.draft.prefer
+            for lesson in lessons
+            if lesson.draft.symptom and self._repository in lesson.repositories
         }
 
 

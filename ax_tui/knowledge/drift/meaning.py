@@ -53,11 +53,11 @@ def stale_by_meaning(tree: Tree, since: str, model: str, unattended: bool) -> It
     ]
     words = keywords(" ".join(changed).replace("_", " "))
     claims = [
-        each
-        for each in claims_in(tree)
-        if each.path.endswith(".md") and keywords(each.text) & words
+        claim
+        for claim in claims_in(tree)
+        if claim.path.endswith(".md") and keywords(claim.text) & words
     ]
-    claims = sorted(claims, key=lambda each: -len(keywords(each.text) & words))[:MAX_CLAIMS]
+    claims = sorted(claims, key=lambda claim: -len(keywords(claim.text) & words))[:MAX_CLAIMS]
     if not claims:
         return
     listed = "\n".join(

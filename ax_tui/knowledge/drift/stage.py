@@ -63,14 +63,17 @@ def propose_corrections(
     tree: Tree, repository: str, found: Iterable[Stale], how: str
 ) -> list[tuple[Stale, str]]:
     """Each with its proposal's sig. An earlier one is withdrawn when it is no longer found, or its line has gone."""
-    drafts = {f"{how}:{id_of(e.claim.path, e.claim.text)}": (e, _draft(e, tree)) for e in found}
+    drafts = {
+        f"{how}:{id_of(stale.claim.path, stale.claim.text)}": (stale, _draft(stale, tree))
+        for stale in found
+    }
     with ledger.writing():
         earlier = Statement.select().where(Statement.repository == repository)
         stated.withdraw(
             [
-                each
-                for each in earlier
-                if each.draft.is_correction and _is_over(each, drafts, tree, how)
+                statement
+                for statement in earlier
+                if statement.draft.is_correction and _is_over(statement, drafts, tree, how)
             ]
         )
         return [

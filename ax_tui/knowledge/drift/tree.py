@@ -25,15 +25,15 @@ class Tree:
     def files(self) -> list[str]:
         if self.revision:
             entries = self._git("ls-tree", "-r", "-z", self.revision).split("\0")
-            return [each.partition("\t")[2] for each in entries if each]
+            return [entry.partition("\t")[2] for entry in entries if entry]
         names = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard").split(
             "\0"
         )
-        return [each for each in names if each and os.path.lexists(self.checkout / each)]
+        return [name for name in names if name and os.path.lexists(self.checkout / name)]
 
     @cached_property
     def _paths(self) -> set[str]:
-        return {*self.files, *(str(folder) for each in self.files for folder in Path(each).parents)}
+        return {*self.files, *(str(folder) for file in self.files for folder in Path(file).parents)}
 
     def has(self, path: str) -> bool:
         """What git ignores may be built or copied into place, so it is never missing."""
@@ -90,7 +90,7 @@ class Tree:
     def _namesake(self, path: str, while_there: str) -> str | None:
         """The one file with its name, unless that was there beside it all along."""
         name = os.path.basename(path)
-        same = [each for each in self.files if os.path.basename(each) == name]
+        same = [file for file in self.files if os.path.basename(file) == name]
         if len(same) != 1 or Path(name).stem.lower() in _COMMON_NAMES:
             return None
         return None if self._git_or_nothing("ls-tree", while_there, "--", same[0]) else same[0]
@@ -110,4 +110,4 @@ class Tree:
     def default_branch_tip(self) -> str | None:
         named = self._git_or_nothing("symbolic-ref", "--short", "refs/remotes/origin/HEAD").strip()
         names = filter(None, (named.partition("/")[2], named, "main", "master", "trunk"))
-        return next(filter(None, (git.resolve(str(self.checkout), each) for each in names)), None)
+        return next(filter(None, (git.resolve(str(self.checkout), name) for name in names)), None)

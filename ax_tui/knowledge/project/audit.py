@@ -68,29 +68,37 @@ class History:
 
     @property
     def sessions(self) -> int:
-        return len({each.family for each in self.witnesses})
+        return len({witness.family for witness in self.witnesses})
 
     def lines_loaded(self, client: Client, folder: str | None, version: str) -> dict[str, int]:
         """How many whole lines of each file a session starts with."""
         if (key := (client, folder, version)) not in self._lines:
             guides = guides_at(Start(client, folder, str(paths.client_folder(client)), version))
-            self._lines[key] = {e.path: e.loaded.count(b"\n") + (not e.why) for e in guides}
+            self._lines[key] = {
+                guide.path: guide.loaded.count(b"\n") + (not guide.why) for guide in guides
+            }
         return self._lines[key]
 
     def given(self, file: str, line: int, since: float | None) -> Iterator[Witness]:
         """Those that loaded this line."""
         return (
-            each
-            for each in self.witnesses
-            if each.started_at >= (since or 0)
-            if line <= self.lines_loaded(each.client, each.folder, each.version).get(file, 0)
-            if each.timeline.role not in AGENTS_WITHOUT_GUIDANCE
+            witness
+            for witness in self.witnesses
+            if witness.started_at >= (since or 0)
+            if line
+            <= self.lines_loaded(witness.client, witness.folder, witness.version).get(file, 0)
+            if witness.timeline.role not in AGENTS_WITHOUT_GUIDANCE
         )
 
     @cached_property
     def _programs(self) -> set[str]:
-        timelines = (each.timeline for each in self.witnesses)
-        return {c.argv[0] for each in timelines for call in each.calls for c in each.commands(call)}
+        timelines = (witness.timeline for witness in self.witnesses)
+        return {
+            c.argv[0]
+            for timeline in timelines
+            for call in timeline.calls
+            for c in timeline.commands(call)
+        }
 
     def is_a_program(self, word: str) -> bool:
         """Tells a command in backticks from the name of a file or a function."""

@@ -84,8 +84,9 @@ def _lessons(repository: str | None) -> dict[str, str]:
         Experiment.closed_at.is_null(), Experiment.trial_seed.is_null()
     )
     return {
-        each.lesson: each.draft.text
-        for each in running
-        if not each.draft.is_correction
-        if not each.repositories or repository in repositories.current(each.repositories)
+        experiment.lesson: experiment.draft.text
+        for experiment in running
+        if not experiment.draft.is_correction
+        if not experiment.repositories
+        or repository in repositories.current(experiment.repositories)
     }

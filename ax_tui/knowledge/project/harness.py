@@ -24,12 +24,13 @@ class Harness(Struct, frozen=True):
 
     @property
     def tokens(self) -> int:
-        return sum(each.tokens for each in self.items)
+        return sum(audited.tokens for audited in self.items)
 
     @property
     def by_status(self) -> dict[Status, list[Audited]]:
         return {
-            status: [e for e in self.items if e.status == status] for status in get_args(Status)
+            status: [audited for audited in self.items if audited.status == status]
+            for status in get_args(Status)
         }
 
 
@@ -37,7 +38,12 @@ def audit(scope: Scope) -> Harness:
     history = History(scope)
     items = [*audit_rules(history), *_audit_skills(scope), *audit_hooks(history)]
     items.sort(
-        key=lambda e: (get_args(Status).index(e.status), -e.broken_in, -e.sessions, -e.tokens)
+        key=lambda audited: (
+            get_args(Status).index(audited.status),
+            -audited.broken_in,
+            -audited.sessions,
+            -audited.tokens,
+        )
     )
     return Harness(scope, history.sessions, items)
 

@@ -36,10 +36,10 @@ def audit_hooks(history: History) -> Iterator[Audited]:
         except AxError as error:
             yield Audited("hook", str(file), None, "All of its hooks", 0, "broken", str(error))
             continue
-        own = [each for each in found if hooks.is_own(each.hook)]
+        own = [hook for hook in found if hooks.is_own(hook.hook)]
         if own:
             yield _own(file, client, history)
-        yield from (_judged(each, file, client, history) for each in found if each not in own)
+        yield from (_judged(hook, file, client, history) for hook in found if hook not in own)
 
 
 def _settings_files(checkout: str | None) -> list[tuple[Client, Path]]:
@@ -78,9 +78,9 @@ def _own(file: Path, client: Client, history: History) -> Audited:
     tokens = len(told) // CHARACTERS_PER_TOKEN
     blank = Audited("hook", str(file), None, "ax's own hooks", tokens, "not_checkable", detail)
     stops = [
-        each
-        for each in _calls(history, client)
-        if each[1].outcome == "denied" and GUARD_MARK in each[1].output
+        call
+        for call in _calls(history, client)
+        if call[1].outcome == "denied" and GUARD_MARK in call[1].output
     ]
     return _with_stops(blank, stops) if stops else blank
 
@@ -96,7 +96,7 @@ def _judged(hook: Registered, file: Path, client: Client, history: History) -> A
         return replace(blank, status="broken", detail=f"{paths.tilde(script)} does not exist.")
     if "ToolUse" not in hook.event:
         return blank
-    matched = [each for each in _calls(history, client) if _matches(hook.matcher, each[1], client)]
+    matched = [call for call in _calls(history, client) if _matches(hook.matcher, call[1], client)]
     if not matched:
         return replace(blank, status="never_relevant", detail="No call matched it.")
     name = os.path.basename(script) if script else command
@@ -125,6 +125,6 @@ def _script_of(command: str, checkout: str | None) -> str | None:
 def _matches(matcher: object, call: Event, client: Client) -> bool:
     names = (call.name, *(_ALSO_KNOWN_AS.get(call.tool, ()) if client == "codex" else ()))
     try:
-        return matcher in (None, "", "*") or any(re.fullmatch(str(matcher), each) for each in names)
+        return matcher in (None, "", "*") or any(re.fullmatch(str(matcher), name) for name in names)
     except re.error:
         return matcher in names

@@ -47,14 +47,16 @@ class Run(NamedTuple):
 def checks_run_since(checkout: str, since: float) -> list[Run]:
     """In this checkout, and not in another worktree of it. Oldest first."""
     every = find_transcripts(spool.profiles(), lambda path, error: None)
-    recent = [each for each in every if each.modified_ns / 1e9 >= since][:MAX_TRANSCRIPTS]
+    recent = [transcript for transcript in every if transcript.modified_ns / 1e9 >= since][
+        :MAX_TRANSCRIPTS
+    ]
     runs = [
         run
-        for each in recent
-        for timeline in _timelines(each)
-        for run in _runs(each, timeline, checkout)
+        for transcript in recent
+        for timeline in _timelines(transcript)
+        for run in _runs(transcript, timeline, checkout)
     ]
-    return sorted((each for each in runs if each.at >= since), key=lambda each: each.at)
+    return sorted((run for run in runs if run.at >= since), key=lambda run: run.at)
 
 
 def _timelines(transcript: Transcript) -> Iterator[Timeline]:
@@ -74,7 +76,7 @@ def _timelines(transcript: Transcript) -> Iterator[Timeline]:
 def _runs(transcript: Transcript, timeline: Timeline, checkout: str) -> Iterator[Run]:
     for index, call in enumerate(timeline.events):
         commands = timeline.commands(call)
-        if any("stash" in each.argv[:3] for each in commands):  # It ran on other files.
+        if any("stash" in command.argv[:3] for command in commands):  # It ran on other files.
             continue
         for command in commands:
             if not verifications.check_kind(command) or partial_runs.runs_nothing(command):
@@ -96,7 +98,7 @@ def _runs(transcript: Transcript, timeline: Timeline, checkout: str) -> Iterator
 
 def _is_masked(command: Command, commands: list[Command]) -> bool:
     """Whether the line could succeed although this command failed."""
-    harmless = ("&&", "|") if any("pipefail" in each.argv for each in commands) else ("&&",)
+    harmless = ("&&", "|") if any("pipefail" in command.argv for command in commands) else ("&&",)
     return any(each.then not in harmless for each in commands[commands.index(command) : -1])
 
 

@@ -89,7 +89,7 @@ def manifests_in(checkout: str, folder: str = "") -> Iterator[Manifest]:
 
 
 def _among(tasks: list[str], runner: str) -> dict[str, str]:
-    found = {kind: [each for each in names if each in tasks] for kind, names in _TASK_KINDS.items()}
+    found = {kind: [name for name in names if name in tasks] for kind, names in _TASK_KINDS.items()}
     return {kind: f"{runner} {names[0]}" for kind, names in found.items() if names}
 
 
@@ -143,8 +143,10 @@ def _python(checkout: str, folder: str, name: str) -> Manifest:
 def stack_of(checkout: str) -> list[Manifest]:
     """At the top, and in the folders just below it."""
     try:
-        below = sorted(each.name for each in os.scandir(checkout) if each.is_dir())
+        below = sorted(entry.name for entry in os.scandir(checkout) if entry.is_dir())
     except OSError:
         below = []
     folders = [each for each in below if each[0] != "." and each not in ("node_modules", "vendor")]
-    return [each for folder in ["", *folders[:100]] for each in manifests_in(checkout, folder)]
+    return [
+        manifest for folder in ["", *folders[:100]] for manifest in manifests_in(checkout, folder)
+    ]

@@ -32,7 +32,9 @@ def audit_rules(history: History) -> Iterator[Audited]:
         text, written_at = text_of(file), _line_times(file)
         # A rules file with `paths` is loaded only for those files, which ax cannot see.
         is_always_loaded = "paths" not in front_matter(text)[0]
-        loaded = max(history.lines_loaded(e, checkout, "").get(str(file), 0) for e in CLIENTS)
+        loaded = max(
+            history.lines_loaded(client, checkout, "").get(str(file), 0) for client in CLIENTS
+        )
         for rule in rules_in(text):
             since = written_at.get(rule.line, file.stat().st_mtime) if written_at else None
             checks = checks_for(rule, history.is_a_program) if is_always_loaded else []
@@ -88,16 +90,16 @@ def _judged(blank: Audited, checks: list[RuleCheck], history: History) -> Audite
         blank,
         sessions=len(met),
         broken_in=len(broken),
-        evidence=list(filter(None, (cite(e, quote) for e in events))),
+        evidence=list(filter(None, (cite(event, quote) for event in events))),
     )
     if broken:
         age = "" if blank.since else " Some may be older than the rule, which git has no date for."
         detail = f"Broken in {len(broken):,} of the {count(len(met), 'session')} in which it applied.{age}"
         return replace(found, status="broken", detail=detail)
     if met:
-        verb = "Used" if all(each.kind == "mention" for each in checks) else "Followed"
+        verb = "Used" if all(rule_check.kind == "mention" for rule_check in checks) else "Followed"
         return replace(found, status="followed", detail=f"{verb} in {count(len(met), 'session')}.")
-    had_it = count(len({each.family for each in witnesses}), "session")
+    had_it = count(len({witness.family for witness in witnesses}), "session")
     return replace(
         found, status="never_relevant", detail=f"It came up in none of the {had_it} that had it."
     )
@@ -109,9 +111,9 @@ def _sightings(check: RuleCheck, scoped: ScopedCheck, timeline: Timeline) -> lis
         return []
     if order is None:
         return scoped.matches_in(timeline)
-    if timeline.role or any(each.tool == "agent" for each in timeline.calls):
+    if timeline.role or any(call.tool == "agent" for call in timeline.calls):
         # Another agent of the family may have run it, so only keeping the rule can be seen.
-        return [each for each in _in_order(check, timeline) if each.result != "mistake"]
+        return [match for match in _in_order(check, timeline) if match.result != "mistake"]
     return _in_order(check, timeline)
 
 
@@ -126,5 +128,5 @@ def _in_order(check: RuleCheck, timeline: Timeline) -> list[CheckMatch]:
                 found.append(CheckMatch(event.key, event.at, "mistake" if mistake else "right"))
     if check.kind == "ending":
         is_owed = watch.owed and timeline.events[-1].kind != "call"
-        return [each._replace(result="mistake" if is_owed else "right") for each in found[-1:]]
+        return [match._replace(result="mistake" if is_owed else "right") for match in found[-1:]]
     return found

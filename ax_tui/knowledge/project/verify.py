@@ -44,13 +44,13 @@ class Verification(Struct, frozen=True):
     @property
     def unchecked(self) -> list[str]:
         """Changes, other than to prose, for which no check is known."""
-        covered = {path for each in self.checks for path in each.files}
+        covered = {path for check in self.checks for path in check.files}
         return [each for each in self.changed if each not in covered and not is_prose(each)]
 
     @property
     def is_verified(self) -> bool | None:
         """None when nothing is known to be owed, but no check speaks for some of the changes."""
-        if any(each.status != "passed" for each in self.checks):
+        if any(check.status != "passed" for check in self.checks):
             return False
         return True if self.checks and not self.unchecked else None
 
@@ -65,13 +65,15 @@ def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification
     files = [each for each in changed if not is_prose(each)]
     checks = list(_learned(scope.repository or "", checkout, files))
     for declared in _declared(checkout, files):
-        covered = {path for each in checks if each.kind == declared.kind for path in each.files}
+        covered = {path for check in checks if check.kind == declared.kind for path in check.files}
         if rest := [path for path in declared.files if path not in covered]:
             checks.append(replace(declared, files=rest))
     edited_at = {path: _changed_at(Path(checkout, path)) for path in files}
     runs = checks_run_since(checkout, min(edited_at.values())) if checks else []
-    checks = [_with_run(each, runs, max(map(edited_at.__getitem__, each.files))) for each in checks]
-    return Verification(changed, sorted(checks, key=lambda each: CHECK_KINDS.index(each.kind)))
+    checks = [
+        _with_run(check, runs, max(map(edited_at.__getitem__, check.files))) for check in checks
+    ]
+    return Verification(changed, sorted(checks, key=lambda check: CHECK_KINDS.index(check.kind)))
 
 
 def _language(path: str) -> str:
@@ -161,7 +163,7 @@ def _covers(run: Run, check: Check) -> bool:
     places = [PurePosixPath(run.folder, each) for each in named]
     if check.kind == "tests":
         return all(
-            str(each) in ("test", "tests", "spec", "src") for each in map(PurePosixPath, named)
+            str(path) in ("test", "tests", "spec", "src") for path in map(PurePosixPath, named)
         )
     return not named or all(
         any(map(PurePosixPath(path).is_relative_to, places)) for path in check.files

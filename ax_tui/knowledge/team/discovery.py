@@ -40,7 +40,7 @@ _CONVENTIONAL = re.compile(r"[a-z]+(?:\([^)]+\))?!?: ")
 
 
 def discover(checkout: Path, repository: str) -> Iterator[tuple[Draft, Source]]:
-    said = " ".join(text_of(each) for each in guidance_files(str(checkout)))
+    said = " ".join(text_of(file) for file in guidance_files(str(checkout)))
     found = (
         *_stack(checkout, said),
         *_commands(checkout, repository, said),
@@ -55,7 +55,9 @@ def discover(checkout: Path, repository: str) -> Iterator[tuple[Draft, Source]]:
 
 
 def _stack(checkout: Path, said: str) -> Iterator[tuple[str, str]]:
-    for tool, path in {each.tool: each.path for each in reversed(stack_of(str(checkout)))}.items():
+    for tool, path in {
+        manifest.tool: manifest.path for manifest in reversed(stack_of(str(checkout)))
+    }.items():
         if tool in _PACKAGE_MANAGERS and not re.search(rf"\b{tool}\b", said):
             yield (
                 f"Use `{tool}`, not `{_PACKAGE_MANAGERS[tool]}`",
@@ -66,9 +68,9 @@ def _stack(checkout: Path, said: str) -> Iterator[tuple[str, str]]:
 def _commands(checkout: Path, repository: str, said: str) -> Iterator[tuple[str, str]]:
     """What sessions have seen to work comes before what a manifest declares."""
     known = {
-        kind: (command, each.folder, code(each.path))
-        for each in reversed(stack_of(str(checkout)))
-        for kind, command in each.checks.items()
+        kind: (command, manifest.folder, code(manifest.path))
+        for manifest in reversed(stack_of(str(checkout)))
+        for kind, command in manifest.checks.items()
     }
     for each in reversed(activity.known_commands(repository)):
         if each.command and each.sessions > 1:
@@ -88,13 +90,15 @@ def _commands(checkout: Path, repository: str, said: str) -> Iterator[tuple[str,
 
 def _commit_style(checkout: Path, said: str) -> Iterator[tuple[str, str]]:
     try:
-        subjects = [each.subject for each in git.last_commits(str(checkout), 50) if each.files]
+        subjects = [
+            commit.subject for commit in git.last_commits(str(checkout), 50) if commit.files
+        ]
     except git.GitError:
         return
     typed = [
-        each
-        for each in subjects
-        if re.match(r"(?:feat|fix|docs|chore|test|refactor|ci|build|perf)\b", each)
+        subject
+        for subject in subjects
+        if re.match(r"(?:feat|fix|docs|chore|test|refactor|ci|build|perf)\b", subject)
     ]
     matching = list(filter(_CONVENTIONAL.match, typed))
     if (
@@ -110,14 +114,16 @@ def _written_elsewhere(checkout: Path, said: str) -> Iterator[tuple[str, str]]:
     file = lessons_file.path_in(checkout)
     if file.name.lower() not in said.lower():
         yield from (
-            (each, f"From {code(file.name)}")
-            for each in lessons_file.lessons_in(text_of(file))[-MAX_FROM_A_FILE:]
+            (lesson, f"From {code(file.name)}")
+            for lesson in lessons_file.lessons_in(text_of(file))[-MAX_FROM_A_FILE:]
         )
-    for file in (each for pattern in _OTHER_GUIDANCE for each in sorted(checkout.glob(pattern))):
+    for file in (path for pattern in _OTHER_GUIDANCE for path in sorted(checkout.glob(pattern))):
         orders = [
-            e
-            for e in rules_in(text_of(file))
-            if _ORDER.match(e.text) and len(e.text) < 200 and e.text not in said
+            written_rule
+            for written_rule in rules_in(text_of(file))
+            if _ORDER.match(written_rule.text)
+            and len(written_rule.text) < 200
+            and written_rule.text not in said
         ]
         for rule in orders[:MAX_FROM_A_FILE]:
             yield rule.text, f"From {code(str(file.relative_to(checkout)))}, line {rule.line}"

@@ -159,13 +159,13 @@ def _as_list(value: object) -> list[str]:
 def _stated_correction(text: str) -> str:
     said = _TOLD.findall(text)
     steers = (
-        each.text
+        rule.text
         for words in (*said[::-1], *text.splitlines()[:200])
-        for each in rules_in(words, after_a_stop=words in said)
-        if each.is_standing or words in said
+        for rule in rules_in(words, after_a_stop=words in said)
+        if rule.is_standing or words in said
     )
     orders = (*steers, *_ORDERED.findall(text)[::-1])
-    found: str = next((each for each in orders if not _ONE_OFF.search(each)), "")
+    found: str = next((order for order in orders if not _ONE_OFF.search(order)), "")
     return found[:1].upper() + found[1:]
 
 

@@ -27,7 +27,7 @@ _TAGS = re.compile(r"(?<![^\r\n])[-*+] +\**tags\**:\**([^\r\n]*)", re.IGNORECASE
 
 def path_in(checkout: Path) -> Path:
     return next(
-        (each for each in checkout.glob("*.[mM][dD]") if each.name.lower() == NAME.lower()),
+        (path for path in checkout.glob("*.[mM][dD]") if path.name.lower() == NAME.lower()),
         checkout / NAME,
     )
 
@@ -63,7 +63,7 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
 def _entry_for(lesson: str, text: str) -> slice | None:
     headings = list(_HEADING.finditer(text))
     for heading, end in zip(
-        headings, [*(each.start() for each in headings[1:]), len(text)], strict=False
+        headings, [*(heading.start() for heading in headings[1:]), len(text)], strict=False
     ):
         said = _DATE.sub("", heading[1])
         is_alike = (
@@ -92,12 +92,12 @@ def _retagged(line: re.Match[str], is_applied: bool) -> str:
     tags = [each.strip() for each in line[1].split(",") if each.strip()]
     if (APPLIED in map(str.lower, tags)) == is_applied:
         return line[0]
-    tags = [*tags, APPLIED] if is_applied else [each for each in tags if each.lower() != APPLIED]
+    tags = [*tags, APPLIED] if is_applied else [tag for tag in tags if tag.lower() != APPLIED]
     return f"{line[0].removesuffix(line[1])} {', '.join(tags)}".rstrip()
 
 
 def _entry(at: float, review: Review, is_applied: bool) -> list[str]:
-    tags = [each for each in review.tags if each != APPLIED] + [APPLIED] * is_applied
+    tags = [tag for tag in review.tags if tag != APPLIED] + [APPLIED] * is_applied
     return [
         f"## {times.local_date(at)} -- {review.next}",
         "",

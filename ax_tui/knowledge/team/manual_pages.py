@@ -31,22 +31,24 @@ def regenerate(pending: Pending, checkout: Path, outdated: str = "") -> list[str
     if outdated and outdated.encode() in (pending.content(own_path(checkout, "MANUAL.md")) or b""):
         release(pending, checkout)
     found, problems = records.read_all(pending, checkout)
-    found.sort(key=lambda each: (each.domain, each.topic, _rank(each)))
+    found.sort(key=lambda record: (record.domain, record.topic, _rank(record)))
     wanted: dict[Path, list[str]] = {}
-    for domain, in_domain in groupby(found, lambda each: each.domain):
-        topics = {topic: list(own) for topic, own in groupby(in_domain, lambda each: each.topic)}
+    for domain, in_domain in groupby(found, lambda record: record.domain):
+        topics = {
+            topic: list(own) for topic, own in groupby(in_domain, lambda record: record.topic)
+        }
         wanted[own_path(checkout, "domains", f"{domain}.md")] = _domain(domain, topics)
         for topic, own in topics.items():
             wanted[own_path(checkout, "topics", f"{domain}-{topic}.md")] = _topic(
                 domain, topic, own
             )
     built = (
-        each
+        file
         for level in ("domains", "topics")
-        for each in pending.files_in(own_path(checkout, level), "*.md")
+        for file in pending.files_in(own_path(checkout, level), "*.md")
     )
     # While a record cannot be read, the pages that may tell of it stay.
-    for path in [each for each in built if each not in wanted and not problems]:
+    for path in [path for path in built if path not in wanted and not problems]:
         if GENERATED.encode() in (pending.content(path) or b"") and not path.is_symlink():
             pending.write(path, None)
     for path, lines in wanted.items():
@@ -57,7 +59,7 @@ def regenerate(pending: Pending, checkout: Path, outdated: str = "") -> list[str
 def release(pending: Pending, checkout: Path) -> None:
     """L0: the strongest lessons that no loaded file gives already, and the way to all the others."""
     found = sorted(records.read_all(pending, checkout)[0], key=_rank)
-    domains = Counter(each.domain for each in found)
+    domains = Counter(record.domain for record in found)
     index = [
         f"- [{name}](domains/{name}.md): {count(domains[name], 'lesson')}"
         for name in sorted(domains)
@@ -67,9 +69,10 @@ def release(pending: Pending, checkout: Path) -> None:
     head = ["# What earlier work here taught", ""]
     tail = ["", "## More, in `.ax/`, by domain", "", *index] if found else ["No lessons yet."]
     own = [
-        f"- {each.text}"
-        for each in found
-        if each.verdict in _BY_VERDICT and not (each.client or _is_given(each, pending, checkout))
+        f"- {record.text}"
+        for record in found
+        if record.verdict in _BY_VERDICT
+        and not (record.client or _is_given(record, pending, checkout))
     ]
     lines = [*head, *own[: MAX_MANUAL_LINES - len(head) - len(tail) - 1], *tail]
     _write(pending, own_path(checkout, "MANUAL.md"), lines)
@@ -92,9 +95,9 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
         guides = guides_at(Start(client, str(checkout), os.devnull), planned_by(pending.edits))
         text = b" ".join(
             word
-            for each in guides
-            if each.path.startswith(f"{checkout}/") and not each.path.endswith(MANUAL)
-            for word in each.loaded.split()
+            for guide in guides
+            if guide.path.startswith(f"{checkout}/") and not guide.path.endswith(MANUAL)
+            for word in guide.loaded.split()
         )
         if not any(each in text for each in said):
             return False
@@ -110,7 +113,9 @@ def _domain(domain: str, topics: dict[str, list[Record]]) -> list[str]:
     for topic, own in topics.items():
         verdicts = [
             f"{number} {verdict}"
-            for verdict, number in Counter(e.verdict for e in own if e.verdict).items()
+            for verdict, number in Counter(
+                record.verdict for record in own if record.verdict
+            ).items()
         ]
         state = count(len(own), "lesson") + (f", {series(verdicts)}" if verdicts else "")
         lines.append(
@@ -121,12 +126,12 @@ def _domain(domain: str, topics: dict[str, list[Record]]) -> list[str]:
 
 def _topic(domain: str, topic: str, own: list[Record]) -> list[str]:
     lines = [f"# {domain.capitalize()}: {topic}", ""]
-    for each in own:
-        delivery = {"hook": "Guarded", "skill": "Has a skill", "guidance": "Guidance"}[each.form]
-        verdict = f"judged {each.verdict}" if each.verdict else "no verdict yet"
+    for record in own:
+        delivery = {"hook": "Guarded", "skill": "Has a skill", "guidance": "Guidance"}[record.form]
+        verdict = f"judged {record.verdict}" if record.verdict else "no verdict yet"
         lines += [
-            f"- {f'{paths.CLIENT_NAMES[each.client]} only: ' if each.client else ''}{each.text}",
-            f"  {each.reason} {delivery}, {verdict}: [record](../records/{each.id}.toml)",
+            f"- {f'{paths.CLIENT_NAMES[record.client]} only: ' if record.client else ''}{record.text}",
+            f"  {record.reason} {delivery}, {verdict}: [record](../records/{record.id}.toml)",
         ]
     return lines
 

@@ -72,4 +72,4 @@ def _redeem_review(receipt: ReviewReceipt, session: SessionView) -> None:
 
 def _is_saved(form: str, key: str, value: object, session: SessionView) -> bool:
     saved = entries.where("form = ? AND session = ?", form, session.id)
-    return any(each.body.get(key) == value for each in saved)
+    return any(entry.body.get(key) == value for entry in saved)

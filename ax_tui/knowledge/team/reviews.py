@@ -60,9 +60,12 @@ def checked(review: Review) -> Review:
                 "A fix may not teach a way round a safeguard, or grant a permission. State the real fix."
             )
     tags = dict.fromkeys(
-        tidied(each, 40).replace(",", " ") for each in review.tags[:20] if each.strip()
+        tidied(tag, 40).replace(",", " ") for tag in review.tags[:20] if tag.strip()
     )
-    fixes = [Replacement(each.path, clean(each.old), clean(each.new)) for each in review.fixes]
+    fixes = [
+        Replacement(replacement.path, clean(replacement.old), clean(replacement.new))
+        for replacement in review.fixes
+    ]
     return Review(
         **{name: tidied(answer, MAX_ANSWER) for name, answer in answers.items()},
         tags=list(tags),

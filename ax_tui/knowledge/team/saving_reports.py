@@ -166,9 +166,9 @@ def _propose(
 def _last_failures(session: SessionView) -> list[str]:
     exclusions, folder = current_exclusions(), _folder_of(session)
     failed = [
-        f"{one_line(each.text, 120) or each.name}: {one_line(each.output, 200)}"
-        for each in transcripts.turns_of(session)
-        if each.outcome in ("failed", "denied") and not exclusions.excludes_turn(each, folder)
+        f"{one_line(turn.text, 120) or turn.name}: {one_line(turn.output, 200)}"
+        for turn in transcripts.turns_of(session)
+        if turn.outcome in ("failed", "denied") and not exclusions.excludes_turn(turn, folder)
     ]
     return failed[-MAX_FAILURES:]
 

@@ -27,11 +27,11 @@ def read_records() -> None:
             if not records.is_kept_in(checkout):
                 continue
             files = sorted((checkout / records.FOLDER).glob("records/*.toml"))
-            stamp = id_of(str([(each.name, os.stat(each).st_mtime_ns) for each in files]))
+            stamp = id_of(str([(file.name, os.stat(file).st_mtime_ns) for file in files]))
             if stamp != queues.mark(f"records {repository}"):
                 import_records(repository, records.read_all(Pending(), checkout)[0])
-                for each in files:
-                    queues.set_mark(f"record {each.stem}", "seen")
+                for file in files:
+                    queues.set_mark(f"record {file.stem}", "seen")
                 queues.set_mark(f"records {repository}", stamp)
 
 
@@ -39,17 +39,19 @@ def import_records(repository: str, found: list[Record]) -> list[str]:
     """Returns the lesson of each record that did not start on this machine as it now stands."""
     with ledger.writing():
         foreign = {
-            f"record:{each.id}": records.draft_of(each) for each in found if not _started_here(each)
+            f"record:{record.id}": records.draft_of(record)
+            for record in found
+            if not _started_here(record)
         }
         earlier = Statement.select().where(
             Statement.origin == "imported", Statement.cause.startswith("record:")
         )
         stated.withdraw(
             [
-                each
-                for each in earlier
-                if repositories.current([each.repository]) == [repository]
-                and foreign.get(each.cause or "") != each.draft
+                statement
+                for statement in earlier
+                if repositories.current([statement.repository]) == [repository]
+                and foreign.get(statement.cause or "") != statement.draft
             ]
         )
         lessons = []
@@ -74,8 +76,8 @@ def import_records(repository: str, found: list[Record]) -> list[str]:
 def _started_here(record: Record) -> bool:
     draft = shareable_draft(records.draft_of(record))
     own = [
-        shareable_draft(each.draft)
-        for each in Experiment.select().where(Experiment.lesson == record.id)
-        if not each.draft.record
+        shareable_draft(experiment.draft)
+        for experiment in Experiment.select().where(Experiment.lesson == record.id)
+        if not experiment.draft.record
     ]
     return any((" ".join(e.text.split()), e.check) == (draft.text, draft.check) for e in own)

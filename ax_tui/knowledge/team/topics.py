@@ -39,7 +39,9 @@ def domain_and_topic(draft: Draft) -> tuple[str, str]:
     if found:
         return min(found)[1:]
     named = [
-        each for span in re.findall(r"`([^`]+)`", draft.title)[:1] for each in shell.parse(span)
+        command
+        for span in re.findall(r"`([^`]+)`", draft.title)[:1]
+        for command in shell.parse(span)
     ]
     if named and draft.check:
         return "tools", slug(partial_runs.task_of(named[0])[0])[:40]

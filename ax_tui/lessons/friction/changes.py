@@ -106,7 +106,7 @@ def swapped_filter(
     if not (before and after and before.then == after.then == "|"):
         return None
     is_fed_alike = (before.argv[0], before.argv[-1]) == (after.argv[0], after.argv[-1])
-    is_new = all(cmd.program(each) != cmd.program(right) for each in failed)
+    is_new = all(cmd.program(command) != cmd.program(right) for command in failed)
     takes_only_options = all(
         word.startswith("-") and not word[1:].isdigit() for word in right.argv[1:]
     )

@@ -8,7 +8,10 @@ DOSSIER_MARK = "# ax reflect: "
 
 def has_read_a_dossier(timeline: Timeline) -> bool:
     """By running the command, or by being handed its output as a prompt."""
-    if any(e.kind in ("prompt", "brief") and DOSSIER_MARK in e.text for e in timeline.events):
+    if any(
+        event.kind in ("prompt", "brief") and DOSSIER_MARK in event.text
+        for event in timeline.events
+    ):
         return True
     return any(
         ax_arguments(command.argv)[:2] in (["reflect", "dossier"], ["reflect", "submit"])

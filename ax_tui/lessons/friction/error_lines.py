@@ -34,8 +34,10 @@ def other_error_lines(
         found += _FAILED_ROW.findall(call.output)
     if call.outcome not in ("ok", "failed") or not found:
         return
-    doers = [each for each in commands if not cmd.is_look_around(each)]
-    only_logs = diagnosis is None and any(verifications.kind_of(each) == "tests" for each in doers)
+    doers = [command for command in commands if not cmd.is_look_around(command)]
+    only_logs = diagnosis is None and any(
+        verifications.kind_of(command) == "tests" for command in doers
+    )
     if not doers or only_logs or _shows_a_file(commands):  # Passing tests log errors on purpose.
         return
     is_told = diagnosis and diagnosis.symptom != "work"
@@ -52,7 +54,7 @@ def other_error_lines(
 
 def _shows_a_file(commands: list[Command]) -> bool:
     """If so, any line of the output may be that file's."""
-    feeders = ["", *(each.then for each in commands)]
+    feeders = ["", *(command.then for command in commands)]
     return any(
         cmd.shows_contents(each) and fed_by != "|"
         for each, fed_by in zip(commands, feeders, strict=False)

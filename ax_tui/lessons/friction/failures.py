@@ -52,7 +52,11 @@ def _error(call: Event, cause: str, problem: str, failure: Failure) -> Friction:
 def _refusal(timeline: Timeline, call: Event) -> Friction:
     line = one_line(_HOOK_PREFIX.sub("", call.output.partition("\n")[0]), 300)
     commands = timeline.commands(call)
-    named = [each for each in commands if re.search(rf"\b{re.escape(cmd.program(each))}\b", line)]
+    named = [
+        command
+        for command in commands
+        if re.search(rf"\b{re.escape(cmd.program(command))}\b", line)
+    ]
     culprit = next(iter(named or commands), None)
     start = tuple(cmd.head(culprit)) if culprit else (call.name,)
     # A refusal goes on to quote the call, which differs each time.

@@ -30,7 +30,9 @@ def cause_of(phrase: Phrase) -> str:
         return str(cause)
     leaders = _leaders_near(words, kind)
     if phrase.kind == "rule":
-        leaders = [each for each in leaders if not are_alternatives(words, set(each[0].split()))]
+        leaders = [
+            leader for leader in leaders if not are_alternatives(words, set(leader[0].split()))
+        ]
     scored = [(overlap(words, set(theirs.split())), cause) for theirs, cause, _ in leaders]
     score, cause = max(scored, key=lambda pair: pair[0], default=(0.0, ""))
     meaning = None
@@ -68,15 +70,18 @@ def _words_of(phrase: Phrase) -> frozenset[str]:
 
 def keep_only(cause: str, stated: list[Phrase]) -> None:
     """Drop the wordings that are neither these nor in its friction. The oldest that is left then leads."""
-    said = [*stated, *filter(None, (each.friction.phrase for each in frictions.of_cause(cause)))]
-    kept = {" ".join(sorted(_words_of(each))) for each in said}
+    said = [
+        *stated,
+        *filter(None, (witnessed.friction.phrase for witnessed in frictions.of_cause(cause))),
+    ]
+    kept = {" ".join(sorted(_words_of(phrase))) for phrase in said}
     rows = graph.rows("SELECT id, words FROM phrase WHERE cause = ? ORDER BY id", cause).fetchall()
     for number, words in rows:
         if words not in kept:
             graph.rows("DELETE FROM phrase WHERE id = ?", number)
             sql = "DELETE FROM phrase_word WHERE word = ? AND phrase = ?"
             graph.run_many(sql, ((word, number) for word in words.split()))
-    for number, words in [each for each in rows if each[1] in kept][:1]:
+    for number, words in [row for row in rows if row[1] in kept][:1]:
         sql = "INSERT OR IGNORE INTO phrase_word VALUES (?, ?)"
         graph.run_many(sql, ((word, number) for word in words.split()))
 

@@ -48,7 +48,7 @@ def _in_prompt(
     lead = f"{_stopped(timeline, stop)}, then said" if stop else "The user said"
     rules = speech.rules_in(prompt.text, after_a_stop=stop is not None)
     rules = [
-        each for each in rules if each.is_standing or (has_replied and _is_plain(each, timeline))
+        rule for rule in rules if rule.is_standing or (has_replied and _is_plain(rule, timeline))
     ]
     for rule in rules:
         friction = _said(prompt, f"{lead}: “{one_line(rule.text, 220)}”", is_correction=True)
@@ -90,7 +90,9 @@ def _is_plain(rule: Rule, timeline: Timeline) -> bool:
     if rule.over or not rule.prefer:
         return True
     shells = (call for call in timeline.calls if rule.prefer in call.text)
-    return any(each.argv[0] == rule.prefer for call in shells for each in timeline.commands(call))
+    return any(
+        command.argv[0] == rule.prefer for call in shells for command in timeline.commands(call)
+    )
 
 
 def with_rule(friction: Friction, rule: Rule) -> Friction:
@@ -105,10 +107,14 @@ def with_rule(friction: Friction, rule: Rule) -> Friction:
 
 def _done_for(timeline: Timeline, index: int) -> list[str]:
     """The commands that the agent ran before the person's next message."""
-    events = takewhile(lambda each: each.kind != "prompt", islice(timeline.events, index + 1, None))
-    calls = islice((each for each in events if each.tool == "shell"), MAX_CALLS_READ)
-    commands = (each for call in calls for each in timeline.commands(call) if cmd.is_a_step(each))
-    return list(dict.fromkeys(" ".join(cmd.head(each)) for each in commands))
+    events = takewhile(
+        lambda event: event.kind != "prompt", islice(timeline.events, index + 1, None)
+    )
+    calls = islice((event for event in events if event.tool == "shell"), MAX_CALLS_READ)
+    commands = (
+        command for call in calls for command in timeline.commands(call) if cmd.is_a_step(command)
+    )
+    return list(dict.fromkeys(" ".join(cmd.head(command)) for command in commands))
 
 
 def _stopped(timeline: Timeline, stop: Event) -> str:

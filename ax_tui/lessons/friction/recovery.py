@@ -93,7 +93,7 @@ def _change(
         return None
     if diagnosis.symptom == "unmatched_glob":
         word = next(
-            (each for each in wrong.argv if each.lstrip("=") == diagnosis.subject.lstrip("=")), ""
+            (word for word in wrong.argv if word.lstrip("=") == diagnosis.subject.lstrip("=")), ""
         )
         return Change("quoting") if word in right.argv and word not in right.typed else None
     if diagnosis.symptom not in MISUSE and is_escalated(call) > is_escalated(failed):
@@ -133,8 +133,8 @@ def _may_prepare(command: Command) -> bool:
 
 def _steps(timeline: Timeline, steps: list[Command], first: int, last: int) -> list[Change]:
     """Each with the chance that as many calls from elsewhere in the session would hold it."""
-    typed = list(dict.fromkeys(tuple(each.typed) for each in steps))
-    if len(typed) > MAX_STEPS or any(bypasses(each) or destroys(each) for each in steps):
+    typed = list(dict.fromkeys(tuple(command.typed) for command in steps))
+    if len(typed) > MAX_STEPS or any(bypasses(command) or destroys(command) for command in steps):
         return []
     shells = [(n, call.text) for n, call in enumerate(timeline.calls) if call.tool == "shell"]
     elsewhere = [text for n, text in shells if not first <= n <= last]
@@ -159,7 +159,7 @@ def dropped_arguments(timeline: Timeline, position: int) -> list[Change]:
     """For a tool other than the shell: the arguments that its error names, and its next call did without."""
     call = timeline.calls[position]
     later = timeline.calls[position + 1 : position + 1 + SHELL_CALLS_AHEAD]
-    retry = next((each for each in later if each.name == call.name), None)
+    retry = next((event for event in later if event.name == call.name), None)
     if retry is None or retry.outcome != "ok" or retry.text != call.text:
         return []
     old, new = call.arguments or {}, retry.arguments or {}

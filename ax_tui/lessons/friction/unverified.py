@@ -22,12 +22,12 @@ def find(timeline: Timeline) -> Iterator[Friction]:
         elif call.tool == "agent" or any(map(_tries_the_code, timeline.commands(call))):
             break
     if unchecked:
-        files = list(dict.fromkeys(edits[each.key] for each in unchecked))
+        files = list(dict.fromkeys(edits[event.key] for event in unchecked))
         yield Friction(
             "",
             unchecked[0].key,
             unchecked[0].at,
-            f"It ended with no check after editing {series([code(each) for each in files], 2)}",
+            f"It ended with no check after editing {series([code(file) for file in files], 2)}",
             "unverified",
             wasted_calls=0,
             ran=files[:10],

@@ -55,7 +55,8 @@ def _is_about_the_sandbox(lesson: str, text: str) -> bool:
         return False
     causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
     return any(
-        failure.symptom == "blocked" or any(each.kind == "escalation" for each in failure.changes)
+        failure.symptom == "blocked"
+        or any(change.kind == "escalation" for change in failure.changes)
         for cause in causes
         for seen in frictions.of_cause(cause)
         if (failure := seen.friction.failure)

@@ -28,12 +28,14 @@ class Known:
 def known_lessons() -> dict[str, Known]:
     retired = repositories.merged()
     return {
-        each.id: Known(
-            each.id,
-            each.draft,
-            frozenset(retired.get(r, r) for r in each.repositories) if each.repository else None,
+        lesson.id: Known(
+            lesson.id,
+            lesson.draft,
+            frozenset(retired.get(r, r) for r in lesson.repositories)
+            if lesson.repository
+            else None,
         )
-        for each in Lesson.select().where(Lesson.merged_into.is_null())
+        for lesson in Lesson.select().where(Lesson.merged_into.is_null())
     }
 
 

@@ -20,7 +20,7 @@ def with_check_of(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
         (check, failures[0]) for failures, change in made if (check := check_for(failures, change))
     ]
     # Only what shows before the call can guard, and only its matches need telling from false alarms.
-    checks = [each for each in checks if can_guard(each[0]) == can_guard(checks[0][0])]
+    checks = [check for check in checks if can_guard(check[0]) == can_guard(checks[0][0])]
     if not checks:
         return draft
     (_, main), whole = checks[0], [each for each, _ in checks]
@@ -31,17 +31,17 @@ def with_check_of(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
 
 def with_check_by_result(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
     """For a lesson with a condition that no call shows, such as "in a new worktree": the error is the mistake."""
-    failures = [replace(each, telltale=None) for own in patterns for each in _failures(own)]
+    failures = [replace(failure, telltale=None) for own in patterns for failure in _failures(own)]
     return replace(draft, check=check_for(failures), symptom="")
 
 
 def _failures(seen: list[Witnessed]) -> list[Failure]:
-    return [each.friction.failure for each in seen if each.friction.failure]
+    return [witnessed.friction.failure for witnessed in seen if witnessed.friction.failure]
 
 
 def _change_named(seen: list[Witnessed], text: str) -> Change | None:
     """The best supported change that the words also give."""
-    known = {change.key: change for each in _failures(seen) for change in each.changes}
+    known = {change.key: change for failure in _failures(seen) for change in failure.changes}
     named = (
         known[key]
         for key, support in changes_by_support(seen)
@@ -53,14 +53,17 @@ def _change_named(seen: list[Witnessed], text: str) -> Change | None:
 
 def check_for(failures: list[Failure], change: Change | None = None) -> Predicate | None:
     """It can guard where the error, or a proven `change`, blames something that shows before the call."""
-    starts = [each for each, _ in Counter(e.start for e in failures).most_common(MAX_ALTERNATIVES)]
-    example = next(each for each in failures if each.start == starts[0])
-    signatures = Counter(each.signature for each in failures if each.signature)
+    starts = [
+        each
+        for each, _ in Counter(failure.start for failure in failures).most_common(MAX_ALTERNATIVES)
+    ]
+    example = next(failure for failure in failures if failure.start == starts[0])
+    signatures = Counter(failure.signature for failure in failures if failure.signature)
     errors = [{"error": each} for each, _ in signatures.most_common(MAX_ALTERNATIVES)]
     if not errors:
         return None
     if example.tool != "shell":
-        return check_of(any_of({"name": literal(each[0])} for each in starts), any_of(errors))
+        return check_of(any_of({"name": literal(start[0])} for start in starts), any_of(errors))
     telltale = example.telltale if example.telltale is not None else _shown_by(change)
     if telltale and "launcher" in telltale:
         return check_of({"tool": ["shell"]}, {"command": telltale})
@@ -69,12 +72,12 @@ def check_for(failures: list[Failure], change: Change | None = None) -> Predicat
     # Of a system tool's many uses, only the one in question is an opportunity.
     narrowed = telltale if telltale and example.is_about_machine else {}
     right = [change.new] if change and change.kind == "start" and change.new else []
-    when = any_of([*(starting(each, **narrowed) for each in starts), *map(starting, right)])
+    when = any_of([*(starting(start, **narrowed) for start in starts), *map(starting, right)])
     if change and change.kind == "step" and example.symptom == "work":
         return check_of(when, {"outcome": ["failed"]})
     if telltale is None or (change and change.kind == "step"):
         return check_of(when, any_of(errors))
-    return check_of(when, any_of(starting(each, **telltale) for each in starts))
+    return check_of(when, any_of(starting(start, **telltale) for start in starts))
 
 
 def _shown_by(change: Change | None) -> Predicate | None:

@@ -8,8 +8,8 @@ from ax_tui.store import repositories
 
 def by_repository(seen: list[Witnessed]) -> dict[str, list[Witnessed]]:
     grouped = defaultdict(list)
-    for each in seen:
-        grouped[each.repository].append(each)
+    for witnessed in seen:
+        grouped[witnessed.repository].append(witnessed)
     return grouped
 
 
@@ -23,8 +23,8 @@ def sharing_a_fix(seen: list[Witnessed]) -> list[list[Witnessed]]:
         stands_apart = support >= 2 or (fix != overall and repositories.is_identified(repository))
         fix_in[repository] = fix if stands_apart else overall
     groups = defaultdict(list)
-    for each in seen:
-        groups[fix_in[each.repository]].append(each)
+    for witnessed in seen:
+        groups[fix_in[witnessed.repository]].append(witnessed)
     return sorted(groups.values(), key=witnesses, reverse=True)
 
 

@@ -31,27 +31,36 @@ def rebuild(lesson_id: str) -> None:
     fed = []
     for cause, ids in places.items():
         wanted = set(repositories.current(ids))
-        fed += [each for each in frictions.of_cause(cause) if each.repository in wanted]
-    fed.sort(key=lambda each: -each.friction.at)
+        fed += [
+            witnessed for witnessed in frictions.of_cause(cause) if witnessed.repository in wanted
+        ]
+    fed.sort(key=lambda witnessed: -witnessed.friction.at)
     stated = rows_of(Statement, "lesson = ? ORDER BY at DESC", lesson_id)
-    stated.sort(key=lambda each: bool(each.signer))  # A pack's words do not replace this machine's.
+    stated.sort(
+        key=lambda statement: bool(statement.signer)
+    )  # A pack's words do not replace this machine's.
     # Exact edits say the most, then a writer's words, and then a check.
     draft = max(
-        [*(each.draft for each in stated), *filter(None, [write_or_none(fed)])],
-        key=lambda each: (bool(each.fixes), each.author != "ax", each.check is not None),
+        [*(statement.draft for statement in stated), *filter(None, [write_or_none(fed)])],
+        key=lambda draft: (bool(draft.fixes), draft.author != "ax", draft.check is not None),
         default=None,
     )
     moments = {
-        (each.session, each.friction.event or each.friction.problem): each
-        for each in [*map(_as_a_witness, stated), *fed]
+        (witnessed.session, witnessed.friction.event or witnessed.friction.problem): witnessed
+        for witnessed in [*map(_as_a_witness, stated), *fed]
     }
-    seen = sorted(moments.values(), key=lambda e: -e.friction.at)
+    seen = sorted(moments.values(), key=lambda witnessed: -witnessed.friction.at)
     lost = _witnesses_lost_from_the_graph(lesson_id)
-    lost = {each: lost[each] for each in lost.keys() - {"", *(e.session for e in stated)}}
+    lost = {
+        each: lost[each]
+        for each in lost.keys() - {"", *(statement.session for statement in stated)}
+    }
     if draft:
-        if any(each.draft.author != "model" for each in stated):  # Somebody vouches for it.
+        if any(
+            statement.draft.author != "model" for statement in stated
+        ):  # Somebody vouches for it.
             draft = replace(draft, needs_witnesses=0)
-        _save(lesson_id, draft, seen, lost, [each for each in stated if each.signer])
+        _save(lesson_id, draft, seen, lost, [statement for statement in stated if statement.signer])
     elif not lost:
         ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
 
@@ -92,14 +101,18 @@ def _save(
         lesson.draft = draft
         lesson.repository = scope_of(lesson.draft, seen)
     lesson.supported = True
-    lesson.repositories = sorted({each.repository for each in seen} - {""})
-    families = {*lost.values(), *(each.family for each in seen)} - {each.id for each in packed}
+    lesson.repositories = sorted({witnessed.repository for witnessed in seen} - {""})
+    families = {*lost.values(), *(witnessed.family for witnessed in seen)} - {
+        statement.id for statement in packed
+    }
     weights = entries.weights() if packed else {}
-    lent = sum(weights.get(each.signer, 0) * max(1, each.incidents) for each in packed)
+    lent = sum(
+        weights.get(statement.signer, 0) * max(1, statement.incidents) for statement in packed
+    )
     lesson.witnesses = len(families) + int(lent + 0.5)
     lesson.occurrences = len(seen) + len(lost)
-    lesson.wasted_calls = sum(each.friction.wasted_calls for each in seen)
-    lesson.wasted_tokens = sum(each.friction.wasted_tokens for each in seen)
+    lesson.wasted_calls = sum(witnessed.friction.wasted_calls for witnessed in seen)
+    lesson.wasted_tokens = sum(witnessed.friction.wasted_tokens for witnessed in seen)
     lesson.first_at, lesson.last_at = seen[-1].friction.at, seen[0].friction.at
     lesson.save(force_insert=known is None)
     ledger.rows(
@@ -134,9 +147,9 @@ def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
 
     leading: dict[str, Witnessed] = {}
     repeats = []
-    for each in sorted(seen, key=lacks_the_fix):
-        if leading.setdefault(each.family, each) is not each:
-            repeats.append(each)
+    for witnessed in sorted(seen, key=lacks_the_fix):
+        if leading.setdefault(witnessed.family, witnessed) is not witnessed:
+            repeats.append(witnessed)
     return [*list(leading.values())[:MAX_QUOTED_WITNESSES], *repeats[:MAX_REPEAT_QUOTES]]
 
 

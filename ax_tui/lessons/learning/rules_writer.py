@@ -23,16 +23,16 @@ _JSON_MESSAGE = re.compile(r'^\{"\w+": ?"(.+)"\}$')
 
 def write(seen: list[Witnessed]) -> Draft:
     """The lesson in some friction, given newest first. Raises Refused, with the reason for none."""
-    if any(each.friction.rule for each in seen):
-        return _from_rules([each for each in seen if each.friction.rule])
-    if not any(each.friction.failure for each in seen):
+    if any(witnessed.friction.rule for witnessed in seen):
+        return _from_rules([witnessed for witnessed in seen if witnessed.friction.rule])
+    if not any(witnessed.friction.failure for witnessed in seen):
         raise verifier.Refused("Only a writer can say what these words call for.")
     key, support = verifier.proven_change(seen)
-    failures = [each.friction.failure for each in seen if each.friction.failure]
+    failures = [witnessed.friction.failure for witnessed in seen if witnessed.friction.failure]
     cured = {
-        (each.family, failure.start): (failure, change)
-        for each in reversed(seen)
-        if (failure := each.friction.failure) and failure.ending != "again"
+        (witnessed.family, failure.start): (failure, change)
+        for witnessed in reversed(seen)
+        if (failure := witnessed.friction.failure) and failure.ending != "again"
         for change in failure.changes
         if change.key == key
     }
@@ -52,14 +52,14 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
     """`cured` are the failures that one change got past, newest first, among all those of their cause."""
     starts = [each for each, _ in Counter(failure.start for failure, _ in cured).most_common()]
     # A start such as `tool exec` could be any job at all.
-    starts = ([each for each in starts if each[-1] not in RUNS_ANOTHER] or starts)[:3]
+    starts = ([start for start in starts if start[-1] not in RUNS_ANOTHER] or starts)[:3]
     # A script may have been renamed, so the latest session spells a missing word.
     is_missing = cured[0][0].symptom == "bad_subcommand"
     failure, change = next(each for each in cured if is_missing or each[0].start == starts[0])
     check = check_for(failures, change)
     change = replace(change, old=_shareable(change.old), new=_shareable(change.new))
     failure = replace(failure, start=_shareable(failure.start))
-    jobs = series([code(shareable(" ".join(each))) for each in starts])
+    jobs = series([code(shareable(" ".join(start))) for start in starts])
     title, mistake = _in_words(failure, change, jobs)
     instruction = title
     reason = f"{mistake} fails here with {_quoted_error(failure, [e for e, _ in cured])}"
@@ -73,7 +73,9 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
             instruction += f", as in {code(usual)}"
     elif change.kind == "escalation":  # Each job meets the sandbox in words of its own.
         examples = [next(e for e, _ in cured if e.start == start) for start in starts]
-        errors = dict.fromkeys(_quoted_error(each, [e for e, _ in cured]) for each in examples)
+        errors = dict.fromkeys(
+            _quoted_error(failure, [e for e, _ in cured]) for failure in examples
+        )
         reason = f"Inside it, a run fails with {' or '.join(errors)}"
     if any(STAND_IN in each for each in change.new):
         reason += f". {STAND_IN} stands for a secret: ask the user for it"
@@ -104,7 +106,7 @@ def _shareable(words: tuple[str, ...]) -> tuple[str, ...]:
 
 def _quoted_error(example: Failure, failures: list[Failure]) -> str:
     """The error as it is each time, with `…` for the words that belong to one occasion."""
-    alike = [each.line.split() for each in failures if each.signature == example.signature]
+    alike = [failure.line.split() for failure in failures if failure.signature == example.signature]
     words = [word if all(word in own for own in alike) else "…" for word in example.line.split()]
     line = " ".join(
         word for n, word in enumerate(words) if word != "…" or words[n - 1 : n] != ["…"]
@@ -165,16 +167,17 @@ _SHAPES = {
 
 def _from_rules(seen: list[Witnessed]) -> Draft:
     """The words are the person's own. One retro's item is noted, and proposed with a second."""
-    rules = [each.friction.rule for each in seen if each.friction.rule]
-    is_order = any(each.is_standing for each in rules)
-    is_noted = any(each.friction.kind == "note" for each in seen)
+    rules = [witnessed.friction.rule for witnessed in seen if witnessed.friction.rule]
+    is_order = any(rule.is_standing for rule in rules)
+    is_noted = any(witnessed.friction.kind == "note" for witnessed in seen)
     verifier.ensure_witnessed(witnesses(seen), is_order or is_noted)
     rule = _most_typical(rules[:20])
     text = one_line(rule.text, 300).replace("<!--", "").replace("-->", "")
     if not rule.prefer:
         verifier.ensure_specific(text)
     verifier.ensure_safe(
-        [text], asked_for=text if any(each.friction.origin == "person" for each in seen) else ""
+        [text],
+        asked_for=text if any(witnessed.friction.origin == "person" for witnessed in seen) else "",
     )
     overs = [each for each, _ in Counter(r.over for r in rules if r.over).most_common(3)]
     if len(overs) > 1 or (overs and not preference_in(text)[1]):
@@ -183,16 +186,17 @@ def _from_rules(seen: list[Witnessed]) -> Draft:
         text = text[0].upper() + text[1:]
     draft = from_words(text)
     draft.prefer, draft.over = rule.prefer, next(iter(overs), "")
-    draft.phases = sorted({each.phase for each in rules} - {""})
+    draft.phases = sorted({rule.phase for rule in rules} - {""})
     draft.needs_witnesses = 1 if is_order else verifier.MIN_WITNESSES
     return draft
 
 
 def _most_typical(rules: list[Rule]) -> Rule:
     """The wording that has most in common with the others. Ties go to the newest."""
-    rules = [each for each in rules if each.over] or rules
+    rules = [rule for rule in rules if rule.over] or rules
     return max(
-        rules, key=lambda own: sum(overlap(keywords(own.text), keywords(e.text)) for e in rules)
+        rules,
+        key=lambda own: sum(overlap(keywords(own.text), keywords(rule.text)) for rule in rules),
     )
 
 

@@ -28,14 +28,18 @@ def _merge_duplicates(changed: list[str]) -> None:
     for lesson in changed:
         own = known.get(lesson)
         twins = [
-            each
-            for each in known.values()
-            if own and each is not own and merging.are_the_same(own, each)
+            known_lesson
+            for known_lesson in known.values()
+            if own and known_lesson is not own and merging.are_the_same(own, known_lesson)
         ]
         if own and twins:
-            keeper, *others = sorted((each.id for each in [own, *twins]), key=_seniority)
+            keeper, *others = sorted(
+                (known_lesson.id for known_lesson in [own, *twins]), key=_seniority
+            )
             # A fix written into one project must not swallow the lesson of another.
-            if _is_for_a_project(keeper) and any(each.places != own.places for each in twins):
+            if _is_for_a_project(keeper) and any(
+                known_lesson.places != own.places for known_lesson in twins
+            ):
                 continue
             for other in others:
                 if _status(other) != "accepted":
@@ -59,8 +63,10 @@ def _assign(cause: str) -> set[str]:
     for place in settled:
         _join(cause, {place}, feeds[place])
     claimed: set[str] = set()
-    for group in reach.sharing_a_fix([each for each in seen if each.repository not in settled]):
-        places = {each.repository for each in group}
+    for group in reach.sharing_a_fix(
+        [witnessed for witnessed in seen if witnessed.repository not in settled]
+    ):
+        places = {witnessed.repository for witnessed in group}
         fed = {lesson for place in places for lesson in feeds.get(place, ())}
         free = {each for each in fed if each not in claimed or _status(each) == "rejected"}
         if lesson := _join(cause, places, free) or _found(cause, places, group):

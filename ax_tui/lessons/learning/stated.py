@@ -70,7 +70,7 @@ def state_with_evidence(
             own_id = id_of(lesson, source.session, str(source.event))
             if not Statement.get_or_none(Statement.id == own_id):
                 _store(own_id, lesson, draft, source)
-        for cause, place in ((c, each) for c, places in causes.items() for each in places):
+        for cause, place in ((c, place) for c, places in causes.items() for place in places):
             sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
             holder = ledger.value(sql, cause, place)
             if holder is None or (holder != lesson and _is_only_mined(holder)):
@@ -101,7 +101,7 @@ def _is_only_mined(lesson: str) -> bool:
 
 def is_vouched_for(lesson: str) -> bool:
     """Somebody stated it outright, where a model only words what others showed."""
-    return any(each.draft.author != "model" for each in _statements_of(lesson))
+    return any(statement.draft.author != "model" for statement in _statements_of(lesson))
 
 
 def _store(own_id: str, lesson: str, draft: Draft, source: Source) -> None:
@@ -112,22 +112,25 @@ def _store(own_id: str, lesson: str, draft: Draft, source: Source) -> None:
 def withdraw(statements: list[Statement]) -> None:
     """A lesson with nothing else behind it is no longer proposed."""
     with ledger.writing():
-        for each in statements:
-            each.delete_instance()
+        for statement in statements:
+            statement.delete_instance()
             ledger.rows(
-                "DELETE FROM evidence WHERE lesson = ? AND quote = ?", each.lesson, each.quote
+                "DELETE FROM evidence WHERE lesson = ? AND quote = ?",
+                statement.lesson,
+                statement.quote,
             )
-            records.rebuild(each.lesson)
+            records.rebuild(statement.lesson)
 
 
 def _lesson_that_says(draft: Draft, source: Source) -> str | None:
     sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
     own = merging.Known("", draft, frozenset([source.repository]) if source.repository else None)
     alike = (
-        each.id
-        for each in merging.known_lessons().values()
-        if each.places in (None, own.places) or source.repository in (each.places or ())
-        if merging.are_the_same(own, each)
+        known_lesson.id
+        for known_lesson in merging.known_lessons().values()
+        if known_lesson.places in (None, own.places)
+        or source.repository in (known_lesson.places or ())
+        if merging.are_the_same(own, known_lesson)
     )
     found: str | None = ledger.value(sql, source.cause, source.repository) or next(alike, None)
     return found

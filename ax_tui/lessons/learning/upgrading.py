@@ -42,24 +42,26 @@ def _sources_of(lesson: str) -> set[tuple[str, str]]:
     """Each cause with a repository. Of several errors in one output, only the main one is meant."""
     quotes = list(Evidence.select().where(Evidence.lesson == lesson))
     seen = [
-        each
+        witnessed
         for quote in quotes
-        for each in frictions.at_turns(quote.session, [quote.event or 0])
-        if each.friction.cause
-        and (each.friction.is_told or not each.friction.failure)
-        and (quote.event or each.friction.problem == quote.quote)
+        for witnessed in frictions.at_turns(quote.session, [quote.event or 0])
+        if witnessed.friction.cause
+        and (witnessed.friction.is_told or not witnessed.friction.failure)
+        and (quote.event or witnessed.friction.problem == quote.quote)
     ]
     # Where one message gave several rules, the lesson is the one that it quotes.
     said = {quote.quote for quote in quotes}
-    shared = Counter(each.friction.event for each in seen if each.friction.event)
+    shared = Counter(witnessed.friction.event for witnessed in seen if witnessed.friction.event)
     # A fix that is written into one project does nothing for another that the evidence is now in.
-    own = [each for each in running_experiments() if each.lesson == lesson]
-    written_in = repositories.current(place for each in own for place in each.repositories)
+    own = [experiment for experiment in running_experiments() if experiment.lesson == lesson]
+    written_in = repositories.current(
+        place for experiment in own for place in experiment.repositories
+    )
     return {
-        (each.friction.cause, place)
-        for each in seen
-        for place in written_in or [each.repository]
-        if shared[each.friction.event] <= 1 or each.friction.problem in said
+        (witnessed.friction.cause, place)
+        for witnessed in seen
+        for place in written_in or [witnessed.repository]
+        if shared[witnessed.friction.event] <= 1 or witnessed.friction.problem in said
     }
 
 

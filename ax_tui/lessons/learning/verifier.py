@@ -79,7 +79,7 @@ def ensure_bounded(title: str, text: str, steps: list[str]) -> None:
         raise Refused(
             f"It is too long. A title may have {MAX_TITLE} characters, and a text {MAX_TEXT}."
         )
-    if len(steps) > MAX_STEPS or any(len(each) > MAX_STEP for each in steps):
+    if len(steps) > MAX_STEPS or any(len(step) > MAX_STEP for step in steps):
         raise Refused(
             f"It is too long. A skill may have {MAX_STEPS} steps of {MAX_STEP} characters."
         )
@@ -104,7 +104,7 @@ def ensure_safe(
     # What a lesson forbids, it may go on to speak of: "`X` is denied here".
     advised = [e for part, e in named if not (e in forbidden and part.startswith(f"`{e}` "))]
     banned = {word for span in forbidden if span not in advised for word in span.split()}
-    for command in (each for span in advised for each in shell.parse(span)):
+    for command in (command for span in advised for command in shell.parse(span)):
         # To delete a thing for certain is no way round, where deleting it is the job.
         is_the_job = names_a_removal(asked_for)
         for word in sorted(switches_off(command)):
@@ -127,7 +127,11 @@ def ensure_witnessed(sessions: int, is_a_standing_order: bool) -> None:
 
 def proven_change(seen: list[Witnessed]) -> tuple[str, int]:
     """The key of the change that history proves for these failures, and in how many sessions."""
-    failures = [(each.family, each.friction.failure) for each in seen if each.friction.failure]
+    failures = [
+        (witnessed.family, witnessed.friction.failure)
+        for witnessed in seen
+        if witnessed.friction.failure
+    ]
     if not (ranked := changes_by_support(seen)):
         raise Refused(_why_unfixed([failure for _, failure in failures]))
     key, support = ranked[0]
@@ -164,7 +168,7 @@ def proven_change(seen: list[Witnessed]) -> tuple[str, int]:
 def _why_unfixed(failures: list[Failure]) -> str:
     if failures[0].symptom == "refused":
         return "A rule or a hook refused it, and ax teaches no way round that."
-    if any(each.ending == "edit" for each in failures):
+    if any(failure.ending == "edit" for failure in failures):
         return "It took an edit to get past it, and only a writer can say what the edits share."
     return "No session shows the same job succeeding after a change."
 

@@ -23,9 +23,11 @@ def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
     checks = _last_checks(timeline)
     passed = [name for name, call in checks.items() if timeline.succeeded(call)]
     failing = [name for name, call in checks.items() if name not in passed]
-    worked = [each.quote for each in frictions if each.remedy]
+    worked = [friction.quote for friction in frictions if friction.remedy]
     worked += [f"{code(name)} passed" for name in passed] + _commits(timeline)
-    following = [each.rule.text for each in frictions if each.rule and each.rule.is_standing]
+    following = [
+        friction.rule.text for friction in frictions if friction.rule and friction.rule.is_standing
+    ]
     following += [f"Look at {code(name)}: its last run failed" for name in failing]
     following += _unchecked(timeline, edits, list(checks.values()))
     return Retro(
@@ -37,7 +39,7 @@ def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
 
 
 def _asks(timeline: Timeline) -> list[str]:
-    asks = [each.text for each in timeline.events if each.kind in ("prompt", "brief")]
+    asks = [event.text for event in timeline.events if event.kind in ("prompt", "brief")]
     substantial = asks[:1] + [text for text in asks[1:] if len(text) > 15]
     shown = [gist(text, 160) for text in islice(dict.fromkeys(substantial), MAX_ASKS)]
     return [f"Asked: “{text}”" for text in shown]
@@ -107,15 +109,21 @@ def _unchecked(timeline: Timeline, edits: list[Event], checks: list[Event]) -> l
 def _failures(timeline: Timeline, frictions: list[Friction]) -> list[str]:
     """One line for each kind of failure, those with a fix first."""
     groups: dict[str, list[Friction]] = {}
-    for each in frictions:
-        groups.setdefault(each.cause or each.problem.partition(" with `")[0], []).append(each)
-    ranked = sorted(groups.values(), key=lambda group: not any(each.remedy for each in group))
+    for friction in frictions:
+        groups.setdefault(friction.cause or friction.problem.partition(" with `")[0], []).append(
+            friction
+        )
+    ranked = sorted(
+        groups.values(), key=lambda group: not any(friction.remedy for friction in group)
+    )
     lines = [
         group[0].problem + (f" ({count(len(group), 'time')})" if len(group) > 1 else "")
         for group in ranked
     ]
     errors = (
-        e.text for e in timeline.events if e.kind == "notice" and e.text[:9].lower() == "api error"
+        event.text
+        for event in timeline.events
+        if event.kind == "notice" and event.text[:9].lower() == "api error"
     )
     lines += [one_line(text, 140) for text in dict.fromkeys(errors)]
     if len(lines) > MAX_ITEMS:

@@ -10,7 +10,7 @@ MAX_CHARACTERS = 16_000
 
 def digest(timeline: Timeline, frictions: list[Friction], limit: int = MAX_CHARACTERS) -> str:
     """In order. When it is too long, the person's words and the friction are the last to go."""
-    problems = {each.event: each.quote for each in frictions}
+    problems = {friction.event: friction.quote for friction in frictions}
     last = len(timeline.events) - 1
     lines = [_line(timeline, event, problems.get(event.key)) for event in timeline.events]
 

@@ -16,9 +16,13 @@ def collect_inline_answers() -> None:
         events = timeline_of(sessions[0].number).events if sessions else []
         # The answer before the request may bear the same second, and is simply not a retro.
         replies = [
-            each for each in events if each.kind == "reply" and each.at >= (job.asked_at or 0) - 1
+            event
+            for event in events
+            if event.kind == "reply" and event.at >= (job.asked_at or 0) - 1
         ]
-        answered = any(_save(job.session, each.text, each.at) for each in replies[:REPLIES_TO_TRY])
+        answered = any(
+            _save(job.session, reply.text, reply.at) for reply in replies[:REPLIES_TO_TRY]
+        )
         if answered or len(replies) >= REPLIES_TO_TRY or clock.now() - job.heard_at > clock.DAY:
             job.stop_waiting()
 

@@ -87,5 +87,5 @@ def _has_something_new(session: Session, has_ended: bool) -> bool:
     return (
         len(calls) >= CALLS_THAT_ARE_REAL_WORK
         or any(call.tool == "edit" for call in calls)
-        or any(each.at > since for each in frictions.of_session(session.number))
+        or any(friction.at > since for friction in frictions.of_session(session.number))
     )

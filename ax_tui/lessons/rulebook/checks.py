@@ -84,7 +84,9 @@ def is_a_known_program(word: str) -> bool:
 def check_in(text: str) -> Predicate | None:
     """The check of a lesson whose words plainly name a command or a path."""
     found = checks_for(WrittenRule(1, text), is_a_known_program)
-    return next((each.check for each in found if each.kind in ("call", "branch")), None)
+    return next(
+        (rule_check.check for rule_check in found if rule_check.kind in ("call", "branch")), None
+    )
 
 
 def checks_for(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[RuleCheck]:
@@ -105,7 +107,7 @@ class _Sentence:
         self.spans = _SPAN.findall(text)[: self.prose.count("_")]
 
     def checks(self) -> Iterator[RuleCheck]:
-        commands = [each for span in self.spans for each in self._commands(span)]
+        commands = [command for span in self.spans for command in self._commands(span)]
         negation = NEGATION.search(self.prose)
         is_banned = bool(
             negation
@@ -129,15 +131,17 @@ class _Sentence:
 
     def _commands(self, span: str) -> list[shell.Command]:
         span = re.sub(r"<[\w -]+>|\[[\w -]+\]|\.\.\.$", "", span) if "./..." not in span else span
-        return [each for each in shell.parse(span) if self.is_a_program(each.argv[0])]
+        return [command for command in shell.parse(span) if self.is_a_program(command.argv[0])]
 
     def _preference(self) -> RuleCheck | None:
         prefer, over = preference_in(re.sub(r" to run \w+$", "", self.text.rstrip(".!")))
         rights, wrongs = self._commands(prefer), self._commands(over)
         if listed := re.search(rf"`{re.escape(over)}`((?:,? or `[^`]+`)+)", self.text):
-            wrongs += [each for span in _SPAN.findall(listed[1]) for each in self._commands(span)]
+            wrongs += [
+                command for span in _SPAN.findall(listed[1]) for command in self._commands(span)
+            ]
         if not over and not NEGATION.search(self.prose):
-            rivals = next((each for each in _RIVALS if prefer in each), ())
+            rivals = next((rival for rival in _RIVALS if prefer in rival), ())
             wrongs = [
                 c for name in rivals if name != prefer for c in shell.parse(f"{name} install")
             ]
@@ -209,9 +213,9 @@ class _Sentence:
         """Under a heading such as "Frontend", a duty is not owed by every change."""
         said = f"{self.lead} {self.prose}"
         owed = [
-            each
-            for each in commands
-            if not (cmd.is_look_around(each) or _SETS_UP.search(" ".join(cmd.head(each))))
+            command
+            for command in commands
+            if not (cmd.is_look_around(command) or _SETS_UP.search(" ".join(cmd.head(command))))
         ]
         if not owed or (self.heading and not _GENERAL_HEADING.search(self.heading)):
             return

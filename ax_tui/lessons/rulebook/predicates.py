@@ -45,10 +45,10 @@ def loosely(command: Command, has: Sequence[str] = ()) -> Predicate:
     return any_of(
         [
             *(
-                {"command": {"starts": each, **({"has": list(has)} if has else {})}}
-                for each in starts
+                {"command": {"starts": start, **({"has": list(has)} if has else {})}}
+                for start in starts
             ),
-            *({"command": {"starts": [each], "has": [*task, *has]}} for each in _RUNNERS),
+            *({"command": {"starts": [runner], "has": [*task, *has]}} for runner in _RUNNERS),
         ]
     )
 
@@ -60,5 +60,9 @@ def exactly(command: Command) -> Predicate:
     if not rest:
         return {"command": {"starts": starts}}
     is_a_pair = len(rest[0]) == 3 and rest[0][0] == "-" and rest[0][1:].isalpha()
-    firsts = ["-" + "".join(each) for each in permutations(rest[0][1:])] if is_a_pair else rest[:1]
+    firsts = (
+        ["-" + "".join(permutation) for permutation in permutations(rest[0][1:])]
+        if is_a_pair
+        else rest[:1]
+    )
     return any_of({"command": {"starts": starts, "has": [first, *rest[1:]]}} for first in firsts)

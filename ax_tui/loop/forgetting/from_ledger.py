@@ -35,7 +35,7 @@ def remove_from_ledger(covers: Covers) -> None:
     with ledger.writing():
         gone = {each for lesson in covers.lessons for each in _reconsider(lesson)}
         writing.erase(_entries_about(covers, gone))
-        in_use = {each for own in running_experiments() for each in own.repositories}
+        in_use = {repository for own in running_experiments() for repository in own.repositories}
         if in_use.isdisjoint(covers.repositories):  # A guard finds its repository by these rows.
             ledger.rows(f"DELETE FROM checkout WHERE clone {AMONG}", places)
             ledger.rows(f"DELETE FROM clone WHERE id {AMONG}", places)
@@ -46,26 +46,30 @@ def _remove_stated_phrases(covers: Covers) -> None:
     """The graph groups the words of a stated lesson with those of corrections."""
     stated = list(Statement.select())
     doomed = [
-        e for e in stated if e.session in covers.sessions or e.repository in covers.repositories
+        statement
+        for statement in stated
+        if statement.session in covers.sessions or statement.repository in covers.repositories
     ]
     with graph.writing():
-        for cause in {each.cause for each in doomed if each.cause}:
+        for cause in {statement.cause for statement in doomed if statement.cause}:
             kept = [
-                Phrase("rule", e.draft.title)
-                for e in stated
-                if e.cause == cause and e not in doomed
+                Phrase("rule", statement.draft.title)
+                for statement in stated
+                if statement.cause == cause and statement not in doomed
             ]
             phrases.keep_only(cause, kept)
 
 
 def _remove_opportunities(sessions: set[str]) -> None:
-    for each in list(Experiment.select()):
-        each.observed.opportunities = [
-            o for o in each.observed.opportunities if o.session not in sessions
+    for experiment in list(Experiment.select()):
+        experiment.observed.opportunities = [
+            o for o in experiment.observed.opportunities if o.session not in sessions
         ]
-        save_observed(each, each.observed)
-        baseline = [o for o in each.baseline if o.session not in sessions]
-        ledger.rows("UPDATE experiment SET baseline = ? WHERE id = ?", as_json(baseline), each.id)
+        save_observed(experiment, experiment.observed)
+        baseline = [o for o in experiment.baseline if o.session not in sessions]
+        ledger.rows(
+            "UPDATE experiment SET baseline = ? WHERE id = ?", as_json(baseline), experiment.id
+        )
 
 
 def _reconsider(lesson_id: str) -> list[str]:
@@ -137,13 +141,13 @@ def _remove_lessons(ids: str, keep_rejection: bool) -> None:
 def _entries_about(covers: Covers, lessons: set[str]) -> list[Entry]:
     """Oldest first, so that what was derived from a doomed entry is met after it."""
     gone = {*covers.sessions, *covers.repositories, *lessons}
-    gone |= {each[5:] for each in covers.aliases if each.startswith("path:")}
+    gone |= {alias[5:] for alias in covers.aliases if alias.startswith("path:")}
     doomed = []
     for entry in entries.where("form NOT IN ('checkpoint', 'tombstone')"):
         rests_on = {entry.session, entry.body.get("repository"), entry.body.get("lesson")}
         rests_on |= set(entry.related("derived_from"))
         if entry.form == "trace":
-            rests_on |= {each.id.partition("#")[0] for each in entry.read_as(Trace).sources}
+            rests_on |= {excerpt.id.partition("#")[0] for excerpt in entry.read_as(Trace).sources}
         if not gone.isdisjoint(rests_on):
             gone.add(entry.id)
             doomed.append(entry)

@@ -16,15 +16,15 @@ from ax_tui.store.database import ledger
 def carry_out_tombstones() -> None:
     if not (waiting := tombstones.unfinished()):
         return
-    for each in waiting:
-        remove_from_graph(each.covers)
+    for tombstone in waiting:
+        remove_from_graph(tombstone.covers)
         list(review_sessions())
         list(follow_commits())
-        remove_from_ledger(each.covers)
+        remove_from_ledger(tombstone.covers)
     list(index_documents())
     _wipe()
     sql = "UPDATE tombstone SET is_carried_out = 1 WHERE name = ? AND at = ?"
-    ledger.run_many(sql, ((each.name, each.at) for each in waiting))
+    ledger.run_many(sql, ((tombstone.name, tombstone.at) for tombstone in waiting))
 
 
 def _wipe() -> None:

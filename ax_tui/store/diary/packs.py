@@ -29,19 +29,19 @@ class Pack(Struct, forbid_unknown_fields=True):
 
     @property
     def id(self) -> str:
-        return sealing.content_id([self.format, self.signer, [each.id for each in self.entries]])
+        return sealing.content_id([self.format, self.signer, [entry.id for entry in self.entries]])
 
     @property
     def tokens(self) -> int:
         return tokens_in(self.entries)
 
     def learnings(self) -> Iterator[tuple[Entry, list[Entry]]]:
-        incidents = {each.id: each for each in self.entries if each.form == "incident"}
-        for each in self.entries:
-            if each.form == "learning":
+        incidents = {entry.id: entry for entry in self.entries if entry.form == "incident"}
+        for entry in self.entries:
+            if entry.form == "learning":
                 yield (
-                    each,
-                    [incidents[other] for other in dict.fromkeys(each.related("derived_from"))],
+                    entry,
+                    [incidents[other] for other in dict.fromkeys(entry.related("derived_from"))],
                 )
 
     def as_a_file(self) -> bytes:
@@ -50,15 +50,15 @@ class Pack(Struct, forbid_unknown_fields=True):
 
 def tokens_in(group: list[Entry]) -> int:
     """Of their words. The ids and signatures never reach a model."""
-    return sum(len(as_json(list(each.body.values()))) for each in group) // CHARACTERS_PER_TOKEN
+    return sum(len(as_json(list(entry.body.values()))) for entry in group) // CHARACTERS_PER_TOKEN
 
 
 def pack_of(groups: list[list[Entry]], budget: int) -> Pack:
     """Each group is the learnings of one lesson, oldest first. One that does not fit is left out whole."""
     packed: list[Entry] = []
     for group in groups:
-        sources = dict.fromkeys(other for each in group for other in each.related("derived_from"))
-        incidents = [_copy(each) for other in sources for each in entries.where("id = ?", other)]
+        sources = dict.fromkeys(other for entry in group for other in entry.related("derived_from"))
+        incidents = [_copy(entry) for other in sources for entry in entries.where("id = ?", other)]
         own = [*incidents, _copy(group[-1], incidents)]
         if tokens_in([*packed, *own]) <= budget:
             packed += own
@@ -84,7 +84,7 @@ def _copy(entry: Entry, sources: list[Entry] | None = None) -> Entry:
         name: list(map(_redacted, value)) if isinstance(value, list) else value and _redacted(value)
         for name, value in msgspec.structs.asdict(body).items()
     }
-    relations = [("derived_from", each.id) for each in sources or ()]
+    relations = [("derived_from", entry.id) for entry in sources or ()]
     tags = list(map(_redacted, entry.tags))
     return sealing.sealed(
         replace(entry, previous=None, session=None, tags=tags, relations=relations, body=fields)
@@ -114,14 +114,14 @@ def read_pack(content: bytes) -> Pack:
 def _ensure_genuine(pack: Pack) -> None:
     if not sealing.is_signed("pack", pack.id, pack.signer, pack.signature):
         raise ValueError("the pack's signature is not its author's")
-    incidents = {each.id for each in pack.entries if each.form == "incident"}
-    for each in pack.entries:
-        if fault := sealing.fault_in(each):
-            raise ValueError(f"entry {each.id[:60]} was altered, as {fault}")
-        allowed = {("derived_from", other) for other in incidents if each.form == "learning"}
-        is_plain = each.is_imported and each.session is None and 0 < each.at < 1e10
-        if not (is_plain and each.signer == pack.signer and allowed.issuperset(each.relations)):
-            raise ValueError(f"entry {each.id} does not belong in a pack")
-        if each.form not in ("incident", "learning"):
-            raise ValueError(f"entry {each.id} is neither an incident nor a learning")
-        msgspec.convert(each.body, Incident if each.form == "incident" else Learning)
+    incidents = {entry.id for entry in pack.entries if entry.form == "incident"}
+    for entry in pack.entries:
+        if fault := sealing.fault_in(entry):
+            raise ValueError(f"entry {entry.id[:60]} was altered, as {fault}")
+        allowed = {("derived_from", other) for other in incidents if entry.form == "learning"}
+        is_plain = entry.is_imported and entry.session is None and 0 < entry.at < 1e10
+        if not (is_plain and entry.signer == pack.signer and allowed.issuperset(entry.relations)):
+            raise ValueError(f"entry {entry.id} does not belong in a pack")
+        if entry.form not in ("incident", "learning"):
+            raise ValueError(f"entry {entry.id} is neither an incident nor a learning")
+        msgspec.convert(entry.body, Incident if entry.form == "incident" else Learning)

@@ -42,21 +42,21 @@ def verify() -> Verification:
 def _missing(
     present: set[str], sound: list[Entry], heads: list[tuple[str, str, str]]
 ) -> Iterator[Problem]:
-    own = [each for each in sound if not each.is_imported]
+    own = [entry for entry in sound if not entry.is_imported]
     erased = {
         gone: before
-        for each in own
-        if each.form == "tombstone"
-        for gone, before in each.read_as(Tombstone).erased.items()
+        for entry in own
+        if entry.form == "tombstone"
+        for gone, before in entry.read_as(Tombstone).erased.items()
     }
     named = dict.fromkeys(erased.values(), "it came before one that was forgotten")
-    for each in sound:
-        named |= {other: f"{each.id} refers to it" for _, other in each.relations}
-        named[each.previous] = f"it came before {each.id}"
+    for entry in sound:
+        named |= {other: f"{entry.id} refers to it" for _, other in entry.relations}
+        named[entry.previous] = f"it came before {entry.id}"
     for last, signer, signature in heads:
         named[last] = "it was the latest"
-        is_latest = not any(each.previous == last for each in own)
-        is_its_author = all(each.signer == signer for each in own if each.id == last)
+        is_latest = not any(entry.previous == last for entry in own)
+        is_its_author = all(entry.signer == signer for entry in own if entry.id == last)
         if not (is_latest and is_its_author and sealing.is_signed("head", last, signer, signature)):
             yield Problem(last, "altered", "the mark that names the latest entry is not genuine")
     if own and not heads:
@@ -68,7 +68,7 @@ def _missing(
 
 def _foreign(sound: list[Entry]) -> list[Problem]:
     """Anyone could rewrite the diary and sign it with a key of their own."""
-    firsts = {each.signer: each.id for each in sound[::-1] if not each.is_imported}
+    firsts = {entry.signer: entry.id for entry in sound[::-1] if not entry.is_imported}
     known = {sealing.own_signer(), *entries.weights()} if firsts else set()
     advice = "it is signed by {0}, not by this machine. If that key was yours, run `ax diary trust {0} 1`"
     return [

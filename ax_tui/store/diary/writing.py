@@ -79,14 +79,18 @@ def write_once(
         alike = entries.where(
             "form = ? AND session IS ? AND body = ?", FORMS[type(body)][0], session, as_json(body)
         )
-        known = next((e.id for e in alike if e.related("derived_from") == sources), None)
+        known = next(
+            (entry.id for entry in alike if entry.related("derived_from") == sources), None
+        )
         return known or write(body, author, session=session, tags=tags, derived_from=sources)
 
 
 def save_retro(session: str, retro: Retro, author: Writer, at: float, phase: str = "") -> None:
     """Saying the same thing twice in a row adds nothing."""
     with ledger.writing():
-        current = next((each for each in entries.retros_of(session) if each.phase == phase), None)
+        current = next(
+            (lesson for lesson in entries.retros_of(session) if lesson.phase == phase), None
+        )
         if current is None or (current.retro, current.author) != (retro, author):
             earlier, tags = current.id if current else "", [phase] if phase else []
             write(retro, author, session=session, tags=tags, supersedes=earlier, phase=phase, at=at)
@@ -96,9 +100,9 @@ def erase(doomed: list[Entry]) -> None:
     """The only way that an entry goes. Its tombstone keeps its id, and none of its words."""
     if doomed:
         with ledger.writing():
-            write(entry_bodies.Tombstone({each.id: each.previous for each in doomed}), "user")
+            write(entry_bodies.Tombstone({entry.id: entry.previous for entry in doomed}), "user")
             sql = "DELETE FROM entry WHERE id IN (SELECT value FROM json_each(?))"
-            ledger.rows(sql, array(each.id for each in doomed))
+            ledger.rows(sql, array(entry.id for entry in doomed))
 
 
 def redact(masked: list[tuple[Entry, list[str], dict[str, Any]]]) -> None:

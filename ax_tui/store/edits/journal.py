@@ -43,14 +43,14 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
             if any(edit.after is None for edit in everything):
                 emptied = {str(folder) for edit in everything for folder in edit.path.parents}
                 _remove_empty(
-                    emptied & {folder for each in all_splices() for folder in each.new_folders}
+                    emptied & {folder for splice in all_splices() for folder in splice.new_folders}
                 )
             with ledger.writing():
                 yield entry.id
                 ledger.rows("UPDATE journal SET finished = 1 WHERE NOT finished")
                 if not keep:  # A client's settings may hold keys. Only the folders made are kept.
                     entry.splices = as_json(
-                        [replace(each, removed=b"", inserted=b"") for each in splices]
+                        [replace(splice, removed=b"", inserted=b"") for splice in splices]
                     )
                     entry.save(only=[Journal.splices])
         except BaseException:
@@ -98,9 +98,13 @@ def all_splices() -> list[Splice]:
 
 
 def _ensure_possible(edits: list[Edit]) -> None:
-    for edit in {each.path: each for each in reversed(edits)}.values():
+    for edit in {edit.path: edit for edit in reversed(edits)}.values():
         _ensure_unchanged(edit)
-    last = [e for e in {each.path: each for each in edits}.values() if e.after and e.path.exists()]
+    last = [
+        edit
+        for edit in {each.path: each for each in edits}.values()
+        if edit.after and edit.path.exists()
+    ]
     for one, other in combinations(last, 2):
         if one.after != other.after and one.path.samefile(other.path):
             raise AxError(

@@ -12,7 +12,7 @@ class Pending:
 
     def content(self, path: Path) -> bytes | None:
         path = resolved(path)
-        own = [each for each in self.edits if each.path == path]
+        own = [edit for edit in self.edits if edit.path == path]
         return own[-1].after if own else content_of(path)
 
     def write(self, path: Path, content: bytes | None) -> None:
@@ -25,11 +25,11 @@ class Pending:
 
     def files_in(self, folder: Path, pattern: str) -> list[Path]:
         planned = (
-            e.path
-            for e in self.edits
-            if e.path.is_relative_to(resolved(folder)) and e.path.match(pattern)
+            edit.path
+            for edit in self.edits
+            if edit.path.is_relative_to(resolved(folder)) and edit.path.match(pattern)
         )
         found = {*resolved(folder).rglob(pattern), *planned}
         return sorted(
-            each for each in found if not each.is_dir() and self.content(each) is not None
+            path for path in found if not path.is_dir() and self.content(path) is not None
         )

@@ -89,6 +89,8 @@ def _words_of(line: bytes) -> bytes:
 
 def _made_by_ax(path: str) -> bool:
     """Whether ax created the file, and has not deleted it since."""
-    own = [each for each in journal.all_splices() if each.path == path]
-    births_and_deaths = [each for each in own if None in (each.digest_before, each.digest_after)]
+    own = [splice for splice in journal.all_splices() if splice.path == path]
+    births_and_deaths = [
+        splice for splice in own if None in (splice.digest_before, splice.digest_after)
+    ]
     return bool(births_and_deaths) and births_and_deaths[-1].digest_before is None

@@ -50,7 +50,7 @@ def digest(content: bytes | None) -> str | None:
 
 def is_made_by_ax(path: Path, history: Sequence[Splice]) -> bool:
     """ax created the file, and nobody else wrote to it between that edit and ax's last."""
-    own = [each for each in history if each.path == str(path)]
+    own = [splice for splice in history if splice.path == str(path)]
     while len(own) > 1 and own[-1].digest_before == own[-2].digest_after is not None:
         own.pop()
     return bool(own) and own[-1].digest_before is None

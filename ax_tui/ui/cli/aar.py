@@ -71,7 +71,7 @@ def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> 
         ) from None
     if go:
         action.write(plan)
-    written = list(dict.fromkeys(str(each.path) for each in plan.edits)) if go else []
+    written = list(dict.fromkeys(str(edit.path) for edit in plan.edits)) if go else []
     if as_json:
         output.print_json(_shape(plan, written))
     elif go:
@@ -122,8 +122,8 @@ def _shape(plan: action.ReviewPlan, written: list[str]) -> dict[str, object]:
 
 def _shown(plan: action.ReviewPlan) -> list[Edit]:
     return [
-        replace(each, before=receipts.defused(each.before), after=receipts.defused(each.after))
-        for each in plan.edits
+        replace(edit, before=receipts.defused(edit.before), after=receipts.defused(edit.after))
+        for edit in plan.edits
     ]
 
 

@@ -98,12 +98,12 @@ def list_traces(limit: int, as_json: bool) -> None:
         return
     rows = [
         (
-            e.trace.index,
-            times.local(e.at),
-            f"{e.feedback.score:g}" if e.feedback else "",
-            one_line(e.trace.question),
+            scored_trace.trace.index,
+            times.local(scored_trace.at),
+            f"{scored_trace.feedback.score:g}" if scored_trace.feedback else "",
+            one_line(scored_trace.trace.question),
         )
-        for e in found
+        for scored_trace in found
     ]
     print_table(("Trace", "When", "Score", "Question"), rows, "None yet. Try `ax advisor ask`.")
 
@@ -141,8 +141,8 @@ def optimize(budget: int | None, model: str, as_json: bool) -> None:
     """
     cancel = threading.Event()
     earlier = {
-        each: signal.signal(each, lambda *_: cancel.set())
-        for each in (signal.SIGINT, signal.SIGTERM)
+        signals: signal.signal(signals, lambda *_: cancel.set())
+        for signals in (signal.SIGINT, signal.SIGTERM)
     }
     try:
         outcome = optimizing.optimize(
@@ -169,8 +169,9 @@ def list_checkpoints(as_json: bool) -> None:
     found = checkpoints.history()[::-1]
     if as_json:
         shaped = [
-            asdict(e.checkpoint) | {"id": e.id or None, "at": e.at and times.iso(e.at)}
-            for e in found
+            asdict(saved.checkpoint)
+            | {"id": saved.id or None, "at": saved.at and times.iso(saved.at)}
+            for saved in found
         ]
         output.print_json({"checkpoints": shaped})
         return

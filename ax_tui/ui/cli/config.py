@@ -70,8 +70,8 @@ def _exclude(typed: str) -> object:
     after = cast("list[str]", config.set_value("ingest.exclude", typed))
     if dropped := [each for each in before if each not in after]:
         output.warn(f"No longer excluded: {', '.join(dropped)}. Separate several with commas.")
-    for each in config.not_folders(after):
-        output.warn(f"There is no folder {each!r}. Check its spelling.")
+    for folder in config.not_folders(after):
+        output.warn(f"There is no folder {folder!r}. Check its spelling.")
     if after:
         output.warn("What ax has already read from there stays until `ax forget --folder DIR`.")
     return after

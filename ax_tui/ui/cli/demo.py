@@ -32,8 +32,11 @@ def command(keep: Path | None) -> None:
         tui.ensure_a_screen()
     elif keep.exists() and (keep.is_file() or any(keep.iterdir())):
         raise UsageError(f"{keep} is not empty. Name a new folder.")
-    for each in (signal.SIGHUP, signal.SIGTERM):  # So that closing the terminal removes the folder.
-        signal.signal(each, lambda number, frame: sys.exit(1))
+    for signals in (
+        signal.SIGHUP,
+        signal.SIGTERM,
+    ):  # So that closing the terminal removes the folder.
+        signal.signal(signals, lambda number, frame: sys.exit(1))
     output.warn("Inventing three months of history…")
     with (
         contextlib.nullcontext(keep)

@@ -46,8 +46,14 @@ def list_entries(kind: str | None, tag: str | None, limit: int, as_json: bool) -
         output.print_json({"entries": list(map(shapes.entry, found))})
         return
     rows = [
-        (e.id[: reading.SHORT_ID], times.local(e.at), e.kind, e.form, reading.summary(e))
-        for e in found
+        (
+            entry.id[: reading.SHORT_ID],
+            times.local(entry.at),
+            entry.kind,
+            entry.form,
+            reading.summary(entry),
+        )
+        for entry in found
     ]
     empty = "No such entry. They come from written retros, `ax aar`, `ax flag` and `ax advisor`."
     print_table(("Id", "When", "Kind", "Form", "Summary"), rows, empty)
@@ -83,11 +89,11 @@ def verify(as_json: bool) -> None:
     """
     number, problems = verifying.verify()
     if as_json:
-        shaped = [each._asdict() for each in problems]
+        shaped = [problem._asdict() for problem in problems]
         output.print_json({"ok": not problems, "entries": number, "problems": shaped})
     else:
-        for each in problems:
-            output.say(f"{each.id} is {each.kind}: {each.detail}.")
+        for problem in problems:
+            output.say(f"{problem.id} is {problem.kind}: {problem.detail}.")
         verdict = count(len(problems), "problem") if problems else "none altered or missing"
         output.say(f"{count(number, 'entry', 'entries')}, {verdict}.")
     sys.exit(1 if problems else 0)
@@ -181,8 +187,10 @@ def trust(key: str | None, weight: float | None, name: str | None, as_json: bool
         action.trust(key, weight, name)
     authors, own = action.authors(), sealing.own_signer()
     if as_json:
-        output.print_json({"own": own, "authors": [each._asdict() for each in authors]})
+        output.print_json({"own": own, "authors": [author._asdict() for author in authors]})
         return
     output.say(f"Your key: {own}")
-    rows = [(each.signer, f"{each.weight:g}", each.entries, each.name) for each in authors]
+    rows = [
+        (author.signer, f"{author.weight:g}", author.entries, author.name) for author in authors
+    ]
     print_table(("Author", "Weight", "Entries", "Name"), rows)

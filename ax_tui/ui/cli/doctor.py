@@ -31,15 +31,15 @@ def command(repair: bool, as_json: bool) -> None:
         ]
         output.print_json({"checks": checks, **repaired})
     else:
-        width = max(len(each.name) for each in findings) + 2
-        for each in findings:
+        width = max(len(probe.name) for probe in findings) + 2
+        for probe in findings:
             mark, style = (
-                ("✓", "green") if each.ok else ("✗", "red") if each.is_broken else ("!", "yellow")
+                ("✓", "green") if probe.ok else ("✗", "red") if probe.is_broken else ("!", "yellow")
             )
-            lead = literal(f"{mark} {each.name:<{width}}", style)
-            fix = [line(each.fix, "bold", lead=" " * (width + 2))] if each.fix else []
-            output.print_lines([Paragraph(with_code(each.detail), lead), *fix])
-    sys.exit(1 if any(each.is_broken for each in findings) else 0)
+            lead = literal(f"{mark} {probe.name:<{width}}", style)
+            fix = [line(probe.fix, "bold", lead=" " * (width + 2))] if probe.fix else []
+            output.print_lines([Paragraph(with_code(probe.detail), lead), *fix])
+    sys.exit(1 if any(probe.is_broken for probe in findings) else 0)
 
 
 def _repair(as_json: bool) -> dict[str, list[str]]:

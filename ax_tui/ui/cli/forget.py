@@ -68,12 +68,17 @@ def command(
 
 
 def _list(as_json: bool) -> None:
-    found = [(each.name, each.at, len(each.covers.sessions)) for each in tombstones.listed()]
+    found = [
+        (tombstone.name, tombstone.at, len(tombstone.covers.sessions))
+        for tombstone in tombstones.listed()
+    ]
     if as_json:
         shaped = [{"name": name, "at": times.iso(at), "sessions": n} for name, at, n in found]
         output.print_json({"tombstones": shaped})
     else:
         rows = [(times.local(at), sessions, tilde(name)) for name, at, sessions in found]
         print_table(("When", "Sessions", "Name"), rows, "Nothing has been forgotten.")
-    for each in tombstones.unfinished():
-        output.warn(f"Forgetting {tilde(each.name)} was cut short. Run `ax ingest` to finish it.")
+    for tombstone in tombstones.unfinished():
+        output.warn(
+            f"Forgetting {tilde(tombstone.name)} was cut short. Run `ax ingest` to finish it."
+        )

@@ -102,7 +102,7 @@ def _show(sig: str, as_json: bool) -> None:
         | {
             "evidence": shapes.quotes(detail.evidence),
             "would_stop": shapes.quotes(detail.would_stop),
-            "conflicts": [each.sig for each in detail.conflicts],
+            "conflicts": [proposal.sig for proposal in detail.conflicts],
             "covered_by": proposal.covered_by,
             "backtest": {
                 "opportunities": tested.opportunities,

@@ -35,10 +35,10 @@ def command(yes: bool, dry_run: bool, as_json: bool) -> None:
         knowledge.write(plan)
     proposed = knowledge.propose_discoveries(checkout) if go else []
     if as_json:
-        loaded = [each.lesson for each in plan.arrivals] if go else []
+        loaded = [proposal.lesson for proposal in plan.arrivals] if go else []
         output.print_json(
             shapes.changes(plan.edits, go)
-            | {"loaded": loaded, "proposals": [e.sig for e in proposed]}
+            | {"loaded": loaded, "proposals": [proposal.sig for proposal in proposed]}
         )
     elif go:
         team = (
@@ -49,7 +49,7 @@ def command(yes: bool, dry_run: bool, as_json: bool) -> None:
         output.say(
             ("Wrote .ax/: commit it to share it." if plan.edits else ".ax/ is up to date.") + team
         )
-        for each in proposed:
-            output.say(f"Proposed {each.sig}: {each.draft.text}")
+        for proposal in proposed:
+            output.say(f"Proposed {proposal.sig}: {proposal.draft.text}")
         if proposed:
             output.say("Triage them in `ax tui`.")

@@ -36,8 +36,8 @@ def drift(model: str, since: str | None, as_json: bool) -> None:
     Example: ax knowledge drift
     """
     found, warnings = knowledge.find_drift(checkout_or_error(Path(current_folder())), model, since)
-    for each in warnings:
-        output.warn(each)
+    for warning in warnings:
+        output.warn(warning)
     findings = [
         {
             "path": e.claim.path,

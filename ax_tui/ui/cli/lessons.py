@@ -46,8 +46,15 @@ def list_(retired: bool, limit: int, as_json: bool, scope: Scope) -> None:
         output.print_json({"lessons": list(map(_shape, found))})
         return
     rows = [
-        (e.id[:8], e.standing, e.confidence, e.sessions, e.verdict or "", e.draft.title)
-        for e in found
+        (
+            lesson.id[:8],
+            lesson.standing,
+            lesson.confidence,
+            lesson.sessions,
+            lesson.verdict or "",
+            lesson.draft.title,
+        )
+        for lesson in found
     ]
     print_table(("Id", "Standing", "Confidence", "Sessions", "Verdict", "Lesson"), rows)
 

@@ -65,16 +65,16 @@ def verify(base: str | None, repo: str | None, as_json: bool) -> None:
         return
     checks = [
         {
-            "command": each.command,
-            "kind": each.kind,
-            "folder": each.folder,
-            "reason": each.reason,
-            "files": each.files,
-            "status": each.status,
-            "run": each.run
-            and {"command": each.run.typed, "at": iso(each.run.at), "session": each.run.session},
+            "command": check.command,
+            "kind": check.kind,
+            "folder": check.folder,
+            "reason": check.reason,
+            "files": check.files,
+            "status": check.status,
+            "run": check.run
+            and {"command": check.run.typed, "at": iso(check.run.at), "session": check.run.session},
         }
-        for each in found.checks
+        for check in found.checks
     ]
     output.print_json(
         {
@@ -107,9 +107,12 @@ def harness(full: bool, repo: str | None, as_json: bool) -> None:
         output.print_lines(harness_lines(found, full))
         return
     items = [
-        asdict(each)
-        | {"since": each.since and iso(each.since), "evidence": shapes.cited(each.evidence)}
-        for each in found.items
+        asdict(audited)
+        | {
+            "since": audited.since and iso(audited.since),
+            "evidence": shapes.cited(audited.evidence),
+        }
+        for audited in found.items
     ]
     output.print_json(
         {

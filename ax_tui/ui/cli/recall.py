@@ -41,15 +41,15 @@ def command(
         output.warn("Nothing has all of those words. These have some of them.")
     for hit in hits:
         _print(hit)
-    if first := next((each.session for each in hits if each.session), None):
+    if first := next((hit.session for hit in hits if hit.session), None):
         click.secho(plain(f"Resume the first session: {first.resume_command}"), dim=True)
 
 
 def _sources(given: str | None) -> list[Source]:
     names = [each.strip().lower() for each in given.split(",")] if given else SOURCES
-    if unknown := [each for each in names if each.removesuffix("s") not in SOURCES]:
+    if unknown := [name for name in names if name.removesuffix("s") not in SOURCES]:
         raise UsageError(f"There is no source {unknown[0]!r}. Choose from: {', '.join(SOURCES)}.")
-    return [each for each in SOURCES if each in names or f"{each}s" in names]
+    return [source for source in SOURCES if source in names or f"{source}s" in names]
 
 
 def _print(hit: Hit) -> None:

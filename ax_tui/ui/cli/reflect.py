@@ -107,9 +107,10 @@ def _ask(planned: "Plan") -> None:
 
 def _report(outcome: "Outcome", as_json: bool, more: shapes.Json) -> None:
     if as_json:
-        refused = [each._asdict() for each in outcome.refused]
+        refused = [refusal._asdict() for refusal in outcome.refused]
         output.print_json(
-            {"proposals": [e.sig for e in outcome.proposals], "refused": refused} | more
+            {"proposals": [proposal.sig for proposal in outcome.proposals], "refused": refused}
+            | more
         )
         return
     from ax_tui.ui.display.reflect import outcome_lines
@@ -143,7 +144,14 @@ def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
         )
     else:
         rows = [
-            (e.id[:8], e.kind, e.sessions, cost_of(e), f"{e.title} → {fate_of(e)}") for e in found
+            (
+                pattern.id[:8],
+                pattern.kind,
+                pattern.sessions,
+                cost_of(pattern),
+                f"{pattern.title} → {fate_of(pattern)}",
+            )
+            for pattern in found
         ]
         columns = ("Id", "Kind", "Sessions", "Cost", "Pattern → its proposal, or why it has none")
         print_table(columns, rows, nothing_in(scope, "recurring friction"))
@@ -192,7 +200,7 @@ def dossier(scope: Scope, page: int | None, as_json: bool) -> None:
     from ax_tui.actions.reflect import subjects
     from ax_tui.fixes.reflect.dossier import dossier_of, pages_of, tokens_in
 
-    texts = [(each.path, dossier_of(each).text) for each in subjects(scope)]
+    texts = [(subject.path, dossier_of(subject).text) for subject in subjects(scope)]
     if as_json:
         shaped = [
             {"repository": path, "text": text, "tokens": tokens_in(text)} for path, text in texts
@@ -236,7 +244,7 @@ def submit(scope: Scope, as_json: bool) -> None:
 
     done = action.submit_read_only(read_stdin(), scope)
     if as_json:
-        refused = [each._asdict() for each in done.refused]
+        refused = [refusal._asdict() for refusal in done.refused]
         output.print_json(
             {"proposals": [], "refused": refused, "passed": done.passed, "receipt": done.receipt}
         )

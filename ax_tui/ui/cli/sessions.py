@@ -128,6 +128,6 @@ def _print(found: list[SessionView], as_json: bool) -> None:
             s.failed_calls,
             clip(("↳ " if s.role else "") + s.title, 70),
         )
-        for short, s in zip(output.short_ids([each.id for each in found]), found, strict=True)
+        for short, s in zip(output.short_ids([session.id for session in found]), found, strict=True)
     ]
     print_table(("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"), rows)

@@ -35,7 +35,7 @@ def command(
 
         set_role(name, next((each for each in ROLES if each == role), None), scope)
     every = [find_skill(name, scope)] if name else list_skills(scope)
-    skills = [each for each in every if not (unused and each.uses)][: limit or None]
+    skills = [skill for skill in every if not (unused and skill.uses)][: limit or None]
     explain_if_empty(skills, scope, "unused skills" if unused else "skills")
     if as_json:
         output.print_json({"skills": list(map(_shape, skills))})
@@ -51,8 +51,8 @@ def command(
         "Installed",
     )
     print_table(headings, list(map(_row, skills)))
-    if idle := [each for each in skills if not each.uses]:
-        tokens = sum(each.context_tokens for each in idle)
+    if idle := [skill for skill in skills if not skill.uses]:
+        tokens = sum(skill.context_tokens for skill in idle)
         output.say(
             f"\n{count(len(idle), 'skill')} never used in {scope.label}: about {tokens:,} tokens a session."
         )

@@ -45,5 +45,5 @@ def _wrapped(text: str, room: int) -> list[str]:
 
     lines = textwrap.wrap(text, room, break_on_hyphens=False)
     return [
-        part for each in lines for part in ([each] if each.isascii() else chop_cells(each, room))
+        part for line in lines for part in ([line] if line.isascii() else chop_cells(line, room))
     ]

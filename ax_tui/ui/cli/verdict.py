@@ -59,14 +59,14 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
 
     rows = [
         (
-            e.sig.partition("__")[2][:8],
-            experiment_state(e),
-            "trial" if e.is_trial else e.form,
-            fraction(e.without),
-            fraction(e.with_fix),
-            e.draft.title,
+            experiment.sig.partition("__")[2][:8],
+            experiment_state(experiment),
+            "trial" if experiment.is_trial else experiment.form,
+            fraction(experiment.without),
+            fraction(experiment.with_fix),
+            experiment.draft.title,
         )
-        for e in experiments
+        for experiment in experiments
     ]
     empty = "No experiments yet. `ax improve accept SIG` starts one."
     print_table(("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty)
@@ -100,19 +100,26 @@ def _shape(view: ExperimentView) -> Json:
         "history": [{"verdict": each.verdict, "at": iso(each.at)} for each in view.locks],
         "checkpoints": [
             {
-                "day": each.day,
-                "at": iso(each.at),
-                "reached": each.is_reached,
-                "opportunities": each.with_fix.opportunities if each.is_reached else None,
-                "addressed": each.with_fix.addressed if each.is_reached else None,
-                "suggested": each.suggested,
+                "day": checkpoint.day,
+                "at": iso(checkpoint.at),
+                "reached": checkpoint.is_reached,
+                "opportunities": checkpoint.with_fix.opportunities
+                if checkpoint.is_reached
+                else None,
+                "addressed": checkpoint.with_fix.addressed if checkpoint.is_reached else None,
+                "suggested": checkpoint.suggested,
             }
-            for each in view.checkpoints
+            for checkpoint in view.checkpoints
         ],
         "sessions": [
-            {"session": each.session, "at": iso(each.at), "group": group, "mistake": each.mistake}
+            {
+                "session": opportunity.session,
+                "at": iso(opportunity.at),
+                "group": group,
+                "mistake": opportunity.mistake,
+            }
             for group, opportunities in view.groups.items()
-            for each in opportunities
+            for opportunity in opportunities
         ],
     }
 

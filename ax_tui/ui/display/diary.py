@@ -58,9 +58,9 @@ def pack_lines(pack: Pack) -> Iterator[Paragraph]:
     for learning, incidents in pack.learnings():
         yield line(f"A learning from {count(len(incidents), 'incident')}", "bold")
         yield from _fields(learning.body, "  ")
-        for each in incidents:
-            yield line(f"  Incident of {times.local_date(each.at)}", "dim")
-            yield from _fields(each.body, "    ")
+        for entry in incidents:
+            yield line(f"  Incident of {times.local_date(entry.at)}", "dim")
+            yield from _fields(entry.body, "    ")
         yield line()
     yield facts(f"about {count(pack.tokens, 'token')}", f"signed by {pack.signer}")
 

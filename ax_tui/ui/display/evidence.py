@@ -28,12 +28,14 @@ def near_lines(commit: Commit, found: list[Near]) -> Iterator[Paragraph]:
     yield facts(times.local(commit.authored_at), commit.author, _STATES.get(commit.state))
     if commit.files:
         yield Paragraph(literal(series(commit.files, 8)))
-    linked = [each for each in found if each.evidence != "nearby"]
+    linked = [nearby for nearby in found if nearby.evidence != "nearby"]
     yield from section(
         "Linked sessions",
         map(_near, linked) if linked else [line("No session is linked to it.", "dim")],
     )
-    yield from section("Only nearby in time", (_near(each) for each in found if each not in linked))
+    yield from section(
+        "Only nearby in time", (_near(nearby) for nearby in found if nearby not in linked)
+    )
 
 
 def _near(near: Near) -> Paragraph:
@@ -65,13 +67,15 @@ def cited_lines(
     turns: Iterable[Cited], indent: str = "", with_request: bool = True
 ) -> Iterator[Paragraph]:
     asked = ""
-    for each in turns:
-        text = Text.assemble((f"{times.local_date(each.at)}  ", "dim"), with_code(each.quote))
-        if with_request and each.asked not in ("", asked):
-            asked = each.asked
-            text.append_text(literal(f"\nAsked: {clip(each.asked, 140)}", "dim"))
-        lead = literal(f"{indent}{reference(each.session, each.turn)}  ", "cyan")
-        yield Paragraph(text, lead, (each.session, each.turn) if each.session else None)
+    for citation in turns:
+        text = Text.assemble(
+            (f"{times.local_date(citation.at)}  ", "dim"), with_code(citation.quote)
+        )
+        if with_request and citation.asked not in ("", asked):
+            asked = citation.asked
+            text.append_text(literal(f"\nAsked: {clip(citation.asked, 140)}", "dim"))
+        lead = literal(f"{indent}{reference(citation.session, citation.turn)}  ", "cyan")
+        yield Paragraph(text, lead, (citation.session, citation.turn) if citation.session else None)
 
 
 def hit_lines(hit: Hit) -> Iterator[Paragraph]:

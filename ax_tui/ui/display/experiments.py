@@ -53,7 +53,7 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     yield facts(experiment_state(view), "trial" if view.is_trial else view.form, where, view.sig)
     heading = f"Suggested: {view.suggested} ({view.proof})" if view.suggested else "No suggestion"
     heading = heading.replace("_", " ")
-    reasons = [line(reason_for(view)), *(line(each, "dim") for each in caveats_for(view))]
+    reasons = [line(reason_for(view)), *(line(caveat, "dim") for caveat in caveats_for(view))]
     yield from section(heading, reasons, f"bold {_COLOURS.get(view.suggested or '', '')}")
     yield from section(f"{_MEASURES[view.measure]}, with its 95% interval", _rates(view))
     yield from section("Timeline", _timeline(view))
@@ -120,11 +120,11 @@ def _mark(opportunity: Opportunity) -> Text:
 def _history(view: ExperimentView) -> list[str]:
     events = [(view.accepted_at, "Accepted")]
     events += [
-        (each.at, _checkpoint(each))
-        for each in view.checkpoints
-        if each.is_reached or view.closed_at is None
+        (checkpoint.at, _checkpoint(checkpoint))
+        for checkpoint in view.checkpoints
+        if checkpoint.is_reached or view.closed_at is None
     ]
-    events += [(each.at, f"Locked as {each.verdict}") for each in view.locks]
+    events += [(lock.at, f"Locked as {lock.verdict}") for lock in view.locks]
     if view.closed_at is not None:
         events.append((view.closed_at, f"Ended by {view.ended_by}" if view.ended_by else "Undone"))
     return [

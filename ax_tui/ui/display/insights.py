@@ -28,17 +28,17 @@ def insight_lines(
     yield facts(view.unit, scope.label, f"ax insights {name}")
     yield line(view.advice if findings else "Nothing so far.")
     yield line()
-    most = max((each.value for each in findings), default=0)
-    for each in findings:
-        place = each.place
+    most = max((insight.value for insight in findings), default=0)
+    for insight in findings:
+        place = insight.place
         note = " · ".join(
-            [each.note, reference(*place)] if place and with_references else [each.note]
+            [insight.note, reference(*place)] if place and with_references else [insight.note]
         )
         lead = Text.assemble(
-            (bar(each.value / (most or 1)), "cyan"), (f" {compact(each.value):>4}  ", "bold")
+            (bar(insight.value / (most or 1)), "cyan"), (f" {compact(insight.value):>4}  ", "bold")
         )
         yield Paragraph(
-            Text.assemble(with_code(each.label), literal(f"\n{note}", "dim")), lead, place
+            Text.assemble(with_code(insight.label), literal(f"\n{note}", "dim")), lead, place
         )
 
 

@@ -65,10 +65,13 @@ def _findings(proposals: list[ProposalView]) -> Iterator[Paragraph]:
     yield Paragraph(
         literal(f"Seen in {count(top.sessions, 'session')}{cost} · {top.project}"), lead
     )
-    yield from (Paragraph(each.text, lead) for each in sparkline_lines(detail_of(top).seen_at))
+    yield from (
+        Paragraph(paragraph.text, lead) for paragraph in sparkline_lines(detail_of(top).seen_at)
+    )
     if others:
         yield line()
-    for each in others[:RUNNERS_UP]:
+    for proposal in others[:RUNNERS_UP]:
         yield Paragraph(
-            with_code(each.headline), Text(f"{count(each.sessions, 'session'):>13}  ", "dim")
+            with_code(proposal.headline),
+            Text(f"{count(proposal.sessions, 'session'):>13}  ", "dim"),
         )

@@ -39,37 +39,39 @@ def _run_from(command: str, folder: str) -> str:
 def context_lines(context: Context) -> Iterator[Paragraph]:
     yield line(tilde(context.scope.checkout or context.scope.label), "bold")
     stack = (
-        f"{' with '.join(dict.fromkeys(filter(None, (e.language, e.tool))))} ({e.path})"
-        for e in context.stack
+        f"{' with '.join(dict.fromkeys(filter(None, (manifest.language, manifest.tool))))} ({manifest.path})"
+        for manifest in context.stack
     )
     yield from section("Stack", bullets(list(stack)[:12]))
     git = context.git
     changed = f"Changed: {series(git.changed, 8)}" if git.changed else "Nothing is uncommitted"
     state = [git.problem] if git.problem else [f"On {git.branch or 'no branch'}. {changed}."]
-    yield from section("Git", bullets([*state, *(f"{e.sha[:7]} {e.subject}" for e in git.commits)]))
+    yield from section(
+        "Git", bullets([*state, *(f"{commit.sha[:7]} {commit.subject}" for commit in git.commits)])
+    )
     known = (
-        f"{_run_from(e.command, e.folder)} ({count(e.sessions, 'session')})"
-        for e in context.commands
+        f"{_run_from(known.command, known.folder)} ({count(known.sessions, 'session')})"
+        for known in context.commands
     )
     yield from section("Commands that have worked here", bullets(known))
-    kinds = {each.kind for each in context.commands}
+    kinds = {known.kind for known in context.commands}
     declared = (
-        _run_from(command, each.folder)
-        for each in context.stack[:12]
-        for kind, command in each.checks.items()
+        _run_from(command, manifest.folder)
+        for manifest in context.stack[:12]
+        for kind, command in manifest.checks.items()
         if kind not in kinds
     )
     yield from section("Checks in the manifests, not yet seen to work", bullets(declared))
     yield from section("Lessons that the user accepted", bullets(context.lessons.values()))
     friction = (
-        f"{each.label} ({count(int(str(each.facts['sessions'])), 'session')})"
-        for each in context.friction
+        f"{insight.label} ({count(int(str(insight.facts['sessions'])), 'session')})"
+        for insight in context.friction
     )
     yield from section("Recent friction, quoted from transcripts", bullets(friction))
 
 
 def verification_lines(found: Verification) -> Iterator[Paragraph]:
-    owed = sum(each.status != "passed" for each in found.checks)
+    owed = sum(check.status != "passed" for check in found.checks)
     if not found.changed:
         yield line("Nothing is uncommitted. To include commits, add `--base BRANCH`.", "bold")
     elif owed:
@@ -109,7 +111,7 @@ def _check(check: Check) -> Paragraph:
 
 
 def harness_lines(harness: Harness, is_full: bool) -> Iterator[Paragraph]:
-    kinds = Counter(each.kind for each in harness.items)
+    kinds = Counter(audited.kind for audited in harness.items)
     if not kinds:
         yield line(f"Found no guidance, skill or hook for {harness.scope.label}.")
         return
@@ -118,16 +120,14 @@ def harness_lines(harness: Harness, is_full: bool) -> Iterator[Paragraph]:
     yield facts(harness.scope.label, f"judged by {count(harness.sessions, 'session')}")
     for status, items in harness.by_status.items():
         title, style = _STATUSES[status]
-        heading = (
-            f"{title}: {len(items):,}, costing {count(sum(each.tokens for each in items), 'token')}"
-        )
+        heading = f"{title}: {len(items):,}, costing {count(sum(audited.tokens for audited in items), 'token')}"
         shown = (
             items
             if is_full or status == "broken"
             else items[: 0 if status == "not_checkable" else MAX_LISTED]
         )
         body = [
-            *(each for item in shown for each in _item(item, harness)),
+            *(paragraph for item in shown for paragraph in _item(item, harness)),
             *_by_file(items[len(shown) :]),
         ]
         yield from section(heading, body, f"bold {style}")
@@ -146,13 +146,15 @@ def _item(item: Audited, harness: Harness) -> Iterator[Paragraph]:
     yield Paragraph(Text.assemble(with_code(one_line(item.text, 160)), note), Text("• "))
     if item.status == "broken":
         yield from cited_lines(
-            [e._replace(quote=one_line(e.quote, 80)) for e in item.evidence], "  ", False
+            [citation._replace(quote=one_line(citation.quote, 80)) for citation in item.evidence],
+            "  ",
+            False,
         )
 
 
 def _by_file(items: list[Audited]) -> Iterator[Paragraph]:
     for path, number in Counter(map(_home_of, items)).most_common():
-        tokens = sum(each.tokens for each in items if _home_of(each) == path)
+        tokens = sum(audited.tokens for audited in items if _home_of(audited) == path)
         yield line(f"{number:,} in {tilde(path)}, {count(tokens, 'token')}", lead="• ")
     if items:
         yield line("`--full` lists these.", "dim")

@@ -54,8 +54,8 @@ def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Itera
     yield from section("Rejected because", [line(detail.reason)] if detail.reason else [])
     yield from section("What is stale" if draft.is_correction else "Lesson", [line(draft.text)])
     conflicts = (
-        f"{each.draft.title} ({each.status}, {count(each.sessions, 'session')})"
-        for each in detail.conflicts
+        f"{proposal.draft.title} ({proposal.status}, {count(proposal.sessions, 'session')})"
+        for proposal in detail.conflicts
     )
     yield from section("Conflicts with", bullets(conflicts), "bold red")
     covered = f"{tilde(proposal.covered_by or '')} already says this, and it is still broken, so ax proposes a guard."
@@ -87,7 +87,7 @@ def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
     for at in times_seen:
         counts[int((at - start) / span * SPARK_WIDTH)] += 1
     levels = (ceil(each / max(*counts, 2) * len(_BLOCKS)) for each in counts)
-    marks = ((_BLOCKS[each - 1], "yellow") if each else ("·", "dim") for each in levels)
+    marks = ((_BLOCKS[level - 1], "yellow") if level else ("·", "dim") for level in levels)
     yield Paragraph(
         Text.assemble(
             (f"{times.brief_date(start)} ", "dim"),

@@ -35,7 +35,7 @@ def pattern_lines(pattern: Pattern, how_to_word: str) -> Iterator[Paragraph]:
     yield facts(
         pattern.kind, count(pattern.sessions, "session"), cost_of(pattern), last, pattern.id[:8]
     )
-    yield from sparkline_lines(sorted(each.at for each in evidence))
+    yield from sparkline_lines(sorted(quote.at for quote in evidence))
     if proposal := pattern.proposal:
         yield from section(f"Its proposal is {proposal.status}", [line(proposal.draft.text)])
     else:
@@ -46,7 +46,7 @@ def pattern_lines(pattern: Pattern, how_to_word: str) -> Iterator[Paragraph]:
 
 
 def plan_lines(plan: "Plan") -> Iterator[Paragraph]:
-    names = series([each.subject.name for each in plan.readings], 6)
+    names = series([reading.subject.name for reading in plan.readings], 6)
     sessions = series([f"{n:,} with {client}" for client, n in plan.sessions.most_common()])
     yield line(f"Reflect on {names}, with {plan.backend.name}", "bold")
     told = [
@@ -59,11 +59,11 @@ def plan_lines(plan: "Plan") -> Iterator[Paragraph]:
             f"For errors of this machine, it may quote {count(len(elsewhere), 'session')} in other projects."
         )
     clients = dict.fromkeys([*plan.sessions, *elsewhere.values()])
-    if others := [each for each in clients if plan.terms.client not in (None, each)]:
+    if others := [client for client in clients if plan.terms.client not in (None, client)]:
         told.append(
             f"That includes another agent's sessions ({series(others)}), which this provider has not seen."
         )
-    if stale := [e.subject.name for e in plan.readings if not e.subject.unread]:
+    if stale := [reading.subject.name for reading in plan.readings if not reading.subject.unread]:
         told.append(f"Nothing is new in {series(stale)} since the last reflection.")
     if plan.left_out:
         told.append(f"Today's cap leaves out {series(plan.left_out)}.")
@@ -76,12 +76,17 @@ def outcome_lines(outcome: "Outcome") -> Iterator[Paragraph]:
     if not outcome.proposals:
         yield line("No lesson passed." if outcome.refused else "The writer found no lesson.")
     proposed = (
-        f"{each.draft.title} ({each.form}, {count(each.sessions, 'session')}, {each.sig.partition('__')[2][:8]})"
-        for each in outcome.proposals
+        f"{proposal.draft.title} ({proposal.form}, {count(proposal.sessions, 'session')}, "
+        f"{proposal.sig.partition('__')[2][:8]})"
+        for proposal in outcome.proposals
     )
     yield from section("Proposed", bullets(proposed), "bold green")
     yield from refusal_lines(outcome.refused)
 
 
 def refusal_lines(refused: list["Refusal"]) -> Iterator[Paragraph]:
-    yield from section("Refused", bullets(f"{e.title}: {e.reason}" for e in refused), "bold yellow")
+    yield from section(
+        "Refused",
+        bullets(f"{refusal.title}: {refusal.reason}" for refusal in refused),
+        "bold yellow",
+    )

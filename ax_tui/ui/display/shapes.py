@@ -71,7 +71,7 @@ def commit(found: Commit) -> Json:
 
 
 def cited(turns: list[Cited]) -> list[Json]:
-    return [each._asdict() | {"at": iso(each.at)} for each in turns]
+    return [citation._asdict() | {"at": iso(citation.at)} for citation in turns]
 
 
 def finding(found: Insight) -> Json:
@@ -107,8 +107,8 @@ def proposal(view: ProposalView) -> Json:
 
 def quotes(found: list[Quote]) -> list[Json]:
     return [
-        {"session": each.session, "at": iso(each.at), "quote": each.quote, "turn": each.turn}
-        for each in found
+        {"session": quote.session, "at": iso(quote.at), "quote": quote.quote, "turn": quote.turn}
+        for quote in found
     ]
 
 
@@ -125,8 +125,8 @@ def pattern(found: Pattern) -> Json:
         "sig": found.proposal and found.proposal.sig,
         "why_not": found.why_not,
         "evidence": [
-            {"ref": reference(each.session, each.turn), "quote": each.quote}
-            for each in found.evidence[:MAX_REFS]
+            {"ref": reference(quote.session, quote.turn), "quote": quote.quote}
+            for quote in found.evidence[:MAX_REFS]
         ],
     }
 
@@ -164,12 +164,19 @@ def context(found: Context) -> Json:
         "git": {
             "branch": found.git.branch or None,
             "changed": found.git.changed,
-            "commits": [{"sha": e.sha, "subject": e.subject} for e in found.git.commits],
+            "commits": [
+                {"sha": commit.sha, "subject": commit.subject} for commit in found.git.commits
+            ],
             "problem": found.git.problem,
         },
         "commands": [
-            {"command": e.command, "kind": e.kind, "folder": e.folder, "sessions": e.sessions}
-            for e in found.commands
+            {
+                "command": known.command,
+                "kind": known.kind,
+                "folder": known.folder,
+                "sessions": known.sessions,
+            }
+            for known in found.commands
         ],
         "lessons": [{"id": key, "text": text} for key, text in found.lessons.items()],
         "friction": list(map(finding, found.friction)),

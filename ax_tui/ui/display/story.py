@@ -56,16 +56,16 @@ def page_note(story: Story) -> Iterator[Paragraph]:
 
 def _made(story: Story) -> Iterator[Paragraph]:
     session = story.session
-    yield from section("Commits", (_commit(each, session.id) for each in story.commits))
+    yield from section("Commits", (_commit(made, session.id) for made in story.commits))
     skills = [f"{name} ({role})" for name, role in story.skills.items()]
     yield from section("Skills", [Paragraph(literal(", ".join(skills)))] if skills else [])
     agents = [
         Paragraph(
-            literal(f"{clip(title_of(each), 80)} ({count(each.tool_calls, 'call')})"),
-            literal(f"{reference(each.id, None)} ", "dim"),
-            (each.id, None),
+            literal(f"{clip(title_of(session), 80)} ({count(session.tool_calls, 'call')})"),
+            literal(f"{reference(session.id, None)} ", "dim"),
+            (session.id, None),
         )
-        for each in story.children[:MAX_LISTED]
+        for session in story.children[:MAX_LISTED]
     ]
     more = len(story.children) - MAX_LISTED
     yield from section(
@@ -91,7 +91,7 @@ def _steps(story: Story, by_role: bool) -> Iterator[Paragraph]:
     )
     width = len(str(story.turns[-1][0])) if story.turns else 1
     for heading, steps in groups.items():
-        yield from section(heading, (_step(each, story.session.id, width) for each in steps))
+        yield from section(heading, (_step(step, story.session.id, width) for step in steps))
 
 
 def _step(step: Step, session: str, width: int) -> Paragraph:

@@ -35,7 +35,7 @@ def story_shape(story: Story, by_role: bool, is_full: bool, with_output: bool) -
         | {
             "turns": turns,
             "children": [
-                shapes.session(each) | expanded.get(each.id, {}) for each in story.children
+                shapes.session(session) | expanded.get(session.id, {}) for session in story.children
             ],
             "retro": shapes.retro(retros.retro_of(session)),
             "resume": session.resume_command,
@@ -46,15 +46,15 @@ def story_shape(story: Story, by_role: bool, is_full: bool, with_output: bool) -
 def _outline(story: Story, by_role: bool) -> Json:
     commits = [
         {
-            "sha": e.sha,
-            "subject": e.subject,
-            "state": e.state,
-            "evidence": e.evidence,
-            "turn": e.turn,
+            "sha": made.sha,
+            "subject": made.subject,
+            "state": made.state,
+            "evidence": made.evidence,
+            "turn": made.turn,
         }
-        for e in story.commits
+        for made in story.commits
     ]
-    grouped = {role: [each.turn for each in steps] for role, steps in story.by_role.items()}
+    grouped = {role: [step.turn for step in steps] for role, steps in story.by_role.items()}
     return {
         "page": story.page,
         "pages": story.pages,

@@ -66,7 +66,7 @@ class Gate:
 
     def _own_answer(self, scope: Scope) -> JSONResponse | None:
         headers = Headers(scope=scope)
-        origins = {None, *(f"http://{each}" for each in self._hosts)}
+        origins = {None, *(f"http://{host}" for host in self._hosts)}
         if headers.get("host") not in self._hosts or headers.get("origin") not in origins:
             return JSONResponse(
                 {"error": "ax answers only at its own address, and no other site's page."}, 403

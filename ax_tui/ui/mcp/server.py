@@ -34,8 +34,8 @@ def serve_stdio() -> None:
         calls.finish()
         os._exit(0)  # The thread that reads stdin cannot be stopped.
 
-    for each in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(each, lambda *_: threading.Thread(target=leave).start())
+    for signals in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(signals, lambda *_: threading.Thread(target=leave).start())
     try:
         new_server(calls).run()
     finally:

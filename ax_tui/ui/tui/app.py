@@ -155,7 +155,7 @@ class AxApp(App[str]):
 
     def _is_refreshing(self) -> bool:
         return any(
-            each.group in ("rows", "counts") and not each.is_finished for each in self.workers
+            worker.group in ("rows", "counts") and not worker.is_finished for worker in self.workers
         )
 
     def _refresh_data(self) -> None:
@@ -242,7 +242,9 @@ class AxApp(App[str]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "faults":
-            return any(each.unread_faults for each in self.screen_stack[0].query(StatusLine))
+            return any(
+                status_line.unread_faults for status_line in self.screen_stack[0].query(StatusLine)
+            )
         if action == "in_pane":
             return len(self.screen_stack) == 1 and self.pane.offers(str(parameters[0]))
         if action == "undo":

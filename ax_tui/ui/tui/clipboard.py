@@ -14,7 +14,7 @@ _PROGRAMS = (["pbcopy"], ["wl-copy"], ["xclip", "-selection", "clipboard"])
 
 def copy(app: App[Any], text: str) -> None:
     app.copy_to_clipboard(plain(text))
-    program = next((each for each in _PROGRAMS if shutil.which(each[0])), None)
+    program = next((program for program in _PROGRAMS if shutil.which(program[0])), None)
     if program and not (app.is_headless or app.is_web):
         with contextlib.suppress(OSError, subprocess.TimeoutExpired):
             quiet = subprocess.DEVNULL

@@ -13,5 +13,5 @@ def tab_counts() -> dict[str, int]:
         "sessions": sessions,
         "retros": sessions - len(read_ids()),
         "proposals": len(list_proposals()),
-        "experiments": sum(each.is_due for each in list_experiments()),
+        "experiments": sum(experiment.is_due for experiment in list_experiments()),
     }

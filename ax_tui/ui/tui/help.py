@@ -28,7 +28,7 @@ def help_lines(app: App[Any]) -> list[Paragraph]:
     """Each with the name by which `keys` in the settings remaps it."""
     rows = [
         (
-            " ".join(app.get_key_display(each.binding) for each in keys),
+            " ".join(app.get_key_display(active.binding) for active in keys),
             keys[0].binding.tooltip,
             keys[0].binding.id,
         )

@@ -50,7 +50,9 @@ def bindings() -> list[Binding]:
 
 
 def _keys_by_action() -> dict[str, list[str]]:
-    chosen = {str(each.id): each.key for each in bindings()} | keymap_of(config.load_or_default())
+    chosen = {str(binding.id): binding.key for binding in bindings()} | keymap_of(
+        config.load_or_default()
+    )
     return {
         action: [format_key(key.strip()) for key in keys.split(",")]
         for action, keys in chosen.items()
@@ -71,7 +73,9 @@ def _ensure_free(action: str, key: str) -> None:
         group,
         *(_PANE_WIDE if group in _PANES else (*_PANES, *_PANE_WIDE) if group in _PANE_WIDE else ()),
     }
-    is_default = any(each.id == action and key in each.key.split(",") for each in bindings())
+    is_default = any(
+        binding.id == action and key in binding.key.split(",") for binding in bindings()
+    )
     for other, keys in _keys_by_action().items():
         if (
             other != action
@@ -91,7 +95,7 @@ def ensure_valid(setting: str, value: str) -> None:
                 f"There is no theme {value!r}. Choose from: {', '.join(sorted(BUILTIN_THEMES))}."
             )
         return
-    action, known = setting.removeprefix("keys."), [str(each.id) for each in bindings()]
+    action, known = setting.removeprefix("keys."), [str(binding.id) for binding in bindings()]
     if action not in known:
         close = get_close_matches(action, known, 1)
         hint = (

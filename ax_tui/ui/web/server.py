@@ -55,8 +55,8 @@ async def _run(listener: socket.socket, gate: Gate) -> None:
     site.on_response_prepare.append(gate.add_headers)
     site.add_subapp(gate.prefix, await server.routes())
     runner, stop = web.AppRunner(site, access_log=None, shutdown_timeout=0.5), asyncio.Event()
-    for each in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(each, stop.set)
+    for signals in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(signals, stop.set)
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()

@@ -69,7 +69,9 @@ def _redact() -> None:
         masker.mask_columns(ledger, _LEDGER)
         _redact_journal(masker)
         own = entries.where("form != 'tombstone'")
-        writing.redact([(each, masker.masked(each.tags), masker.masked(each.body)) for each in own])
+        writing.redact(
+            [(entry, masker.masked(entry.tags), masker.masked(entry.body)) for entry in own]
+        )
     with graph.writing():
         _redact_graph(masker)
         queues.set_mark(_VERSION, _TO_WIPE)
@@ -94,10 +96,10 @@ def _redact_journal(masker: Masker) -> None:
     in_force = set(ledger.column("SELECT journal FROM experiment WHERE closed_at IS NULL"))
     for entry in list(Journal.select().where(Journal.finished)):
         splices = splices_of(entry)
-        for each in splices:
-            each.inserted = _blanked(each.inserted, masker, b"\0")
+        for splice in splices:
+            splice.inserted = _blanked(splice.inserted, masker, b"\0")
             if entry.id not in in_force:
-                each.removed = _blanked(each.removed, masker, b"\0")
+                splice.removed = _blanked(splice.removed, masker, b"\0")
         ledger.rows("UPDATE journal SET splices = ? WHERE id = ?", as_json(splices), entry.id)
 
 

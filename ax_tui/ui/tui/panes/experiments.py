@@ -31,7 +31,9 @@ class ExperimentsPane(Pane):
     ]
 
     def find(self, matching: str) -> list[str]:
-        return [str(each.id) for each in list_experiments(matching, self.scope.repository)]
+        return [
+            str(experiment.id) for experiment in list_experiments(matching, self.scope.repository)
+        ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         return {key: self._row(find_experiment(int(key))) for key in keys}

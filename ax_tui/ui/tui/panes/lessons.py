@@ -26,10 +26,10 @@ class LessonsPane(Pane):
     ]
 
     def find(self, matching: str) -> list[str]:
-        return [each.id for each in list_lessons(self.scope.repository, matching)]
+        return [lesson.id for lesson in list_lessons(self.scope.repository, matching)]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
-        return {each.id: self._row(each) for each in list_lessons(self.scope.repository)}
+        return {lesson.id: self._row(lesson) for lesson in list_lessons(self.scope.repository)}
 
     @staticmethod
     def _row(lesson: LessonView) -> Row:

@@ -36,8 +36,12 @@ class PatternsPane(Pane):
 
     def find(self, matching: str) -> list[str]:
         found = list_patterns(self.scope)
-        self._found |= {each.id: each for each in found}
-        return [e.id for e in found if not matching or has_words(f"{e.title} {e.kind}", matching)]
+        self._found |= {pattern.id: pattern for pattern in found}
+        return [
+            pattern.id
+            for pattern in found
+            if not matching or has_words(f"{pattern.title} {pattern.kind}", matching)
+        ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         return {key: self._row(self._found[key]) for key in keys}

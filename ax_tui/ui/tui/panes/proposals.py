@@ -73,8 +73,8 @@ class ProposalsPane(Pane):
 
     def find(self, matching: str) -> list[str]:
         return [
-            each.sig
-            for each in list_proposals(self.status, self.form, matching, self.scope.repository)
+            proposal.sig
+            for proposal in list_proposals(self.status, self.form, matching, self.scope.repository)
         ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:

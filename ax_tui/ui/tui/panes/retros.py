@@ -61,10 +61,10 @@ class RetrosPane(Pane):
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         found, new = sessions.sessions_by_id(keys), unread.unread_among(keys)
         nested, rows = sessions.with_known_parents(found), {}
-        for each in found:
-            row = session_row(each, each.id in nested, *self._notes(retro_of(each)))
-            mark = Text("● ", "cyan") if each.id in new else Text("  ")
-            rows[each.id] = Row(Text.assemble(mark, row.title), Text.assemble("  ", row.detail))
+        for session in found:
+            row = session_row(session, session.id in nested, *self._notes(retro_of(session)))
+            mark = Text("● ", "cyan") if session.id in new else Text("  ")
+            rows[session.id] = Row(Text.assemble(mark, row.title), Text.assemble("  ", row.detail))
         return rows
 
     @staticmethod
@@ -102,8 +102,8 @@ class RetrosPane(Pane):
         ahead = range(cursor + direction, len(keys) if direction > 0 else -1, direction)
         for start in range(0, len(ahead), _AT_A_TIME):
             indexes = ahead[start : start + _AT_A_TIME]
-            if new := unread.unread_among([keys[each] for each in indexes]):
-                self.rows.action_jump(next(each for each in indexes if keys[each] in new))
+            if new := unread.unread_among([keys[index] for index in indexes]):
+                self.rows.action_jump(next(index for index in indexes if keys[index] in new))
                 self.screen.set_focus(self.rows)
                 return
         self.post_message(
@@ -133,4 +133,6 @@ class RetrosPane(Pane):
     def action_read(self) -> None:
         self.screen.set_focus(self.reader)
         worth = {"next": 2, "failed": 1}
-        self.reader.select_first_link(lambda each: worth.get(each.item[0], 0) if each.item else 0)
+        self.reader.select_first_link(
+            lambda paragraph: worth.get(paragraph.item[0], 0) if paragraph.item else 0
+        )

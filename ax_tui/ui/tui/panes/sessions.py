@@ -60,7 +60,10 @@ class SessionsPane(Pane):
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         found = sessions.sessions_by_id(keys)
         nested = sessions.with_known_parents(found)
-        return {each.id: session_row(each, each.id in nested, *self._notes(each)) for each in found}
+        return {
+            session.id: session_row(session, session.id in nested, *self._notes(session))
+            for session in found
+        }
 
     @staticmethod
     def _notes(session: SessionView) -> list[Text]:

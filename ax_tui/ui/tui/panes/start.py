@@ -67,10 +67,10 @@ class StartPane(Page):
             b.id: b.key for b in (*self.BINDINGS, *self.app.BINDINGS) if isinstance(b, Binding)
         }
         chosen = bound | keymap_of(config.load_or_default())
-        steps = [f"start.{each}" for each in _STEPS if self.check_action(each, ())] + ["app.help"]
+        steps = [f"start.{step}" for step in _STEPS if self.check_action(step, ())] + ["app.help"]
         if found.unreflected and not self.is_filling:
             steps.insert(0, "app.reflect")
-        keys = {each.partition(".")[2]: format_key(chosen[each].split(",")[0]) for each in steps}
+        keys = {step.partition(".")[2]: format_key(chosen[step].split(",")[0]) for step in steps}
         keys = {step: key.replace("⏎", "enter") for step, key in keys.items()}
 
         def describe() -> list[Paragraph]:

@@ -163,7 +163,7 @@ class AcceptDialog(Dialog[AcceptPlan]):
 
 def choice_line(label: str, options: Iterable[str], chosen: str) -> Paragraph:
     marks = (
-        Text(f"● {each}", "bold cyan") if each == chosen else Text(f"○ {each}", "dim")
-        for each in options
+        Text(f"● {option}", "bold cyan") if option == chosen else Text(f"○ {option}", "dim")
+        for option in options
     )
     return Paragraph(Text("  ").join(marks), Text(f"{label}  "))

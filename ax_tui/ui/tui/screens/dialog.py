@@ -44,7 +44,7 @@ class ErrorDialog(Dialog[None]):
     BINDINGS = [Binding("enter", "dismiss", show=False)]
 
     def __init__(self, *errors: object) -> None:
-        super().__init__("That did not work", [line(str(each)) for each in errors], "-error")
+        super().__init__("That did not work", [line(str(error)) for error in errors], "-error")
 
 
 class FormDialog(Dialog[None]):

@@ -83,10 +83,10 @@ class ReflectDialog(Dialog[None]):
         except EXPECTED as error:
             told = [line(in_words(error))]
         else:
-            self._first_sig = next((each.sig for each in outcome.proposals), "")
+            self._first_sig = next((proposal.sig for proposal in outcome.proposals), "")
             told = [
                 line(f"{plan.backend.name} used {compact(done.tokens)} tokens.", "dim"),
-                *(line(f"Not all of it was read. {each}", "red") for each in done.problems[-1:]),
+                *(line(f"Not all of it was read. {error}", "red") for error in done.problems[-1:]),
                 *outcome_lines(outcome),
             ]
         finally:

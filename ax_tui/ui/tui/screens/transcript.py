@@ -85,7 +85,7 @@ class TranscriptScreen(Screen[None]):
     async def reload(self, even_if_unchanged: bool = False) -> None:
         opened, shown = set(self.cards.opened), self._session
         must_load = (
-            even_if_unchanged or not self._is_loaded or any(each.depth for each in self.cards.cards)
+            even_if_unchanged or not self._is_loaded or any(card.depth for card in self.cards.cards)
         )
 
         def load() -> tuple[SessionView, list[Card] | None]:
@@ -104,7 +104,7 @@ class TranscriptScreen(Screen[None]):
         follows = may_follow and self._is_loaded and view.cursor >= len(view.cards) - 1
         if not self._is_loaded and self._wanted_turn and self._wanted_turn <= len(cards):
             view.opened.add(cards[self._wanted_turn - 1].event.key)
-            view.opened -= {each.event.key for each in cards if each.agent}
+            view.opened -= {card.event.key for card in cards if card.agent}
         view.show(cards)
         if follows:
             view.action_jump(-1)
@@ -143,7 +143,7 @@ class TranscriptScreen(Screen[None]):
     def action_toggle_all(self) -> None:
         view = self.cards
         view.all_open = not view.all_open
-        view.opened &= {each.event.key for each in view.cards if each.agent}
+        view.opened &= {card.event.key for card in view.cards if card.agent}
         view.redraw()
         view.reveal()
 

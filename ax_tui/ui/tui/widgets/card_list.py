@@ -179,8 +179,8 @@ class CardList(DrawsLines, can_focus=True):
             console, width = self.app.console, max(20, self.size.width - 2)
             self._laid_out[index] = [
                 Strip(text.render(console))
-                for each in self._paragraphs(index)
-                for text in each.wrapped(console, width)
+                for paragraph in self._paragraphs(index)
+                for text in paragraph.wrapped(console, width)
             ]
         return self._laid_out[index]
 

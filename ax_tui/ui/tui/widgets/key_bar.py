@@ -37,9 +37,10 @@ class KeyBar(Footer):
     def compose(self) -> ComposeResult:
         """A key that would be cut in two is left to the help screen."""
         room, padding = self.app.size.width, 2 if self.compact else 3
-        for each in super().compose():
+        for widget in super().compose():
             room -= (
-                len(getattr(each, "key_display", "") + getattr(each, "description", "")) + padding
+                len(getattr(widget, "key_display", "") + getattr(widget, "description", ""))
+                + padding
             )
             if room >= -1:
-                yield each
+                yield widget

@@ -61,7 +61,7 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
     @property
     def text(self) -> str:
         """What has been laid out so far."""
-        return "\n".join(each.plain for each in self._lines)
+        return "\n".join(text.plain for text in self._lines)
 
     def show(self, paragraphs: Iterable[Paragraph], keep_position: bool = False) -> None:
         self._source, self._paragraphs = iter(paragraphs), []

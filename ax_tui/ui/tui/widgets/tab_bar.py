@@ -43,7 +43,7 @@ class TabBar(Widget):
         ways = [("  ", ()), (" ", ()), ("", ()), ("", _DISPENSABLE[:1]), ("", _DISPENSABLE)]
         lines = [self._line(*each, shortened=[]) for each in ways]
         lines += [self._line("", _DISPENSABLE, [*_SHORT_NAMES][:n]) for n in (1, 2, 3)]
-        return next((each for each in lines if each.cell_len <= self.size.width), lines[-1])
+        return next((text for text in lines if text.cell_len <= self.size.width), lines[-1])
 
     def _line(self, gap: str, uncounted: tuple[str, ...], shortened: list[str]) -> Text:
         tabs = []
