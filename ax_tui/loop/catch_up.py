@@ -15,6 +15,7 @@ from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.loader import Progress, load
 from ax_tui.history.queries.indexing import index_documents
 from ax_tui.history.repositories.stage import place_sessions
+from ax_tui.history.session.recent import Timelines
 from ax_tui.knowledge.drift.stage import notice_drift
 from ax_tui.knowledge.team.sharing import read_records
 from ax_tui.lessons.learning.stage import learn_lessons
@@ -78,7 +79,8 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
 def _analyse() -> Iterator[None]:
     place_sessions()
     collect_inline_answers()
-    yield from review_sessions()
+    timelines = Timelines()
+    yield from review_sessions(timelines)
     yield from follow_commits()
     learn_lessons()
     if queues.waiting("receipts"):
@@ -90,7 +92,7 @@ def _analyse() -> Iterator[None]:
         learn_lessons()
     read_records()
     notice_drift()
-    yield from record_check_matches()
+    yield from record_check_matches(timelines)
     propose()
     promote_procedures()
     count_opportunities()

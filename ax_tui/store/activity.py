@@ -1,11 +1,13 @@
 """What each session did, in rows that add up across a whole history."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from ax_tui.store import queues
 from ax_tui.store.database import graph
 
 Table = Literal["commit_call", "edited_file", "tool_use", "skill_use", "diagnostic"]
+Activity = dict[Table, Sequence[Sequence[object]]]
 CHECK_KINDS = ("tests", "types", "lint", "format", "build", "check")
 RECENT_SESSIONS = 100
 
@@ -21,10 +23,17 @@ class KnownCommand(NamedTuple):
     last_at: float
 
 
-def replace(table: Table, session: int, rows: Iterable[Sequence[object]]) -> None:
-    graph.rows(f"DELETE FROM {table} WHERE session = ?", session)
-    if own := [(session, *row) for row in rows]:
-        graph.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(own[0]))})", own)
+def replace(session: int, repository: str | None, activity: Activity) -> None:
+    """Save a session's rows, and queue its repository if its commits may have changed."""
+    # None count where there are no commits yet, as when the session has only now been placed.
+    settled = """SELECT count(*) FROM commit_call
+                 WHERE session = ? AND EXISTS (SELECT 1 FROM git_commit WHERE repository = ?)"""
+    if repository and len(activity["commit_call"]) != graph.value(settled, session, repository):
+        queues.add("commits", [repository])
+    for table, rows in activity.items():
+        graph.rows(f"DELETE FROM {table} WHERE session = ?", session)
+        if own := [(session, *row) for row in rows]:
+            graph.run_many(f"INSERT INTO {table} VALUES ({', '.join('?' * len(own[0]))})", own)
 
 
 def known_commands(repository: str) -> list[KnownCommand]:

@@ -121,6 +121,11 @@ class Written(Struct, frozen=True):
     id: str = ""
 
 
+def sessions_since(number: int) -> dict[int, str | None]:
+    """The session of each later entry, by the entry's number."""
+    return dict(ledger.rows("SELECT number, session FROM entry WHERE number > ?", number))
+
+
 def retros_of(session: str) -> list[Written]:
     """The latest for each phase, and for none, oldest first."""
     own = sorted(where("session = ? AND +form = 'retro'", session), key=lambda entry: entry.at)

@@ -3,20 +3,24 @@
 from collections.abc import Iterator
 
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
-from ax_tui.history.session.timeline import timeline_of
-from ax_tui.store import queues
+from ax_tui.history.session.recent import Timelines
+from ax_tui.store import check_matches, queues
 from ax_tui.store.database import graph
 from ax_tui.store.ledger import Experiment, Lesson
 
 
-def record_check_matches() -> Iterator[None]:
+def record_check_matches(timelines: Timelines) -> Iterator[None]:
     """Pauses after each batch. Checks whose matches changed are queued for a new backtest."""
     live = _live_checks()
     _start_and_stop_tracking(live)
     for numbers in queues.batches("sightings"):
+        found = {
+            number: _matches(number, [s for s in live.values() if s.covers(repository)], timelines)
+            for number, repository in check_matches.repositories_of(numbers).items()
+        }
         with graph.writing():
-            for number in numbers:
-                _record(number, list(live.values()))
+            for number, matches in found.items():
+                check_matches.replace(number, matches)
             queues.done("sightings", numbers)
         yield
 
@@ -32,34 +36,22 @@ def _live_checks() -> dict[int, ScopedCheck]:
 
 
 def _start_and_stop_tracking(live: dict[int, ScopedCheck]) -> None:
-    known = set(graph.column("SELECT key FROM tracked_check"))
-    if known == set(live):
+    if (known := check_matches.tracked()) == set(live):
         return
+    is_all_queued = check_matches.is_every_session_queued()
+    new = {key: [] if is_all_queued else live[key].candidates() for key in set(live) - known}
     with graph.writing():
         for key in known - set(live):
-            graph.rows("DELETE FROM sighting WHERE tracked = ?", key)
-            graph.rows("DELETE FROM tracked_check WHERE key = ?", key)
-        all_queued = len(queues.waiting("sightings")) >= graph.value(
-            "SELECT count(*) FROM session WHERE turns"
-        )
-        for key in set(live) - known:
-            graph.rows("INSERT INTO tracked_check VALUES (?)", key)
-            queues.add("backtests", [key])
-            if not all_queued:
-                queues.add("sightings", live[key].candidates())
+            check_matches.stop_tracking(key)
+        for key, candidates in new.items():
+            check_matches.start_tracking(key)
+            queues.add("sightings", candidates)
 
 
-def _record(number: int, live: list[ScopedCheck]) -> None:
-    changed = graph.column("SELECT DISTINCT tracked FROM sighting WHERE session = ?", number)
-    graph.rows("DELETE FROM sighting WHERE session = ?", number)
-    repository = graph.value("SELECT repository FROM session WHERE number = ?", number)
-    if in_scope := [scoped for scoped in live if scoped.covers(repository)]:
-        timeline = timeline_of(number, only_steps=True)
-        rows = [
-            (scoped.key, number, *seen)
-            for scoped in in_scope
-            for seen in scoped.matches_in(timeline)
-        ]
-        graph.run_many("INSERT INTO sighting VALUES (?, ?, ?, ?, ?)", rows)
-        changed += [row[0] for row in rows]
-    queues.add("backtests", set(changed))
+def _matches(
+    number: int, checks: list[ScopedCheck], timelines: Timelines
+) -> list[tuple[int, int, float, str]]:
+    if not checks:
+        return []
+    timeline = timelines.with_steps(number)
+    return [(check.key, *match) for check in checks for match in check.matches_in(timeline)]

@@ -2,19 +2,19 @@
 
 from ax_tui.core.findings import Friction
 from ax_tui.history.session.timeline import Timeline
-from ax_tui.lessons.friction import failures, notes, phrases, prompts, unverified
+from ax_tui.lessons.friction import failures, notes, prompts, unverified
+from ax_tui.store.entries import Written
 
 VERSION = 8
 
 
-def find_friction(timeline: Timeline) -> list[Friction]:
+def find_friction(timeline: Timeline, retros: list[Written]) -> list[Friction]:
+    """In the order of the session. What has a `phrase` gets its cause later, from other sessions' phrases."""
     found = [
-        friction
-        for source in (failures, prompts, notes, unverified)
-        for friction in source.find(timeline)
+        *failures.find(timeline),
+        *prompts.find(timeline),
+        *notes.find(retros),
+        *unverified.find(timeline),
     ]
-    for friction in found:
-        if friction.phrase:
-            friction.cause = phrases.cause_of(friction.phrase)
     order = {event.key: index for index, event in enumerate(timeline.events)}
     return sorted(found, key=lambda friction: order.get(friction.event, len(order)))

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 
 from ax_tui.core.findings import Friction, Origin, Rule
 from ax_tui.core.language.speech import preference_in
-from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.friction.prompts import with_rule
-from ax_tui.store import entries
+from ax_tui.store.entries import Written
 
 MAX_LENGTH = 300
 
 
-def find(timeline: Timeline) -> Iterator[Friction]:
-    for written in entries.retros_of(timeline.session):
+def find(retros: list[Written]) -> Iterator[Friction]:
+    for written in retros:
         origin: Origin = "person" if written.author == "user" else "agent"
         for item in written.retro.next:
             if len(text := item.rstrip(". ")) <= MAX_LENGTH:

@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from itertools import islice
 
+from msgspec.structs import replace
+
 from ax_tui.core.events import Event
 from ax_tui.core.findings import Friction, Retro
 from ax_tui.core.shell import commands as cmd
@@ -19,6 +21,7 @@ _PROSE_FILES = (".md", ".txt", ".rst")
 
 
 def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
+    """Its `failed` has only the API's errors, until `with_failures` adds the friction."""
     edits = [call for call in timeline.calls if call.tool == "edit" and call.outcome == "ok"]
     checks = _last_checks(timeline)
     passed = [name for name, call in checks.items() if timeline.succeeded(call)]
@@ -33,7 +36,7 @@ def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
     return Retro(
         tried=_asks(timeline) + _activity(timeline, edits),
         worked=list(dict.fromkeys(worked))[:MAX_ITEMS],
-        failed=_failures(timeline, frictions),
+        failed=_api_errors(timeline),
         next=list(dict.fromkeys(following))[:MAX_ITEMS],
     )
 
@@ -106,8 +109,15 @@ def _unchecked(timeline: Timeline, edits: list[Event], checks: list[Event]) -> l
     return [f"Check {series(names)}: edited after the last test or build"] if names else []
 
 
-def _failures(timeline: Timeline, frictions: list[Friction]) -> list[str]:
-    """One line for each kind of failure, those with a fix first."""
+def _api_errors(timeline: Timeline) -> list[str]:
+    notices = (event.text for event in timeline.events if event.kind == "notice")
+    return [
+        one_line(text, 140) for text in dict.fromkeys(notices) if text[:9].lower() == "api error"
+    ]
+
+
+def with_failures(retro: Retro, frictions: list[Friction]) -> Retro:
+    """Lead `failed` with one line for each cause of friction, those with a fix first."""
     groups: dict[str, list[Friction]] = {}
     for friction in frictions:
         groups.setdefault(friction.cause or friction.problem.partition(" with `")[0], []).append(
@@ -120,15 +130,7 @@ def _failures(timeline: Timeline, frictions: list[Friction]) -> list[str]:
         group[0].problem + (f" ({count(len(group), 'time')})" if len(group) > 1 else "")
         for group in ranked
     ]
-    errors = (
-        event.text
-        for event in timeline.events
-        if event.kind == "notice" and event.text[:9].lower() == "api error"
-    )
-    lines += [one_line(text, 140) for text in dict.fromkeys(errors)]
+    lines += retro.failed
     if len(lines) > MAX_ITEMS:
-        return [
-            *lines[: MAX_ITEMS - 1],
-            f"…and {len(lines) - MAX_ITEMS + 1} more, in the transcript",
-        ]
-    return lines
+        lines[MAX_ITEMS - 1 :] = [f"…and {len(lines) - MAX_ITEMS + 1} more, in the transcript"]
+    return replace(retro, failed=lines)

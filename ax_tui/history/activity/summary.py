@@ -1,0 +1,37 @@
+"""All that one session did, as the rows that are stored for it."""
+
+import json
+from collections.abc import Iterable
+
+from msgspec.structs import astuple
+
+from ax_tui.core.events import Event
+from ax_tui.history.activity.commit_calls import commit_calls
+from ax_tui.history.activity.diagnostics import diagnostics_in
+from ax_tui.history.activity.skill_uses import skill_uses
+from ax_tui.history.activity.tool_uses import tool_uses
+from ax_tui.history.session.timeline import Timeline
+from ax_tui.store.activity import Activity
+
+
+def activity_of(timeline: Timeline) -> Activity:
+    return {
+        "commit_call": [
+            (*call[:-1], json.dumps(call.files, ensure_ascii=False))
+            for call in commit_calls(timeline)
+        ],
+        "edited_file": list(_edited_files(timeline)),
+        "tool_use": list(map(astuple, tool_uses(timeline))),
+        "skill_use": list(skill_uses(timeline.events)),
+        "diagnostic": list(diagnostics_in(timeline)),
+    }
+
+
+def _edited_files(timeline: Timeline) -> Iterable[tuple[object, ...]]:
+    by_path: dict[str, list[Event]] = {}
+    for call, path in timeline.edits:
+        by_path.setdefault(path, []).append(call)
+    return (
+        (path, len(calls), calls[-1].key, calls[0].at, calls[-1].at, calls[-1].branch)
+        for path, calls in by_path.items()
+    )

@@ -1,0 +1,32 @@
+"""All that ax makes of one session. It is a pure function, and touches no database."""
+
+from msgspec import Struct
+
+from ax_tui.core.findings import Friction, Retro
+from ax_tui.core.receipts import MARK
+from ax_tui.history.activity.summary import activity_of
+from ax_tui.history.session.timeline import Timeline
+from ax_tui.lessons.friction.catalogue import find_friction
+from ax_tui.lessons.friction.dossier_readers import has_read_a_dossier
+from ax_tui.lessons.retros.derived import derive
+from ax_tui.store.activity import Activity
+from ax_tui.store.entries import Written
+
+
+class Analysis(Struct, frozen=True):
+    activity: Activity
+    frictions: list[Friction]
+    retro: Retro
+    has_read_a_dossier: bool
+    has_a_receipt: bool
+
+
+def analyse(timeline: Timeline, written_retros: list[Written]) -> Analysis:
+    frictions = find_friction(timeline, written_retros)
+    return Analysis(
+        activity=activity_of(timeline),
+        frictions=frictions,
+        retro=derive(timeline, [friction for friction in frictions if friction.is_told]),
+        has_read_a_dossier=has_read_a_dossier(timeline),
+        has_a_receipt=any(call.output.startswith(MARK) for call in timeline.calls),
+    )
