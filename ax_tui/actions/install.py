@@ -6,8 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ax_tui.clients.codex import mcp_config as mcp_registration
 from ax_tui.clients.codex.trust import TRUST_STEP
-from ax_tui.clients.setup import hooks, mcp_registration, worktrees
+from ax_tui.clients.setup import hooks, worktrees
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.clients.setup.shipped_skills import skill_edits
 from ax_tui.core import config, paths

@@ -5,16 +5,17 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ax_tui.actions.doctor.probe import Probe
 from ax_tui.actions.doctor.switches import switched_off
+from ax_tui.clients.codex import mcp_config as mcp_registration
 from ax_tui.clients.codex import trust
-from ax_tui.clients.setup import hooks, mcp_registration, worktrees
+from ax_tui.clients.setup import hooks, worktrees
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.clients.transcripts.files import Transcript, find_transcripts
 from ax_tui.core import clock, paths, times
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.core.places import Place
+from ax_tui.core.probe import Probe
 from ax_tui.core.text import count, series
 from ax_tui.store.edits.edit import resolved
 

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from ax_tui.actions.doctor.clients import examine_client, has_hooks
 from ax_tui.actions.doctor.damage import damage_in
 from ax_tui.actions.doctor.guidance import examine_guidance
-from ax_tui.actions.doctor.probe import Probe
 from ax_tui.clients.models import budget
 from ax_tui.clients.models.asking import backend_named
 from ax_tui.clients.setup import hooks
 from ax_tui.core import clock, config, faults, paths, times
 from ax_tui.core.errors import AxError
+from ax_tui.core.probe import Probe
 from ax_tui.core.text import count, one_line, series
 from ax_tui.history.ingest import spool
 from ax_tui.store import database, tombstones

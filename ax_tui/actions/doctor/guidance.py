@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from ax_tui.actions.doctor.probe import Probe
 from ax_tui.clients.setup.hiding import every_start
 from ax_tui.clients.setup.starts import start_in
 from ax_tui.core import paths
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.places import Place
+from ax_tui.core.probe import Probe
 from ax_tui.core.text import count
 from ax_tui.hook.loading import CODEX_NAMES, Guide, guides_at
 
