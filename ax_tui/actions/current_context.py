@@ -7,11 +7,11 @@ from typing import NamedTuple
 from ax_tui.actions import retro
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
-from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session, has_sessions
+from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.history.repositories.stage import repository_at
 from ax_tui.knowledge.team.saving_reports import is_barred, unless_barred
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import database
+from ax_tui.store import database, sessions
 
 
 class Checkout(NamedTuple):
@@ -38,7 +38,7 @@ def session_meant(given: str | None) -> SessionView | None:
     """The one named, or else the one that is running this. A first ingest is not waited for."""
     if given and given.strip():
         return unless_barred(retro.ingested(given.strip()))
-    if (running := retro.running_session()) and has_sessions():
+    if (running := retro.running_session()) and sessions.has_any():
         catch_up(wait=False)
         with contextlib.suppress(NoSuchSession):
             return unless_barred(find_session(running))

@@ -177,7 +177,7 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
     return {
         turn.key: session
         for number, session, cwd in others.fetchall()
-        for turn in events.events_of(number, session, "kind = 'call' OR cwd != ''")
+        for turn in events.events_of(number, session, "placed")
         if exclusions.excludes_turn(turn, cwd)
     }
 

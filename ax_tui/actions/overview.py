@@ -7,7 +7,8 @@ from ax_tui.fixes.experiments.listing import list_experiments
 from ax_tui.fixes.proposals.queue import ProposalView, list_proposals
 from ax_tui.fixes.reflect.subjects import subjects_in
 from ax_tui.history.queries.scope import known_scope_here
-from ax_tui.history.queries.sessions import repository_counts, session_count, why_no_sessions
+from ax_tui.history.queries.sessions import why_no_sessions
+from ax_tui.store import session_lists
 
 
 class Overview(Struct, frozen=True):
@@ -40,10 +41,10 @@ def overview() -> Overview:
     proposals = sorted(list_proposals(), key=lambda proposal: proposal.sig not in here)
     running = [experiment for experiment in list_experiments() if experiment.closed_at is None]
     due = sum(experiment.is_due for experiment in running)
-    sessions = session_count()
+    sessions = session_lists.total()
     return Overview(
         sessions,
-        len(repository_counts()),
+        len(session_lists.totals_by_repository()),
         proposals,
         len(running),
         due,

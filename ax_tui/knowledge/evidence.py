@@ -9,11 +9,12 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.text import count, gist, one_line, series
 from ax_tui.history.commits.linking import EVIDENCE
 from ax_tui.history.queries.nearby import NoSuchCommit, find_commit, links_through_merges
-from ax_tui.history.queries.scope import IN_SCOPE, Scope
-from ax_tui.store import events
-from ax_tui.store.database import array, graph, ledger
+from ax_tui.history.queries.scope import Scope
+from ax_tui.store import activity, events
+from ax_tui.store.database import ledger
 from ax_tui.store.diary import reading
 from ax_tui.store.ledger import Evidence, Lesson
+from ax_tui.store.turns import last_edits, with_request
 
 
 class Cited(NamedTuple):
@@ -51,13 +52,8 @@ def trace(given: str, scope: Scope) -> Trace:
 def cite(event: int, quote: str = "") -> Cited | None:
     if (place := events.place_of(event)) is None:
         return None
-    at, text, asked = graph.rows(
-        """SELECT at, text, (SELECT text FROM event WHERE session = own.session AND number < own.number
-                               AND own.kind != 'prompt' AND kind IN ('prompt', 'brief') ORDER BY number DESC LIMIT 1)
-           FROM event AS own WHERE key = ?""",
-        event,
-    ).fetchone()
-    return Cited(*place, at, quote or one_line(text), gist(asked or "", 200))
+    at, text, asked = with_request(event)
+    return Cited(*place, at, quote or one_line(text), gist(asked, 200))
 
 
 def _lessons(given: str) -> Iterator[Trace]:
@@ -112,16 +108,9 @@ def _commit(given: str, scope: Scope) -> Iterator[Trace]:
 
     def turns(limit: int) -> list[Cited]:
         links = links_through_merges(commit)
-        edits = graph.rows(
-            """SELECT key, text, max(event.number) FROM event JOIN session ON session.number = event.session
-               WHERE family IN (SELECT family FROM session WHERE id IN (SELECT value FROM json_each(?1)))
-                 AND tool = 'edit' AND outcome = 'ok' AND at <= ?2
-                 AND EXISTS (SELECT 1 FROM json_each(?3) WHERE instr(text, value))
-               GROUP BY text ORDER BY 3""",
-            *(array(link.session for link in links), commit.committed_at, array(commit.files)),
-        )
+        edits = last_edits((link.session for link in links), commit.files, commit.committed_at)
         cited = [cite(link.event, f"Linked because {EVIDENCE[link.evidence]}") for link in links]
-        for key, text, _ in edits:
+        for key, text in edits:
             cited.append(
                 cite(key, f"Edited {series([path for path in commit.files if path in text])}")
             )
@@ -134,20 +123,14 @@ def _file(given: str, scope: Scope) -> list[Trace]:
     """By its path from here, from the top of the checkout, or by the end of its path."""
     whole, top = os.path.realpath(given), f"{scope.checkout}/"
     names = [whole.removeprefix(top), given.removeprefix(f"{scope.path}/").removeprefix("./")]
-    sql = f"""SELECT DISTINCT path FROM edited_file JOIN session ON number = session WHERE {IN_SCOPE}
-              AND (path IN (?5, ?6) OR substr(path, -length(?6) - 1) = '/' || ?6 OR checkout || '/' || path = ?5)"""
-    paths = graph.column(sql, *scope.values, *names)
+    paths = activity.edited_paths(scope.within, *names)
     exact = [name for name in names if name in paths][:1]
     return [_of_file(path, scope) for path in exact or paths]
 
 
 def _of_file(path: str, scope: Scope) -> Trace:
     def turns(limit: int) -> list[Cited]:
-        rows = graph.rows(
-            f"""SELECT event, edits FROM edited_file JOIN session ON number = session
-                WHERE {IN_SCOPE} AND path = ?5 ORDER BY last_at DESC LIMIT ?6""",
-            *(*scope.values, path, limit or -1),
-        ).fetchall()
+        rows = activity.edits_of(path, scope.within, limit)
         cited = (
             cite(event, f"The last of {count(edits, 'edit')}" if edits > 1 else "One edit")
             for event, edits in rows

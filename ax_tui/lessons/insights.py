@@ -1,21 +1,19 @@
 """A few views across many sessions, each meant to change what the user does next."""
 
-import json
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from ax_tui.core.text import clip, code, compact, count, gist, series
 from ax_tui.history.commits.linking import links_of
 from ax_tui.history.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
-from ax_tui.history.queries.scope import IN_SCOPE, Scope
-from ax_tui.store import events, repositories
-from ax_tui.store.database import graph, ledger
+from ax_tui.history.queries.scope import Scope
+from ax_tui.store import events, rankings, repositories, session_lists
+from ax_tui.store.database import ledger
 
 
 class Insight(Struct, frozen=True):
@@ -42,12 +40,6 @@ class View(NamedTuple):
         return list(islice(self.find(scope), limit or None))
 
 
-def _rows(select: str, table: str, rest: str, scope: Scope) -> list[Any]:
-    """A column beside a lone `max()` comes from that same row, which makes it the latest example."""
-    sql = f"SELECT {select} FROM session JOIN {table} AS own ON own.session = number WHERE {IN_SCOPE} {rest}"
-    return graph.rows(sql, *scope.values).fetchall()
-
-
 def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
     """Across projects, a path needs its project's name."""
     checkouts = {} if scope.repository is not None else repositories.main_checkouts()
@@ -57,28 +49,18 @@ def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
 
 
 def _friction(scope: Scope) -> Iterator[Insight]:
-    rows = _rows(
-        """cause, finding, max(ended_at), count(DISTINCT family),
-           total(coalesce(json_extract(finding, '$.wasted_calls'), 1)) AS all_calls,
-           total(json_extract(finding, '$.wasted_tokens')) AS all_tokens""",
-        "friction",
-        "AND cause != '' AND kind != 'check' AND json_extract(finding, '$.is_told') IS NULL "
-        "GROUP BY cause ORDER BY all_tokens DESC, all_calls DESC",
-        scope,
-    )
-    for cause, finding, _, sessions, calls, tokens in rows:
-        friction = json.loads(finding)
+    for cause, problem, event, sessions, calls, tokens in rankings.costliest_causes(scope.within):
         sig = ledger.value(
             """SELECT sig FROM lesson_source JOIN proposal USING (lesson) JOIN lesson ON id = lesson
                WHERE cause = ?1 AND purpose = 'fix' AND (supported OR status != 'open')
                  AND (?2 IS NULL OR lesson_source.repository = ?2)""",
             *(cause, scope.repository),
         )
-        note = f"{count(int(calls), 'call')} in {count(sessions, 'session')}" + (
+        note = f"{count(calls, 'call')} in {count(sessions, 'session')}" + (
             f" · proposal {sig[-16:-8]}" if sig else ""
         )
-        facts = {"calls": int(calls), "sessions": sessions, "sig": sig}
-        yield Insight(_shorter(friction["problem"]), int(tokens), note, facts, friction["event"])
+        facts = {"calls": calls, "sessions": sessions, "sig": sig}
+        yield Insight(_shorter(problem), tokens, note, facts, event)
 
 
 def _shorter(problem: str) -> str:
@@ -87,14 +69,7 @@ def _shorter(problem: str) -> str:
 
 
 def _tools(scope: Scope) -> Iterator[Insight]:
-    rows = _rows(
-        """name, sum(failed) AS failures, sum(failed + worked), count(DISTINCT iif(failed, family, NULL)),
-           failure, error, max(iif(failed, ended_at, 0))""",
-        "tool_use",
-        "GROUP BY name HAVING failures ORDER BY failures DESC, name",
-        scope,
-    )
-    for name, failed, calls, sessions, event, error, _ in rows:
+    for name, failed, calls, sessions, event, error in rankings.failing_tools(scope.within):
         note = f"{failed / calls:.0%} of {count(calls, 'call')}, in {count(sessions, 'session')} · {clip(error, 70)}"
         yield Insight(
             name, failed, note, {"calls": calls, "sessions": sessions, "error": error}, event
@@ -102,15 +77,8 @@ def _tools(scope: Scope) -> Iterator[Insight]:
 
 
 def _diagnostics(scope: Scope) -> Iterator[Insight]:
-    rows = _rows(
-        """code, count(*) AS errors, count(DISTINCT family) AS sessions, json_group_array(own.file),
-           message, event, max(ended_at)""",
-        "diagnostic",
-        "GROUP BY code ORDER BY errors DESC, sessions DESC, code",
-        scope,
-    )
-    for name, errors, sessions, names, message, event, _ in rows:
-        files = dict(Counter(filter(None, json.loads(names))).most_common(10))
+    for name, errors, sessions, counts, message, event in rankings.diagnostics(scope.within):
+        files = dict(counts.most_common(10))
         where = series([f"{path} ({number})" for path, number in files.items()], 2)
         note = " · ".join(filter(None, [count(sessions, "session"), where, clip(message, 90)]))
         yield Insight(
@@ -120,58 +88,38 @@ def _diagnostics(scope: Scope) -> Iterator[Insight]:
 
 def _files(scope: Scope) -> Iterator[Insight]:
     named = _in_project(scope)
-    rows = _rows(
-        "repository, path, count(DISTINCT family) AS sessions, sum(edits) AS edits, event, max(last_at)",
-        "edited_file",
-        "GROUP BY repository, path ORDER BY sessions DESC, edits DESC, path",
-        scope,
-    )
-    for repository, path, sessions, edits, event, _ in rows:
+    for repository, path, sessions, edits, event in rankings.edited_files(scope.within):
         facts = {"path": path, "edits": edits}
         yield Insight(named(repository, path), sessions, count(edits, "edit"), facts, event)
 
 
 def _unverified(scope: Scope) -> Iterator[Insight]:
-    rows = _rows(
-        "iif(title = '', opening, title), finding",
-        "friction",
-        "AND kind = 'unverified' ORDER BY ended_at DESC",
-        scope,
-    )
-    for title, finding in rows:
-        friction = json.loads(finding)
-        files = friction["ran"]
+    for title, files, event in rankings.unverified_endings(scope.within):
         yield Insight(
-            gist(title, 100) or "(no prompt)",
-            len(files),
-            series(files),
-            {"files": files},
-            friction["event"],
+            gist(title, 100) or "(no prompt)", len(files), series(files), {"files": files}, event
         )
 
 
 def _tokens(scope: Scope) -> Iterator[Insight]:
     checkouts = repositories.main_checkouts()
-    rows = _rows(
-        "repository, model, sum(input), sum(output) AS written, sum(cache_read), sum(cache_write)",
-        "usage",
-        "GROUP BY repository, model HAVING written ORDER BY written DESC",
-        scope,
-    )
-    for repository, model, fresh, output, cache_read, cache_write in rows:
-        path = checkouts.get(repository)
+    for repository, model, fresh, output, cache_read, cache_write in rankings.tokens(scope.within):
+        path = checkouts.get(repository or "")
         project = os.path.basename(path) if path else "no repository"
         note = f"{compact(fresh)} in · {compact(cache_read)} cache read · {compact(cache_write)} cache write"
-        facts = {"model": model, "repository": path, "input": fresh, "output": output}
+        facts: dict[str, object] = {
+            "model": model,
+            "repository": path,
+            "input": fresh,
+            "output": output,
+        }
         facts |= {"cache_read": cache_read, "cache_write": cache_write}
         yield Insight(f"{project}: {model or 'unknown model'}", output, note, facts)
 
 
 def _fixes(scope: Scope) -> Iterator[Insight]:
     named = _in_project(scope)
-    sql = f"SELECT DISTINCT repository FROM session WHERE {IN_SCOPE} AND repository NOT NULL"
     by_file: dict[tuple[str, str], list[QuickFix]] = {}
-    for repository in graph.column(sql, *scope.values):
+    for repository in session_lists.repositories_in(scope.within):
         for pair in quick_fixes(repository):
             for path in pair.files if scope.since <= pair.fix.authored_at <= scope.until else ():
                 by_file.setdefault((repository, path), []).append(pair)

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from ax_tui.history.commits.importing import import_commits
-from ax_tui.history.commits.reported import add_reported_commits
 from ax_tui.history.queries.indexing import index_commits
-from ax_tui.store import queues
+from ax_tui.store import commits, queues
 from ax_tui.store.database import graph
 
 
@@ -14,7 +13,7 @@ def follow_commits() -> Iterator[None]:
     yield from import_commits()
     for repository in queues.waiting("commits"):
         with graph.writing():
-            add_reported_commits(repository)
+            commits.add_reported(repository)
             index_commits(repository)
             queues.add("drift", [repository])
             queues.done("commits", [repository])

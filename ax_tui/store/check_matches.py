@@ -38,3 +38,7 @@ def replace(session: int, matches: Sequence[tuple[int, int, float, str]]) -> Non
     rows = ((check, session, *rest) for check, *rest in matches)
     graph.run_many("INSERT INTO sighting VALUES (?, ?, ?, ?, ?)", rows)
     queues.add("backtests", {*before, *(match[0] for match in matches)})
+
+
+def is_tracked(check: int) -> bool:
+    return bool(graph.value("SELECT 1 FROM tracked_check WHERE key = ?", check))

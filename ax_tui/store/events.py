@@ -10,6 +10,13 @@ from ax_tui.core.events import Event, Usage
 from ax_tui.store.database import array, as_json, graph
 
 Table = Literal["event", "usage"]
+# `steps` are what a check looks at, and `placed` are the turns that may name a folder.
+Selection = Literal["all", "steps", "placed"]
+_SELECTIONS: dict[Selection, str] = {
+    "all": "TRUE",
+    "steps": "kind = 'prompt' OR outcome IN ('ok', 'failed', 'denied')",
+    "placed": "kind = 'call' OR cwd != ''",
+}
 
 _decode = msgspec.json.Decoder().decode
 # A file that is read again must not turn a finished call back into a pending one, and a later
@@ -120,8 +127,12 @@ def tally(numbers: Iterable[int]) -> None:
     graph.run_many(_TALLY, ((number,) for number in numbers))
 
 
-def events_of(number: int, session_id: str, condition: str = "TRUE") -> list[Event]:
+def events_of(number: int, session_id: str, only: Selection = "all") -> list[Event]:
     """A session's events, in order."""
+    return _events_where(number, session_id, _SELECTIONS[only])
+
+
+def _events_where(number: int, session_id: str, condition: str) -> list[Event]:
     rows = graph.rows(
         f"""SELECT key, ?2, at, kind, text, tool, name, arguments, cwd, branch, outcome, exit_code,
                    output, output_size, output_at, call_id, shas
@@ -157,7 +168,7 @@ def window(key: int, before: int, after: int) -> Window | None:
         start = max(0, turn - 1 - before)
         span = f"""SELECT number FROM event WHERE session = ?1
                    ORDER BY number LIMIT {turn + after - start} OFFSET {start}"""
-        near, at = events_of(session, session_id, f"number IN ({span})"), turn - 1 - start
+        near, at = _events_where(session, session_id, f"number IN ({span})"), turn - 1 - start
         return Window(near[at], folder, turn, near[:at], near[at + 1 :])
     return None
 
@@ -183,3 +194,24 @@ def place_of(key: int) -> tuple[str, int] | None:
         key,
     ).fetchall()
     return rows[0] if rows else None
+
+
+def times_in_file(session: int, file: int) -> list[tuple[int, float]]:
+    """The key and time of each of a session's events that came from one file."""
+    sql = "SELECT key, at FROM event WHERE session = ? AND file = ?"
+    return graph.rows(sql, session, file).fetchall()
+
+
+def stored_usage(keys: Iterable[int]) -> dict[int, tuple[str, str, int, int]]:
+    """By key, the session's id and family, and the tokens in and out."""
+    rows = graph.rows(
+        """SELECT usage.key, session.id, family, input, output FROM json_each(?) AS j
+           JOIN usage ON usage.key = j.value JOIN session ON number = usage.session""",
+        array(keys),
+    )
+    return {row[0]: row[1:] for row in rows}
+
+
+def rekey_usage(old: int, new: int) -> bool:
+    """False if the new key is taken."""
+    return bool(graph.rows("UPDATE OR IGNORE usage SET key = ? WHERE key = ?", new, old).rowcount)

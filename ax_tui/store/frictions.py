@@ -62,3 +62,15 @@ def _witnessed(condition: str, *values: object) -> list[Witnessed]:
         f"{_WITNESSED} AND {condition} ORDER BY at DESC, event, friction.rowid", *values
     )
     return [Witnessed(_decode(finding), *rest) for finding, *rest in rows]
+
+
+def causes_in(sessions: Iterable[int]) -> list[str]:
+    sql = f"SELECT DISTINCT cause FROM friction WHERE session {AMONG}"
+    return graph.column(sql, array(sessions))
+
+
+def causes_in_repository(repository: str, without: Iterable[int]) -> list[str]:
+    """Leaving out the sessions with those numbers."""
+    sql = f"""SELECT cause FROM session JOIN friction ON session = number
+              WHERE repository = ? AND number NOT {AMONG}"""
+    return graph.column(sql, repository, array(without))

@@ -1,16 +1,11 @@
-"""Models of `graph.db`. Events, usage and sightings are too many for models: see their modules."""
+"""A session's row in `graph.db`. The other tables have too many rows for models."""
 
-from typing import Any, cast
+from typing import cast
 
 import peewee as pw
 
-from ax_tui.core.findings import Retro
 from ax_tui.core.paths import Client
-from ax_tui.store.database import graph, rows_of
-from ax_tui.store.fields import typed
-
-# The `read_to` of a source file that was passed over whole.
-EXCLUDED = -1
+from ax_tui.store.database import graph
 
 
 class _Model(pw.Model):
@@ -56,12 +51,3 @@ class Session(_Model):
     cache_read_tokens = pw.IntegerField()
     cache_write_tokens = pw.IntegerField()
     has_reflected = pw.BooleanField()
-
-
-class DerivedRetro(_Model):
-    session = pw.IntegerField(primary_key=True)
-    retro = typed(Retro)
-
-
-def sessions_where(condition: str, *values: Any) -> list[Session]:
-    return rows_of(Session, condition, *values)

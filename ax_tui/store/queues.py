@@ -78,3 +78,8 @@ def requeue_on_new_version(version: int) -> None:
         with graph.writing():
             session_moved(graph.column("SELECT number FROM session"))
             set_mark("friction version", str(version))
+
+
+def clear_marks(*patterns: str) -> None:
+    """Remove the marks whose names match, where `*` stands for any text."""
+    graph.run_many("DELETE FROM mark WHERE name GLOB ?", zip(patterns))

@@ -2,12 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 from zlib import crc32
 
+from msgspec import Struct
+
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.store.database import graph
+from ax_tui.store.sessions import Within
 
 # Turns are numbered below this and all else above, so that a search can skip either at no cost.
 FIRST_NON_TURN = 1 << 40
@@ -23,6 +26,24 @@ _OTHER_WIDTH = lazy(r"[０-９Ａ-Ｚａ-ｚｦ-ﾟ]+")
 # The `place` of what belongs to the user. That of anything else is its repository.
 ANYWHERE = "anywhere"
 TURN_KINDS = ("prompt", "brief", "reply", "call")
+# They stand around each match in a snippet.
+OPEN, CLOSE = "\x01", "\x02"
+_TURNS = """
+    SELECT key, kind, at,
+           CASE WHEN kind != 'call' THEN text
+                WHEN outcome = 'failed' THEN substr(text, 1, 300) || char(10) || substr(output, 1, 400)
+                ELSE substr(text, 1, 300) END, ?2
+    FROM event WHERE session = ?1
+      AND (kind IN ('prompt', 'brief', 'reply') OR tool IN ('shell', 'edit', 'web') OR outcome = 'failed')
+"""
+_MATCHES = """
+    SELECT bm25(document_text, 1, 0), document.id, kind, ref, at, owner, repository
+    FROM document_text CROSS JOIN document ON document.id = document_text.rowid
+    WHERE document_text MATCH ?1 AND document_text.rowid BETWEEN ?2 AND ?3
+      AND instr(?4, kind) AND at BETWEEN ?5 AND ?6
+      AND (?7 = '' OR ?7 = (SELECT client FROM session WHERE number = abs(owner)))
+    ORDER BY document_text.rowid DESC LIMIT ?8
+"""
 
 
 class Document(NamedTuple):
@@ -33,6 +54,18 @@ class Document(NamedTuple):
     at: float
     text: str
     repository: str | None = None
+
+
+class Match(Struct, gc=False):
+    """The lower its `rank`, the better."""
+
+    rank: float
+    document: int
+    kind: str
+    ref: int | str
+    at: float
+    owner: int | str
+    repository: str | None
 
 
 def spaced(text: str) -> str:
@@ -77,3 +110,43 @@ def _add(owner: int | str, fresh: list[tuple[Document, int]], low: int, high: in
             for n, (d, _) in numbered
         ),
     )
+
+
+def waiting_sessions() -> list[tuple[int, str, float, str | None]]:
+    """The number, id, end and repository of each that is queued for the index, oldest first."""
+    return graph.rows(
+        """SELECT number, id, ended_at, repository FROM pending JOIN session ON number = item
+           WHERE stage = 'search' ORDER BY ended_at"""
+    ).fetchall()
+
+
+def index_turns(session: int, repository: str | None) -> None:
+    replace(session, map(Document._make, graph.rows(_TURNS, session, repository)))
+
+
+def matches(expression: str, within: Within, sources: Collection[str], limit: int) -> list[Match]:
+    """The newest turns that match, if `turn` is a source, and as many from the other sources."""
+    groups: list[tuple[int, int, Collection[str]]] = [
+        (0, FIRST_NON_TURN, TURN_KINDS if "turn" in sources else ()),
+        (FIRST_NON_TURN, 1 << 62, set(sources) - {"turn"}),
+    ]
+    wanted = f"text:({expression})"
+    if within.repository is not None:
+        wanted += f' AND place:({ANYWHERE} OR "{within.repository or ANYWHERE}")'
+    filters = within.since, within.until, within.client, limit
+    return [
+        Match(*row)
+        for low, high, kinds in groups
+        if kinds
+        for row in graph.rows(_MATCHES, wanted, low, high, " ".join(kinds), *filters)
+    ]
+
+
+def snippet(document: int, expression: str) -> str:
+    """The part of a document that matches best, with each match between `OPEN` and `CLOSE`."""
+    marked = graph.value(
+        """SELECT snippet(document_text, 0, ?, ?, '…', iif(instr(text, ?), 60, 28)) FROM document_text
+           WHERE document_text MATCH ? AND rowid = ?""",
+        *(OPEN, CLOSE, GAP, f"text:({expression})", document),
+    )
+    return (marked or "").replace(GAP, "")

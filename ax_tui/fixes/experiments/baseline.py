@@ -15,8 +15,7 @@ from ax_tui.fixes.experiments.opportunities import (
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store.database import graph
-from ax_tui.store.graph import Session, sessions_where
+from ax_tui.store import check_matches, families, sessions
 from ax_tui.store.ledger import Experiment
 
 # Short, because friction has an onset: older sessions may never have met the situation.
@@ -28,18 +27,18 @@ def baseline_of(
 ) -> list[Opportunity]:
     """The last opportunities, oldest first. It only reads, so it never waits for an ingest."""
     scoped, only = ScopedCheck.of(draft, scope), only_client(lesson, draft)
-    if scoped and not graph.value("SELECT 1 FROM tracked_check WHERE key = ?", scoped.key):
+    if scoped and not check_matches.is_tracked(scoped.key):
         occasions = [*_from_timelines(scoped, before, only), *findings_of(lesson, draft, scope)]
     else:
         occasions = occasions_of(lesson, draft, scope, skill=draft.name if as_skill else "")
     if only:
-        theirs = set(graph.column("SELECT id FROM session WHERE client = ?", only))
+        theirs = sessions.ids_of_client(only)
         occasions = [occasion for occasion in occasions if occasion.session in theirs]
-    families = by_family(occasion for occasion in occasions if occasion.at <= before)
+    grouped = by_family(occasion for occasion in occasions if occasion.at <= before)
     helped = _helped_earlier(lesson)
     opportunities = (
         opportunity_of(own)
-        for own in families.values()
+        for own in grouped.values()
         if is_telling(own) and helped.isdisjoint(occasion.session for occasion in own)
     )
     return sorted(opportunities, key=lambda opportunity: opportunity.at)[-BASELINE_SIZE:]
@@ -63,13 +62,13 @@ def _from_timelines(scoped: ScopedCheck, before: float, only: str | None) -> Ite
     candidates = scoped.candidates()
     wanted, visited, found = set(candidates), set(), 0
     for number in candidates:
-        family = Session.get_by_id(number).family
+        family = families.of_number(number)
         if family in visited:
             continue
         visited.add(family)
         seen = [
             Occasion(member.id, family, sighting.at, sighting.result)
-            for member in sessions_where("family = ?", family)
+            for member in families.members_of(family)
             if member.number in wanted and only in (None, member.client)
             for sighting in scoped.matches_in(timeline_of(member.number))
             if sighting.at <= before

@@ -8,9 +8,9 @@ from ax_tui.core import faults, git, paths
 from ax_tui.core.clock import DAY
 from ax_tui.core.events import id_of
 from ax_tui.history.ingest.exclusions import current_exclusions
-from ax_tui.store import commits, queues, repositories
+from ax_tui.store import commits, queues, repositories, session_lists
 from ax_tui.store.commits import Commit
-from ax_tui.store.database import array, graph
+from ax_tui.store.database import graph
 
 MAX_COMMITS = 5_000
 DAYS_BEFORE_THE_FIRST_SESSION = 90
@@ -20,8 +20,7 @@ _AT_A_TIME = 500
 def import_commits() -> Iterator[None]:
     """Queues each repository whose commits may have changed. Pauses after each batch."""
     _follow_merges()
-    sql = "SELECT repository, min(started_at) FROM session WHERE repository NOT NULL AND turns GROUP BY 1"
-    for repository, first_at in graph.rows(sql).fetchall():
+    for repository, first_at in session_lists.first_starts().items():
         folders = repositories.git_folders(repository)
         since = first_at - DAYS_BEFORE_THE_FIRST_SESSION * DAY
         stamp = id_of(str(since // DAY), *map(_stamp, folders))
@@ -51,8 +50,7 @@ def _stamp(folder: str) -> str:
 
 
 def _import(repository: str, folders: list[str], since: float) -> Iterator[None]:
-    sql = "SELECT sha FROM git_commit WHERE repository = ? AND state != 'reported'"
-    known, current, listed_from = set(graph.column(sql, repository)), set(), since
+    known, current, listed_from = commits.shas_from_git(repository), set(), since
     for folder in folders:
         try:
             queues.set_mark(f"author {repository}", git.own_name(folder))
@@ -73,14 +71,7 @@ def _import(repository: str, folders: list[str], since: float) -> Iterator[None]
         current |= set(newest)
         if len(newest) == MAX_COMMITS:
             listed_from = max(listed_from, min(newest.values()) + 1)
-    graph.rows(
-        """UPDATE git_commit SET state = iif(state = 'gone', 'current', 'gone')
-           WHERE repository = ? AND state != 'reported' AND committed_at >= ?
-             AND (sha IN (SELECT value FROM json_each(?))) = (state = 'gone')""",
-        repository,
-        listed_from,
-        array(current),
-    )
+    commits.mark_current(repository, current, listed_from)
 
 
 def read(folder: str, repository: str, shas: list[str]) -> list[Commit]:
@@ -95,9 +86,7 @@ def read(folder: str, repository: str, shas: list[str]) -> list[Commit]:
 
 def _follow_merges() -> None:
     for retired, current in repositories.merged().items():
-        if graph.value("SELECT 1 FROM git_commit WHERE repository = ? LIMIT 1", retired):
+        if commits.has_any(retired):
             with graph.writing():
-                sql = "UPDATE OR IGNORE git_commit SET repository = ? WHERE repository = ?"
-                graph.rows(sql, current, retired)
-                graph.rows("DELETE FROM git_commit WHERE repository = ?", retired)
+                commits.move(retired, current)
                 queues.add("commits", [retired, current])

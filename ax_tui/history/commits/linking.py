@@ -9,9 +9,8 @@ from typing import Literal, NamedTuple
 
 from ax_tui.core.clock import DAY
 from ax_tui.core.text import subject_of
-from ax_tui.store import commits, queues
+from ax_tui.store import commits, queues, sessions
 from ax_tui.store.commits import Commit, CommitCall, PlacedCall
-from ax_tui.store.database import array, graph
 
 Evidence = Literal["sha", "rewritten", "message", "squashed", "merged", "files"]
 EVIDENCE: dict[Evidence, str] = {
@@ -53,13 +52,9 @@ def _link(placed: PlacedCall, evidence: Evidence) -> Link:
     return Link(placed.session, evidence, placed.call.event)
 
 
-def _calls_that_made(sha: str) -> list[PlacedCall]:
-    return commits.calls_where("sha >= ?1 AND sha <= ?2 AND instr(?2, sha) = 1", sha[:7], sha)
-
-
 def _by_sha(commit: Commit) -> Iterator[Link]:
     """In any repository, as a session may `cd` to another. Seven digits can match by chance."""
-    for placed in _calls_that_made(commit.sha):
+    for placed in commits.calls_that_made(commit.sha):
         if placed.repository == commit.repository or placed.call.subject == commit.subject:
             yield _link(placed, "sha")
 
@@ -69,9 +64,7 @@ def _by_time(commit: Commit) -> Iterator[Link]:
     if commit.state == "reported":
         return
     for at in {commit.authored_at, commit.committed_at}:
-        around = commits.calls_where(
-            "until BETWEEN ?1 - ?2 AND ?1 + ?3 AND at <= ?1 + ?2", at, SAME_MESSAGE_WITHIN, DAY
-        )
+        around = commits.calls_around(at, SAME_MESSAGE_WITHIN, DAY)
         for placed in around:
             if evidence := _evidence_at(commit, placed, at):
                 yield _link(placed, evidence)
@@ -95,8 +88,7 @@ def _evidence_at(commit: Commit, placed: PlacedCall, at: float) -> Evidence | No
         return "message"
     if not is_during or set(call.files).isdisjoint(commit.files):
         return None
-    sql = "SELECT 1 FROM git_commit WHERE subject = ? AND +repository = ? AND state = 'current'"
-    if call.subject and graph.value(sql, call.subject, commit.repository):
+    if call.subject and commits.has_current(call.subject, commit.repository):
         return None  # Its own commit is still there, so this is another session's.
     return "rewritten" if call.subject else "files"
 
@@ -108,15 +100,13 @@ def _is_current(sha: str) -> bool:
 def _by_squash(commit: Commit) -> Iterator[Link]:
     """A squash lists the subjects, or the SHAs, of the commits that went into it."""
     for sha in _FULL_SHA.findall(commit.body):
-        yield from (_link(placed, "squashed") for placed in _calls_that_made(sha))
+        yield from (_link(placed, "squashed") for placed in commits.calls_that_made(sha))
     lines = [subject_of(line.lstrip("*- ")) for line in commit.body.splitlines()]
     if _PULL_REQUEST.search(commit.subject):
         lines.append(_PULL_REQUEST.sub("", commit.subject))
     if subjects := [line for line in lines if len(line) >= _TELLING_LENGTH]:
-        named = commits.calls_where(
-            "subject IN (SELECT value FROM json_each(?)) AND +repository = ? AND at BETWEEN ? AND ?",
-            *(array(subjects), commit.repository),
-            *(commit.committed_at - SQUASHED_WITHIN, commit.committed_at),
+        named = commits.calls_with_subjects(
+            subjects, commit.repository, commit.committed_at - SQUASHED_WITHIN, commit.committed_at
         )
         yield from (
             _link(placed, "squashed") for placed in named if _went_into(placed.call, commit)
@@ -142,23 +132,10 @@ def _by_files(commit: Commit) -> list[Link]:
         commit.author,
     ):
         return []
-    rows = graph.rows(
-        """SELECT id, event, max(last_at), count(*) FROM edited_file AS own
-           JOIN session ON number = own.session
-           WHERE path IN (SELECT value FROM json_each(?1)) AND +repository = ?2
-             AND first_at <= ?3 AND last_at >= ?3 - ?4
-             AND NOT EXISTS (SELECT 1 FROM commit_call
-                             WHERE session = own.session AND at BETWEEN own.last_at AND ?3 + ?5)
-             AND NOT EXISTS (SELECT 1 FROM git_commit, json_each(files)
-                             WHERE repository = ?2 AND state != 'gone' AND value = own.path
-                               AND authored_at BETWEEN own.last_at AND ?3 - 1)
-           GROUP BY id ORDER BY count(*) DESC, max(last_at) DESC""",
-        *(array(commit.files), commit.repository, commit.authored_at),
-        *(BY_HAND_WITHIN, SAME_MESSAGE_WITHIN),
-    )
+    rows = commits.uncommitted_edits(commit, BY_HAND_WITHIN, SAME_MESSAGE_WITHIN)
     return [
         Link(session, "files", event)
-        for session, event, _, shared in rows
+        for session, event, shared in rows
         if shared * 3 >= len(commit.files)
     ]
 
@@ -181,19 +158,13 @@ def commits_of(session: str) -> list[tuple[Commit, Link]]:
 
 
 def _candidates(session: str) -> list[Commit]:
-    sql = "SELECT repository, started_at, ended_at FROM session WHERE id = ?"
-    repository, started_at, ended_at = graph.rows(sql, session).fetchone()
-    found = commits.commits_where(
-        "repository = ?1 AND (authored_at BETWEEN ?2 AND ?3 OR committed_at BETWEEN ?2 AND ?3)",
-        *(repository, started_at - CLOCK_SLACK, ended_at + BY_HAND_WITHIN),
-    )
-    for _, _, call in commits.calls_where("id = ?", session):
+    repository, started_at, ended_at = sessions.span_of(session)
+    found = commits.made_between(repository, started_at - CLOCK_SLACK, ended_at + BY_HAND_WITHIN)
+    for _, _, call in commits.calls_of(session):
         for sha in {call.sha, *call.printed.split()} - {""}:
             found += commits.with_prefix(sha)
         if len(call.subject) >= _TELLING_LENGTH or call.sha:
-            found += commits.commits_where(
-                """repository = ?1 AND authored_at BETWEEN ?2 AND ?3
-                   AND (instr(subject, ?4) = 1 OR instr(body, ?4))""",
-                *(repository, call.at - DAY, call.at + SQUASHED_WITHIN, call.subject or call.sha),
+            found += commits.mentioning(
+                call.subject or call.sha, repository, call.at - DAY, call.at + SQUASHED_WITHIN
             )
     return list({(commit.sha, commit.repository): commit for commit in found}.values())

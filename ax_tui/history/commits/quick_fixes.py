@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ax_tui.core.clock import DAY
 from ax_tui.core.file_kinds import is_code, is_test
 from ax_tui.core.lazy_regex import lazy
-from ax_tui.store.commits import Commit, commits_where
+from ax_tui.store.commits import Commit, in_repository
 
 SOON_DAYS = 3
 MAX_FILES = 40
@@ -33,7 +33,7 @@ class QuickFix(NamedTuple):
 
 def quick_fixes(repository: str) -> list[QuickFix]:
     """Newest first. A fix goes to the latest feature that touched its files, and a feature counts once."""
-    every = commits_where("repository = ? AND state != 'gone' ORDER BY authored_at", repository)
+    every = [commit for commit in in_repository(repository) if commit.state != "gone"]
     commits = _once_each([commit for commit in every if len(commit.files) <= MAX_FILES])
     features = [commit for commit in commits if _is_a_feature(commit)]
     touches = Counter(path for commit in features for path in commit.files)

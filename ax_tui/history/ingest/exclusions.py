@@ -12,9 +12,8 @@ from ax_tui.history.ingest.mentions import composed, places_of
 from ax_tui.history.repositories.checkouts import Checkout, checkout_at, made_at, remote_alias
 from ax_tui.history.repositories.forgotten import ForgottenRepository
 from ax_tui.history.repositories.workspaces import workspace_at
-from ax_tui.store import queues, tombstones
+from ax_tui.store import queues, source_files, tombstones
 from ax_tui.store.database import graph
-from ax_tui.store.graph import EXCLUDED
 from ax_tui.store.tombstones import Covers
 
 
@@ -44,7 +43,7 @@ class Exclusions:
         """After a bar is lifted, the files that it kept out have not changed, but must be read."""
         if self.stamp != queues.mark("bar"):
             with graph.writing():
-                graph.rows("UPDATE source_file SET modified_ns = 0 WHERE read_to = ?", EXCLUDED)
+                source_files.reconsider_excluded()
                 queues.set_mark("bar", self.stamp)
 
     def filter(self, batch: Batch) -> bool:

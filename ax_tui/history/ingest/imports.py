@@ -4,32 +4,17 @@ An import keeps no ids, so unless the client names the original, it is known by 
 """
 
 from functools import cache
-from typing import NamedTuple
 
-from ax_tui.core.events import IMPORTED
-from ax_tui.history.ingest import families
-from ax_tui.store import events
-from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store import events, families, imported_turns
+from ax_tui.store.imported_turns import Candidate
 
 # An importer joins some messages and rewrites others.
 _SHARE_FOUND = 0.75
-_IS_IMPORTED = f"name = '{IMPORTED}' AND kind != 'call'"
-_SESSIONS = "SELECT number, id, client, cwd, forked_from, opened_at FROM session"
-
-
-class _Session(NamedTuple):
-    number: int
-    id: str
-    client: str
-    cwd: str
-    origin: str | None
-    opened_at: float
 
 
 class _Words:
-    def __init__(self, session: int, condition: str) -> None:
-        sql = f"SELECT key, kind, text FROM event WHERE session = ? AND {condition} ORDER BY number"
-        self.messages: list[tuple[int, str, str]] = graph.rows(sql, session).fetchall()
+    def __init__(self, session: int, only_imported: bool) -> None:
+        self.messages = imported_turns.messages_of(session, only_imported)
         self._lines = {line.strip() for *_, text in self.messages for line in text.split("\n")}
 
     def has(self, text: str) -> bool:
@@ -49,21 +34,20 @@ class _Words:
 
 def drop_copied_turns(changed: set[int]) -> set[int]:
     """Either the copy or its original may be among `changed`. Returns the copies that lost turns."""
-    holders = set(graph.column(f"SELECT DISTINCT session FROM event WHERE {_IS_IMPORTED}"))
+    holders = imported_turns.holders()
     if not holders:
         return set()
-    copies = _sessions(f"number {AMONG}", array(holders))
+    copies = imported_turns.candidates(holders)
 
     @cache
     def words(number: int) -> _Words:
-        said = "kind IN ('prompt', 'brief', 'reply')"
-        return _Words(number, _IS_IMPORTED if number in holders else said)
+        return _Words(number, only_imported=number in holders)
 
-    fresh = _sessions(f"number {AMONG}", array(changed))
+    fresh = imported_turns.candidates(changed)
     losers = set()
     for copy in copies:
         is_new = copy.number in changed
-        others = _sessions("cwd = ? OR id = ?", copy.cwd, copy.origin) if is_new else fresh
+        others = imported_turns.candidates_beside(copy) if is_new else fresh
         for other in sorted(others, key=lambda session: session.id != copy.origin):
             if other.client != copy.client:
                 is_the_original = other.id == copy.origin or (
@@ -87,12 +71,7 @@ def drop_copied_turns(changed: set[int]) -> set[int]:
     return losers
 
 
-def _sessions(condition: str, *values: object) -> list[_Session]:
-    rows = graph.rows(f"{_SESSIONS} WHERE {condition} ORDER BY opened_at, id", *values)
-    return list(map(_Session._make, rows))
-
-
-def _may_be_related(copy: _Session, other: _Session) -> bool:
+def _may_be_related(copy: Candidate, other: Candidate) -> bool:
     return (
         copy.cwd == other.cwd
         and other.opened_at <= copy.opened_at
@@ -100,10 +79,10 @@ def _may_be_related(copy: _Session, other: _Session) -> bool:
     )
 
 
-def _root(session: _Session) -> str:
+def _root(session: Candidate) -> str:
     return families.lineage_of(session.number)[-1]
 
 
-def _drop(keys: list[int], copy: _Session, original: _Session) -> None:
+def _drop(keys: list[int], copy: Candidate, original: Candidate) -> None:
     events.delete("event", keys)
     families.note_copy(copy.number, original.number)

@@ -11,7 +11,7 @@ from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.exclusions import Exclusions, current_exclusions
 from ax_tui.history.ingest.plan import Job, jobs_for
 from ax_tui.history.ingest.reading import Reading
-from ax_tui.store import queues
+from ax_tui.store import queues, sessions
 from ax_tui.store.database import graph
 
 COMMIT_SECONDS = 0.25
@@ -82,6 +82,5 @@ def _name_codex_sessions(progress: Progress, has_new_sessions: bool) -> None:
         progress.cannot_read(str(index), error)
         return
     with graph.writing():
-        sql = "UPDATE session SET title = ?2 WHERE id = ?1 AND title != ?2 AND NOT hides_title"
-        graph.run_many(sql, names.items())
+        sessions.set_titles(names)
         queues.set_mark("titles", stamp)

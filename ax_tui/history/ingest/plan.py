@@ -1,13 +1,11 @@
 """Decide which transcripts need reading, without opening any."""
 
-import os
-
 from msgspec import Struct
 
 from ax_tui.clients.registry import READERS
 from ax_tui.clients.transcripts.files import Transcript, find_transcripts
 from ax_tui.history.ingest import spool
-from ax_tui.store.database import graph
+from ax_tui.store import source_files
 
 
 class Job(Struct, frozen=True):
@@ -19,19 +17,14 @@ class Job(Struct, frozen=True):
 
 def has_outdated_files() -> bool:
     """Whether a transcript that is still there was last read by an earlier reader."""
-    rows = graph.rows("SELECT id, client, reader_version FROM source_file").fetchall()
+    rows = source_files.reader_versions()
     outdated = {file for file, client, version in rows if version != READERS[client].VERSION}
     present = find_transcripts(spool.profiles(), lambda path, error: None) if outdated else []
     return any(job.file in outdated for job in jobs_for(present, None))
 
 
 def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:
-    records = {
-        os.fsdecode(path): (file, tuple(stamp))
-        for path, file, *stamp in graph.rows(
-            "SELECT path, id, size, modified_ns, reader_version FROM source_file"
-        )
-    }
+    records = source_files.stamps()
     present = {transcript.path for transcript in transcripts}
     vanished = {
         Transcript.name_of(path): file for path, (file, _) in records.items() if path not in present

@@ -14,8 +14,8 @@ from ax_tui.history.ingest import saving
 from ax_tui.history.ingest.exclusions import Exclusions
 from ax_tui.history.ingest.plan import Job
 from ax_tui.history.ingest.revising import Revision
-from ax_tui.store.database import graph
-from ax_tui.store.graph import EXCLUDED
+from ax_tui.store import source_files
+from ax_tui.store.source_files import EXCLUDED, SourceFile
 
 CHUNK_BYTES = 8 << 20
 _WINDOW = 4096
@@ -36,8 +36,7 @@ class Reading:
         self._job, self._exclusions, self._file = job, exclusions, job.file
         self._reader_type = READERS[job.transcript.client]
         self._offset = self._skipped = 0
-        sql = "SELECT 1 FROM source_file WHERE id = ? AND (reader_version != ? OR read_to = ?)"
-        is_outdated = graph.value(sql, job.file, self._reader_type.VERSION, EXCLUDED)
+        is_outdated = source_files.is_outdated(job.file, self._reader_type.VERSION)
         self._revision = Revision() if is_outdated else None
 
     def chunks(self) -> Iterator[Chunk]:
@@ -82,30 +81,23 @@ class Reading:
 
     def _resume(self, head: bytes, probe: io.BufferedIOBase) -> bytes:
         """The reader's saved state, if the file still begins with what was read before."""
-        record = graph.rows(
-            """SELECT path, size, reader_version, read_to, fingerprint, skipped_lines, state
-               FROM source_file JOIN reader_state ON file = id WHERE id = ?""",
-            self._file,
-        ).fetchall()
-        if not record:
+        if not (found := source_files.with_state(self._file)):
             return b""
-        path, size, version, read_to, fingerprint, skipped, state = record[0]
-        transcript = self._job.transcript
-        edited_in_place = os.fsdecode(path) == transcript.path and size == transcript.size
+        (last, state), transcript = found, self._job.transcript
+        edited_in_place = os.fsdecode(last.path) == transcript.path and last.size == transcript.size
         if (
             edited_in_place
-            or read_to == EXCLUDED
-            or version != self._reader_type.VERSION
-            or fingerprint != _fingerprint(head, probe, read_to)
+            or last.read_to == EXCLUDED
+            or last.reader_version != self._reader_type.VERSION
+            or last.fingerprint != _fingerprint(head, probe, last.read_to)
         ):
             return b""
-        self._offset, self._skipped = read_to, skipped
+        self._offset, self._skipped = last.read_to, last.skipped_lines
         return bytes(state)
 
     def _record(self, fingerprint: bytes, state: bytes, more: bool) -> int:
         transcript = self._job.transcript
-        cursor = graph.rows(
-            "INSERT OR REPLACE INTO source_file VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        record = SourceFile(
             self._file,
             os.fsencode(transcript.path),
             transcript.client,
@@ -117,8 +109,7 @@ class Reading:
             fingerprint,
             self._skipped,
         )
-        self._file = cursor.lastrowid or 0
-        graph.rows("INSERT OR REPLACE INTO reader_state VALUES (?, ?)", self._file, state)
+        self._file = source_files.save(record, state)
         return self._file
 
 

@@ -1,9 +1,7 @@
 """Correct what an earlier reader stored, when a newer one reads the same transcript."""
 
 from ax_tui.core.events import IMPORTED, Batch, Usage
-from ax_tui.history.ingest import families
-from ax_tui.store import events
-from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store import events, families, sessions
 
 
 class Revision:
@@ -32,11 +30,9 @@ class Revision:
 
     def finish(self, file: int) -> set[int]:
         """Returns the sessions' numbers. A turn stays if the file has lost the row that it came from."""
-        sql = f"SELECT number FROM session WHERE id {AMONG}"
-        numbers = set(graph.column(sql, array(self._sessions)))
+        numbers = set(sessions.numbers_of(self._sessions))
         for number in numbers:
-            sql = "SELECT key, at FROM event WHERE session = ? AND file = ?"
-            stored = graph.rows(sql, number, file).fetchall()
+            stored = events.times_in_file(number, file)
             events.delete(
                 "event", [k for k, at in stored if k not in self._positions and at in self.times]
             )
@@ -49,23 +45,16 @@ def replace_former_usage(usage: dict[int, Usage], numbers: dict[str, int]) -> No
 
     A relative that holds the reply keeps it, since its own transcript may be gone.
     """
-    rows = graph.rows(
-        """SELECT usage.key, session.id, family, input, output FROM json_each(?) AS j
-           JOIN usage ON usage.key = j.value JOIN session ON number = usage.session""",
-        array({each.former for each in usage.values() if each.former}),
-    )
-    stored = {key: rest for key, *rest in rows}
+    stored = events.stored_usage({each.former for each in usage.values() if each.former})
     for each in usage.values():
         if each.former not in stored:
             continue
         owner, family, *counts = stored[each.former]
         if owner != each.session:
-            sql = "SELECT family FROM session WHERE number = ?"
-            is_a_relative = graph.value(sql, numbers[each.session]) == family
+            is_a_relative = families.of_number(numbers[each.session]) == family
             if not (is_a_relative and counts == [each.input, each.output]):
                 continue
-            sql = "UPDATE OR IGNORE usage SET key = ? WHERE key = ?"
-            if not graph.rows(sql, each.key, each.former).rowcount:
+            if not events.rekey_usage(each.former, each.key):
                 continue
         events.delete("usage", [each.former])
         del stored[each.former]

@@ -2,35 +2,16 @@
 
 from functools import cache
 
-from ax_tui.core.events import Batch, Event, SessionFacts, Usage
-from ax_tui.history.ingest import families, imports, revising
-from ax_tui.store import events, queues
-from ax_tui.store.database import graph
+from ax_tui.core.events import Batch, Event, Usage
+from ax_tui.history.ingest import imports, revising
+from ax_tui.store import events, families, queues, sessions
 
-_SAVE_SESSION = """
-    INSERT INTO session (id, family, client, file, parent, forked_from, role, title, cwd, branch,
-                         remote, interactive, opened_at, provider, hides_title)
-    VALUES (?1, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
-    ON CONFLICT (id) DO UPDATE SET
-        parent = coalesce(?4, parent), forked_from = coalesce(?5, forked_from),
-        hides_title = hides_title OR ?14,
-        title = CASE WHEN hides_title OR ?14 THEN '' WHEN ?7 = '' THEN title ELSE ?7 END
-"""
 # Of a Codex thread in several files, the first says where and when it began.
-_SAVE_BEGINNING = """
-    UPDATE session SET
-        file = ?2, role = ?3, clone = iif(?4 IN ('', cwd), clone, NULL),
-        repository = iif(?4 IN ('', cwd), repository, NULL),
-        checkout = iif(?4 IN ('', cwd), checkout, NULL),
-        cwd = iif(?4 = '', cwd, ?4), branch = ?5, remote = ?6, interactive = ?7, opened_at = ?8,
-        version = ?9
-    WHERE id = ?1 AND (client != 'codex' OR file = ?2 OR opened_at >= ?8)
-"""
 
 
 def save(batch: Batch, file: int) -> set[int]:
     """Returns the numbers of the sessions that changed, which are now queued for later stages."""
-    numbers = {session.id: _save_session(session, file) for session in batch.sessions.values()}
+    numbers = {session.id: sessions.save(session, file) for session in batch.sessions.values()}
     changed = {numbers[event.session] for event in batch.events.values()}
     changed |= {numbers[usage.session] for usage in batch.usage.values()}
     events.delete("event", batch.retracted)
@@ -53,20 +34,6 @@ def count_again(changed: set[int]) -> None:
     events.tally(changed)
     queues.add("places", changed)
     queues.session_changed(changed)
-
-
-def _save_session(s: SessionFacts, file: int) -> int:
-    graph.rows(
-        _SAVE_SESSION,
-        *(s.id, s.client, file, s.parent, s.forked_from, s.role, s.title, s.cwd, s.branch),
-        *(s.remote, s.interactive, s.opened_at, s.provider, s.hides_title),
-    )
-    graph.rows(
-        _SAVE_BEGINNING,
-        *(s.id, file, s.role, s.cwd, s.branch, s.remote, s.interactive, s.opened_at, s.version),
-    )
-    number: int = graph.value("SELECT number FROM session WHERE id = ?", s.id)
-    return number
 
 
 def _settle_ownership(
@@ -101,7 +68,7 @@ def _original_first(one: int, other: int) -> tuple[int, int]:
 
     def rank(number: int, rival: int) -> tuple[bool, bool, float, str]:
         lineage = lineages[number]
-        opened_at = graph.value("SELECT opened_at FROM session WHERE number = ?", number)
+        opened_at = sessions.opened_at(number)
         return lineages[rival][0] in lineage, len(lineage) > 1, opened_at, lineage[0]
 
     return (one, other) if rank(one, other) < rank(other, one) else (other, one)

@@ -3,42 +3,28 @@
 import os
 from collections.abc import Iterator
 
-import msgspec
-
 from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, user_skills
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Retro
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
 from ax_tui.history.ingest.exclusions import current_exclusions
-from ax_tui.store import entries, queues, repositories, search
-from ax_tui.store.commits import commits_where
+from ax_tui.store import commits, entries, queues, repositories, retros, search
 from ax_tui.store.database import graph
 from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.search import Document
 
 # Of a call, the start of its command or path, and of its error.
-_TURNS = """
-    SELECT key, kind, at,
-           CASE WHEN kind != 'call' THEN text
-                WHEN outcome = 'failed' THEN substr(text, 1, 300) || char(10) || substr(output, 1, 400)
-                ELSE substr(text, 1, 300) END, ?2
-    FROM event WHERE session = ?1
-      AND (kind IN ('prompt', 'brief', 'reply') OR tool IN ('shell', 'edit', 'web') OR outcome = 'failed')
-"""
 
 
 def index_documents() -> Iterator[None]:
     """Sessions go oldest first, so that the newest matches are those with the highest ids."""
-    waiting = graph.rows(
-        """SELECT number, id, ended_at, repository FROM pending JOIN session ON number = item
-           WHERE stage = 'search' ORDER BY ended_at"""
-    ).fetchall()
+    waiting = search.waiting_sessions()
     for start in range(0, len(waiting), queues.BATCH):
         batch = waiting[start : start + queues.BATCH]
         with graph.writing():
             for number, _, _, repository in batch:
-                search.replace(number, map(Document._make, graph.rows(_TURNS, number, repository)))
+                search.index_turns(number, repository)
             for number, session, ended_at, repository in batch:
                 search.replace(-number, _retro(number, session, ended_at, repository))
             queues.done("search", (row[0] for row in batch))
@@ -59,21 +45,15 @@ def index_commits(repository: str) -> None:
                 "\n".join([c.subject, c.body, *c.files[:30]]),
                 repository,
             )
-            for c in commits_where("repository = ? ORDER BY authored_at", repository)
-            if c.state != "gone" or not _has_a_successor(c.subject, repository)
+            for c in commits.in_repository(repository)
+            if c.state != "gone" or not commits.has_current(c.subject, repository)
         ),
     )
 
 
-def _has_a_successor(subject: str, repository: str) -> bool:
-    sql = "SELECT 1 FROM git_commit WHERE subject = ? AND +repository = ? AND state = 'current' LIMIT 1"
-    return bool(graph.value(sql, subject, repository))
-
-
 def _retro(number: int, session: str, ended_at: float, repository: str | None) -> list[Document]:
     """What a derived retro says was tried or worked only repeats the turns."""
-    stored = graph.value("SELECT retro FROM derived_retro WHERE session = ?", number)
-    derived = msgspec.json.decode(stored or "{}", type=Retro)
+    derived = retros.derived(number)
     items = [*derived.failed, *derived.next]
     written = entries.latest_retro(session)
     own = written.retro if written else Retro()

@@ -11,9 +11,8 @@ from ax_tui.history.commits import importing
 from ax_tui.history.commits.linking import EVIDENCE, Link, links_of
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id
-from ax_tui.store import commits, events, repositories
+from ax_tui.store import commits, events, repositories, session_lists
 from ax_tui.store.commits import Commit
-from ax_tui.store.database import array, graph
 
 NEARBY_DAYS = 1
 MAX_NEARBY = 5
@@ -77,16 +76,8 @@ def sessions_near(commit: Commit) -> list[Near]:
         for link in [links[s.id]]
         for place in [events.place_of(link.event)]
     ]
-    shared = dict(
-        graph.rows(
-            """SELECT id, (SELECT count(*) FROM edited_file WHERE session = number
-                           AND path IN (SELECT value FROM json_each(?4))) AS shared
-               FROM session WHERE repository = ?1 AND ended_at >= ?2 - ?3 AND started_at <= ?2 + ?3
-                 AND turns > 0 AND (role = '' OR shared) AND id NOT IN (SELECT value FROM json_each(?5))
-               ORDER BY started_at > ?2, shared DESC, max(0, started_at - ?2, ?2 - ended_at) LIMIT ?6""",
-            *(commit.repository, commit.authored_at, NEARBY_DAYS * DAY),
-            *(array(commit.files), array(links), MAX_NEARBY),
-        )
+    shared = session_lists.near_in_time(
+        commit.repository, commit.authored_at, NEARBY_DAYS * DAY, commit.files, links, MAX_NEARBY
     )
     for session in sessions_by_id(list(shared)):
         files = shared[session.id]

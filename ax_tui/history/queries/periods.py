@@ -3,19 +3,14 @@
 from msgspec.structs import replace
 
 from ax_tui.core.clock import DAY
-from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id
-from ax_tui.store.database import graph
+from ax_tui.store import session_lists
 
 
 def sessions_in(scope: Scope, limit: int = 0, folder: str = "") -> list[SessionView]:
     """Those that a person started, newest first. A `folder` stands in for a repository."""
-    ids = graph.column(
-        f"""SELECT id FROM session WHERE {IN_SCOPE} AND turns > 0 AND role = ''
-              AND (?5 = '' OR instr(cwd || '/', ?5 || '/') = 1)
-            ORDER BY started_at DESC, id DESC LIMIT ?6""",
-        *(*scope.values, folder.rstrip("/"), limit or -1),
-    )
+    ids = session_lists.started_by_a_person(scope.within, folder, limit)
     return sessions_by_id(ids)
 
 

@@ -12,10 +12,8 @@ from ax_tui.history.commits.linking import links_of
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.search_terms import query_for
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id
-from ax_tui.store import events, repositories
-from ax_tui.store.commits import commits_where
-from ax_tui.store.database import graph
-from ax_tui.store.search import ANYWHERE, FIRST_NON_TURN, GAP, TURN_KINDS
+from ax_tui.store import commits, events, repositories, search
+from ax_tui.store.search import CLOSE, OPEN, Match
 
 Source = Literal["turn", "commit", "skill", "retro", "lesson"]
 SOURCES: tuple[Source, ...] = get_args(Source)
@@ -25,16 +23,6 @@ MAX_RANKED = 1_500
 LEADING_PER_SESSION = 2
 _WEIGHTS = {"prompt": 1.4, "commit": 1.5, "lesson": 1.5, "skill": 1.2, "call": 0.6, "retro": 0.8}
 # Stored text has no control characters, so these cannot be forged.
-_OPEN, _CLOSE = "\x01", "\x02"
-
-_MATCHES = """
-    SELECT bm25(document_text, 1, 0), document.id, kind, ref, at, owner, repository
-    FROM document_text CROSS JOIN document ON document.id = document_text.rowid
-    WHERE document_text MATCH ?1 AND document_text.rowid BETWEEN ?2 AND ?3
-      AND instr(?4, kind) AND at BETWEEN ?5 AND ?6
-      AND (?7 = '' OR ?7 = (SELECT client FROM session WHERE number = abs(owner)))
-    ORDER BY document_text.rowid DESC LIMIT ?8
-"""
 
 
 class Hit(Struct, frozen=True):
@@ -68,16 +56,6 @@ class Recalled(NamedTuple):
     is_partial: bool = False
 
 
-class _Match(Struct, gc=False):
-    rank: float
-    document: int
-    kind: str
-    ref: int | str
-    at: float
-    owner: int | str
-    repository: str | None
-
-
 def recall(
     typed: str,
     scope: Scope,
@@ -93,29 +71,12 @@ def recall(
     return Recalled([])
 
 
-def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[_Match]:
-    groups: list[tuple[int, int, Collection[str]]] = [
-        (
-            0,
-            FIRST_NON_TURN,
-            TURN_KINDS if "turn" in sources else (),
-        ),
-        (FIRST_NON_TURN, 1 << 62, set(sources) - {"turn"}),
-    ]
-    wanted = f"text:({expression})"
-    if scope.repository is not None:
-        wanted += f' AND place:({ANYWHERE} OR "{scope.repository or ANYWHERE}")'
-    filters = scope.since, scope.until, scope.client, MAX_RANKED
-    found = [
-        _Match(*row)
-        for low, high, kinds in groups
-        if kinds
-        for row in graph.rows(_MATCHES, wanted, low, high, " ".join(kinds), *filters)
-    ]
+def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[Match]:
+    found = search.matches(expression, scope.within, sources, MAX_RANKED)
     found.sort(key=lambda match: (match.rank * _WEIGHTS.get(match.kind, 1), -match.at))
     seen: defaultdict[int, int] = defaultdict(int)
 
-    def is_surplus(match: _Match) -> bool:
+    def is_surplus(match: Match) -> bool:
         if isinstance(match.owner, str):
             return False
         seen[abs(match.owner)] += 1
@@ -124,7 +85,7 @@ def _ranked(expression: str, scope: Scope, sources: Collection[Source]) -> list[
     return sorted(found, key=is_surplus)
 
 
-def _hits(matches: list[_Match], expression: str) -> Iterator[Hit]:
+def _hits(matches: list[Match], expression: str) -> Iterator[Hit]:
     checkouts = repositories.main_checkouts()
     places = [_place_of(match) for match in matches]
     sessions = {s.id: s for s in sessions_by_id([place[0] for place in places if place[0]])}
@@ -138,10 +99,10 @@ def _hits(matches: list[_Match], expression: str) -> Iterator[Hit]:
         yield replace(hit, id=f"{session}#{turn}") if source == "turn" else hit
 
 
-def _place_of(match: _Match) -> tuple[str | None, int | None]:
+def _place_of(match: Match) -> tuple[str | None, int | None]:
     event = match.ref if isinstance(match.ref, int) else None
     if match.kind == "commit":
-        found = commits_where("sha = ? AND repository = ?", match.ref, match.repository)
+        found = commits.with_sha(str(match.ref), match.repository)
         event = next((link.event for commit in found for link in links_of(commit)), None)
     return (events.place_of(event) if event else None) or (
         str(match.ref) if match.kind == "retro" else None,
@@ -150,14 +111,9 @@ def _place_of(match: _Match) -> tuple[str | None, int | None]:
 
 
 def _snippet(document: int, expression: str) -> tuple[str, list[tuple[int, int]]]:
-    marked = graph.value(
-        """SELECT snippet(document_text, 0, ?, ?, '…', iif(instr(text, ?), 60, 28)) FROM document_text
-           WHERE document_text MATCH ? AND rowid = ?""",
-        *(_OPEN, _CLOSE, GAP, f"text:({expression})", document),
-    )
     text, highlights = "", []
-    joined = " ".join((marked or "").replace(GAP, "").split())
-    for index, part in enumerate(re.split(f"[{_OPEN}{_CLOSE}]", joined)):
+    joined = " ".join(search.snippet(document, expression).split())
+    for index, part in enumerate(re.split(f"[{OPEN}{CLOSE}]", joined)):
         part = part if len(part) < 200 else f"{part[:90]}…{part[-90:]}"
         if index % 2:
             highlights.append((len(text), len(text) + len(part)))

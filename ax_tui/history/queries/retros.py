@@ -6,8 +6,7 @@ from msgspec import Struct
 
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.queries.sessions import SessionView, children_of
-from ax_tui.store import entries, frictions
-from ax_tui.store.graph import DerivedRetro
+from ax_tui.store import entries, frictions, retros
 
 MAX_DEPTH = 5
 MAX_ADDED = 8
@@ -41,8 +40,7 @@ def retro_of(session: SessionView, depth: int = 0) -> RetroView:
 def _own_retro(session: SessionView) -> RetroView:
     own = entries.latest_retro(session.id)
     if own is None:
-        stored = DerivedRetro.get_or_none(DerivedRetro.session == session.number)
-        return RetroView(session, stored.retro if stored else Retro(), "derived")
+        return RetroView(session, retros.derived(session.number), "derived")
     # A session that went on after its retro was written keeps those words, and gains the news.
     later = [friction for friction in frictions.of_session(session.number) if friction.at > own.at]
     _add(own.retro.failed, "Later", [friction.problem for friction in later])

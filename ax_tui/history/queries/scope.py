@@ -8,12 +8,9 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.core.places import Place, birth_of
 from ax_tui.core.text import series
-from ax_tui.store import clones, repositories
-from ax_tui.store.database import graph
+from ax_tui.store import clones, repositories, session_lists
+from ax_tui.store.sessions import Within
 
-# For a query on `session`, with `Scope.values` as its first parameters.
-IN_SCOPE = """(?1 IS NULL OR repository = ?1) AND ?2 IN ('', client)
-              AND ended_at >= ?3 AND started_at <= ?4"""
 # A checkout in which no session has run yet.
 UNKNOWN = ""
 
@@ -29,8 +26,8 @@ class Scope(Struct, frozen=True):
     until: float = float("inf")
 
     @property
-    def values(self) -> tuple[object, ...]:
-        return self.repository, self.client, self.since, self.until
+    def within(self) -> Within:
+        return Within(self.repository, self.client, self.since, self.until)
 
     @property
     def label(self) -> str:
@@ -85,8 +82,10 @@ def scope_named(given: str) -> Scope:
     if not found:
         if os.path.isdir(folder):
             return scope_named(folder)
-        sql = "SELECT repository FROM session WHERE repository NOT NULL GROUP BY 1 ORDER BY count(*) DESC"
-        names = [os.path.basename(checkouts.get(each, "")) for each in graph.column(sql)]
+        names = [
+            os.path.basename(checkouts.get(each, ""))
+            for each in session_lists.busiest_repositories()
+        ]
         hint = f"ax knows {series(names, 8)}." if names else "Run `ax ingest` first."
         raise AxError(f"No repository is called {given!r}. {hint}")
     path = known[found[0]]

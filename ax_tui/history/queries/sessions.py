@@ -8,11 +8,9 @@ from msgspec import Struct
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import CLIENTS, Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
-from ax_tui.store import repositories
-from ax_tui.store.database import array, graph
-from ax_tui.store.graph import EXCLUDED, Session, sessions_where
+from ax_tui.store import families, repositories, session_lists, sessions, source_files
+from ax_tui.store.graph import Session
 
-_NEWEST = "ORDER BY started_at DESC, id DESC"
 _START_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)[-:](\d\d)(?:[-:](\d\d))?")
 
 
@@ -61,13 +59,8 @@ class SessionView(Struct, frozen=True):
         return f"{enter}{resume} {shlex.quote(self.parent or self.id)}"
 
 
-def has_sessions() -> bool:
-    return bool(graph.value("SELECT 1 FROM session LIMIT 1"))
-
-
 def why_no_sessions(otherwise: str = "") -> str:
-    # A file's time is cleared when its bar is lifted.
-    if graph.value("SELECT 1 FROM source_file WHERE read_to = ? AND modified_ns LIMIT 1", EXCLUDED):
+    if source_files.has_excluded():
         return (
             "Every session that ax found is forgotten or excluded. "
             "See `ax forget --list` and `ax config ingest.exclude`."
@@ -75,38 +68,12 @@ def why_no_sessions(otherwise: str = "") -> str:
     return otherwise or where_ax_looked()
 
 
-def repository_counts() -> dict[str, int]:
-    """The sessions in each repository, the one that was used last first."""
-    sql = """SELECT repository, count(*) FROM session WHERE repository NOT NULL AND turns > 0 AND role = ''
-             GROUP BY repository ORDER BY max(ended_at) DESC"""
-    return dict(graph.rows(sql))
-
-
-def session_count() -> int:
-    total: int = graph.value("SELECT count(*) FROM session WHERE turns > 0 AND role = ''")
-    return total
-
-
-def session_ids(subagents: bool = False, limit: int = 0) -> list[str]:
-    """Newest first."""
-    sql = f"SELECT id FROM session WHERE turns > 0 AND (? OR role = '') {_NEWEST} LIMIT ?"
-    return graph.column(sql, subagents, limit or -1)
-
-
 def _matching(words: str, in_retros: bool, repository: str | None, limit: int) -> list[str]:
-    retro = (
-        "coalesce((SELECT retro FROM derived_retro WHERE session = number), '')"
-        if in_retros
-        else "''"
-    )
-    text = f"title || ' ' || opening || ' ' || cwd || ' ' || client || ' ' || id || ' ' || {retro}"
-    own = "AND repository = ?1" if repository is not None else "AND ?1 IS NULL"
-    rest = f"FROM session WHERE turns > 0 {own} {_NEWEST}"
     if not words.strip():
-        return graph.column(f"SELECT id {rest} LIMIT ?2", repository, limit or -1)
+        return session_lists.newest_ids(subagents=True, limit=limit, repository=repository)
     return [
         each
-        for each, said in graph.rows(f"SELECT id, {text} {rest}", repository)
+        for each, said in session_lists.descriptions(repository, in_retros)
         if has_words(said, words)
     ]
 
@@ -118,9 +85,7 @@ def top_session_ids(
     ids = _matching(matching, in_retros, repository, limit)
     listed = set(ids)
     children: dict[str, list[str]] = {}
-    among = "AND id IN (SELECT value FROM json_each(?))" if limit else "AND ? NOT NULL"
-    sql = f"SELECT id, parent FROM session WHERE parent NOT NULL {among} {_NEWEST}"
-    for child, parent in graph.rows(sql, array(ids if limit else ())):
+    for child, parent in session_lists.parents(ids if limit else None):
         if child in listed and parent in listed and child != parent:
             children.setdefault(parent, []).append(child)
     nested = {child for each in children.values() for child in each}
@@ -132,18 +97,17 @@ def top_session_ids(
 
 
 def sessions_by_id(ids: list[str]) -> list[SessionView]:
-    found = {s.id: s for s in sessions_where("id IN (SELECT value FROM json_each(?))", array(ids))}
+    found = {s.id: s for s in sessions.with_ids(ids)}
     return _views([found[each] for each in ids if each in found])
 
 
 def with_known_parents(views: list[SessionView]) -> set[str]:
-    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?)) AND turns > 0"
-    parents = set(graph.column(sql, array(session.parent for session in views)))
+    parents = sessions.known_among((session.parent for session in views), with_turns=True)
     return {session.id for session in views if session.parent in parents}
 
 
 def children_of(session: SessionView) -> list[SessionView]:
-    return _views(sessions_where("parent = ? AND turns > 0 ORDER BY started_at, id", session.id))
+    return _views(families.children_of(session.id))
 
 
 def find_session(given: str) -> SessionView:
@@ -153,20 +117,10 @@ def find_session(given: str) -> SessionView:
     if start := _START_TIME.fullmatch(rest):
         stamp = f"{start[1]}T{start[2]}:{start[3]}" + (f":{start[4]}" if start[4] else "")
         # Codex names its files in local time, and the rows are in UTC. Either is accepted.
-        forms = [
-            f"strftime('%Y-%m-%dT%H:%M:%S', {column}, 'unixepoch'{zone})"
-            for column in ("opened_at", "started_at")
-            for zone in ("", ", 'localtime'")
-        ]
-        condition = " OR ".join(f"instr({form}, ?1) = 1" for form in forms)
-        found = sessions_where(f"({condition}) AND ?2 IN ('', client) AND turns > 0", stamp, client)
+        found = sessions.begun_at(stamp, client)
         found = [session for session in found if not session.role] or found
     else:
-        found = sessions_where(
-            "id >= ?1 AND id < ?1 || char(1114111) AND ?1 != '' AND ?2 IN ('', client) ORDER BY id LIMIT 50",
-            rest,
-            client,
-        )
+        found = sessions.with_prefix(rest, client)
         found = [session for session in found if session.id == rest] or found
     if not found:
         raise NoSuchSession(

@@ -8,10 +8,10 @@ from msgspec import Struct
 from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, skills_for, user_skills
 from ax_tui.core.errors import AxError
 from ax_tui.core.roles import ROLES, Role, inferred_role
-from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN
-from ax_tui.store import repositories
-from ax_tui.store.database import graph, ledger
+from ax_tui.store import activity, repositories
+from ax_tui.store.database import ledger
 
 
 class Skill(Struct):
@@ -51,11 +51,7 @@ def list_skills(scope: Scope) -> list[Skill]:
     """The most used first. Uses are counted within the scope."""
     skills = _by_name(_installed(scope))
     families: dict[str, set[str]] = {}
-    rows = graph.rows(
-        f"""SELECT name, family, at, event, calls_after, failures_after FROM skill_use
-            JOIN session ON number = session WHERE {IN_SCOPE} ORDER BY at""",
-        *scope.values,
-    )
+    rows = activity.skill_uses(scope.within)
     for name, family, at, event, calls, failures in rows:
         name = _installed_as(name, skills)
         skill = skills.setdefault(name, Skill(name))

@@ -118,7 +118,7 @@ def commits_made(session: SessionView, timeline: Timeline) -> list[Made]:
             "sha" if call.sha else "message",
             turns.get(call.event),
         )
-        for _, _, call in commits.calls_where("id = ?", session.id)
+        for _, _, call in commits.calls_of(session.id)
         if call.event not in matched and (call.sha or call.subject)
     ]
     return sorted(made, key=lambda made: (made.evidence == "squashed", made.turn or 0))

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 
-from ax_tui.store.database import array, graph, ledger
+from ax_tui.store import sessions
+from ax_tui.store.database import array, ledger
 
 # A sub-agent's retro is rolled up into its parent's, so it is read there.
-_ENDINGS = """SELECT id, ended_at FROM session
-              WHERE id IN (SELECT value FROM json_each(?)) AND turns > 0 AND role = ''"""
 
 
 def read_ids(among: Iterable[str] | None = None) -> set[str]:
@@ -17,16 +16,16 @@ def read_ids(among: Iterable[str] | None = None) -> set[str]:
         )
     )
     return {
-        each for each, ended_at in graph.rows(_ENDINGS, array(marks)) if ended_at <= marks[each]
+        each for each, ended_at in sessions.endings_of(marks).items() if ended_at <= marks[each]
     }
 
 
 def unread_among(ids: list[str]) -> set[str]:
-    return set(graph.column(_ENDINGS, array(ids))) - read_ids(ids)
+    return set(sessions.endings_of(ids)) - read_ids(ids)
 
 
 def mark_read(ids: list[str]) -> None:
-    marks = graph.rows(_ENDINGS, array(ids)).fetchall()
+    marks = list(sessions.endings_of(ids).items())
     with ledger.writing():
         ledger.run_many("INSERT OR REPLACE INTO read_retro VALUES (?, ?)", marks)
 

@@ -13,9 +13,9 @@ from ax_tui.history.repositories.checkouts import (
     made_at,
     remote_alias,
 )
-from ax_tui.history.repositories.observing import last_used_at, observe
+from ax_tui.history.repositories.observing import observe
 from ax_tui.history.repositories.workspaces import INNER_WORKTREE, is_home
-from ax_tui.store import clones
+from ax_tui.store import clones, placements
 from ax_tui.store.ledger import Clone
 
 _SHARED_BRANCHES = ("", "HEAD", "main", "master", "develop", "dev", "trunk")
@@ -34,7 +34,7 @@ class Locator:
     def __init__(self) -> None:
         self._location_of = cache(self._locate)
         self._checkout_at = cache(checkout_at)
-        self._last_used_at = cache(last_used_at)
+        self._last_used_at = cache(placements.last_used_at)
 
     def place(self, cwd: str, branch: str, remote: str, at: float) -> tuple[str | None, str | None]:
         """The id of the clone, and the checkout. `remote` is the one that the session recorded."""
@@ -47,7 +47,7 @@ class Locator:
             latest.save(only=[Clone.has_own_branch])
         # A session that is read late may have run before the folder was reused.
         for clone, successor in pairwise(found.candidates):
-            if at <= max(self._last_used_at(clone), made_at(successor.born)):
+            if at <= max(self._last_used_at(clone.id), made_at(successor.born)):
                 return clone.id, found.checkout
         return found.candidates[-1].id, found.checkout
 

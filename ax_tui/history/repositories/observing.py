@@ -13,8 +13,8 @@ from ax_tui.history.repositories.checkouts import (
     worktrees_of,
 )
 from ax_tui.history.repositories.renaming import follow_rename
-from ax_tui.store import clones, repositories
-from ax_tui.store.database import graph, ledger
+from ax_tui.store import clones, placements, repositories
+from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Clone
 
 
@@ -60,10 +60,6 @@ def observe_what_has_changed() -> None:
                 ledger.rows("UPDATE clone SET stamp = '' WHERE id = ?", clone.id)
 
 
-def last_used_at(clone: Clone) -> float:
-    return graph.value("SELECT max(ended_at) FROM session WHERE clone = ?", clone.id) or 0
-
-
 def moved_to(checkout: Checkout) -> Clone | None:
     """The clone that this one is, under another path. A copy has its birth, but not its inode."""
     gone = (
@@ -88,8 +84,7 @@ def _is_still(clone: Clone, checkout: Checkout) -> bool:
         return clone.origin == checkout.origin != "" or (
             clone.inode == checkout.inode and bool(clone.stamp)
         )
-    sql = "SELECT min(ended_at) FROM session WHERE checkout = ? AND repository = ?"
-    first_used_at = graph.value(sql, clone.root, repositories.of_clone(clone)) or math.inf
+    first_used_at = placements.first_used_at(clone.root, repositories.of_clone(clone)) or math.inf
     if clone.is_in_doubt:
         return made_at(checkout.born) <= first_used_at
     return clone.origin in ("", checkout.origin) or 0 < made_at(checkout.born) < first_used_at

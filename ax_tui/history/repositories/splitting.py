@@ -4,7 +4,7 @@ import contextlib
 
 from ax_tui.core import git
 from ax_tui.history.repositories.checkouts import made_at
-from ax_tui.store import clones, queues, repositories
+from ax_tui.store import clones, commits, frictions, queues, repositories, sessions
 from ax_tui.store.database import AMONG, array, graph, ledger
 from ax_tui.store.ledger import Experiment, running_experiments
 
@@ -14,15 +14,14 @@ MAX_COMMITS = 50_000
 def split_off(numbers: list[int], old: str, new: str) -> None:
     """Call it before the sessions are moved. It can be repeated after a crash."""
     with ledger.writing():
-        _move_lessons(array(numbers), old, new)
+        _move_lessons(numbers, old, new)
     theirs: set[str] = set()
     for folder in repositories.git_folders(new):
         with contextlib.suppress(git.GitError):
             theirs.update(git.newest_commits(folder, 0, MAX_COMMITS))
     with graph.writing():
-        sql = f"DELETE FROM git_commit WHERE repository = ? AND (state = 'reported' OR sha {AMONG})"
-        graph.rows(sql, old, array(theirs))
-        graph.rows("DELETE FROM mark WHERE name = ?", f"git {old}")
+        commits.remove_reported(old, and_shas=theirs)
+        queues.clear_marks(f"git {old}")
         queues.add("commits", [old, new])
 
 
@@ -59,20 +58,19 @@ def _repository_then(experiment: Experiment, scope: list[str]) -> str | None:
     return repositories.of_clone(found[-1]) if found else None
 
 
-def _move_lessons(numbers: str, old: str, new: str) -> None:
+def _move_lessons(numbers: list[int], old: str, new: str) -> None:
     """A lesson goes with the last of its friction. One that both have and the user declined stays declined in both."""
-    causes = "SELECT cause FROM session JOIN friction ON session = number WHERE"
     stated = "SELECT cause FROM statement WHERE repository = ?"
-    ids = array(graph.column(f"SELECT id FROM session WHERE number {AMONG}", numbers))
+    ids = array(sessions.ids_of(numbers))
     ledger.rows(
         f"UPDATE statement SET repository = ? WHERE repository = ? AND session {AMONG}",
         new,
         old,
         ids,
     )
-    leaving = {*graph.column(f"{causes} number {AMONG}", numbers), *ledger.column(stated, new)}
+    leaving = {*frictions.causes_in(numbers), *ledger.column(stated, new)}
     staying = {
-        *graph.column(f"{causes} repository = ? AND number NOT {AMONG}", old, numbers),
+        *frictions.causes_in_repository(old, without=numbers),
         *ledger.column(stated, old),
     }
     fed = ledger.rows(

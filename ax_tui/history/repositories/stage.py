@@ -11,8 +11,8 @@ from ax_tui.history.repositories.locating import Locator
 from ax_tui.history.repositories.observing import observe, observe_what_has_changed
 from ax_tui.history.repositories.splitting import keep_fixes_where_written, split_off
 from ax_tui.history.repositories.workspaces import is_home
-from ax_tui.store import clones, queues, repositories
-from ax_tui.store.database import AMONG, array, graph, ledger
+from ax_tui.store import clones, placements, queues, repositories, sessions
+from ax_tui.store.database import graph, ledger
 
 
 def place_sessions() -> None:
@@ -20,18 +20,14 @@ def place_sessions() -> None:
     observe_what_has_changed()
     locator = Locator()
     for numbers in queues.batches("places"):
-        sessions = graph.rows(
-            f"""SELECT number, cwd, branch, remote, started_at FROM session
-                WHERE number {AMONG} AND clone IS NULL AND cwd != '' ORDER BY length(cwd)""",
-            array(numbers),
-        ).fetchall()
+        unplaced = placements.unplaced(numbers)
         with ledger.writing():
-            places = [(*locator.place(*facts), number) for number, *facts in sessions]
+            places = [
+                (*locator.place(cwd, branch, remote, at), number)
+                for number, cwd, branch, remote, at in unplaced
+            ]
         with graph.writing():
-            # One that an earlier release placed, and that cannot be placed now, stays where it was.
-            sql = """UPDATE session SET clone = coalesce(?, repository), checkout = coalesce(?, checkout)
-                     WHERE number = ?"""
-            graph.run_many(sql, places)
+            placements.save(places)
             queues.done("places", numbers)
             for clone, checkout in {place[:2] for place in places if place[0]}:
                 _adopt_strays(clone, checkout)
@@ -71,43 +67,28 @@ def _start_again_with_a_new_ledger() -> None:
     born = str(ledger.rows(sql).fetchall())
     if queues.mark("ledger") != born:
         with graph.writing():
-            graph.rows(
-                "UPDATE session SET clone = NULL, repository = NULL WHERE repository NOT NULL OR clone NOT NULL"
-            )
-            numbers = graph.column("SELECT number FROM session")
+            placements.clear()
+            numbers = sessions.all_numbers()
             queues.add("places", numbers)
             queues.session_moved(numbers)
-            graph.rows(
-                "DELETE FROM mark WHERE name IN ('entries', 'clones') OR name GLOB 'records *'"
-            )
+            queues.clear_marks("entries", "clones", "records *")
             queues.set_mark("ledger", born)
 
 
 def _adopt_strays(clone: str | None, checkout: str | None) -> None:
     """Sessions that were read before anything showed their vanished folder to be a checkout."""
     if checkout and not is_home(checkout):
-        graph.rows(
-            """UPDATE session SET clone = ?, checkout = ? WHERE clone IS NULL AND instr(cwd || '/', ?) = 1
-               AND number NOT IN (SELECT item FROM pending WHERE stage = 'places')""",
-            clone,
-            checkout,
-            checkout + "/",
-        )
+        placements.adopt_strays(clone, checkout)
 
 
 def _follow_groups() -> None:
     """Move the sessions whose clone is in another repository than they are."""
     retired = repositories.merged()
-    placed = graph.rows("SELECT DISTINCT clone, repository FROM session WHERE clone NOT NULL")
-    for clone, old in placed.fetchall():
+    for clone, old in placements.groups():
         if (new := retired.get(clone, clone)) == old:
             continue
-        sql = "SELECT number FROM session WHERE clone = ? AND repository IS ?"
-        numbers = graph.column(sql, clone, old)
+        numbers = placements.in_group(clone, old)
         if old and retired.get(old, old) != new:
             split_off(numbers, old, new)
         with graph.writing():
-            graph.rows(
-                f"UPDATE session SET repository = ? WHERE number {AMONG}", new, array(numbers)
-            )
-            queues.session_moved(numbers)
+            placements.move(numbers, new)

@@ -8,7 +8,7 @@ from functools import cached_property
 from ax_tui.core.events import Event
 from ax_tui.core.shell import parser as shell
 from ax_tui.history.session.diagnosis import Diagnosis, diagnose
-from ax_tui.store.database import graph
+from ax_tui.store import sessions
 from ax_tui.store.events import events_of
 
 CHARACTERS_PER_TOKEN = 4
@@ -114,10 +114,15 @@ class Timeline:
 
 
 def timeline_of(number: int, only_steps: bool = False) -> Timeline:
-    sql = "SELECT id, cwd, checkout, repository, role FROM session WHERE number = ?"
-    session_id, *place = graph.rows(sql, number).fetchone()
-    condition = "kind = 'prompt' OR outcome IN ('ok', 'failed', 'denied')" if only_steps else "TRUE"
-    return Timeline(session_id, events_of(number, session_id, condition), *place)
+    session_id, cwd, checkout, repository, role = sessions.setting_of(number)
+    return Timeline(
+        session_id,
+        events_of(number, session_id, "steps" if only_steps else "all"),
+        cwd,
+        checkout,
+        repository,
+        role,
+    )
 
 
 def tokens_of(calls: list[Event]) -> int:

@@ -18,7 +18,7 @@ from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import code, count
 from ax_tui.knowledge.drift.claims import Claim, Stale, claims_in, with_replaced
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.store.database import graph
+from ax_tui.store import activity
 from ax_tui.store.ledger import Lesson
 
 MAX_MANIFESTS = 30
@@ -169,13 +169,7 @@ class Facts:
     def _failing(self, command: shell.Command) -> Iterator[tuple[str, str | None, str]]:
         """It was refused in two sessions or more, and has not worked since."""
         name = " ".join(cmd.head(command))
-        sessions, error = graph.rows(
-            """WITH own AS (SELECT * FROM session JOIN tool_use ON tool_use.session = number
-                            WHERE repository = ? AND name = ?)
-               SELECT count(DISTINCT family), error FROM own
-               WHERE misused AND ended_at > (SELECT coalesce(max(ended_at), 0) FROM own WHERE worked)""",
-            *(self._repository, name),
-        ).fetchone()
+        sessions, error = activity.refusals_of(name, self._repository)
         if sessions >= 2:
             yield (
                 name,

@@ -9,12 +9,12 @@ from msgspec import Struct
 
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
-from ax_tui.history.queries.scope import IN_SCOPE, Scope
+from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import Timeline, timeline_of
 from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, Start, guides_at, same_folder_in
 from ax_tui.knowledge.evidence import Cited
 from ax_tui.lessons.rulebook.checks import is_a_known_program
-from ax_tui.store.database import graph
+from ax_tui.store import session_lists
 
 Status = Literal["broken", "followed", "never_relevant", "not_checkable"]
 MAX_SESSIONS = 300
@@ -51,14 +51,16 @@ class History:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        rows = graph.rows(
-            f"""SELECT family, client, started_at, number, cwd, checkout, version FROM session
-                WHERE {IN_SCOPE} AND tool_calls ORDER BY started_at DESC LIMIT ?5""",
-            *(*scope.values, MAX_SESSIONS),
-        ).fetchall()
         self.witnesses = [
-            Witness(family, client, at, timeline_of(number), self._folder(cwd, checkout), version)
-            for family, client, at, number, cwd, checkout, version in rows
+            Witness(
+                s.family,
+                s.client,
+                s.started_at,
+                timeline_of(s.number),
+                self._folder(s.cwd, s.checkout),
+                s.version,
+            )
+            for s in session_lists.latest_with_calls(scope.within, MAX_SESSIONS)
         ]
         self._lines: dict[tuple[Client, str | None, str], dict[str, int]] = {}
 

@@ -8,9 +8,8 @@ from ax_tui.core.places import Place
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.project.manifests import Manifest, stack_of
 from ax_tui.lessons.insights import VIEWS, Insight
-from ax_tui.store import activity, repositories
+from ax_tui.store import activity, repositories, session_lists
 from ax_tui.store.activity import CHECK_KINDS, KnownCommand
-from ax_tui.store.database import graph
 from ax_tui.store.ledger import Experiment
 
 RECENT_SESSIONS = 30
@@ -43,9 +42,7 @@ class Context(Struct, frozen=True):
 
 
 def context_of(scope: Scope) -> Context:
-    sql = """SELECT min(ended_at) FROM (SELECT ended_at FROM session WHERE repository = ? AND role = ''
-                                        ORDER BY ended_at DESC LIMIT ?)"""
-    recent = replace(scope, since=graph.value(sql, scope.repository, RECENT_SESSIONS) or 0)
+    recent = replace(scope, since=session_lists.recent_since(scope.repository, RECENT_SESSIONS))
     return Context(
         scope,
         stack_of(scope.checkout) if scope.checkout else [],

@@ -20,7 +20,6 @@ from ax_tui.knowledge.project.live import Run, checks_run_since
 from ax_tui.knowledge.project.manifests import manifests_in
 from ax_tui.store import activity
 from ax_tui.store.activity import CHECK_KINDS, KnownCommand
-from ax_tui.store.database import graph
 
 MIN_SESSIONS = 2
 
@@ -100,11 +99,7 @@ def _learned(repository: str, checkout: str, files: list[str]) -> Iterator[Check
 
 def _languages_checked_by(known: KnownCommand, repository: str) -> set[str]:
     """Those that were edited in at least half of the editing sessions that ran it."""
-    rows = graph.rows(
-        """SELECT number, path FROM session JOIN tool_use ON tool_use.session = number AND name = ?
-           JOIN edited_file ON edited_file.session = number WHERE repository = ?""",
-        *(known.name, repository),
-    )
+    rows = activity.files_edited_beside(known.name, repository)
     pairs = {(session, _language(path)) for session, path in rows if not is_prose(path)}
     sessions = len({session for session, _ in pairs})
     counts = Counter(language for _, language in pairs)

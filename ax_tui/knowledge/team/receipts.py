@@ -15,8 +15,8 @@ from ax_tui.history.repositories.stage import repository_at
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.knowledge.team import incidents, reviews, saving_reports
 from ax_tui.knowledge.team.saving_reports import Scene
-from ax_tui.store import entries, queues
-from ax_tui.store.database import as_json, graph
+from ax_tui.store import entries, queues, sessions
+from ax_tui.store.database import as_json
 
 
 class FlagReceipt(Struct, tag="flag"):
@@ -39,7 +39,7 @@ class ReviewReceipt(Struct, tag="review"):
 def redeem_reports() -> None:
     """Anybody can make one, so it is checked again, counts as an agent's, and writes no file."""
     for number in queues.waiting("receipts"):
-        is_kept = graph.value("SELECT 1 FROM session WHERE number = ?", number)
+        is_kept = sessions.exists(number)
         for call in timeline_of(number).calls if is_kept else []:
             with contextlib.suppress(AxError):
                 if flag := receipts.content_of(call, FlagReceipt):
@@ -63,9 +63,7 @@ def _redeem_review(receipt: ReviewReceipt, session: SessionView) -> None:
     elif not _is_saved("review", "review", msgspec.json.decode(as_json(review)), session):
         # A worktree may be gone by now.
         repository = repository_at(folder)[0] if folder.is_dir() else None
-        repository = repository or graph.value(
-            "SELECT repository FROM session WHERE number = ?", session.number
-        )
+        repository = repository or sessions.with_number(session.number).repository
         own_id = receipt.lesson if receipt.lesson.isalnum() else ""
         saving_reports.save_review(review, repository or "", session.id, "agent", own_id)
 

@@ -27,7 +27,8 @@ from ax_tui.knowledge.team import incidents
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.stated import Source, state
 from ax_tui.lessons.learning.verifier import ensure_specific
-from ax_tui.store.database import graph, ledger
+from ax_tui.store import sessions
+from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import write_once
 
 MAX_FAILURES = 5
@@ -174,4 +175,4 @@ def _last_failures(session: SessionView) -> list[str]:
 
 
 def _folder_of(session: SessionView) -> str:
-    return graph.value("SELECT cwd FROM session WHERE number = ?", session.number) or ""
+    return stored.cwd if (stored := sessions.with_id(session.id)) else ""

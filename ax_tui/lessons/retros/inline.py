@@ -3,8 +3,8 @@
 from ax_tui.core import clock
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros import parsing
+from ax_tui.store import sessions
 from ax_tui.store.diary.writing import save_retro
-from ax_tui.store.graph import sessions_where
 from ax_tui.store.ledger import HookedSession
 
 REPLIES_TO_TRY = 3
@@ -12,8 +12,8 @@ REPLIES_TO_TRY = 3
 
 def collect_inline_answers() -> None:
     for job in list(HookedSession.select().where(HookedSession.awaits == "inline")):
-        sessions = sessions_where("id = ?", job.session)
-        events = timeline_of(sessions[0].number).events if sessions else []
+        session = sessions.with_id(job.session)
+        events = timeline_of(session.number).events if session else []
         # The answer before the request may bear the same second, and is simply not a retro.
         replies = [
             event

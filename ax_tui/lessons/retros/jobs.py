@@ -9,9 +9,9 @@ from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros.writing import write_retro
-from ax_tui.store import entries, frictions
+from ax_tui.store import entries, frictions, sessions
 from ax_tui.store.database import ledger
-from ax_tui.store.graph import Session, sessions_where
+from ax_tui.store.graph import Session
 from ax_tui.store.ledger import HookedSession
 
 CALLS_THAT_ARE_REAL_WORK = 5
@@ -58,7 +58,7 @@ def write_next_retro() -> bool:
 def _due(settings: config.Config) -> list[tuple[HookedSession, Session]]:
     due, now = [], clock.now()
     for job in list(HookedSession.select().where(HookedSession.awaits == "agent")):
-        session = next(iter(sessions_where("id = ?", job.session)), None)
+        session = sessions.with_id(job.session)
         quiet = now - max(job.heard_at, session.ended_at if session else 0)
         if settings.retros.mode != "agent" or (job.has_ended and quiet > EXPIRY_SECONDS):
             job.stop_waiting()

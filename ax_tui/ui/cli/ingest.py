@@ -9,9 +9,9 @@ from ax_tui.core import paths, times
 from ax_tui.core.text import count
 from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.history.ingest.loader import Progress
-from ax_tui.history.queries.sessions import session_ids, why_no_sessions
+from ax_tui.history.queries.sessions import why_no_sessions
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import reflections
+from ax_tui.store import reflections, session_lists
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import json_option, with_store
 from ax_tui.ui.cli.progress import reading_bar
@@ -63,7 +63,7 @@ def _report(progress: Progress, as_json: bool) -> None:
                 "unreadable": [{"path": p, "reason": r} for p, r in progress.unreadable.items()],
             }
         )
-    elif not session_ids(subagents=True, limit=1):
+    elif not session_lists.newest_ids(subagents=True, limit=1):
         output.say(why_no_sessions())
     else:
         read = f"Read {count(progress.files, 'file')} and updated {count(len(progress.sessions), 'session')}."

@@ -11,7 +11,7 @@ from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
 from ax_tui.history.queries import sessions
 from ax_tui.history.queries.retros import RetroView, retro_of
-from ax_tui.store import database
+from ax_tui.store import database, session_lists
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import (
     json_option,
@@ -80,7 +80,7 @@ def list_retros(limit: int, as_json: bool) -> None:
 
     Example: ax retro list --limit 10
     """
-    ids = sessions.session_ids(subagents=True, limit=limit)
+    ids = session_lists.newest_ids(subagents=True, limit=limit)
     found = list(map(retro_of, sessions.sessions_by_id(ids)))
     if as_json:
         output.print_json({"retros": list(map(shapes.retro, found))})

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from ax_tui.core import times
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.history.queries.scope import Scope, scope_at, scope_named
-from ax_tui.history.queries.sessions import has_sessions, why_no_sessions
+from ax_tui.history.queries.sessions import why_no_sessions
+from ax_tui.store import sessions
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import Function, client_option, with_store
 
@@ -62,7 +63,7 @@ def current_folder() -> str:
 
 def nothing_in(scope: Scope, what: str, advice: str = "") -> str:
     """What to say of an empty answer."""
-    if not has_sessions():
+    if not sessions.has_any():
         return why_no_sessions(
             "ax has read no sessions yet. Run `ax ingest`, and `ax doctor` if that finds none."
         )

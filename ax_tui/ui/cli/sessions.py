@@ -8,6 +8,7 @@ from ax_tui.core.text import clip, count
 from ax_tui.history.queries import periods, sessions
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView
+from ax_tui.store import session_lists
 from ax_tui.ui.cli import output, session_show
 from ax_tui.ui.cli.options import json_option, limit_option, with_store
 from ax_tui.ui.cli.scopes import (
@@ -41,7 +42,7 @@ def list_sessions(subagents: bool, limit: int, as_json: bool) -> None:
 
     Example: ax sessions list --limit 10
     """
-    found = sessions.sessions_by_id(sessions.session_ids(subagents, limit=limit))
+    found = sessions.sessions_by_id(session_lists.newest_ids(subagents, limit=limit))
     explain_if_empty(found, Scope(), "sessions")
     _print(found, as_json)
 

@@ -2,13 +2,13 @@
 
 from ax_tui.fixes.experiments.listing import list_experiments
 from ax_tui.fixes.proposals.queue import list_proposals
-from ax_tui.history.queries.sessions import session_count
 from ax_tui.history.queries.unread import read_ids
+from ax_tui.store import session_lists
 
 
 def tab_counts() -> dict[str, int]:
     """Retros count while unread, proposals while open, and experiments when a checkpoint is due."""
-    sessions = session_count()
+    sessions = session_lists.total()
     return {
         "sessions": sessions,
         "retros": sessions - len(read_ids()),

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from ax_tui.core.text import has_words
-from ax_tui.history.queries.sessions import has_sessions
 from ax_tui.lessons.insights import VIEWS
+from ax_tui.store import sessions
 from ax_tui.ui.display.insights import insight_lines
 from ax_tui.ui.display.text import Paragraph
 from ax_tui.ui.tui.panes.pane import Pane
@@ -23,7 +23,7 @@ class InsightsPane(Pane):
         return [
             name
             for name, view in VIEWS.items()
-            if has_sessions() and has_words(f"{name} {view.title}", matching)
+            if sessions.has_any() and has_words(f"{name} {view.title}", matching)
         ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:

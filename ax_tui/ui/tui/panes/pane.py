@@ -16,7 +16,7 @@ from textual.widgets import Input, Static
 
 from ax_tui.core.text import plain
 from ax_tui.history.queries.scope import Scope, known_scope_here
-from ax_tui.history.queries.sessions import has_sessions
+from ax_tui.store import sessions
 from ax_tui.store.database import EXPECTED
 from ax_tui.ui.display.text import Paragraph, with_code
 from ax_tui.ui.tui.background import in_thread
@@ -206,7 +206,7 @@ class Pane(Page):
         if action == "filter":
             return not self.filter_box.has_focus and bool(self.rows.keys or self.filter_box.value)
         if action == "choose_project":
-            return has_sessions() and not self.filter_box.has_focus
+            return sessions.has_any() and not self.filter_box.has_focus
         if action == "back":
             return self.has_class("-filtering") or self.reader.has_focus
         return True

@@ -9,8 +9,7 @@ from textual.widget import Widget
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
-from ax_tui.history.queries.sessions import repository_counts, session_count
-from ax_tui.store import repositories
+from ax_tui.store import repositories, session_lists
 from ax_tui.ui.display.text import literal
 from ax_tui.ui.tui.screens.dialog import Dialog
 from ax_tui.ui.tui.widgets.row_list import Row, RowList
@@ -22,8 +21,10 @@ class ProjectScreen(Dialog[Scope]):
     def __init__(self) -> None:
         super().__init__("Project", (), "-choice")
         self._paths = repositories.main_checkouts()
-        self._rows = {"": Row(Text("All projects"), Text(count(session_count(), "session"), "dim"))}
-        for repository, sessions in repository_counts().items():
+        self._rows = {
+            "": Row(Text("All projects"), Text(count(session_lists.total(), "session"), "dim"))
+        }
+        for repository, sessions in session_lists.totals_by_repository().items():
             path = self._paths.get(repository, "")
             detail = literal(f"{count(sessions, 'session')} · {tilde(path)}", "dim")
             self._rows[repository] = Row(literal(os.path.basename(path)), detail)

@@ -1,7 +1,8 @@
 """A session, its sub-agents, its forks and its copies are one family."""
 
 from ax_tui.store import queues
-from ax_tui.store.database import graph
+from ax_tui.store.database import graph, rows_of
+from ax_tui.store.graph import Session
 
 
 def lineage_of(number: int) -> list[str]:
@@ -42,3 +43,17 @@ def correct_origin(session: str, origin: str | None) -> None:
         families = [(lineage_of(member)[-1], member) for member in members]
         graph.run_many("UPDATE session SET family = ? WHERE number = ?", families)
         queues.session_moved(members)
+
+
+def of_number(number: int) -> str:
+    family: str = graph.value("SELECT family FROM session WHERE number = ?", number)
+    return family
+
+
+def children_of(session: str) -> list[Session]:
+    """Its sub-agents that have turns, oldest first."""
+    return rows_of(Session, "parent = ? AND turns > 0 ORDER BY started_at, id", session)
+
+
+def members_of(family: str) -> list[Session]:
+    return rows_of(Session, "family = ?", family)
