@@ -17,10 +17,21 @@ from ax_tui.history.repositories.checkouts import checkout_at
 from ax_tui.history.repositories.forgotten import aliases_to_forget
 from ax_tui.history.repositories.stage import place_sessions, repository_at
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import backups, clones, events, repositories, tombstones
-from ax_tui.store.database import AMONG, array, graph, ledger
+from ax_tui.store import (
+    backups,
+    clones,
+    events,
+    families,
+    frictions,
+    placements,
+    repositories,
+    tombstones,
+)
+from ax_tui.store.database import AMONG, array, ledger
 from ax_tui.store.ledger import Lesson, running_experiments
+from ax_tui.store.sessions import numbers_of
 from ax_tui.store.tombstones import Covers
+from ax_tui.store.turns import keys_of
 
 
 class Plan(Struct, frozen=True):
@@ -45,11 +56,8 @@ def plan_session(given: str) -> Plan:
         ):
             raise
         return _plan(earlier[0].name, f"what is left of {earlier[0].name}", earlier[0].covers)
-    ids = _with_descendants([session.id])
-    turns = graph.column(
-        f"SELECT key FROM session JOIN event ON session = session.number WHERE id {AMONG}",
-        array(ids),
-    )
+    ids = families.with_descendants([session.id])
+    turns = keys_of(ids)
     what = f"the session “{one_line(session.title, 60)}”"
     return _plan(session.id, what, Covers(sessions=ids, turns=turns))
 
@@ -74,10 +82,8 @@ def plan_folder(given: str) -> Plan:
     folder = os.path.abspath(os.path.expanduser(given))
     covers = Covers(folders=[folder])
     exclusions = Exclusions([covers])
-    inside = array(
-        filter(exclusions.excludes_path, graph.column("SELECT DISTINCT cwd FROM session"))
-    )
-    covers.sessions = graph.column(f"SELECT id FROM session WHERE cwd {AMONG}", inside)
+    inside = filter(exclusions.excludes_path, placements.folders())
+    covers.sessions = placements.ids_in_folders(inside)
     for repository in repositories.current(repositories.main_checkouts()):
         if _lies_within(repository, folder):
             _add_repository(covers, repository)
@@ -86,7 +92,7 @@ def plan_folder(given: str) -> Plan:
     is_known = covers.sessions or covers.repositories or os.path.isdir(folder)
     if not (is_known or _turns_of_visitors(covers)):
         raise AxError(f"{tilde(folder)} is not a folder, and no session ran there. Check its name.")
-    covers.sessions = _with_descendants(covers.sessions)
+    covers.sessions = families.with_descendants(covers.sessions)
     return _plan(folder, f"all that ran, or will run, in {tilde(folder)}", covers)
 
 
@@ -129,17 +135,8 @@ def _add_repository(covers: Covers, repository: str) -> None:
     sql = "SELECT id FROM repository WHERE ?1 IN (id, merged_into)"
     covers.repositories += ledger.column(sql, repository)
     covers.aliases += aliases_to_forget(repository)
-    own = graph.column("SELECT id FROM session WHERE repository = ?", repository)
-    covers.sessions = _with_descendants([*covers.sessions, *own])
-
-
-def _with_descendants(ids: list[str]) -> list[str]:
-    """A sub-agent's brief and a fork's history are the words of the session that it came from."""
-    found, newest = set(ids), ids
-    sql = f"SELECT id FROM session WHERE parent {AMONG} OR forked_from {AMONG}"
-    while newest := [each for each in graph.column(sql, *[array(newest)] * 2) if each not in found]:
-        found.update(newest)
-    return sorted(found)
+    own = placements.ids_in_repository(repository)
+    covers.sessions = families.with_descendants([*covers.sessions, *own])
 
 
 def _plan(name: str, what: str, covers: Covers) -> Plan:
@@ -171,12 +168,10 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
     if not (covers.folders or covers.aliases):
         return {}
     exclusions = Exclusions([covers])
-    others = graph.rows(
-        f"SELECT number, id, cwd FROM session WHERE id NOT {AMONG}", array(covers.sessions)
-    )
+    others = placements.folders_of_others(covers.sessions)
     return {
         turn.key: session
-        for number, session, cwd in others.fetchall()
+        for number, session, cwd in others
         for turn in events.events_of(number, session, "placed")
         if exclusions.excludes_turn(turn, cwd)
     }
@@ -184,10 +179,7 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
 
 def _lessons_behind(covers: Covers, visitors: set[str]) -> list[str]:
     sessions = array([*covers.sessions, *visitors])
-    causes = graph.column(
-        f"SELECT DISTINCT cause FROM session JOIN friction ON session = number WHERE id {AMONG}",
-        sessions,
-    )
+    causes = frictions.causes_in(numbers_of([*covers.sessions, *visitors]))
     found = {
         *ledger.column(f"SELECT lesson FROM lesson_source WHERE cause {AMONG}", array(causes)),
         *ledger.column(f"SELECT lesson FROM evidence WHERE session {AMONG}", sessions),

@@ -9,8 +9,7 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.rules_writer import from_change
 from ax_tui.lessons.learning.stated import Source, state, withdraw
-from ax_tui.store import frictions
-from ax_tui.store.database import graph
+from ax_tui.store import families, frictions
 from ax_tui.store.ledger import Statement
 
 _LABEL = re.compile(r"^(?:(?:Sub-agent|Later): )+")
@@ -27,10 +26,7 @@ def propose(draft: Draft, source: Source) -> ProposalView:
 
 def take_back(proposal: ProposalView, session: SessionView) -> None:
     """Withdraw what was last stated for it from this session's retro."""
-    family = graph.column(
-        "SELECT id FROM session WHERE family = (SELECT family FROM session WHERE id = ?)",
-        session.id,
-    )
+    family = [each.id for each in families.relatives_of(session.id)]
     own = Statement.select().where(Statement.lesson == proposal.lesson, Statement.session << family)
     withdraw(list(own.order_by(Statement.at.desc()).limit(1)))
 
@@ -38,15 +34,11 @@ def take_back(proposal: ProposalView, session: SessionView) -> None:
 def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
     """The user vouches for the item, so one session is enough."""
     item = _LABEL.sub("", item)
-    family = graph.rows(
-        """SELECT number, id, family, coalesce(repository, '') FROM session
-           WHERE family = (SELECT family FROM session WHERE id = ?)""",
-        session.id,
-    ).fetchall()
+    family = families.relatives_of(session.id)
     told = (
-        Witnessed(friction, *place)
-        for number, *place in family
-        for friction in frictions.of_session(number)
+        Witnessed(friction, member.id, member.family, member.repository or "")
+        for member in family
+        for friction in frictions.of_session(member.number)
         if item.startswith(friction.problem) or (friction.rule and item == friction.rule.text)
     )
     if seen := next(told, None):
@@ -60,7 +52,7 @@ def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
             friction.cause or None,
         )
         return propose(_lesson_in(friction), source)
-    repository = next(place[-1] for _, *place in family if place[0] == session.id)
+    repository = next(member.repository or "" for member in family if member.id == session.id)
     source = Source("person", f"From a retro: “{item}”", repository, session.id)
     return propose(draft_from(_LEADS.get(section, "") + item), source)
 

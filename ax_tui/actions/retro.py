@@ -9,9 +9,9 @@ from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.lessons.retros import parsing
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store.database import graph, open_store
+from ax_tui.store import sessions, turns
+from ax_tui.store.database import open_store
 from ax_tui.store.diary.writing import save_retro
-from ax_tui.store.graph import Session
 
 CALL_SEARCHES = 10
 _SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
@@ -60,12 +60,10 @@ def checked(retro: Retro) -> Retro:
 
 def session_behind(thread: str, call_id: str) -> str | None:
     """Of a tool call, which its client may take a moment to write to the transcript."""
-    sql = """SELECT id FROM session JOIN event ON event.session = session.number
-             WHERE session.number IN (SELECT number FROM session ORDER BY ended_at DESC LIMIT 50) AND call_id = ?"""
     for _ in range(CALL_SEARCHES if call_id and not thread else 0):
         catch_up(wait=False)
-        if found := graph.value(sql, call_id):
-            return str(found)
+        if found := turns.session_with_call(call_id):
+            return found
         time.sleep(0.2)
     return thread or running_session()
 
@@ -91,7 +89,7 @@ def write_now(given: str, model: str) -> SessionView:
 
     catch_up()
     session = find_session(given)
-    write_retro(Session.get_by_id(session.number), model=model, unattended=False)
+    write_retro(sessions.with_number(session.number), model=model, unattended=False)
     return session
 
 
@@ -106,11 +104,5 @@ def ingested(given: str) -> SessionView:
 def _agent_running_this(root: SessionView) -> SessionView:
     """Claude Code gives a sub-agent its root's id, but this very call is open in its transcript."""
     catch_up(wait=False)
-    callers = graph.column(
-        """SELECT DISTINCT id FROM session JOIN event ON event.session = session.number
-           WHERE family = (SELECT family FROM session WHERE id = ?) AND outcome = 'pending'
-             AND tool = 'shell' AND text LIKE '%ax% retro%' AND at > ?""",
-        root.id,
-        clock.now() - 600,
-    )
+    callers = turns.sessions_filing_a_retro(root.id, clock.now() - 600)
     return find_session(callers[0]) if len(callers) == 1 else root

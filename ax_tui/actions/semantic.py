@@ -2,9 +2,8 @@
 
 from ax_tui.clients.models import embeddings
 from ax_tui.core.locks import lock
-from ax_tui.lessons.friction import phrases
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import queues
+from ax_tui.store import phrases, queues, sessions
 from ax_tui.store.database import graph
 
 
@@ -16,6 +15,6 @@ def switch(on: bool) -> None:
     """Sentences are grouped afresh. Lessons keep their ids, and decisions stand."""
     embeddings.download() if on else embeddings.remove()
     with lock("catch-up"), graph.writing():
-        phrases.forget_groups()
-        queues.add("friction", graph.column("SELECT number FROM session"))
+        phrases.clear()
+        queues.add("friction", sessions.all_numbers())
     catch_up()

@@ -1,9 +1,16 @@
 """Where each live check applied in each session, and with what result. Checks go by their keys."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
+from typing import Literal
 
+from ax_tui.core.shell.parser import QUOTING
 from ax_tui.store import queues
-from ax_tui.store.database import graph
+from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store.sessions import count_with_turns
+
+Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
+_UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")
 
 
 def tracked() -> set[int]:
@@ -22,8 +29,7 @@ def stop_tracking(check: int) -> None:
 
 
 def is_every_session_queued() -> bool:
-    sessions: int = graph.value("SELECT count(*) FROM session WHERE turns")
-    return len(queues.waiting("sightings")) >= sessions
+    return len(queues.waiting("sightings")) >= count_with_turns()
 
 
 def repositories_of(sessions: Iterable[int]) -> dict[int, str | None]:
@@ -42,3 +48,46 @@ def replace(session: int, matches: Sequence[tuple[int, int, float, str]]) -> Non
 
 def is_tracked(check: int) -> bool:
     return bool(graph.value("SELECT 1 FROM tracked_check WHERE key = ?", check))
+
+
+def results_of(check: int) -> list[tuple[str, float, Result]]:
+    """The family, time and result of each match, oldest first."""
+    return graph.rows(
+        """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
+           WHERE tracked = ? ORDER BY at""",
+        check,
+    ).fetchall()
+
+
+def latest_mistakes(check: int, limit: int) -> list[tuple[str, float, str, int]]:
+    """The session's id, and the time, text and key of each turn."""
+    return graph.rows(
+        """SELECT id, sighting.at, text, key FROM sighting JOIN event ON key = sighting.event
+           JOIN session ON session.number = sighting.session
+           WHERE tracked = ? AND result = 'mistake' ORDER BY sighting.at DESC LIMIT ?""",
+        *(check, limit),
+    ).fetchall()
+
+
+def checks_matched_in(sessions: Iterable[int]) -> list[int]:
+    sql = f"SELECT DISTINCT tracked FROM sighting WHERE session {AMONG}"
+    return graph.column(sql, array(sessions))
+
+
+def candidates(needles: Sequence[Collection[str]], repositories: Sequence[str]) -> list[int]:
+    """The sessions, newest first, with a command that holds every word of one of the needles.
+
+    A needle with no words fits any call or prompt. With no `repositories`, it looks in all.
+    """
+    holds = f"tool = 'shell' AND instr({_UNQUOTED_TEXT}, ?)"
+    tests = [" AND ".join([holds] * len(words)) or "1" for words in needles]
+    return graph.column(
+        f"""SELECT number FROM session
+            WHERE (? OR repository IN (SELECT value FROM json_each(?)))
+              AND EXISTS (SELECT 1 FROM event WHERE session = session.number
+                          AND kind IN ('call', 'prompt') AND ({" OR ".join(tests)}))
+            ORDER BY started_at DESC""",
+        not repositories,
+        array(repositories),
+        *(word for words in needles for word in words),
+    )

@@ -192,3 +192,8 @@ def uncommitted_edits(commit: Commit, seconds: float, slack: float) -> list[tupl
         *(array(commit.files), commit.repository, commit.authored_at, seconds, slack),
     )
     return [(session, event, shared) for session, event, _, shared in rows]
+
+
+def repositories_with_rows(rows: Iterable[int]) -> list[str]:
+    sql = f"SELECT DISTINCT repository FROM git_commit WHERE number {AMONG}"
+    return graph.column(sql, array(rows))

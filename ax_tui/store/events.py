@@ -215,3 +215,9 @@ def stored_usage(keys: Iterable[int]) -> dict[int, tuple[str, str, int, int]]:
 def rekey_usage(old: int, new: int) -> bool:
     """False if the new key is taken."""
     return bool(graph.rows("UPDATE OR IGNORE usage SET key = ? WHERE key = ?", new, old).rowcount)
+
+
+def largest_context(session: int) -> int:
+    """The most tokens that one of its replies read and wrote, or 0."""
+    sql = "SELECT max(input + cache_read + cache_write + output) FROM usage WHERE session = ?"
+    return graph.value(sql, session) or 0

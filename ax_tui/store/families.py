@@ -1,7 +1,7 @@
 """A session, its sub-agents, its forks and its copies are one family."""
 
 from ax_tui.store import queues
-from ax_tui.store.database import graph, rows_of
+from ax_tui.store.database import AMONG, array, graph, rows_of
 from ax_tui.store.graph import Session
 
 
@@ -57,3 +57,22 @@ def children_of(session: str) -> list[Session]:
 
 def members_of(family: str) -> list[Session]:
     return rows_of(Session, "family = ?", family)
+
+
+def family_of(session: str) -> str | None:
+    family: str | None = graph.value("SELECT family FROM session WHERE id = ?", session)
+    return family
+
+
+def relatives_of(session: str) -> list[Session]:
+    """Its whole family, itself included."""
+    return members_of(family_of(session) or "")
+
+
+def with_descendants(ids: list[str]) -> list[str]:
+    """Add their sub-agents and forks, whose briefs and histories are these sessions' words."""
+    found, newest = set(ids), ids
+    sql = f"SELECT id FROM session WHERE parent {AMONG} OR forked_from {AMONG}"
+    while newest := [each for each in graph.column(sql, *[array(newest)] * 2) if each not in found]:
+        found.update(newest)
+    return sorted(found)

@@ -74,3 +74,17 @@ def causes_in_repository(repository: str, without: Iterable[int]) -> list[str]:
     sql = f"""SELECT cause FROM session JOIN friction ON session = number
               WHERE repository = ? AND number NOT {AMONG}"""
     return graph.column(sql, repository, array(without))
+
+
+def has_cause(cause: str) -> bool:
+    return bool(graph.value("SELECT 1 FROM friction WHERE cause = ?", cause))
+
+
+def has_an_error(causes: Iterable[str]) -> bool:
+    sql = f"SELECT 1 FROM friction WHERE cause {AMONG} AND kind = 'error'"
+    return bool(graph.value(sql, array(causes)))
+
+
+def cause_of_phrase(text: str) -> str:
+    sql = "SELECT cause FROM friction WHERE json_extract(finding, '$.phrase.text') = ?"
+    return graph.value(sql, text) or ""

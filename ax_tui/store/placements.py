@@ -69,3 +69,36 @@ def first_used_at(checkout: str, repository: str) -> float | None:
     sql = "SELECT min(ended_at) FROM session WHERE checkout = ? AND repository = ?"
     at: float | None = graph.value(sql, checkout, repository)
     return at
+
+
+def repositories_of(numbers: Iterable[int]) -> list[str]:
+    sql = f"SELECT DISTINCT repository FROM session WHERE number {AMONG} AND repository NOT NULL"
+    return graph.column(sql, array(numbers))
+
+
+def ids_in_repository(repository: str) -> list[str]:
+    return graph.column("SELECT id FROM session WHERE repository = ?", repository)
+
+
+def folders() -> list[str]:
+    """Each folder in which a session began."""
+    return graph.column("SELECT DISTINCT cwd FROM session")
+
+
+def ids_in_folders(folders: Iterable[str]) -> list[str]:
+    return graph.column(f"SELECT id FROM session WHERE cwd {AMONG}", array(folders))
+
+
+def folders_of_others(ids: Iterable[str]) -> list[tuple[int, str, str]]:
+    """The number, id and folder of every session but these."""
+    sql = f"SELECT number, id, cwd FROM session WHERE id NOT {AMONG}"
+    return graph.rows(sql, array(ids)).fetchall()
+
+
+def recent_subfolders(checkout: str | None, client: str, limit: int) -> list[str]:
+    """Those in which a client's sessions have begun, the latest first."""
+    return graph.column(
+        """SELECT cwd FROM session WHERE checkout = ?1 AND cwd != ?1 AND client = ?2 AND parent IS NULL
+           GROUP BY cwd ORDER BY max(started_at) DESC LIMIT ?3""",
+        *(checkout, client, limit),
+    )

@@ -150,3 +150,13 @@ def snippet(document: int, expression: str) -> str:
         *(OPEN, CLOSE, GAP, f"text:({expression})", document),
     )
     return (marked or "").replace(GAP, "")
+
+
+def compact() -> None:
+    """Merge the index, which drops the words of deleted documents."""
+    graph.rows("INSERT INTO document_text (document_text) VALUES ('optimize')")
+
+
+def verify() -> None:
+    """Raises if the index does not agree with its documents."""
+    graph.rows("INSERT INTO document_text (document_text) VALUES ('integrity-check')")

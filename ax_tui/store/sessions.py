@@ -74,7 +74,7 @@ def with_ids(ids: Iterable[str]) -> list[Session]:
     return rows_of(Session, f"id {AMONG}", array(ids))
 
 
-def with_prefix(prefix: str, client: str) -> list[Session]:
+def with_prefix(prefix: str, client: str = "") -> list[Session]:
     """The first few whose ids begin with it."""
     condition = "id >= ?1 AND id < ?1 || char(1114111) AND ?1 != '' AND ?2 IN ('', client) ORDER BY id LIMIT 50"
     return rows_of(Session, condition, prefix, client)
@@ -147,3 +147,15 @@ def setting_of(number: int) -> tuple[str, str, str | None, str | None, str]:
 
 def ids_of(numbers: Iterable[int]) -> list[str]:
     return graph.column(f"SELECT id FROM session WHERE number {AMONG}", array(numbers))
+
+
+def count_with_turns() -> int:
+    total: int = graph.value("SELECT count(*) FROM session WHERE turns")
+    return total
+
+
+def latest_version(client: str) -> str:
+    """The version of a client that began its newest session."""
+    sql = """SELECT version FROM session WHERE turns > 0 AND client = ?
+             ORDER BY started_at DESC LIMIT 1"""
+    return graph.value(sql, client) or ""

@@ -1,10 +1,11 @@
 """How far each transcript has been read, and the state from which its reader goes on."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ax_tui.core.paths import Client
-from ax_tui.store.database import graph
+from ax_tui.store.database import AMONG, array, graph
 
 # The `read_to` of a file that was passed over whole.
 EXCLUDED = -1
@@ -68,3 +69,8 @@ def has_excluded() -> bool:
 def reconsider_excluded() -> None:
     """Clear the times of the files that were passed over, so that they are looked at again."""
     graph.rows("UPDATE source_file SET modified_ns = 0 WHERE read_to = ?", EXCLUDED)
+
+
+def drop_states(files: Iterable[int]) -> None:
+    """Without its state, a file that grows is read from its start."""
+    graph.rows(f"DELETE FROM reader_state WHERE file {AMONG}", array(files))

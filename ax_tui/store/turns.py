@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from ax_tui.store.database import array, graph
+from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store.frictions import IS_A_WITNESS
 
 
 def with_request(key: int) -> tuple[float, str, str]:
@@ -27,3 +28,51 @@ def last_edits(sessions: Iterable[str], files: list[str], until: float) -> list[
         *(array(sessions), until, array(files)),
     )
     return [(key, text) for key, text, _ in rows]
+
+
+def last_runs(session: int, command: str) -> list[tuple[int, str]]:
+    """The key and text of a session's last few shell calls that held a command and worked."""
+    sql = """SELECT key, text FROM event WHERE session = ? AND tool = 'shell' AND outcome = 'ok'
+             AND instr(text, ?) ORDER BY number DESC LIMIT 5"""
+    return graph.rows(sql, session, command).fetchall()
+
+
+def runs_holding(
+    words: list[str], repositories: Iterable[str], limit: int
+) -> list[tuple[str, str, str]]:
+    """The family, text and output of witnesses' shell and web calls that held every word and worked."""
+    return graph.rows(
+        f"""SELECT family, text, output FROM session JOIN event ON event.session = session.number
+            WHERE coalesce(repository, '') IN (SELECT value FROM json_each(?)) AND {IS_A_WITNESS}
+              AND outcome = 'ok' AND tool IN ('shell', 'web') {"AND instr(text, ?) " * len(words)}
+            LIMIT ?""",
+        *(array(repositories), *words, limit),
+    ).fetchall()
+
+
+def keys_of(sessions: Iterable[str]) -> list[int]:
+    sql = f"SELECT key FROM session JOIN event ON session = session.number WHERE id {AMONG}"
+    return graph.column(sql, array(sessions))
+
+
+def session_with_call(call_id: str) -> str | None:
+    """It looks only in the sessions that were last active."""
+    sql = """SELECT id FROM session JOIN event ON event.session = session.number
+             WHERE session.number IN (SELECT number FROM session ORDER BY ended_at DESC LIMIT 50) AND call_id = ?"""
+    session: str | None = graph.value(sql, call_id)
+    return session
+
+
+def sessions_filing_a_retro(relative: str, since: float) -> list[str]:
+    """Those of a session's family in which a call of `ax retro` is still open."""
+    return graph.column(
+        """SELECT DISTINCT id FROM session JOIN event ON event.session = session.number
+           WHERE family = (SELECT family FROM session WHERE id = ?) AND outcome = 'pending'
+             AND tool = 'shell' AND text LIKE '%ax% retro%' AND at > ?""",
+        *(relative, since),
+    )
+
+
+def sessions_with_rows(rows: Iterable[int]) -> list[int]:
+    sql = f"SELECT DISTINCT session FROM event WHERE number {AMONG}"
+    return graph.column(sql, array(rows))

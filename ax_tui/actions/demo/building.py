@@ -81,8 +81,7 @@ def build(project: Path) -> None:
 
 def state_the_skill() -> None:
     """Tie it to the pattern of its request, so that each time that was made is a witness."""
-    sql = "SELECT cause FROM friction WHERE json_extract(finding, '$.phrase.text') = ?"
-    cause = database.graph.value(sql, RELEASE_SKILL.request)
+    cause = frictions.cause_of_phrase(RELEASE_SKILL.request)
     asked, session, _, repository = frictions.of_cause(cause)[0]
     propose(RELEASE_SKILL, Source("person", asked.quote, repository, session, asked.event, cause))
 

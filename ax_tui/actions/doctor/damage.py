@@ -4,7 +4,7 @@ import contextlib
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import one_line
-from ax_tui.store import soundness
+from ax_tui.store import search, soundness
 from ax_tui.store.database import FAULTS, Database, explain, graph, ledger
 
 
@@ -20,7 +20,7 @@ def damage_in(database: Database, thorough: bool) -> str | None:
     if table:
         return f"its table {table} cannot be read"
     if thorough and database is graph:
-        graph.rows("INSERT INTO document_text (document_text) VALUES ('integrity-check')")
+        search.verify()
     return None
 
 

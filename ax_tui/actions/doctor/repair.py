@@ -19,8 +19,8 @@ from ax_tui.core.locks import lock
 from ax_tui.core.text import count, series
 from ax_tui.history.ingest import spool
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import backups, database
-from ax_tui.store.database import AMONG, Database, array, graph, ledger
+from ax_tui.store import backups, database, events, sessions
+from ax_tui.store.database import Database, graph, ledger
 
 _BESIDE = ("-wal", "-shm")
 
@@ -50,8 +50,8 @@ def repair() -> Repair:
     if damaged:
         database.open_store()
         catch_up()
-        sessions = graph.value("SELECT count(*) FROM session WHERE turns")
-        report.done.append(f"Read the transcripts again. ax has {count(sessions, 'session')}.")
+        total = sessions.count_with_turns()
+        report.done.append(f"Read the transcripts again. ax has {count(total, 'session')}.")
     if salvaged:
         _note_lost_sessions(salvaged, report)
     return report
@@ -131,8 +131,7 @@ def _keep_aside(file: Path, name: str) -> Path:
 
 
 def _note_lost_sessions(salvaged: Salvage, report: Repair) -> None:
-    sql = f"SELECT count(*) FROM event WHERE key {AMONG}"
-    if gone := len(salvaged.nameless) - graph.value(sql, array(salvaged.nameless)):
+    if gone := len(salvaged.nameless) - len(events.owners("event", salvaged.nameless)):
         report.lost.append(f"At least {count(gone, 'session')} with no transcript left to read.")
     if salvaged.incomplete:
         report.lost.append(
@@ -140,9 +139,7 @@ def _note_lost_sessions(salvaged: Salvage, report: Repair) -> None:
             f"{series(salvaged.incomplete, 5)}."
         )
     quoted = ledger.column("SELECT DISTINCT session FROM evidence WHERE session != ''")
-    if missing := len(quoted) - graph.value(
-        f"SELECT count(*) FROM session WHERE id {AMONG}", array(quoted)
-    ):
+    if missing := len(quoted) - len(sessions.known_among(quoted)):
         report.lost.append(f"{count(missing, 'session')} that lessons quote. The quotes remain.")
     report.done.append(
         "A session that left no transcript, readable row or quote cannot be counted as lost."

@@ -6,16 +6,14 @@ from pathlib import Path
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.hook.loading import Start
-from ax_tui.store.database import graph
+from ax_tui.store import placements, sessions
 
 MAX_FOLDERS = 20
 
 
 def claude_version() -> str:
     """That of the newest session."""
-    sql = """SELECT version FROM session WHERE turns > 0 AND client = 'claude'
-             ORDER BY started_at DESC LIMIT 1"""
-    return graph.value(sql) or ""
+    return sessions.latest_version("claude")
 
 
 def start_in(folder: Path | None, client: Client) -> Start:
@@ -26,11 +24,7 @@ def start_in(folder: Path | None, client: Client) -> Start:
 def usual_starts(checkout: Path | None, client: Client) -> list[Start]:
     """The checkout itself, and then the subfolders in which sessions have lately begun."""
     root = start_in(checkout, client)
-    folders = graph.column(
-        """SELECT cwd FROM session WHERE checkout = ?1 AND cwd != ?1 AND client = ?2 AND parent IS NULL
-           GROUP BY cwd ORDER BY max(started_at) DESC LIMIT ?3""",
-        *(root.folder, client, MAX_FOLDERS),
-    )
+    folders = placements.recent_subfolders(root.folder, client, MAX_FOLDERS)
     inner = (
         Start(client, folder, root.profile, root.version)
         for folder in folders

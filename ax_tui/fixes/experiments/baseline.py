@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ax_tui.core.findings import Draft
 from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.experiments.opportunities import (
-    Occasion,
     by_family,
     findings_of,
     is_telling,
@@ -17,6 +16,7 @@ from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.audience import only_client
 from ax_tui.store import check_matches, families, sessions
 from ax_tui.store.ledger import Experiment
+from ax_tui.store.occasions import Occasion
 
 # Short, because friction has an onset: older sessions may never have met the situation.
 BASELINE_SIZE = 20

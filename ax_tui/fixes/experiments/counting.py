@@ -11,8 +11,10 @@ from ax_tui.fixes.experiments.opportunities import (
     occasions_of,
     opportunity_of,
 )
-from ax_tui.store.database import array, as_json, graph, ledger
+from ax_tui.store import sessions
+from ax_tui.store.database import as_json, ledger
 from ax_tui.store.ledger import Experiment, running_experiments
+from ax_tui.store.occasions import stamp_of_sessions
 
 BUSY_SESSIONS = 20
 
@@ -49,15 +51,10 @@ def _guarded_times(experiment: Experiment) -> list[Absence]:
 
 
 def _stamp() -> str:
-    sessions = graph.rows(
-        """SELECT count(*), total(turns), total(tool_calls + failed_calls), count(DISTINCT family),
-                  count(DISTINCT repository), count(repository),
-                  (SELECT count(*) FROM sighting), (SELECT count(*) FROM friction) FROM session"""
-    )
     hooks = ledger.rows(
         "SELECT count(*), (SELECT count(started_at) FROM hooked_session) FROM delivery"
     )
-    return " ".join(map(str, [*sessions.fetchone(), *hooks.fetchone()]))
+    return " ".join(map(str, [*stamp_of_sessions(), *hooks.fetchone()]))
 
 
 def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:
@@ -106,6 +103,5 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
 def _lost_from_the_graph(experiment: Experiment) -> list[Opportunity]:
     """A graph that was rebuilt lacks the sessions whose transcripts have since been deleted."""
     counted = experiment.observed.opportunities
-    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
-    known = set(graph.column(sql, array(opportunity.session for opportunity in counted)))
+    known = sessions.known_among(opportunity.session for opportunity in counted)
     return [opportunity for opportunity in counted if opportunity.session not in known]

@@ -1,31 +1,15 @@
 """Which sessions a fix really reached. One that never saw it says nothing about it."""
 
 import os
-from typing import NamedTuple
 
-from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Absence
 from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
-from ax_tui.fixes.experiments.opportunities import IN_SCOPE
 from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, same_folder_in
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import clones, repositories
-from ax_tui.store.database import array, graph, ledger
+from ax_tui.store import clones, occasions, repositories
+from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Experiment
-
-
-class Member(NamedTuple):
-    id: str
-    family: str
-    client: Client
-    checkout: str | None
-    role: str
-    is_subagent: bool
-    started_at: float
-    tool_calls: int
-    cwd: str
-    version: str
-    transcript: bytes | None
+from ax_tui.store.occasions import Member, Since
 
 
 class Exposure:
@@ -34,18 +18,12 @@ class Exposure:
     def __init__(self, experiment: Experiment, absences: list[Absence]) -> None:
         self._experiment, self._absences = experiment, absences
         self._checkouts = {experiment.checkout, *clones.earlier_paths_of(experiment.checkout or "")}
-        rows = graph.rows(
-            f"""SELECT id, family, client, checkout, role, parent NOT NULL, started_at, tool_calls,
-                       cwd, version, (SELECT path FROM source_file WHERE id = own.file)
-                FROM session AS own WHERE {IN_SCOPE} AND ?3 IN ('', client) AND NOT EXISTS (
-                    SELECT 1 FROM session WHERE family = own.family AND started_at <= ?2)
-                ORDER BY started_at DESC""",
-            array(repositories.current(experiment.repositories)),
-            experiment.accepted_at,
+        members = occasions.members_of_new_families(
+            Since(repositories.current(experiment.repositories), experiment.accepted_at),
             only_client(experiment.lesson, experiment.draft) or "",
         )
         self._guidance = WrittenGuidance(experiment)
-        self.members = {row[0]: Member(*row) for row in rows}
+        self.members = {member.id: member for member in members}
         self.founders = {member.family: member for member in self.members.values()}
         self._ways = dict(
             ledger.rows("SELECT session, way FROM delivery WHERE experiment = ?", experiment.id)

@@ -1,24 +1,18 @@
 """Where a lesson's situation came up, and how it went, for each of the three kinds of lesson."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ax_tui.core.findings import Draft, Friction
 from ax_tui.core.verdicts import Opportunity
-from ax_tui.fixes.proposals.check_runner import Result, ScopedCheck
+from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.store import frictions, repositories
-from ax_tui.store.database import array, graph, ledger
+from ax_tui.store.check_matches import Result
+from ax_tui.store.database import ledger
+from ax_tui.store.occasions import Occasion, Since, of_any_work, of_check, of_skill
 
 # By its check, by a repeated request being met, or only by whether the finding comes back.
 Measure = Literal["check", "request", "recurrence"]
-IN_SCOPE = "(?1 = '[]' OR repository IN (SELECT value FROM json_each(?1))) AND started_at > ?2"
-
-
-class Occasion(NamedTuple):
-    session: str
-    family: str
-    at: float
-    result: Result
 
 
 def measure_of(draft: Draft) -> Measure:
@@ -29,20 +23,13 @@ def occasions_of(
     lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
 ) -> list[Occasion]:
     """In sessions in scope that started after `since`. `skill` is the one that was written for it."""
-    bounds = array(repositories.current(scope)), since
+    bounds = Since(repositories.current(scope), since)
     findings = findings_of(lesson, draft, scope, since, skill)
     if scoped := ScopedCheck.of(draft, scope):
-        rows = graph.rows(
-            f"""SELECT id, family, at, result FROM sighting JOIN session ON number = sighting.session
-                WHERE {IN_SCOPE} AND tracked = ?3""",
-            *bounds,
-            scoped.key,
-        )
-        return [Occasion(*row) for row in rows] + findings
+        return of_check(scoped.key, bounds) + findings
     if not draft.request:
-        sql = f"SELECT id, family, started_at, 'right' FROM session WHERE {IN_SCOPE} AND tool_calls"
-        return [Occasion(*row) for row in graph.rows(sql, *bounds)] + findings
-    uses = _uses_of(skill, bounds) if skill else []
+        return of_any_work(bounds) + findings
+    uses = of_skill(skill, bounds) if skill else []
     used_in = {occasion.family for occasion in uses}
     return uses + [occasion for occasion in findings if occasion.family not in used_in]
 
@@ -51,8 +38,7 @@ def findings_of(
     lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
 ) -> list[Occasion]:
     """The friction that the lesson is made from, of which a check may see only a part."""
-    sql = f"SELECT id FROM session WHERE {IN_SCOPE} AND tool_calls"
-    in_scope = set(graph.column(sql, array(repositories.current(scope)), since))
+    in_scope = {each.session for each in of_any_work(Since(repositories.current(scope), since))}
     causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
     return [
         Occasion(session, family, friction.at, _result(friction, draft, skill))
@@ -66,21 +52,6 @@ def _result(friction: Friction, draft: Draft, skill: str) -> Result:
     """With no skill to use, a request is met when the agent takes nearly all of the lesson's steps."""
     taken = set(draft.commands) & set(friction.ran)
     return "right" if not skill and taken and len(taken) >= 0.8 * len(draft.commands) else "mistake"
-
-
-def _uses_of(skill: str, bounds: tuple[str, float]) -> list[Occasion]:
-    """Claude Code has a tool for skills, Codex reads the file, and a person can name one to either."""
-    rows = graph.rows(
-        f"""SELECT id, family, at, 'right' FROM session JOIN event ON event.session = session.number
-            WHERE {IN_SCOPE} AND instr(text, ?3) AND (
-                (tool = 'skill' AND text = ?3 AND outcome = 'ok')
-                OR (tool IN ('shell', 'read') AND instr(text, '/' || ?3 || '/SKILL.md') AND outcome = 'ok')
-                OR (kind = 'prompt' AND (instr(text || ' ', '/' || ?3 || ' ') = 1
-                                         OR instr(text || ' ', '$' || ?3 || ' '))))""",
-        *bounds,
-        skill,
-    )
-    return [Occasion(*row) for row in rows]
 
 
 def by_family(occasions: Iterable[Occasion]) -> dict[str, list[Occasion]]:

@@ -8,25 +8,19 @@ from ax_tui.core.text import count
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.verifier import is_too_noisy_to_guard
-from ax_tui.store.database import graph
+from ax_tui.store import check_matches, families
 
 MAX_SESSIONS_TRIED = 300
 
 
 def backtest(tracked_key: int) -> Backtest:
-    rows = graph.rows(
-        """SELECT family, at, result FROM sighting JOIN session ON number = sighting.session
-           WHERE tracked = ? ORDER BY at""",
-        tracked_key,
-    )
-    return _counted(rows.fetchall())
+    return _counted(check_matches.results_of(tracked_key))
 
 
 def try_out(scoped: ScopedCheck) -> Backtest:
     """For a check that is not stored yet. It only reads."""
-    family_of = "SELECT family FROM session WHERE number = ?"
     rows = [
-        (graph.value(family_of, number), seen.at, seen.result)
+        (families.of_number(number), seen.at, seen.result)
         for number in scoped.candidates()[:MAX_SESSIONS_TRIED]
         for seen in scoped.matches_in(timeline_of(number, only_steps=True))
     ]

@@ -2,25 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from typing import Any, Literal, NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from ax_tui.core.checks.builders import GUARD_MARK
 from ax_tui.core.checks.matcher import Step, Watch, matches
 from ax_tui.core.events import Event, key_of
 from ax_tui.core.findings import Draft
-from ax_tui.core.shell.parser import QUOTING
 from ax_tui.fixes.proposals.check_prefilter import needles_of, sift
 from ax_tui.history.session.diagnosis import MISUSE
 from ax_tui.history.session.timeline import Timeline, timeline_of
-from ax_tui.store import repositories
-from ax_tui.store.database import array, as_json, graph
+from ax_tui.store import check_matches, repositories
+from ax_tui.store.check_matches import Result
+from ax_tui.store.database import as_json
 from ax_tui.store.ledger import Lesson
 
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
 # `unclear` is one that matched, and failed for some other reason.
-Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
-_UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")
 
 
 class CheckMatch(NamedTuple):
@@ -56,19 +54,7 @@ class ScopedCheck:
 
     def candidates(self) -> list[int]:
         """The sessions in scope in which the check may apply, newest first."""
-        needles = needles_of(self.check["when"])
-        holds = f"tool = 'shell' AND instr({_UNQUOTED_TEXT}, ?)"
-        tests = [" AND ".join([holds] * len(words)) or "1" for words in needles]
-        return graph.column(
-            f"""SELECT number FROM session
-                WHERE (? OR repository IN (SELECT value FROM json_each(?)))
-                  AND EXISTS (SELECT 1 FROM event WHERE session = session.number
-                              AND kind IN ('call', 'prompt') AND ({" OR ".join(tests)}))
-                ORDER BY started_at DESC""",
-            not self.repositories,
-            array(self.repositories),
-            *(word for words in needles for word in words),
-        )
+        return check_matches.candidates(needles_of(self.check["when"]), self.repositories)
 
     def finds_a_mistake(self) -> bool:
         found = (

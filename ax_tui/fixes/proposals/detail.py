@@ -12,7 +12,7 @@ from ax_tui.fixes.proposals.queue import (
     rejection_reason,
 )
 from ax_tui.lessons.learning import merging
-from ax_tui.store.database import graph
+from ax_tui.store import check_matches
 
 MAX_STOPPED = 8
 
@@ -64,11 +64,5 @@ def _would_stop(proposal: ProposalView) -> list[Quote]:
     scoped = ScopedCheck.of(proposal.draft, proposal.repository_ids if proposal.repository else ())
     if scoped is None or proposal.draft.symptom or proposal.why_no_guard:
         return []
-    rows = graph.rows(
-        """SELECT id, sighting.at, text, key FROM sighting JOIN event ON key = sighting.event
-           JOIN session ON session.number = sighting.session
-           WHERE tracked = ? AND result = 'mistake' ORDER BY sighting.at DESC LIMIT ?""",
-        scoped.key,
-        MAX_STOPPED,
-    )
+    rows = check_matches.latest_mistakes(scoped.key, MAX_STOPPED)
     return [Quote(session, at, one_line(text, 100), key) for session, at, text, key in rows]

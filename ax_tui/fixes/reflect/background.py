@@ -9,10 +9,9 @@ from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.fixes.reflect.planning import Plan, plan_for
 from ax_tui.fixes.reflect.running import Run
-from ax_tui.fixes.reflect.subjects import ENOUGH_NEW_SESSIONS, IN_SUBJECT, Subject, subjects_in
+from ax_tui.fixes.reflect.subjects import ENOUGH_NEW_SESSIONS, Subject, subjects_in
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import reflections
-from ax_tui.store.database import graph
+from ax_tui.store import dossiers, reflections
 from ax_tui.store.ledger import HookedSession
 
 LEAST_SECONDS_BETWEEN = 7 * clock.DAY
@@ -50,7 +49,7 @@ def _plan_if_due(subject: Subject) -> Plan | None:
 
 def _only_profile_of(subject: Subject) -> Path | None:
     """This worker has the environment of whichever session woke it, perhaps with another provider."""
-    ids = set(graph.column(f"SELECT id FROM session WHERE {IN_SUBJECT}", *subject.values))
+    ids = set(dossiers.session_ids(subject.shown))
     ids |= subject.sessions_elsewhere().keys()
     hooked = [hooked for hooked in HookedSession.select() if hooked.session in ids]
     if len(profiles := {each.profile for each in hooked}) > 1:

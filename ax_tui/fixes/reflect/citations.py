@@ -13,19 +13,13 @@ from ax_tui.fixes.reflect import episodes
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.verifier import Refused
-from ax_tui.store import events, frictions
-from ax_tui.store.database import graph
+from ax_tui.store import dossiers, events, frictions
 from ax_tui.store.events import Window
-from ax_tui.store.frictions import IS_A_WITNESS
 
 MAX_READ = 24
 QUOTE_LENGTH = 220
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n+")
 _REF = re.compile(r"\[?(?:[a-z]+:)?([^\s#\[\]]+)#(\d{1,9})\]?")
-_SESSIONS = f"""
-    SELECT number, id, family, coalesce(repository, ''), role,
-           {IS_A_WITNESS} AND family IS NOT (SELECT family FROM session WHERE id = ?2)
-    FROM session WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id LIMIT 20"""
 
 
 class Citation:
@@ -124,15 +118,15 @@ def citations_of(
 def _cited_by(ref: str, scope: Scope, reader: str) -> Citation:
     if not (parts := _REF.fullmatch(ref)):
         raise Refused("is not of the form SESSION#TURN")
-    found = graph.rows(_SESSIONS, parts[1], reader).fetchall()
+    found = dossiers.citable(parts[1], reader)
     found = (
-        [each for each in found if each[1] == parts[1]]
-        or [each for each in found if each[3] == scope.repository]
+        [each for each in found if each.id == parts[1]]
+        or [each for each in found if each.repository == scope.repository]
         or found
     )
     if len(found) > 1:
         raise Refused("matches several sessions")
-    key = events.key_at(found[0][0], int(parts[2])) if found else None
+    key = events.key_at(found[0].number, int(parts[2])) if found else None
     if key is None or (window := events.window(key, 12, 24)) is None:
         raise Refused("does not exist")
     _, _, family, repository, role, is_a_witness = found[0]

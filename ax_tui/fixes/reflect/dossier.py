@@ -13,9 +13,10 @@ from ax_tui.fixes.reflect import known, recurring
 from ax_tui.fixes.reflect.messages import message_blocks
 from ax_tui.fixes.reflect.patterns import patterns_of
 from ax_tui.fixes.reflect.room import fill
-from ax_tui.fixes.reflect.subjects import IN_SUBJECT, Subject
+from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.fixes.reflect.usual_commands import usual_commands
 from ax_tui.lessons.friction.dossier_readers import DOSSIER_MARK
+from ax_tui.store import dossiers
 from ax_tui.store.database import graph
 
 MAX_CHARACTERS = 100_000
@@ -135,8 +136,7 @@ def _instruction() -> str:
 
 
 def _outline(subject: Subject) -> str:
-    sql = f"SELECT min(started_at), max(ended_at) FROM session WHERE {IN_SUBJECT} AND turns > 1"
-    first, last = graph.rows(sql, *subject.values).fetchone()
+    first, last = dossiers.period(subject.shown)
     clients = [
         f"{count(n, 'session')} with {name}" for name, n in subject.sessions_by_client().items()
     ]

@@ -17,8 +17,7 @@ from ax_tui.history.session.diagnosis import diagnose
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.verifier import Refused
 from ax_tui.lessons.rulebook.checks import is_a_known_program
-from ax_tui.store.database import array, graph
-from ax_tui.store.frictions import IS_A_WITNESS
+from ax_tui.store import turns
 
 MAX_RUNS_READ = 200
 _BLANK = "_blank_"
@@ -148,13 +147,10 @@ class Grounds:
         return found
 
     def _runs_holding(self, words: list[str]) -> list[tuple[str, Event]]:
-        rows = graph.rows(
-            f"""SELECT family, text, output FROM session JOIN event ON event.session = session.number
-                WHERE coalesce(repository, '') IN (SELECT value FROM json_each(?)) AND {IS_A_WITNESS}
-                  AND outcome = 'ok' AND tool IN ('shell', 'web') {"AND instr(text, ?) " * len(words)}
-                LIMIT {MAX_RUNS_READ}""",
-            array({self._repository, *(citation.repository for citation in self._cited)}),
-            *words,
+        rows = turns.runs_holding(
+            words,
+            {self._repository, *(citation.repository for citation in self._cited)},
+            MAX_RUNS_READ,
         )
         return [
             (family, Event(0, "", 0, "call", text, "shell", outcome="ok", output=output))

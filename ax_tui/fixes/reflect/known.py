@@ -11,9 +11,8 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, one_line
 from ax_tui.fixes.proposals.queue import list_proposals, rejection_reason
 from ax_tui.fixes.reflect.room import fill
-from ax_tui.fixes.reflect.subjects import IN_SUBJECT, Subject
-from ax_tui.store import entries
-from ax_tui.store.database import graph
+from ax_tui.fixes.reflect.subjects import Subject
+from ax_tui.store import dossiers, entries
 
 LINES_AT_A_TIME = 12
 MAX_RETROS = 40
@@ -46,13 +45,7 @@ def decisions(subject: Subject, room: int) -> list[str]:
 
 def skills(subject: Subject, room: int) -> list[str]:
     """Those that are installed, and those that sessions used, which may no longer be."""
-    used = dict(
-        graph.rows(
-            f"""SELECT name, count(DISTINCT family) FROM session JOIN skill_use ON session = number
-                WHERE {IN_SUBJECT} GROUP BY name ORDER BY 2 DESC, name""",
-            *subject.values,
-        )
-    )
+    used = dossiers.skills_used(subject.shown)
     installed = {
         skill.name: skill for skill in skills_for(subject.checkout) if not skill.is_shipped
     }
@@ -82,11 +75,7 @@ def guidance(subject: Subject, room: int) -> list[str]:
 
 def retro_notes(subject: Subject, room: int) -> list[str]:
     """They have no turn to cite, so they only point to what is worth a look."""
-    sessions = graph.column(
-        f"SELECT id FROM session WHERE {IN_SUBJECT} ORDER BY ended_at DESC LIMIT ?4",
-        *subject.values,
-        MAX_RETROS,
-    )
+    sessions = dossiers.session_ids(subject.shown, MAX_RETROS)
     written = filter(None, map(entries.latest_retro, sessions))
     lines = (
         iter([f"- {times.local_date(lesson.at)}, by the {lesson.author}: {one_line(item, 240)}"])

@@ -9,19 +9,13 @@ from ax_tui.core.language.words import is_negative, keywords
 from ax_tui.core.text import one_line
 from ax_tui.fixes.reflect import episodes
 from ax_tui.fixes.reflect.room import fill
-from ax_tui.fixes.reflect.subjects import IN_SUBJECT, Subject
-from ax_tui.store import events
-from ax_tui.store.database import graph
+from ax_tui.fixes.reflect.subjects import Subject
+from ax_tui.store import dossiers, events
 
 # Of each kind, the newest are read. Far fewer fit in a dossier.
 MAX_READ = 1_500
 MAX_ALIKE = 3
 LONG = 500
-_SAID = f"""
-    SELECT friction.event, cause, family, friction.at, substr(text, 1, 2000), session.opening
-    FROM session JOIN friction ON friction.session = session.number JOIN event ON key = friction.event
-    WHERE {IN_SUBJECT} AND friction.kind = ?4 AND event.kind = 'prompt' ORDER BY friction.at DESC LIMIT {MAX_READ}
-"""
 
 
 class _Message(NamedTuple):
@@ -39,7 +33,7 @@ def message_blocks(subject: Subject, shown_causes: set[str], room: int) -> list[
     said = {
         key: _Message(key, cause, family, at, text, kind == "correction", text[:300] == opening)
         for kind in ("request", "correction")
-        for key, cause, family, at, text, opening in graph.rows(_SAID, *subject.values, kind)
+        for key, cause, family, at, text, opening in dossiers.prompts(subject.shown, kind, MAX_READ)
         if cause not in shown_causes or kind == "correction"
     }
     ranked = _by_worth(list(said.values()), subject)

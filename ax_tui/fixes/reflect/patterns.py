@@ -3,41 +3,29 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Witnessed
 from ax_tui.core.text import code, gist
 from ax_tui.fixes.proposals.queue import ProposalView, Quote, find_proposal, why_withheld
-from ax_tui.fixes.reflect.subjects import IN_SUBJECT, MAY_BE_SHOWN, Subject
+from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.friction import catalogue
 from ax_tui.lessons.learning import rules_writer, verifier
-from ax_tui.store import frictions, queues, repositories
-from ax_tui.store.database import AMONG, array, graph, ledger
+from ax_tui.store import dossiers, frictions, queues, repositories
+from ax_tui.store.database import ledger
+from ax_tui.store.dossiers import FrictionRow, Shown
 
 Kind = Literal["error", "request", "correction"]
 MAX_ROWS_READ = 150
-_COLUMNS = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, '')
-              FROM session JOIN friction ON friction.session = number"""
-
-
-class Row(NamedTuple):
-    number: int
-    family: str
-    event: int
-    at: float
-    kind: str
-    calls: int
-    tokens: int
-    repository: str
 
 
 class Pattern:
     """`rows` are its friction, newest first."""
 
-    def __init__(self, cause: str, rows: list[Row]) -> None:
+    def __init__(self, cause: str, rows: list[FrictionRow]) -> None:
         self.cause, self.rows = cause, sorted(rows, key=lambda row: -row.at)
         self.id = id_of(cause)
         self.sessions = len({row.family for row in rows})
@@ -128,14 +116,14 @@ def has_no_current_patterns() -> bool:
 
 def list_patterns(scope: Scope) -> list[Pattern]:
     """Costliest first. Red tests and builds are the work itself, unless one has a lesson."""
-    where = f"(?1 IS NULL OR repository = ?1) AND {MAY_BE_SHOWN}"
-    found = _recurring(where, (scope.repository, scope.client, ""))
+    shown = Shown(scope.repository, scope.client, reader="")
+    found = _recurring(dossiers.friction_by_cause(shown, everywhere=True))
     found = [pattern for pattern in found if not pattern.is_a_red_check or pattern.proposal]
     return sorted(found, key=lambda pattern: (-pattern.cost, pattern.id))
 
 
 def patterns_of(subject: Subject) -> list[Pattern]:
-    return _recurring(IN_SUBJECT, subject.values)
+    return _recurring(dossiers.friction_by_cause(subject.shown))
 
 
 def find_pattern(given: str, scope: Scope) -> Pattern:
@@ -146,24 +134,7 @@ def find_pattern(given: str, scope: Scope) -> Pattern:
     return found[0]
 
 
-def _recurring(where: str, values: tuple[object, ...]) -> list[Pattern]:
-    """What may be about the machine is counted in every repository, if it was met in this one."""
-    by_cause: dict[str, list[Row]] = {}
-    pooled = graph.column(
-        f"SELECT DISTINCT cause FROM session JOIN friction ON session = number WHERE {where} AND is_pooled",
-        *values,
-    )
-    own = graph.rows(
-        f"{_COLUMNS} WHERE {where} AND cause != '' AND kind NOT IN ('', 'unverified') AND NOT is_pooled",
-        *values,
-    )
-    shared = graph.rows(
-        f"{_COLUMNS} WHERE cause {AMONG} AND {MAY_BE_SHOWN} AND is_pooled",
-        array(pooled),
-        *values[1:],
-    )
-    for cause, *row in (*own, *shared):
-        by_cause.setdefault(cause, []).append(Row(*row))
+def _recurring(by_cause: dict[str, list[FrictionRow]]) -> list[Pattern]:
     found = (Pattern(cause, rows) for cause, rows in by_cause.items() if len(rows) > 1)
     return list(
         _one_for_each_cause(

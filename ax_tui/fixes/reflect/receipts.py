@@ -7,8 +7,7 @@ from ax_tui.fixes.reflect.answer import Submitted
 from ax_tui.fixes.reflect.submission import Submission
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import timeline_of
-from ax_tui.store import queues, reflections, repositories
-from ax_tui.store.database import graph
+from ax_tui.store import queues, reflections, repositories, sessions
 
 
 class _Receipt(Struct):
@@ -23,7 +22,7 @@ def receipt_for(lessons: list[Submitted], scope: Scope) -> str:
 def redeem_receipts() -> None:
     """Anybody can make one, so its lessons are verified again."""
     for number in queues.waiting("receipts"):
-        is_kept = graph.value("SELECT 1 FROM session WHERE number = ?", number)
+        is_kept = sessions.exists(number)
         for call in timeline_of(number).calls if is_kept else []:
             receipt = receipts.content_of(call, _Receipt)
             if receipt and not reflections.is_redeemed(call.key):

@@ -5,8 +5,8 @@ from collections.abc import Set
 from ax_tui.core.findings import Draft, Witnessed
 from ax_tui.core.language.words import keywords, overlap
 from ax_tui.lessons.learning import merging, verifier
-from ax_tui.store import repositories
-from ax_tui.store.database import AMONG, array, graph, ledger
+from ax_tui.store import frictions, repositories
+from ax_tui.store.database import AMONG, array, ledger
 
 
 def twins_of(
@@ -54,10 +54,8 @@ def lessons_fed_by(cause: str, repository: str) -> set[str]:
 
 def _rests_on_errors(lesson: str, repository: str) -> bool:
     sql = "SELECT cause FROM lesson_source WHERE lesson = ? AND repository = ?"
-    causes = array(ledger.column(sql, lesson, repository))
-    return bool(
-        graph.value(f"SELECT 1 FROM friction WHERE cause {AMONG} AND kind = 'error'", causes)
-    )
+    causes = ledger.column(sql, lesson, repository)
+    return frictions.has_an_error(causes)
 
 
 def _words(draft: Draft) -> frozenset[str]:

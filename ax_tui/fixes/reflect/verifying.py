@@ -18,7 +18,7 @@ from ax_tui.lessons.learning.merging import Known
 from ax_tui.lessons.learning.stated import is_vouched_for
 from ax_tui.lessons.learning.verifier import Refused
 from ax_tui.store import repositories
-from ax_tui.store.database import graph
+from ax_tui.store.families import family_of
 from ax_tui.store.ledger import Lesson
 
 
@@ -41,7 +41,7 @@ def verify(written: Submitted, scope: Scope, reader: str, fresh: Set[str]) -> Ve
     grounds = Grounds(parts, cited, home)
     verifier.ensure_safe(parts, grounds.said, grounds.is_routine)
     patterns = drafting.patterns_behind(draft, cited, words, home)
-    asking = graph.value("SELECT family FROM session WHERE id = ?", reader)
+    asking = family_of(reader)
     seen = [
         witnessed for own in patterns.values() for witnessed in own if witnessed.family != asking
     ]

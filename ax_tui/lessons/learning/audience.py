@@ -3,8 +3,8 @@
 from ax_tui.core.findings import Draft
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.paths import CLIENTS, Client
-from ax_tui.store import frictions
-from ax_tui.store.database import array, graph, ledger
+from ax_tui.store import frictions, sessions
+from ax_tui.store.database import ledger
 
 _COMMON_WORDS = "Read|Edit|Write|Grep|Glob|Task|Agent|Skill|Bash"
 _OWN_TOOLS = {
@@ -34,9 +34,8 @@ def only_client(lesson: str, draft: Draft) -> Client | None:
     about_any = _names_a_built_in_tool(draft) or _is_about_the_sandbox(lesson, draft.text)
     if not (named or about_any):
         return None
-    teachers: list[Client] = graph.column(
-        "SELECT DISTINCT client FROM session WHERE id IN (SELECT value FROM json_each(?))",
-        array(ledger.column("SELECT session FROM evidence WHERE lesson = ?", lesson)),
+    teachers = sessions.clients_of(
+        (ledger.column("SELECT session FROM evidence WHERE lesson = ?", lesson)),
     )
     clients = teachers or named
     return clients[0] if len(clients) == 1 and (about_any or clients == named) else None

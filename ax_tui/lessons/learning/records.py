@@ -8,8 +8,9 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Friction, Witnessed, changes_by_support
 from ax_tui.lessons.learning.reach import scope_of
 from ax_tui.lessons.learning.rules_writer import write_or_none
-from ax_tui.store import entries, frictions, repositories
-from ax_tui.store.database import array, graph, ledger, rows_of
+from ax_tui.store import entries, frictions, repositories, sessions
+from ax_tui.store.database import array, ledger, rows_of
+from ax_tui.store.families import family_of
 from ax_tui.store.ledger import Lesson, Statement
 
 MAX_QUOTED_WITNESSES = 100
@@ -66,7 +67,7 @@ def rebuild(lesson_id: str) -> None:
 
 
 def _as_a_witness(stated: Statement) -> Witnessed:
-    family = graph.value("SELECT family FROM session WHERE id = ?", stated.session)
+    family = family_of(stated.session)
     friction = Friction(
         "", stated.event, stated.at, stated.quote, origin=stated.origin, wasted_calls=0
     )
@@ -77,8 +78,7 @@ def _as_a_witness(stated: Statement) -> Witnessed:
 def _witnesses_lost_from_the_graph(lesson_id: str) -> dict[str, str]:
     """Session to family. After a graph is rebuilt, the ledger's quotes may be all that is left."""
     quoted = dict(ledger.rows("SELECT session, family FROM evidence WHERE lesson = ?", lesson_id))
-    sql = "SELECT id FROM session WHERE id IN (SELECT value FROM json_each(?))"
-    known = set(graph.column(sql, array(quoted)))
+    known = sessions.known_among(quoted)
     return {session: family for session, family in quoted.items() if session not in known}
 
 

@@ -6,7 +6,7 @@ from ax_tui.core import receipts
 from ax_tui.core.findings import Retro
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.retros import parsing
-from ax_tui.store.database import graph
+from ax_tui.store import sessions
 from ax_tui.store.diary.writing import save_retro
 
 
@@ -28,8 +28,6 @@ def redeem(timeline: Timeline) -> None:
             except ValueError:
                 continue
             named = receipt.session.rpartition(":")[2]
-            sessions = graph.column(
-                "SELECT id FROM session WHERE ?1 != '' AND instr(id, ?1) = 1", named
-            )
-            if len(sessions) == 1:
-                save_retro(sessions[0], retro, "agent", call.at, receipt.phase)
+            found = sessions.with_prefix(named)
+            if len(found) == 1:
+                save_retro(found[0].id, retro, "agent", call.at, receipt.phase)

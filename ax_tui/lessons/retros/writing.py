@@ -13,8 +13,7 @@ from ax_tui.core.findings import Retro
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros import parsing
 from ax_tui.lessons.retros.digest import digest
-from ax_tui.store import frictions
-from ax_tui.store.database import graph
+from ax_tui.store import events, frictions
 from ax_tui.store.diary.writing import save_retro
 from ax_tui.store.graph import Session
 
@@ -72,8 +71,7 @@ def _vet(retro: Retro) -> None:
 
 def _fork_of(session: Session, profile: Path | None, most_tokens: int) -> Backend | None:
     """Claude Code cannot resume a sub-agent."""
-    sql = "SELECT max(input + cache_read + cache_write + output) FROM usage WHERE session = ?"
-    context = graph.value(sql, session.number)
+    context = events.largest_context(session.number)
     if not context or context > most_tokens or (session.client == "claude" and session.role):
         return None
     fork = replace(_own_client(session, profile), fork_of=session.id, overhead_tokens=context)

@@ -9,7 +9,7 @@ from ax_tui.lessons.friction import phrases
 from ax_tui.lessons.learning import records
 from ax_tui.lessons.learning.stage import learn_lessons
 from ax_tui.lessons.learning.stated import is_vouched_for
-from ax_tui.store import entries
+from ax_tui.store import entries, frictions
 from ax_tui.store.database import AMONG, array, as_json, graph, ledger
 from ax_tui.store.diary import writing
 from ax_tui.store.entries import Entry
@@ -81,7 +81,7 @@ def _reconsider(lesson_id: str) -> list[str]:
         return []
     for cause in ledger.column("SELECT cause FROM lesson_source WHERE lesson = ?", lesson_id):
         is_stated = ledger.value("SELECT 1 FROM statement WHERE cause = ?", cause)
-        if not (is_stated or graph.value("SELECT 1 FROM friction WHERE cause = ?", cause)):
+        if not (is_stated or frictions.has_cause(cause)):
             ledger.rows("DELETE FROM lesson_source WHERE cause = ?", cause)
     ids = ledger.column("SELECT id FROM lesson WHERE ?1 IN (id, merged_into)", lesson_id)
     running = f"SELECT 1 FROM experiment WHERE closed_at IS NULL AND lesson {AMONG}"

@@ -1,12 +1,12 @@
 """A deleted row's bytes stay in the index's segments, in free pages, in the log and in the backup."""
 
-from ax_tui.store import backups
+from ax_tui.store import backups, search
 from ax_tui.store.database import Database, graph, ledger
 
 
 def wipe_what_was_deleted() -> Database | None:
     """Returns the database that another program is reading, which cannot be wiped yet."""
-    graph.rows("INSERT INTO document_text (document_text) VALUES ('optimize')")
+    search.compact()
     for database in (graph, ledger):
         database.rows("VACUUM")
         if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):

@@ -11,8 +11,8 @@ from ax_tui.loop.forgetting.from_graph import derive_again
 from ax_tui.loop.forgetting.secrets.masking import Columns, Masker, values_in
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.loop.review import review_sessions
-from ax_tui.store import backups, entries, queues
-from ax_tui.store.database import AMONG, array, as_json, graph, ledger
+from ax_tui.store import backups, commits, entries, queues, sessions, source_files, turns
+from ax_tui.store.database import as_json, graph, ledger
 from ax_tui.store.diary import writing
 from ax_tui.store.edits.journal import splices_of
 from ax_tui.store.ledger import Journal
@@ -43,7 +43,7 @@ def redact_what_is_stored() -> None:
     state = queues.mark(_VERSION)
     if state == str(redaction.VERSION):
         return
-    is_used = graph.value("SELECT 1 FROM session") or any(
+    is_used = sessions.has_any() or any(
         ledger.value(f"SELECT 1 FROM {table}") for table in ("lesson", "entry", "repository")
     )
     if is_used and state != _TO_WIPE:
@@ -79,16 +79,13 @@ def _redact() -> None:
 
 def _redact_graph(masker: Masker) -> None:
     changed = masker.mask_columns(graph, _GRAPH)
-    sql = f"SELECT DISTINCT session FROM event WHERE number {AMONG}"
-    derive_again(list({*graph.column(sql, array(changed["event"])), *changed["session"]}))
+    derive_again(list({*turns.sessions_with_rows(changed["event"]), *changed["session"]}))
     for cause in ledger.column(f"SELECT cause FROM statement WHERE {_REWORDED}"):
         phrases.keep_only(cause, [])
-    sql = f"SELECT DISTINCT repository FROM git_commit WHERE number {AMONG}"
-    queues.add("commits", graph.column(sql, array(changed["git_commit"])))
-    # Without its state, a file that grows is read from its start.
+    queues.add("commits", commits.repositories_with_rows(changed["git_commit"]))
     states = values_in(graph, {"reader_state": "$state"})
     stale = [row for _, _, row, state in states if masker.masked(state) != state]
-    graph.rows(f"DELETE FROM reader_state WHERE file {AMONG}", array(stale))
+    source_files.drop_states(stale)
 
 
 def _redact_journal(masker: Masker) -> None:
