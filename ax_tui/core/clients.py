@@ -1,0 +1,272 @@
+"""The table of clients: one record for each agent that ax works with.
+
+What cannot be said as data is in the client's folder, `clients/NAME/`, which `code` loads when it
+is needed. The hook imports this module, so it imports nothing itself.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Any, Literal, NoReturn
+    from typing import NamedTuple as _Record
+else:
+
+    class _Record:
+        """Frozen, with its fields declared as a NamedTuple's are, which is slow to import."""
+
+        def __init__(self, **given):
+            kind = type(self)
+            fields = kind.__annotations__.keys()
+            if wrong := (given.keys() - fields) | (fields - given.keys() - vars(kind).keys()):
+                raise TypeError(f"{kind.__name__} has unknown or missing fields: {sorted(wrong)}")
+            vars(self).update(given)
+
+        def __setattr__(self, name, value=None):
+            raise AttributeError(f"{type(self).__name__} is frozen")
+
+        __delattr__ = __setattr__
+
+
+class Transcripts(_Record):
+    """Where sessions are kept in the profile, and what the client adds to a person's words."""
+
+    folders: tuple[str, ...]
+    suffixes: tuple[str, ...] = (".jsonl", ".jsonl.zst")
+    # Whether one session may go on in another file, so that their rows must be merged by time.
+    span_files: bool = False
+    # How a message from another agent begins, and what stands between attachments and a request.
+    relay_openings: tuple[str, ...] = ()
+    request_headings: tuple[str, ...] = ()
+
+
+class Guidance(_Record):
+    """`names` are the files that are its own in a folder, the usual one first."""
+
+    names: tuple[str, ...]
+    rules_folders: tuple[str, ...] = ()
+    # Whether it reads only one of them in each folder, which leaves ax no choice of file.
+    is_one_per_folder: bool = False
+    # The setting that limits how much it loads.
+    limit_setting: str = ""
+    # The kinds of sub-agent that are given none.
+    agents_without: tuple[str, ...] = ()
+
+
+class Skills(_Record):
+    """`patterns` hold in the profile, the `home_folders` and the `project_folders`.
+
+    ax writes to the first project folder. A custom command is a skill in all but name.
+    """
+
+    patterns: tuple[str, ...]
+    project_folders: tuple[str, ...]
+    home_folders: tuple[str, ...] = ()
+    # What the model is shown beside each skill's name.
+    listed_with: Literal["description", "path"] = "description"
+    need_description: bool = False
+
+
+class Hooks(_Record):
+    """Where hooks are registered, and how their payloads name things."""
+
+    user_file: str
+    # As ax's command is this machine's, this is the file that is not committed, if there is one.
+    project_file: str
+    other_project_files: tuple[str, ...] = ()
+    # The tools whose calls guards see: those that take a command line, a patch, or a path.
+    shell_tools: tuple[str, ...] = ()
+    patch_tools: tuple[str, ...] = ()
+    file_tools: tuple[str, ...] = ()
+    path_arguments: tuple[str, ...] = ()
+    # Other names by which a matcher finds the calls of a kind, as pairs of kind and name.
+    tool_aliases: tuple[tuple[str, str], ...] = ()
+    project_variables: tuple[str, ...] = ()
+    # Whether other agents run its hooks too.
+    are_borrowed: bool = False
+    # Whether a sub-agent may start with a copy of its parent's history.
+    sub_agents_inherit: bool = False
+
+
+class Program(_Record):
+    """How to run the client as a model. Variables are given by how their names begin."""
+
+    # Where it is found if it is not on the PATH.
+    folders: tuple[str, ...]
+    # Those that tie a process to the session that started it, and those that say who pays.
+    session_variables: tuple[str, ...]
+    account_variables: tuple[str, ...]
+    # The whole names of those that say where its requests go.
+    endpoint_variables: tuple[str, ...] = ()
+
+
+class ClientRecord(_Record):
+    """`name` is that of its command and its folder, and is what is stored. People read `title`."""
+
+    name: str
+    title: str
+    # The profile is the folder with its settings and transcripts, which the variable moves.
+    profile: str
+    profile_variable: str
+    resume_command: str
+    transcripts: Transcripts
+    guidance: Guidance
+    skills: Skills
+    hooks: Hooks | None = None
+    program: Program | None = None
+    # Where in a checkout it makes worktrees.
+    worktree_folders: tuple[str, ...] = ()
+    # What tells a command its session, and whether in a sub-agent that is the root's id.
+    session_variable: str = ""
+    session_is_root: bool = False
+    # The keys under which a call to an MCP server names its session, or else the call itself.
+    mcp_session_key: str = ""
+    mcp_call_key: str = ""
+    # What marks advice as being about its tools: words that mean nothing else, and common words
+    # when they are set as code or followed by "tool".
+    tool_words: tuple[str, ...] = ()
+    common_tool_words: tuple[str, ...] = ()
+
+    def code(self, part: Literal["reader", "loading", "setup", "hook", "backend"]) -> Any:
+        """A module of its folder. `hook` goes with `hooks`, and `backend` with `program`."""
+        return __import__(f"ax_tui.clients.{self.name}.{part}", fromlist=["_"])
+
+
+_CLAUDE = ClientRecord(
+    name="claude",
+    title="Claude Code",
+    profile="~/.claude",
+    profile_variable="CLAUDE_CONFIG_DIR",
+    resume_command="claude --resume",
+    transcripts=Transcripts(
+        folders=("projects",), relay_openings=("Another Claude session sent a message",)
+    ),
+    guidance=Guidance(
+        names=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+        rules_folders=(".claude/rules",),
+        agents_without=("Explore", "Plan"),
+    ),
+    skills=Skills(
+        patterns=("skills/*/SKILL.md", "commands/*.md", "commands/*/*.md"),
+        project_folders=(".claude",),
+    ),
+    hooks=Hooks(
+        user_file="settings.json",
+        project_file=".claude/settings.local.json",
+        other_project_files=(".claude/settings.json",),
+        shell_tools=("Bash", "PowerShell"),
+        file_tools=("Edit", "MultiEdit", "Write", "NotebookEdit"),
+        path_arguments=("file_path", "notebook_path"),
+        project_variables=("CLAUDE_PROJECT_DIR",),
+        are_borrowed=True,
+    ),
+    program=Program(
+        folders=("~/.local/bin", "~/.claude/local"),
+        session_variables=(
+            *("CLAUDECODE", "CLAUDE_CODE_SESSION", "CLAUDE_CODE_ENTRYPOINT"),
+            *("CLAUDE_CODE_SSE_PORT", "CLAUDE_PROJECT_DIR", "CLAUDE_ENV_FILE"),
+        ),
+        account_variables=("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH"),
+        endpoint_variables=(
+            "ANTHROPIC_BASE_URL",
+            *(f"CLAUDE_CODE_USE_{cloud}" for cloud in ("BEDROCK", "VERTEX", "FOUNDRY")),
+        ),
+    ),
+    worktree_folders=(".claude/worktrees",),
+    session_variable="CLAUDE_CODE_SESSION_ID",
+    session_is_root=True,
+    mcp_call_key="claudecode/toolUseId",
+    tool_words=(
+        *("MultiEdit", "NotebookEdit", "WebFetch", "WebSearch", "TodoWrite", "ToolSearch"),
+        *("AskUserQuestion", "ExitPlanMode", "dangerouslyDisableSandbox", "run_in_background"),
+        *("subagent_type", "old_string"),
+    ),
+    common_tool_words=("Read", "Edit", "Write", "Grep", "Glob", "Task", "Agent", "Skill", "Bash"),
+)
+
+_CODEX = ClientRecord(
+    name="codex",
+    title="Codex",
+    profile="~/.codex",
+    profile_variable="CODEX_HOME",
+    resume_command="codex resume",
+    transcripts=Transcripts(
+        folders=("sessions", "archived_sessions"),
+        span_files=True,
+        request_headings=("## My request for Codex:",),
+    ),
+    guidance=Guidance(
+        names=("AGENTS.md", "AGENTS.override.md"),
+        is_one_per_folder=True,
+        limit_setting="project_doc_max_bytes",
+    ),
+    skills=Skills(
+        patterns=("skills/*/SKILL.md", "skills/.system/*/SKILL.md", "prompts/*.md"),
+        project_folders=(".agents", ".codex"),
+        home_folders=(".agents",),
+        listed_with="path",
+        need_description=True,
+    ),
+    hooks=Hooks(
+        user_file="hooks.json",
+        project_file=".codex/hooks.json",
+        shell_tools=("Bash",),
+        patch_tools=("apply_patch",),
+        tool_aliases=(("shell", "Bash"), ("edit", "Edit"), ("edit", "Write")),
+        sub_agents_inherit=True,
+    ),
+    program=Program(
+        folders=(
+            "~/.local/bin",
+            # The macOS apps have a `codex` of their own, which they do not put on the PATH.
+            *(
+                f"{folder}/{app}.app/Contents/Resources/{inside}"
+                for folder in ("/Applications", "~/Applications")
+                for app in ("Codex", "ChatGPT")
+                for inside in ("", "codex-cli/bin")
+            ),
+        ),
+        session_variables=("CODEX_THREAD_ID", "CODEX_SESSION_ID"),
+        account_variables=("OPENAI_", "CODEX_API_KEY"),
+    ),
+    session_variable="CODEX_THREAD_ID",
+    mcp_session_key="threadId",
+    tool_words=(
+        *("apply_patch", "exec_command", "write_stdin", "update_plan", "spawn_agent", "wait_agent"),
+        *("yield_time_ms", "sandbox_permissions", "require_escalated"),
+        "with_escalated_permissions",
+    ),
+)
+
+# For help texts and prompts.
+EXAMPLES = {
+    "client": "codex",
+    "model": "claude:haiku",
+    "session": "codex:2026-06-14T19-22-10",
+    "guidance_file": "CLAUDE.md",
+}
+
+
+class _Table(dict[str, ClientRecord]):
+    def __missing__(self, name: str) -> NoReturn:
+        from ax_tui.core.errors import AxError
+
+        raise AxError(f"{name!r} is not a client that ax knows. Use {' or '.join(self)}.")
+
+
+CLIENTS = _Table({record.name: record for record in (_CLAUDE, _CODEX)})
+# The parts that not every client has, by the names of those that do.
+HOOKS = {name: record.hooks for name, record in CLIENTS.items() if record.hooks}
+PROGRAMS = {name: record.program for name, record in CLIENTS.items() if record.program}
+
+
+def of_every_client(pick: Callable[[ClientRecord], Iterable[str]]) -> tuple[str, ...]:
+    """The words that `pick` takes from the records, each once."""
+    return tuple(dict.fromkeys(word for record in CLIENTS.values() for word in pick(record)))
+
+
+def titles(conjunction: str) -> str:
+    """All the clients, as a sentence names them."""
+    *others, last = (record.title for record in CLIENTS.values())
+    return f"{', '.join(others)} {conjunction} {last}"
