@@ -7,7 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from pytest_textual_snapshot import SVGImageExtension
 
-from ax_tui.actions.doctor import switches
+from ax_tui.clients.setup.base import setup_of
+from ax_tui.core.clients import CLIENTS
 from ax_tui.store import database
 from tests.support import transcripts
 from tests.support.models import ChatServer
@@ -42,8 +43,8 @@ def world(tmp_path, monkeypatch):
     }
     fresh = {"HOME": str(made.home), "AX_HOME": str(made.data), "TZ": "UTC", "LANG": "C.UTF-8"}
     monkeypatch.chdir(made.home)
-    for client in switches.MANAGED:
-        monkeypatch.setitem(switches.MANAGED, client, made.root / "managed")
+    for client in CLIENTS:
+        monkeypatch.setattr(setup_of(client), "managed_folder", made.root / "managed")
     transcripts.restart_ids()
     with mock.patch.dict(os.environ, kept | fresh, clear=True):
         time.tzset()

@@ -7,6 +7,7 @@ from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.hiding import planned_by
 from ax_tui.clients.setup.starts import usual_starts
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import cautions
@@ -24,7 +25,7 @@ def notes_for(
     is_a_line = form == "guidance" and not (trial or draft.fixes or draft.record)
     only = None if draft.fixes and form == "guidance" else only_client(proposal.lesson, draft)
     if only:
-        name = paths.CLIENT_NAMES[only]
+        name = CLIENTS[only].title
         notes.append(f"Only {name} gets this, as it is about {name}'s sandbox or its own tools.")
     for client in paths.present_clients() if is_a_line else ():
         if only in (None, client):
@@ -35,14 +36,14 @@ def notes_for(
 def _left_to_the_hook(
     proposal: ProposalView, client: Client, target: Target, edits: list[Edit]
 ) -> list[str]:
-    mark, name = artifacts.guidance_mark(proposal.lesson).encode(), paths.CLIENT_NAMES[client]
+    mark, name = artifacts.guidance_mark(proposal.lesson).encode(), CLIENTS[client].title
     starts = usual_starts(target.checkout, client)
     if all(mark in text_at(start, planned_by(edits)) for start in starts):
         return []
     if only_client(proposal.lesson, proposal.draft):
         why = "no file with room for it is read by that client alone"
-    elif client == "codex":
-        why = "its guidance would pass its limit, `project_doc_max_bytes`"
+    elif limit := CLIENTS[client].guidance.limit_setting:
+        why = f"its guidance would pass its limit, `{limit}`"
     else:
         why = "it would not load the line, or other guidance would be lost"
     when = "" if hooks.are_installed() else ", once you run `ax install`"

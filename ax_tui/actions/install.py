@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.clients.codex import mcp_config as mcp_registration
-from ax_tui.clients.codex.trust import TRUST_STEP
 from ax_tui.clients.setup import hooks, worktrees
+from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.clients.setup.shipped_skills import skill_edits
 from ax_tui.core import config, paths
+from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
@@ -80,10 +80,11 @@ def plan_install(
         plan.edits.extend(edits)
         plan.notes.extend(notes)
     if checkout:
-        own = [
-            str(hooks.settings_path(client, checkout).relative_to(checkout)) for client in clients
-        ]
-        names = ", ".join(own + [".codex/config.toml"] * (with_mcp and "codex" in clients))
+        own = [hooks.settings_path(client, checkout) for client in clients if client in HOOKS]
+        own += filter(
+            None, (_project_server_file(client, checkout) for client in clients if with_mcp)
+        )
+        names = ", ".join(str(file.relative_to(checkout)) for file in dict.fromkeys(own))
         plan.notes.append(
             f"These name files on this machine, so keep {names} and ax's skills out of git."
         )
@@ -116,7 +117,9 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
         config.set_value("retros.mode", mode)
     compile_rules()
     saved = [f"Backed up to {paths.tilde(path)}." for path in backups.values() if path]
-    return saved + ([TRUST_STEP] if "codex" in dict(plan.files) else [])
+    return saved + [
+        step for client in dict(plan.files) for step in setup_of(client).steps_after_install
+    ]
 
 
 def clients_meant(only: Client | None) -> list[Client]:
@@ -138,6 +141,7 @@ def hook_files(clients: list[Client], places: list[Path | None]) -> list[tuple[C
         (client, resolved(hooks.settings_path(client, place)))
         for place in places
         for client in clients
+        if client in HOOKS
     )
     return list(dict.fromkeys(found))
 
@@ -156,18 +160,22 @@ def servers(
     edits, notes = {}, []
     for client, place in product(clients, places):
         try:
-            if edit := mcp_registration.edit_for(client, place, remove, history):
+            if edit := setup_of(client).server_edit(place, remove, history):
                 edits[edit.path] = edit
         except AxError as error:
-            notes.append(
-                f"The MCP server is left as it is for {paths.CLIENT_NAMES[client]}. {error}"
-            )
+            notes.append(f"The MCP server is left as it is for {CLIENTS[client].title}. {error}")
     return list(edits.values()), list(dict.fromkeys(notes))
 
 
 def fingerprint(content: bytes) -> str:
     """Part of a backup's name."""
     return (digest(content) or "")[:8]
+
+
+def _project_server_file(client: Client, checkout: Path) -> Path | None:
+    """None where a project's servers are kept in the user's file."""
+    file_for = setup_of(client).server_file
+    return None if file_for(checkout) == file_for(None) else file_for(checkout)
 
 
 def _settings(

@@ -4,6 +4,7 @@ import os
 import time
 
 from ax_tui.core import clock
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
@@ -14,7 +15,7 @@ from ax_tui.store.database import open_store
 from ax_tui.store.diary.writing import save_retro
 
 CALL_SEARCHES = 10
-_SESSION_VARIABLES = ("CODEX_THREAD_ID", "CLAUDE_CODE_SESSION_ID")
+_SESSION_VARIABLES = [each.session_variable for each in CLIENTS.values() if each.session_variable]
 
 
 def calling_session(given: str | None) -> str:
@@ -70,7 +71,8 @@ def session_behind(thread: str, call_id: str) -> str | None:
 
 def save(given: str, retro: Retro, author: Writer, phase: str = "") -> SessionView:
     session = ingested(given)
-    if given == os.environ.get("CLAUDE_CODE_SESSION_ID"):
+    roots = (each.session_variable for each in CLIENTS.values() if each.session_is_root)
+    if given in map(os.environ.get, roots):
         session = _agent_running_this(session)
     save_retro(session.id, retro, author, max(clock.now(), session.ended_at), phase)
     return session
@@ -102,7 +104,7 @@ def ingested(given: str) -> SessionView:
 
 
 def _agent_running_this(root: SessionView) -> SessionView:
-    """Claude Code gives a sub-agent its root's id, but this very call is open in its transcript."""
+    """A sub-agent may be given its root's id, but this very call is open in its transcript."""
     catch_up(wait=False)
     callers = turns.sessions_filing_a_retro(root.id, clock.now() - 600)
     return find_session(callers[0]) if len(callers) == 1 else root

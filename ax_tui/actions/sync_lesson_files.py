@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from ax_tui.actions.delivery import Removal
 from ax_tui.clients.setup import placement
-from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Form
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
@@ -72,9 +72,7 @@ def _remove_shared_entries(pending: Pending, checkout: Path, lesson: str) -> Non
     """A teammate's ax wrote these lines, so no journal on this machine can take them back."""
     line = re.compile(rb"(?m)^.*" + re.escape(guidance_mark(lesson).encode()) + rb".*\n?")
     for file in (
-        candidate
-        for client in paths.CLIENTS
-        for candidate in placement.candidates(checkout, client)
+        candidate for client in CLIENTS for candidate in placement.candidates(checkout, client)
     ):
         if content := pending.content(file):
             pending.write(file, line.sub(b"", content))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ax_tui.actions import install
 from ax_tui.clients.setup import hooks
+from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
@@ -84,12 +85,7 @@ def _remove_hooks(plan: UninstallPlan, client: Client, settings: SettingsFile) -
         return
     known = plan.remembered.installations.get(str(settings.path))
     plan.edits.append(_restored(settings, known) or settings.edit_to(hooks.without_hooks(settings)))
-    if client == "codex" and any(
-        hook.group_index + 1 < len(settings.values["hooks"][hook.event]) for hook in own
-    ):
-        plan.notes.append(
-            "The hooks after ax's move up, so Codex will ask you to trust them again."
-        )
+    plan.notes.extend(setup_of(client).notes_on_removal(settings, own))
 
 
 def _restored(settings: SettingsFile, known: Installation | None) -> Edit | None:

@@ -12,14 +12,16 @@ import msgspec
 from msgspec import Meta, Struct
 
 from ax_tui.core import faults, paths
+from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError, UsageError
 
 RetroMode = Literal["derived", "agent", "inline"]
 ModelName = Annotated[
-    str, Meta(pattern=r"^(|(claude|codex)(:[^\s-]\S*)?|https?://[^\s#@]+(#\S+)?)$")
+    str, Meta(pattern=rf"^(|({'|'.join(PROGRAMS)})(:[^\s-]\S*)?|https?://[^\s#@]+(#\S+)?)$")
 ]
 MODEL_NAMES = (
-    "claude, codex, claude:MODEL, codex:MODEL, or a URL such as http://localhost:11434/v1#MODEL"
+    ", ".join([*PROGRAMS, *(f"{name}:MODEL" for name in PROGRAMS)])
+    + ", or a URL such as http://localhost:11434/v1#MODEL"
 )
 
 

@@ -2,15 +2,20 @@
 
 import os
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
+from ax_tui.core.clients import CLIENTS, of_every_client, titles
 from ax_tui.core.errors import AxError
 from ax_tui.core.places import profile_of
 
-Client = Literal["claude", "codex"]
-CLIENTS: tuple[Client, ...] = ("claude", "codex")
-CLIENT_NAMES = {"claude": "Claude Code", "codex": "Codex"}
-CLIENT_VARIABLES = {"claude": "CLAUDE_CONFIG_DIR", "codex": "CODEX_HOME"}
+# A client's name. Whatever is decoded into this type is checked against the table.
+if TYPE_CHECKING:
+    Client = str
+else:
+    Client = Literal[tuple(CLIENTS)]
+# The folders of a checkout that hold its worktrees.
+WORKTREE_FOLDERS = (*of_every_client(lambda record: record.worktree_folders), ".worktrees")
+_VARIABLES = " or ".join(record.profile_variable for record in CLIENTS.values())
 
 
 def _from_variable(name: str) -> Path | None:
@@ -49,16 +54,15 @@ def clients_or_error() -> list[Client]:
     if clients := present_clients():
         return clients
     raise AxError(
-        "Found no Claude Code or Codex folder to write for. "
-        "Run one of them once, or set CLAUDE_CONFIG_DIR or CODEX_HOME."
+        f"Found no {titles('or')} folder to write for. Run one of them once, or set {_VARIABLES}."
     )
 
 
 def where_ax_looked() -> str:
     folders = " or ".join(tilde(client_folder(client)) for client in CLIENTS)
     return (
-        f"Found no sessions in {folders}. Use Claude Code or Codex once, "
-        "or set CLAUDE_CONFIG_DIR or CODEX_HOME if they keep their files elsewhere."
+        f"Found no sessions in {folders}. Use {titles('or')} once, "
+        f"or set {_VARIABLES} if they keep their files elsewhere."
     )
 
 

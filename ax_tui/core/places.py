@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from zlib import crc32
 
+from ax_tui.core.clients import CLIENTS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -77,14 +79,14 @@ def first_line(path: str) -> str:
 
 def profile_of(client: str) -> str:
     """The folder in which a client keeps its settings and transcripts."""
-    named = os.environ.get("CLAUDE_CONFIG_DIR" if client == "claude" else "CODEX_HOME")
-    return os.path.abspath(os.path.expanduser(named or f"~/.{client}"))
+    record = CLIENTS[client]
+    named = os.environ.get(record.profile_variable)
+    return os.path.abspath(os.path.expanduser(named or record.profile))
 
 
-def endpoint_of(variables: Mapping[str, object]) -> str:
-    """A checksum of where Claude Code sends its requests, to tell one provider from another."""
-    names = (
-        "ANTHROPIC_BASE_URL",
-        *(f"CLAUDE_CODE_USE_{each}" for each in ("BEDROCK", "VERTEX", "FOUNDRY")),
-    )
+def endpoint_of(client: str, variables: Mapping[str, object]) -> str:
+    """A checksum of where a client sends its requests, if variables say so, to tell providers apart."""
+    program = CLIENTS[client].program
+    if not (program and (names := program.endpoint_variables)):
+        return ""
     return str(crc32(repr([str(variables.get(name) or "") for name in names]).encode()))

@@ -6,6 +6,7 @@ import os
 from zlib import crc32
 
 from ax_tui.core.checks.matcher import Step, Watch
+from ax_tui.core.clients import HOOKS, Hooks
 from ax_tui.core.places import Place
 from ax_tui.core.shell.parser import without_quoting
 from ax_tui.hook import files
@@ -23,7 +24,7 @@ def judge(folder: str, client: str, payload: Json) -> str | None:
     """The reason to deny this call, if there is one."""
     guards = (files.read_json(f"{folder}/guards.json") or {}).get("guards", ())
     guards = [guard for guard in guards if guard.get("client") in (None, client)]
-    step, cwd = _step(payload), files.cwd_of(payload)
+    step, cwd = _step(HOOKS[client], payload), files.cwd_of(payload)
     line = without_quoting(step.text)
     relevant = [g for g in guards if any(all(w in line for w in words) for words in g["needles"])]
     if not relevant or len(step.text) > MAX_COMMAND:
@@ -65,20 +66,20 @@ def _insists(state: Json, record: str, step: Step, payload: Json) -> bool:
     return False
 
 
-def _step(payload: Json) -> Step:
+def _step(hooks: Hooks, payload: Json) -> Step:
     name, given = str(payload.get("tool_name")), payload.get("tool_input")
     given = given if isinstance(given, dict) else {}
     command = str(given.get("command", ""))
-    if name in ("Bash", "PowerShell"):
+    if name in hooks.shell_tools:
         return Step("shell", command, name=name, arguments=given)
-    if name == "apply_patch":
+    if name in hooks.patch_tools:
         paths = [
             line.partition(": ")[2]
             for line in command.splitlines()
             if line.startswith(_PATCH_HEADERS)
         ]
     else:
-        paths = [str(given[key]) for key in ("file_path", "notebook_path") if key in given]
+        paths = [str(given[key]) for key in hooks.path_arguments if key in given]
     return Step(
         "edit" if paths else "other", "\n".join(paths), name=name, arguments=given, paths=paths
     )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.places import Place
 from ax_tui.hook.loading import Start, text_at
 
@@ -73,7 +74,7 @@ def _is_given(lesson: dict[str, Any], guidance: bytes) -> bool:
 
 
 def _has_skill(name: str, root: str, start: Start) -> bool:
-    folders = (start.profile, f"{root}/{'.claude' if start.client == 'claude' else '.agents'}")
+    folders = (start.profile, f"{root}/{CLIENTS[start.client].skills.project_folders[0]}")
     return bool(name) and any(
         os.path.isfile(f"{folder}/skills/{name}/SKILL.md") for folder in folders
     )

@@ -28,7 +28,7 @@ def record_of(client: str, event: str, payload: Json) -> Json:
         "client": client,
         "profile": profile_of(client),
         "session": str(agent or payload["session_id"])[:100],
-        "endpoint": endpoint_of(os.environ) if client == "claude" else "",
+        "endpoint": endpoint_of(client, os.environ),
         "at": clock.now(),
     }
 

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
-from ax_tui.core.places import Place
+from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.hook import files
-from ax_tui.hook.caller import claude_version
-from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, Start, read_start
+from ax_tui.hook.caller import hook_code
+from ax_tui.hook.loading import Start, read_start
 from ax_tui.hook.priming import holds_text, prime
 
 TYPE_CHECKING = False
@@ -27,33 +25,30 @@ def greet(folder: str, primer: Json, payload: Json, record: Json) -> str:
         primer,
         _start(primer, payload, record),
         already_sent=everything if source == "fork" else offered,
-        withheld=_withheld(folder, primer, payload),
-        reads_guidance=payload.get("agent_type") not in AGENTS_WITHOUT_GUIDANCE,
+        withheld=_withheld(folder, record["client"], primer, payload),
+        reads_guidance=payload.get("agent_type")
+        not in CLIENTS[record["client"]].guidance.agents_without,
     )
     record["reached"] = priming.reached
     return "" if priming.text and _has_inherited(priming.text, payload, record) else priming.text
 
 
 def _start(primer: Json, payload: Json, record: Json) -> Start:
-    folder, version = files.cwd_of(payload), ""
-    if record["client"] == "claude":
-        version = claude_version(payload, primer.get("claude_version", ""))
-        # Its `cwd` follows the agent's `cd`, but guidance comes from where it was started.
-        began = os.environ.get("CLAUDE_PROJECT_DIR")
-        folder = began if began and Place(began).root == Place(folder).root else folder
-    return Start(record["client"], folder, record["profile"], version)
+    client = record["client"]
+    folder, version = hook_code(client).beginning(payload, primer.get(f"{client}_version", ""))
+    return Start(client, folder, record["profile"], version)
 
 
 def _has_inherited(text: str, payload: Json, record: Json) -> bool:
-    """A Codex sub-agent usually starts with a copy of its parent's history, lessons and all."""
-    if (record["client"], record["event"]) != ("codex", "SubagentStart"):
+    """A sub-agent may start with a copy of its parent's history, lessons and all."""
+    if record["event"] != "SubagentStart" or not HOOKS[record["client"]].sub_agents_inherit:
         return False
     return holds_text(read_start(str(payload.get("transcript_path"))), text)
 
 
-def _withheld(folder: str, primer: Json, payload: Json) -> set[int]:
+def _withheld(folder: str, client: str, primer: Json, payload: Json) -> set[int]:
     if not (trials := [each for each in primer["lessons"] if each.get("trial")]):
         return set()
     from ax_tui.hook.trial_assignment import withheld_from
 
-    return withheld_from(folder, trials, payload)
+    return withheld_from(folder, client, trials, payload)

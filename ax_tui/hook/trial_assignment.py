@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import json
-
 from ax_tui.hook import files
+from ax_tui.hook.caller import hook_code
 from ax_tui.hook.loading import read_start
 from ax_tui.hook.priming import holds_text
 from ax_tui.hook.trials import is_withheld
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from ax_tui.hook.files import Json
 
 
-def withheld_from(folder: str, trials: list[Json], payload: Json) -> set[int]:
+def withheld_from(folder: str, client: str, trials: list[Json], payload: Json) -> set[int]:
     """The trials whose lessons this session must not be given.
 
     A sub-agent's payload names its root, and a resume keeps its id. A fork has a new one.
@@ -23,22 +22,13 @@ def withheld_from(folder: str, trials: list[Json], payload: Json) -> set[int]:
     with files.SessionState(folder, session) as state:
         is_copy = payload.get("source") in ("fork", "resume")
         root = state.get("root", None if is_copy else session)
-    if root is None and (origin := _forked_from(transcript)):
+    if root is None and (origin := hook_code(client).forked_from(transcript)):
         with files.SessionState(folder, origin) as state:
             root = state.get("root", origin)
     with files.SessionState(folder, session) as state:
         state["root"] = root
     if root:
         return {trial["experiment"] for trial in trials if is_withheld(trial["trial"], root)}
-    # Claude Code names no origin, but the copied history has the lesson if the origin had it.
+    # No origin is named, but the copied history has the lesson if the origin had it.
     history = read_start(transcript)
     return {trial["experiment"] for trial in trials if not holds_text(history, trial["text"])}
-
-
-def _forked_from(transcript: str) -> str | None:
-    """Codex names it in the first row."""
-    try:
-        origin = json.loads(read_start(transcript).partition(b"\n")[0])["payload"]["forked_from_id"]
-    except (ValueError, LookupError, TypeError):
-        return None
-    return origin if isinstance(origin, str) else None

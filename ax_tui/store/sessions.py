@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.events import SessionFacts
 from ax_tui.core.paths import Client
 from ax_tui.store.database import AMONG, array, graph, rows_of
@@ -27,7 +28,7 @@ _SAVE_BEGINNING = """
         checkout = iif(?4 IN ('', cwd), checkout, NULL),
         cwd = iif(?4 = '', cwd, ?4), branch = ?5, remote = ?6, interactive = ?7, opened_at = ?8,
         version = ?9
-    WHERE id = ?1 AND (client != 'codex' OR file = ?2 OR opened_at >= ?8)
+    WHERE id = ?1 AND (NOT ?10 OR file = ?2 OR opened_at >= ?8)
 """
 
 
@@ -50,6 +51,7 @@ def save(s: SessionFacts, file: int) -> int:
     graph.rows(
         _SAVE_BEGINNING,
         *(s.id, file, s.role, s.cwd, s.branch, s.remote, s.interactive, s.opened_at, s.version),
+        CLIENTS[s.client].transcripts.span_files,
     )
     number: int = graph.value("SELECT number FROM session WHERE id = ?", s.id)
     return number

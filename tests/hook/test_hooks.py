@@ -9,6 +9,7 @@ import sys
 
 import pytest
 
+from ax_tui.core.clients import HOOKS
 from ax_tui.hook.loading import Start
 from ax_tui.hook.priming import prime
 from ax_tui.store.database import ledger
@@ -131,6 +132,9 @@ def test_ax_disable_switches_hooks_off(world, repo, guard):
 def test_the_hot_path_imports_nothing_slow():
     modules = ", ".join(
         f"ax_tui.hook.{name}" for name in ("main", "guard", "start", "spool", "inline")
+    )
+    modules += "".join(
+        f", ax_tui.clients.{name}.{part}" for name in HOOKS for part in ("hook", "loading")
     )
     script = f"import sys; sys.path[:] = {sys.path!r}; import {modules}; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-I", "-S", "-c", script], text=True).split()

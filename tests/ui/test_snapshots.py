@@ -108,7 +108,7 @@ def test_install(snap_compare, monkeypatch):
     monkeypatch.setattr(
         "ax_tui.clients.setup.hooks.launcher_path", lambda: Path("/data/ax-hook.sh")
     )
-    monkeypatch.setattr("ax_tui.clients.setup.mcp_registration.edit_for", lambda *arguments: None)
+    monkeypatch.setattr("ax_tui.actions.install.servers", lambda *given, **named: ([], []))
     monkeypatch.setattr("ax_tui.clients.setup.shipped_skills.SOURCES", [])
     assert looks_right(snap_compare, "0 i", "Who writes retros")
 

@@ -1,25 +1,22 @@
-"""Each client's transcripts, hooks and clean-up."""
+"""Each client's transcripts, hooks and MCP server."""
 
 import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ax_tui.actions.doctor.switches import switched_off
-from ax_tui.clients.codex import mcp_config as mcp_registration
-from ax_tui.clients.codex import trust
-from ax_tui.clients.setup import hooks, worktrees
+from ax_tui.clients.setup import hooks
+from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.clients.transcripts.files import Transcript, find_transcripts
 from ax_tui.core import clock, paths, times
+from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.core.places import Place
 from ax_tui.core.probe import Probe
 from ax_tui.core.text import count, series
 from ax_tui.store.edits.edit import resolved
-
-DEFAULT_CLEANUP_DAYS = 30
 
 
 def examine_client(client: Client) -> Iterator[Probe]:
@@ -34,20 +31,21 @@ def examine_client(client: Client) -> Iterator[Probe]:
     )
     fix = f"Make {paths.tilde(problems[0])} readable ({len(problems)} in all)." if problems else ""
     yield Probe(f"{client} transcripts", where, fix)
+    if client not in HOOKS:
+        return
     try:
         files = [SettingsFile.read(path) for path in _settings_paths(client)]
         installed = [settings for settings in files if any(hooks.registered(settings))]
         yield _registration(client, installed)
         if installed:
-            yield _server(
+            yield from _server(
                 client, None if installed[0] is files[0] else Path(Place(os.getcwd()).root)
             )
-            yield from [_trust(installed)] if client == "codex" else []
+            yield from setup_of(client).hook_probes(installed)
             yield _firing(
                 client, installed[0].path, transcripts if installed[0] is files[0] else []
             )
-        if client == "claude":
-            yield _cleanup(files[0], bool(installed))
+        yield from setup_of(client).settings_probes(files[0], bool(installed))
     except AxError as error:
         yield Probe(f"{client} hooks", str(error), "Fix that file, then run `ax install`.", True)
 
@@ -63,11 +61,8 @@ def has_hooks(client: Client) -> bool:
 def _settings_paths(client: Client) -> list[Path]:
     """Those that the client reads here, the user's first."""
     here = Place(os.getcwd())
-    root, checkouts = Path(here.root), list[Path | None]([None])
-    if here.git_folder and client == "claude":
-        checkouts += [worktrees.main_checkout(root), root]
-    elif here.git_folder and (root / ".codex").is_dir():
-        checkouts.append(worktrees.main_checkout(root))
+    own = setup_of(client).hook_checkouts(Path(here.root)) if here.git_folder else []
+    checkouts = [None, *own] if client in HOOKS else []
     return list(dict.fromkeys(hooks.settings_path(client, checkout) for checkout in checkouts))
 
 
@@ -77,8 +72,10 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
         return Probe(
             name, "Not installed, so sessions get no lessons or guards.", "Run `ax install`."
         )
-    if switch := switched_off(client, Path(Place(os.getcwd()).root), Path.cwd()):
-        detail = f"They are switched off by `{switch[1]}` in {paths.tilde(switch[0])}."
+    switches = list(setup_of(client).switches(Path(Place(os.getcwd()).root), Path.cwd()))
+    file, setting, is_off = switches[-1] if switches else ("", "", False)
+    if is_off:
+        detail = f"They are switched off by `{setting}` in {paths.tilde(file)}."
         return Probe(name, detail, "Remove that setting.")
     for settings in installed:
         launchers = (hooks.launcher_of(hook.hook) for hook in hooks.registered(settings))
@@ -103,24 +100,17 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
     )
 
 
-def _server(client: Client, checkout: Path | None) -> Probe:
-    name, where = f"{client} mcp", paths.tilde(mcp_registration.config_path(client, checkout))
-    if mcp_registration.edit_for(client, checkout, remove=False) is None:
-        return Probe(name, f"Registered in {where}.")
-    if mcp_registration.edit_for(client, checkout, remove=True) is None:
-        return Probe(name, "Not registered. `ax install` adds it.")
-    return Probe(name, f"{where} starts another copy of ax.", "Run `ax install` again.")
-
-
-def _trust(installed: list[SettingsFile]) -> Probe:
-    events = [
-        event
-        for settings in installed
-        for event in trust.untrusted(settings.path, list(hooks.registered(settings)))
-    ]
-    if events:
-        return Probe("codex trust", f"Codex skips {series(events, 6)}.", trust.TRUST_STEP)
-    return Probe("codex trust", "Codex trusts all of ax's hooks.")
+def _server(client: Client, checkout: Path | None) -> Iterator[Probe]:
+    setup = setup_of(client)
+    if (file := setup.server_file(checkout)) is None:
+        return
+    name, where = f"{client} mcp", paths.tilde(file)
+    if setup.server_edit(checkout, remove=False) is None:
+        yield Probe(name, f"Registered in {where}.")
+    elif setup.server_edit(checkout, remove=True) is None:
+        yield Probe(name, "Not registered. `ax install` adds it.")
+    else:
+        yield Probe(name, f"{where} starts another copy of ax.", "Run `ax install` again.")
 
 
 def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Probe:
@@ -134,14 +124,5 @@ def _firing(client: Client, settings: Path, transcripts: list[Transcript]) -> Pr
     )
     last_sign = max([settings.stat().st_mtime, *fired.values()])
     is_quiet = bool(transcripts) and transcripts[0].modified_ns / 1e9 > last_sign + clock.DAY
-    fix = f"{paths.CLIENT_NAMES[client]} has run since, with no hook firing. Restart it, and run `ax install`."
+    fix = f"{CLIENTS[client].title} has run since, with no hook firing. Restart it, and run `ax install`."
     return Probe(f"{client} last fired", f"{detail}.", fix if is_quiet else "")
-
-
-def _cleanup(settings: SettingsFile, is_installed: bool) -> Probe:
-    days = settings.values.get("cleanupPeriodDays", DEFAULT_CLEANUP_DAYS)
-    detail = f"Claude Code deletes transcripts after {days} days. ax keeps what it has read, but not tool output."
-    if (is_installed and days != 0) or (isinstance(days, int) and days > DEFAULT_CLEANUP_DAYS):
-        return Probe("claude clean-up", detail)
-    fix = f"Run `ax install` to read them in time, or raise `cleanupPeriodDays` in {paths.tilde(settings.path)}."
-    return Probe("claude clean-up", detail, fix)

@@ -2,16 +2,18 @@
 
 import json
 import tempfile
-from pathlib import Path
+from typing import Self
 
 import msgspec
 from msgspec import Struct
 
 from ax_tui.clients.claude import settings as claude_settings
 from ax_tui.clients.claude.settings import KEY_VARIABLE
+from ax_tui.clients.claude.terms import claude_terms
 from ax_tui.clients.models import subprocesses
 from ax_tui.clients.models.backend import Completion, ModelError, Request, Terms
-from ax_tui.clients.models.terms import claude_terms
+from ax_tui.clients.models.client_backend import ClientBackend
+from ax_tui.store.graph import Session
 
 _LOCKED_DOWN = (
     *("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),
@@ -51,27 +53,17 @@ class _Result(Struct):
     usage: _Usage | None = None
 
 
-class Claude(Struct, frozen=True):
-    """With `fork_of`, the model answers with that session's history in view."""
+class Claude(ClientBackend, frozen=True):
+    client = "claude"
 
-    model: str = ""
-    profile: Path | None = None
-    fork_of: str = ""
     overhead_tokens: int = 1_000
 
-    @property
-    def name(self) -> str:
-        return (
-            "claude"
-            + (f":{self.model}" if self.model else "")
-            + (" (fork)" if self.fork_of else "")
-        )
+    def endpoint(self) -> str:
+        return claude_settings.endpoint_for(self.profile)
 
-    def fault(self) -> str | None:
-        return subprocesses.missing_program("claude")
-
-    def context_tokens(self) -> int | None:
-        return None
+    def fork(self, session: Session, context_tokens: int) -> Self | None:
+        """Claude Code cannot resume a sub-agent."""
+        return None if session.role else super().fork(session, context_tokens)
 
     def terms(self) -> Terms:
         return claude_terms(self.profile)
@@ -117,6 +109,9 @@ class Claude(Struct, frozen=True):
             raise error
         # It was paid for, so it goes on record as an answer, and is validated as one.
         return Completion(_answer_in(replies) or result.result or "", read, usage.output_tokens)
+
+
+BACKEND = Claude
 
 
 def _parse(output: str) -> tuple[_Result, list[_Reply]]:

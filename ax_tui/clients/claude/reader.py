@@ -30,9 +30,10 @@ class ClaudeState(ReaderState):
 
 class ClaudeReader(Reader[ClaudeState]):
     VERSION = 3
+    STATE = ClaudeState
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
-        super().__init__(transcript, ClaudeState, saved)
+        super().__init__(transcript, saved)
         self._offset = 0
         self._has_own_file: dict[str, bool] = {}
 
@@ -288,3 +289,6 @@ class ClaudeReader(Reader[ClaudeState]):
                 queued[queued.index(words)] = ""
             if words:
                 self._user(row, self._session_of(row), "prompt", words, as_sent=words)
+
+
+READER = ClaudeReader

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from ax_tui.clients.models import subprocesses
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.places import endpoint_of
 
 Part = TypeVar("Part", bound=Struct)
@@ -41,14 +42,16 @@ def has_key_helper(profile: Path | None) -> bool:
 
 def is_declined(key: str, profile: Path | None) -> bool:
     """Whether the user said no when Claude Code offered to use this key. `claude -p` ignores that."""
-    folder = subprocesses.environment("claude", profile).get(paths.CLIENT_VARIABLES["claude"])
+    folder = subprocesses.environment("claude", profile).get(CLIENTS["claude"].profile_variable)
     state = _read(Path(folder or "~").expanduser() / ".claude.json", _State)
     return key.strip()[-20:] in state.custom_api_key_responses.rejected
 
 
-def endpoint_for(profile: Path) -> str:
+def endpoint_for(profile: Path | None) -> str:
     """Where a call made from this process, with this profile, would go."""
-    return endpoint_of(subprocesses.environment("claude", profile) | _settings(profile).env)
+    return endpoint_of(
+        "claude", subprocesses.environment("claude", profile) | _settings(profile).env
+    )
 
 
 def _settings(profile: Path | None) -> _Settings:

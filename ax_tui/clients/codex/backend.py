@@ -9,13 +9,17 @@ import re
 import tempfile
 import threading
 from pathlib import Path
+from typing import Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from ax_tui.clients.codex.terms import codex_terms
 from ax_tui.clients.models import subprocesses
 from ax_tui.clients.models.backend import Completion, ModelError, Request, Terms
-from ax_tui.clients.models.terms import codex_terms
+from ax_tui.clients.models.client_backend import ClientBackend
+from ax_tui.store.graph import Session
 
 _SETTINGS = (
     'sandbox_mode="read-only"',
@@ -54,27 +58,22 @@ class _Server(Struct):
     name: str
 
 
-class Codex(Struct, frozen=True):
+class Codex(ClientBackend, frozen=True):
     """A fork reports its usage on top of the original's, which `inherited` takes off again."""
 
-    model: str = ""
-    profile: Path | None = None
-    fork_of: str = ""
+    client = "codex"
+
     overhead_tokens: int = 10_000
     inherited: tuple[int, int] = (0, 0)
     provider: str = ""
 
-    @property
-    def name(self) -> str:
-        return (
-            "codex" + (f":{self.model}" if self.model else "") + (" (fork)" if self.fork_of else "")
-        )
+    def as_in(self, session: Session) -> Self:
+        return replace(self, provider=session.provider)
 
-    def fault(self) -> str | None:
-        return subprocesses.missing_program("codex")
-
-    def context_tokens(self) -> int | None:
-        return None
+    def fork(self, session: Session, context_tokens: int) -> Self | None:
+        read = session.input_tokens + session.cache_read_tokens + session.cache_write_tokens
+        fork = super().fork(session, context_tokens)
+        return fork and replace(fork, inherited=(read, session.output_tokens))
 
     def terms(self) -> Terms:
         return codex_terms(self.profile, self.provider)
@@ -159,6 +158,9 @@ class Codex(Struct, frozen=True):
         if code:
             raise subprocesses.failure("`codex`", err)
         return out
+
+
+BACKEND = Codex
 
 
 def _events(output: str) -> list[_Event]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Raw
 
-from ax_tui.clients.codex import imports
+from ax_tui.clients.codex import imports, titles
 from ax_tui.clients.codex.calls import Calls, CallState, item_result
 from ax_tui.clients.codex.rows import Payload, TokenCounts, decode_row
 from ax_tui.clients.transcripts import content
@@ -37,9 +37,12 @@ class CodexState(CallState):
 
 class CodexReader(Reader[CodexState]):
     VERSION = 3
+    STATE = CodexState
+    titles_file = staticmethod(titles.index_file)
+    read_titles = staticmethod(titles.read_titles)
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
-        super().__init__(transcript, CodexState, saved)
+        super().__init__(transcript, saved)
         self._calls = Calls(self.state, self._new_call, self.emit)
         self._offset = 0
         self._new_prompts: list[Event] = []
@@ -277,3 +280,6 @@ def _arguments(payload: Payload) -> dict[str, Any]:
 def _output_parts(payload: Payload) -> list[str]:
     output = value_of(payload.output)
     return texts_of(output.get("content") if isinstance(output, dict) else output)
+
+
+READER = CodexReader

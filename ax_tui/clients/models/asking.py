@@ -8,8 +8,6 @@ from typing import TypeVar
 
 import msgspec
 
-from ax_tui.clients.claude.backend import Claude
-from ax_tui.clients.codex.backend import Codex
 from ax_tui.clients.models import budget, subprocesses
 from ax_tui.clients.models.backend import (
     BYTES_PER_TOKEN,
@@ -20,11 +18,13 @@ from ax_tui.clients.models.backend import (
     Request,
     Unusable,
 )
+from ax_tui.clients.models.client_backend import ClientBackend, client_backend
 from ax_tui.clients.models.schema import strict_schema
 from ax_tui.core import config
+from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import UsageError
 from ax_tui.core.json_text import object_in
-from ax_tui.core.paths import CLIENTS, Client
+from ax_tui.core.paths import Client
 from ax_tui.core.redaction import clean
 
 Answer = TypeVar("Answer", bound=msgspec.Struct)
@@ -41,11 +41,11 @@ def backend_named(name: str, profile: Path | None = None) -> Backend:
         url, _, model = name.partition("#")
         return Server(url, model)
     client, _, model = name.partition(":")
-    return (Claude if client == "claude" else Codex)(model, profile)
+    return client_backend(client, model, profile)
 
 
 def installed_clients() -> list[Client]:
-    return [client for client in CLIENTS if subprocesses.find_program(client)]
+    return [client for client in PROGRAMS if subprocesses.find_program(client)]
 
 
 def estimate_tokens(backend: Backend, prompt: str) -> int:
@@ -85,7 +85,7 @@ def ask(
         min(within, limits.timeout_seconds if timeout is None else timeout),
         cancel or threading.Event(),
     )
-    if fault := backend.fault() if isinstance(backend, Claude | Codex) else None:
+    if fault := backend.fault() if isinstance(backend, ClientBackend) else None:
         raise ModelError(f"{fault}.")
     while True:
         attempts -= 1

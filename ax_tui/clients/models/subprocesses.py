@@ -13,39 +13,18 @@ from pathlib import Path
 
 from ax_tui.clients.models.backend import Cancelled, ModelError
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS, PROGRAMS
 from ax_tui.core.paths import Client
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
 
 MAX_OUTPUT_BYTES = 4 << 20
 # These tie a process to the session whose hook started it.
-_OF_THE_SESSION = (
-    "CLAUDECODE",
-    "CLAUDE_CODE_SESSION",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_SSE_PORT",
-    "CLAUDE_PROJECT_DIR",
-    "CLAUDE_ENV_FILE",
-    "CODEX_THREAD_ID",
-    "CODEX_SESSION_ID",
-)
-_OF_THE_ACCOUNT = {
-    "claude": ("ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_OAUTH"),
-    "codex": ("OPENAI_", "CODEX_API_KEY"),
-}
-_USUAL_FOLDERS = ("~/.local/bin", "~/.claude/local")
-# The macOS apps have a `codex` of their own, which they do not put on the PATH.
-_APP_FOLDERS = tuple(
-    f"{folder}/{app}.app/Contents/Resources/{inside}"
-    for folder in ("/Applications", "~/Applications")
-    for app in ("Codex", "ChatGPT")
-    for inside in ("", "codex-cli/bin")
-)
+_OF_THE_SESSION = tuple(name for program in PROGRAMS.values() for name in program.session_variables)
 
 
 def find_program(client: Client) -> str | None:
-    folders = _USUAL_FOLDERS + (_APP_FOLDERS if client == "codex" else ())
-    elsewhere = os.pathsep.join(map(os.path.expanduser, folders))
+    elsewhere = os.pathsep.join(map(os.path.expanduser, PROGRAMS[client].folders))
     return shutil.which(client) or shutil.which(client, path=elsewhere)
 
 
@@ -57,11 +36,11 @@ def environment(client: Client, profile: Path | None) -> dict[str, str]:
     dropped: tuple[str, ...] = _OF_THE_SESSION
     is_foreign = profile is not None and profile != paths.client_folder(client)
     if is_foreign:  # Keys that came with one profile must not be used for another's session.
-        dropped += (*_OF_THE_ACCOUNT[client], paths.CLIENT_VARIABLES[client])
+        dropped += (*PROGRAMS[client].account_variables, CLIENTS[client].profile_variable)
     env = {name: value for name, value in os.environ.items() if not name.startswith(dropped)}
     # Claude Code looks for its login elsewhere when the variable is set, even to the default.
-    if is_foreign and profile != Path.home() / f".{client}":
-        env[paths.CLIENT_VARIABLES[client]] = str(profile)
+    if is_foreign and profile != Path(CLIENTS[client].profile).expanduser():
+        env[CLIENTS[client].profile_variable] = str(profile)
     return env | {"AX_DISABLE": "1"}
 
 

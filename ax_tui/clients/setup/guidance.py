@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.documents import MAX_BYTES, as_text
 from ax_tui.core.paths import Client
 from ax_tui.hook.loading import Guide, Start, guides_at
@@ -17,7 +18,7 @@ def guidance_files(checkout: str | None) -> list[Path]:
 def guidance_texts(checkout: str | None, client: str = "") -> dict[Path, str]:
     """As much of each file as this client loads, or else any. A rule for some paths counts."""
     found: dict[Path, bytes] = {}
-    for guide in _guides(checkout, [each for each in paths.CLIENTS if client in ("", each)]):
+    for guide in _guides(checkout, [each for each in CLIENTS if client in ("", each)]):
         given = guide.content if guide.why == "paths" else guide.loaded
         if len(given) > len(found.get(Path(guide.path), b"")):
             found[Path(guide.path)] = given

@@ -1,11 +1,11 @@
 """Whether some edits would cost a session guidance that it loads today."""
 
-import contextlib
-import os
 from pathlib import Path
 
+from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.starts import start_in, usual_starts
-from ax_tui.core import git, paths
+from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client, tilde
 from ax_tui.hook.loading import Guide, Start, guides_at
 from ax_tui.store.edits.edit import Edit
@@ -16,14 +16,14 @@ def planned_by(edits: list[Edit]) -> dict[str, bytes | None]:
 
 
 def loss_from(edits: list[Edit], checkout: Path | None, earlier: list[Edit]) -> str:
-    """What would be hidden, or pushed past Codex's limit, and from whom. Empty if nothing is."""
+    """What would be hidden, or pushed past a client's limit, and from whom. Empty if nothing is."""
     before, after = planned_by(earlier), planned_by([*earlier, *edits])
     for client in paths.present_clients():
         for start in every_start(checkout, client):
             had = {guide.path: guide for guide in guides_at(start, before) if guide.loaded.strip()}
             for guide in guides_at(start, after):
                 if guide.path in had and _is_less(guide, had[guide.path]):
-                    return f"{paths.CLIENT_NAMES[client]} would stop loading some of {tilde(guide.path)}"
+                    return f"{CLIENTS[client].title} would stop loading some of {tilde(guide.path)}"
     return ""
 
 
@@ -35,11 +35,6 @@ def _is_less(now: Guide, before: Guide) -> bool:
 
 
 def every_start(checkout: Path | None, client: Client) -> list[Start]:
-    """For Codex also each folder with a file of its own, which shares the limit with those above."""
-    starts = usual_starts(checkout, client)
-    if checkout and client == "codex":
-        with contextlib.suppress(git.GitError):
-            files = git.files_named(str(checkout), "AGENTS*.md")
-            folders = {checkout / os.path.dirname(file) for file in files} - {checkout}
-            starts += [start_in(folder, client) for folder in sorted(folders)]
-    return starts
+    """The usual ones, and the folders whose own guidance competes with that above them."""
+    folders = setup_of(client).competing_folders(checkout) if checkout else []
+    return usual_starts(checkout, client) + [start_in(folder, client) for folder in folders]

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from ax_tui.clients.setup.settings_file import SettingsFile, refusal
 from ax_tui.core import paths
+from ax_tui.core.clients import HOOKS
 from ax_tui.core.paths import Client
 from ax_tui.store.ledger import Installation
 
@@ -30,12 +31,9 @@ class Registered(Struct, frozen=True):
 
 
 def settings_path(client: Client, checkout: Path | None) -> Path:
-    """Claude Code's project file is the one that is not committed, as the command is this machine's."""
     if checkout is None:
-        return paths.client_folder(client) / (
-            "settings.json" if client == "claude" else "hooks.json"
-        )
-    return checkout / (".claude/settings.local.json" if client == "claude" else ".codex/hooks.json")
+        return paths.client_folder(client) / HOOKS[client].user_file
+    return checkout / HOOKS[client].project_file
 
 
 def are_installed() -> bool:
@@ -67,10 +65,11 @@ def write_launcher() -> None:
 
 def definitions(client: Client) -> dict[str, Json]:
     """The group to register for each event. `|| true` covers a launcher that has gone."""
-    groups = {}
+    groups, hooks = {}, HOOKS[client]
+    guarded = (*hooks.shell_tools, *hooks.patch_tools, *hooks.file_tools)
     for event, own in json.loads((paths.shipped("hooks") / "hooks.json").read_bytes()).items():
         command = f"sh {shlex.quote(str(launcher_path()))} {client} {event} 2>/dev/null || true"
-        matcher = {"matcher": own["matcher"][client]} if "matcher" in own else {}
+        matcher = {"matcher": "|".join(guarded)} if event == "PreToolUse" else {}
         groups[event] = matcher | {
             "hooks": [{"type": "command", "command": command, "timeout": own["timeout"]}]
         }

@@ -9,20 +9,12 @@ from pathlib import Path
 from typing import Literal
 
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.documents import front_matter, text_of
 from ax_tui.core.paths import Client
 
 SkillScope = Literal["user", "project", "plugin"]
 SHIPPED_MARK = "<!-- shipped with ax "
-# Custom commands are skills in all but name: a person types them in the same way.
-_PATTERNS: dict[Client, tuple[str, ...]] = {
-    "claude": ("skills/*/SKILL.md", "commands/*.md", "commands/*/*.md"),
-    "codex": ("skills/*/SKILL.md", "skills/.system/*/SKILL.md", "prompts/*.md"),
-}
-_PROJECT_FOLDERS: dict[Client, tuple[str, ...]] = {
-    "claude": (".claude",),
-    "codex": (".agents", ".codex"),
-}
 
 
 @dataclass(frozen=True)
@@ -54,9 +46,9 @@ class SkillFile:
 
 
 def user_skills() -> Iterator[SkillFile]:
-    for client in paths.CLIENTS:
+    for client in CLIENTS:
         profile = paths.client_folder(client)
-        shared = [Path.home() / ".agents"] if client == "codex" else []
+        shared = [Path.home() / name for name in CLIENTS[client].skills.home_folders]
         for folder in (profile, *shared):
             yield from _in(folder, client, "user")
         for plugin in sorted(profile.glob("plugins/cache/*/*/")):
@@ -68,8 +60,8 @@ def user_skills() -> Iterator[SkillFile]:
 
 def project_skills(checkout: str) -> Iterator[SkillFile]:
     if Path(checkout) != Path.home():
-        for client, names in _PROJECT_FOLDERS.items():
-            for name in names:
+        for client, record in CLIENTS.items():
+            for name in record.skills.project_folders:
                 yield from _in(Path(checkout, name), client, "project")
 
 
@@ -79,7 +71,7 @@ def skills_for(checkout: str | None) -> list[SkillFile]:
 
 
 def _in(folder: Path, client: Client, scope: SkillScope, prefix: str = "") -> Iterator[SkillFile]:
-    for pattern in _PATTERNS[client] if os.path.isdir(folder) else ():
+    for pattern in CLIENTS[client].skills.patterns if os.path.isdir(folder) else ():
         for path in sorted(filter(os.path.isfile, folder.glob(pattern))):
             name = path.parent.name if path.name == "SKILL.md" else path.stem
             yield SkillFile(prefix + re.sub(r"[\ud800-\udfff]", "?", name), path, client, scope)

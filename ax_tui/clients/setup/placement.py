@@ -6,21 +6,21 @@
 import os
 from pathlib import Path
 
+from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.hiding import loss_from, planned_by
 from ax_tui.clients.setup.starts import start_in, usual_starts
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
-from ax_tui.hook.loading import codex_file, text_at
+from ax_tui.hook.loading import text_at
 from ax_tui.store.edits.edit import Edit, append_entry, resolved
 from ax_tui.store.edits.pending import Pending
 
 
 def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
-    """One folder for each client, or one for both if they are linked."""
+    """One folder for each client, or one for several if they are linked."""
     if checkout:
-        folders = [
-            checkout / (".claude" if client == "claude" else ".agents") for client in clients
-        ]
+        folders = [checkout / CLIENTS[client].skills.project_folders[0] for client in clients]
     else:
         folders = [paths.client_folder(client) for client in clients]
     return list(dict.fromkeys(resolved(folder / "skills") for folder in folders))
@@ -45,7 +45,8 @@ def guidance_files(
         planned, words = planned_by([*earlier, *edits]), b" ".join(entry.encode().split())
         return sum(words in text_at(start, planned) for start in usual_starts(checkout, client))
 
-    for client in sorted(clients, reverse=True):  # Codex has no choice, so its file comes first.
+    # A client that leaves no choice of file comes first, as the others may read that one too.
+    for client in sorted(clients, key=lambda each: not CLIENTS[each].guidance.is_one_per_folder):
         best = chosen
         for file in candidates(checkout, client):
             if reach(client, best) == len(usual_starts(checkout, client)):
@@ -76,11 +77,5 @@ def point_to(pending: Pending, checkout: Path, clients: list[Client], name: str,
 
 def candidates(checkout: Path | None, client: Client) -> list[Path]:
     """The files in which ax may put a client's entry, the best first."""
-    if client == "codex":
-        return [resolved(Path(codex_file(start_in(checkout, client))))]
-    if checkout is None:
-        return [resolved(paths.client_folder(client) / "CLAUDE.md")]
-    # Claude Code reads AGENTS.md only while there is no CLAUDE.md, so ax never creates one.
-    files = [checkout / name for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
-    present = [file for file in files if file.is_file()]
-    return [resolved(path) for path in (*present, checkout / ".claude/rules/ax.md")]
+    files = setup_of(client).guidance_candidates(checkout, start_in(checkout, client))
+    return [resolved(file) for file in files]

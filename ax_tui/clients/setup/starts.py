@@ -11,13 +11,8 @@ from ax_tui.store import placements, sessions
 MAX_FOLDERS = 20
 
 
-def claude_version() -> str:
-    """That of the newest session."""
-    return sessions.latest_version("claude")
-
-
 def start_in(folder: Path | None, client: Client) -> Start:
-    version = claude_version() if client == "claude" else ""
+    version = sessions.latest_version(client)
     return Start(client, str(folder) if folder else None, str(paths.client_folder(client)), version)
 
 

@@ -8,19 +8,11 @@ from ax_tui.store.edits.edit import resolved
 
 def main_checkout(checkout: Path) -> Path:
     """The checkout itself, unless it is a linked worktree of a repository that has a main one."""
-    shared = _shared_folder(checkout)
+    shared = shared_folder(checkout)
     return shared.parent if shared and _git_folder(shared.parent) == shared else checkout
 
 
-def claude_project(checkout: Path) -> Path:
-    """The folder under which Claude Code files a project's private servers."""
-    shared = _shared_folder(checkout)
-    return (
-        resolved(checkout) if shared is None else shared.parent if shared.name == ".git" else shared
-    )
-
-
-def _shared_folder(checkout: Path) -> Path | None:
+def shared_folder(checkout: Path) -> Path | None:
     own = _git_folder(checkout)
     named = first_line(f"{own}/commondir")
     return resolved(own / named) if named else None

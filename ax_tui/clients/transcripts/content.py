@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ax_tui.core import receipts
+from ax_tui.core.clients import of_every_client
 from ax_tui.core.events import Event, Outcome
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.multi_search import MultiSearch
@@ -22,16 +23,21 @@ _OPENS_MANY_LINES = ("KEY-----", ": |", ": >", "Private-Lines", "INSERT INTO", "
 _MAX_ARGUMENTS = 16
 _INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|heartbeat|skill)(?: [^<>\n]*)?>")
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+# One client may replay what was said to another, so the words of all of them count.
+_RELAYED = "|".join(map(re.escape, of_every_client(lambda each: each.transcripts.relay_openings)))
+_HEADINGS = "|".join(
+    map(re.escape, of_every_client(lambda each: each.transcripts.request_headings))
+)
 _TEAMMATE = lazy(
-    r"(?s)\AAnother Claude session sent a message[^:\n]*:[ \t]*\r?\n.*"
+    rf"(?s)\A(?:{_RELAYED})[^:\n]*:[ \t]*\r?\n.*"
     r"|<((?:teammate|agent|cross-session)-message)(?: [^<>\n]*)?>.*?(?:</\1>|\Z)"
 )
-_REQUEST = lazy(r"## My request(?: for Codex)?:")
+_REQUEST = lazy(f"## My request:|{_HEADINGS}")
 # Codex's app and editor put what is attached under headings, before the request.
 _WRAPPER = lazy(
     r"(?s)# (?:Files mentioned by the user|Context from my IDE setup|Selected text):"
     r"|# \w+ comments:(?=.*\n## (?:Comment \d+\r?\n|My request))"
-    r"|.*## My request for Codex:|(?:[#<].*\n)?## My request:"
+    rf"|.*(?:{_HEADINGS})|(?:[#<].*\n)?## My request:"
 )
 _COMMENT = lazy(r"(?ms)^Comment:\r?\n(.*?)(?=^#|\Z)")
 _IMAGE = lazy(r"<image name=[^<>\n]*>|</image>")

@@ -9,15 +9,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 
 BUFFER_BYTES = 1 << 18
 MAX_FOLDER_DEPTH = 8
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_SUBFOLDERS: dict[Client, tuple[str, ...]] = {
-    "claude": ("projects",),
-    "codex": ("sessions", "archived_sessions"),
-}
 _NO_TRANSCRIPTS = frozenset(("tool-results", "model-calls", "memory"))
 
 
@@ -38,7 +35,11 @@ class Transcript(Struct, frozen=True):
 
 
 def roots(profiles: list[tuple[Client, Path]]) -> list[tuple[Client, Path]]:
-    return [(client, folder / name) for client, folder in profiles for name in _SUBFOLDERS[client]]
+    return [
+        (client, folder / name)
+        for client, folder in profiles
+        for name in CLIENTS[client].transcripts.folders
+    ]
 
 
 def find_transcripts(
@@ -50,13 +51,16 @@ def find_transcripts(
         Transcript(client, path, status.st_size, status.st_mtime_ns)
         for client, root in roots(profiles)
         if root.exists()
-        for path, status in _walk(str(root), 0, visited, on_error)
+        for path, status in _walk(
+            str(root), CLIENTS[client].transcripts.suffixes, 0, visited, on_error
+        )
     ]
     return sorted(found, key=lambda transcript: (-transcript.modified_ns, transcript.path))
 
 
 def _walk(
     folder: str,
+    suffixes: tuple[str, ...],
     depth: int,
     visited: set[tuple[int, int]],
     on_error: Callable[[str, OSError], None],
@@ -75,8 +79,8 @@ def _walk(
         try:
             if entry.is_dir():
                 if depth < MAX_FOLDER_DEPTH and entry.name not in _NO_TRANSCRIPTS:
-                    yield from _walk(entry.path, depth + 1, visited, on_error)
-            elif entry.name.endswith((".jsonl", ".jsonl.zst")):
+                    yield from _walk(entry.path, suffixes, depth + 1, visited, on_error)
+            elif entry.name.endswith(suffixes):
                 status = entry.stat()
                 if entry.is_file():
                     yield entry.path, status

@@ -2,14 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
 
 import msgspec
 
 from ax_tui.clients.transcripts import content
-from ax_tui.clients.transcripts.files import Transcript
+from ax_tui.clients.transcripts.files import Transcript, open_transcript
+from ax_tui.clients.transcripts.lines import BadLine, read_lines
 from ax_tui.clients.transcripts.speakers import Speakers
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.events import Batch, Event, SessionFacts
+from ax_tui.core.paths import Client
 
 MAX_OPEN_CALLS = 256
 
@@ -34,10 +38,11 @@ class Reader(ABC, Generic[State]):
     """Feed it a transcript's lines in order. Raising `VERSION` has old files read again."""
 
     VERSION: ClassVar[int]
+    STATE: type[State]
 
-    def __init__(self, transcript: Transcript, state_type: type[State], saved: bytes) -> None:
+    def __init__(self, transcript: Transcript, saved: bytes) -> None:
         self.transcript = transcript
-        self.state = msgspec.json.decode(saved, type=state_type) if saved else state_type()
+        self.state = msgspec.json.decode(saved, type=self.STATE) if saved else self.STATE()
         self.batch = Batch()
 
     @abstractmethod
@@ -48,6 +53,16 @@ class Reader(ABC, Generic[State]):
     @abstractmethod
     def output_in(line: bytes, call_id: str) -> str | None:
         """The output of a call, if this line holds it."""
+
+    @staticmethod
+    def titles_file() -> Path | None:
+        """Where the client keeps its sessions' titles, if not in their transcripts."""
+        return None
+
+    @staticmethod
+    def read_titles() -> dict[str, str]:
+        """Those in that file, by session. Raises OSError."""
+        return {}
 
     def leave_out(self, is_barred: Callable[[str], bool]) -> None:
         """Keep what was said in barred folders out of titles and of the saved state."""
@@ -82,6 +97,22 @@ class Reader(ABC, Generic[State]):
         """For a prompt that came through an SDK or a headless run."""
         for earlier in self.state.speakers.judge(prompt, as_sent):
             self.emit(earlier)
+
+
+def reader_of(client: Client) -> type[Reader[Any]]:
+    reader: type[Reader[Any]] = CLIENTS[client].code("reader").READER
+    return reader
+
+
+def read_output(client: Client, path: str, offset: int, call_id: str) -> str | None:
+    """A call's output, redacted and bounded, or None once the transcript no longer has it."""
+    try:
+        with open_transcript(path) as stream:
+            _, _, line = next(read_lines(stream, offset), (0, 0, None))
+        output = reader_of(client).output_in(line, call_id) if line else None
+    except (OSError, BadLine):
+        return None
+    return None if output is None else content.bounded(output, 6_000, 2_000)
 
 
 def branch_of(recorded: object) -> str:

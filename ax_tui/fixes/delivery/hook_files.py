@@ -5,15 +5,15 @@ from typing import Any
 
 import msgspec
 
-from ax_tui.clients.setup.starts import claude_version
 from ax_tui.core import clock, config, paths
+from ax_tui.core.clients import HOOKS
 from ax_tui.core.locks import lock
 from ax_tui.core.publishing import shareable
 from ax_tui.fixes.experiments.artifact import skill_name
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.check_prefilter import needles_of
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import repositories
+from ax_tui.store import repositories, sessions
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Experiment, Lesson, running_experiments
 
@@ -92,7 +92,10 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
     return {
         "budget": settings.prime.budget,
         "inline": settings.retros.mode == "inline",
-        "claude_version": claude_version() if lessons else "",
+        **{
+            f"{client}_version": sessions.latest_version(client) if lessons else ""
+            for client in HOOKS
+        },
         "lessons": lessons,
     }
 

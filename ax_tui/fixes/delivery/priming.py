@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup.starts import start_in
 from ax_tui.core import config, paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 from ax_tui.fixes.delivery.hook_files import primer
 from ax_tui.hook.priming import Priming, prime
@@ -13,8 +14,13 @@ from ax_tui.hook.priming import Priming, prime
 def priming_for(folder: Path, client: Client | None, phase: str | None = None) -> Priming:
     """With no client named, the one that is running this, or else the first that the user has."""
     config.load()
-    running: Client | None = "codex" if os.environ.get("CODEX_THREAD_ID") else None
-    client = client or running or next(iter(paths.present_clients()), "claude")
+    # A root's id is also inherited by any client that was started from its session.
+    running = [
+        name
+        for name, record in CLIENTS.items()
+        if not record.session_is_root and os.environ.get(record.session_variable)
+    ]
+    client = client or next(iter([*running, *paths.present_clients(), *CLIENTS]))
     compiled = primer()
     if phase:
         own = [each for each in compiled["lessons"] if phase in each["phases"]]

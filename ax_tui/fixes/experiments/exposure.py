@@ -2,9 +2,10 @@
 
 import os
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.verdicts import Absence
 from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
-from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, same_folder_in
+from ax_tui.hook.loading import same_folder_in
 from ax_tui.lessons.learning.audience import only_client
 from ax_tui.store import clones, occasions, repositories
 from ax_tui.store.database import ledger
@@ -57,7 +58,10 @@ class Exposure:
             experiment.form != "hook"
             and member.client in experiment.clients
             and (experiment.checkout is None or member.checkout in self._checkouts)
-            and not (experiment.form == "guidance" and member.role in AGENTS_WITHOUT_GUIDANCE)
+            and not (
+                experiment.form == "guidance"
+                and member.role in CLIENTS[member.client].guidance.agents_without
+            )
             and not any(absence.covers(at) for absence in self._absences)
             and (experiment.form != "guidance" or self._loaded_it(self.founders[member.family]))
         )

@@ -4,11 +4,12 @@ import os
 from functools import cached_property
 
 from ax_tui.core import paths
+from ax_tui.core.clients import of_every_client
 from ax_tui.core.paths import Client
 from ax_tui.fixes.experiments.artifact import files_of
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.history.ingest import spool
-from ax_tui.hook.loading import CLAUDE_NAMES, CODEX_NAMES, Start, read_start, text_at
+from ax_tui.hook.loading import Start, read_start, text_at
 from ax_tui.store.ledger import Experiment
 
 
@@ -36,9 +37,11 @@ class WrittenGuidance:
     @cached_property
     def _mends_other_files(self) -> bool:
         """A fix to a script or a document works without being loaded."""
-        names = (*CLAUDE_NAMES, *CODEX_NAMES)
+        names = of_every_client(lambda record: record.guidance.names)
+        rules = of_every_client(lambda record: record.guidance.rules_folders)
         return any(
-            os.path.basename(fix.path) not in names and ".claude/rules/" not in fix.path
+            os.path.basename(fix.path) not in names
+            and not any(f"{folder}/" in fix.path for folder in rules)
             for fix in self._experiment.draft.fixes
         )
 

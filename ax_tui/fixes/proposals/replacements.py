@@ -5,16 +5,15 @@ from itertools import pairwise
 from pathlib import Path
 
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS, of_every_client
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Replacement
 from ax_tui.core.text import one_line
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.pending import Pending
 
-_GUIDANCE = frozenset(
-    ("claude.md", "claude.local.md", "agents.md", "agents.override.md", "lessons.md")
-)
-_AGENT_FOLDERS = frozenset((".claude", ".agents", ".codex"))
+_GUIDANCE = {"lessons.md", *map(str.lower, of_every_client(lambda record: record.guidance.names))}
+_AGENT_FOLDERS = of_every_client(lambda record: record.skills.project_folders)
 _KINDS = frozenset(("rules", "skills", "commands", "prompts"))
 
 
@@ -38,11 +37,11 @@ def edits_for(draft: Draft, checkout: Path | None, pending: Pending) -> list[Edi
 def _allowed(fix: Replacement, checkout: Path, is_correction: bool) -> Path:
     """Judged by where the path really leads."""
     path = resolved(checkout / os.path.expanduser(fix.path.replace("\0", "")))
-    profiles = [resolved(paths.client_folder(client)) for client in paths.CLIENTS]
+    profiles = [resolved(paths.client_folder(client)) for client in CLIENTS]
     if path.is_relative_to(resolved(checkout)):
         parts = path.relative_to(resolved(checkout)).parts
     elif profile := next((profile for profile in profiles if path.is_relative_to(profile)), None):
-        parts = (".claude", *path.relative_to(profile).parts)
+        parts = (_AGENT_FOLDERS[0], *path.relative_to(profile).parts)
     else:
         parts = ()
     is_in_a_kind = any(a in _AGENT_FOLDERS and b in _KINDS for a, b in pairwise(parts))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ax_tui.clients.claude.settings import endpoint_for
+from ax_tui.clients.models.client_backend import is_same_endpoint
 from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.fixes.reflect.planning import Plan, plan_for
@@ -60,7 +60,9 @@ def _only_profile_of(subject: Subject) -> Path | None:
     if not profiles:
         return None
     profile = Path(profiles.pop())
-    return profile if {each.endpoint for each in hooked} <= {"", endpoint_for(profile)} else None
+    seen = {(each.client, each.endpoint) for each in hooked}
+    is_same = all(is_same_endpoint(client, profile, endpoint) for client, endpoint in seen)
+    return profile if is_same else None
 
 
 def _log(problems: list[AxError]) -> None:

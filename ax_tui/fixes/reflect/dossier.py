@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ax_tui.clients.models.backend import BYTES_PER_TOKEN
 from ax_tui.core import times
+from ax_tui.core.clients import EXAMPLES
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, series
 from ax_tui.fixes.reflect import known, recurring
@@ -132,7 +133,8 @@ def tokens_in(text: str) -> int:
 
 @cache
 def _instruction() -> str:
-    return (Path(__file__).parent / "instruction.md").read_text(encoding="utf-8")
+    text = (Path(__file__).parent / "instruction.md").read_text(encoding="utf-8")
+    return text.replace("{guidance_file}", EXAMPLES["guidance_file"])
 
 
 def _outline(subject: Subject) -> str:

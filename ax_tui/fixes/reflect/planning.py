@@ -9,8 +9,8 @@ from ax_tui.clients.models import budget
 from ax_tui.clients.models.asking import backend_named, estimate_tokens, installed_clients
 from ax_tui.clients.models.backend import BYTES_PER_TOKEN, Backend, Terms
 from ax_tui.core import config
+from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError
-from ax_tui.core.paths import CLIENTS
 from ax_tui.fixes.reflect.dossier import MAX_CHARACTERS, dossier_of
 from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.lessons.learning.verifier import MIN_WITNESSES
@@ -108,7 +108,7 @@ def usual_model(subjects: list[Subject]) -> str:
         return named
     if not (installed := installed_clients()):
         raise AxError(
-            f"Neither {' nor '.join(f'`{client}`' for client in CLIENTS)} is installed. Name a server with "
+            f"Neither {' nor '.join(f'`{client}`' for client in PROGRAMS)} is installed. Name a server with "
             "--model or `ax config models.reflect URL`, or give `ax reflect dossier` to any model and "
             "pipe its answer into `ax reflect submit`."
         )

@@ -4,8 +4,10 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ax_tui.clients.codex import titles
 from ax_tui.clients.transcripts.files import find_transcripts
+from ax_tui.clients.transcripts.reader import reader_of
+from ax_tui.core.clients import CLIENTS
+from ax_tui.core.paths import Client
 from ax_tui.core.text import plain
 from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.exclusions import Exclusions, current_exclusions
@@ -54,7 +56,8 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
             while (more := next(steps, False)) and time.monotonic() < deadline:
                 pass
         yield
-    _name_codex_sessions(progress, any(job.transcript.client == "codex" for job in jobs))
+    for client in CLIENTS:
+        _give_titles(client, progress, any(job.transcript.client == client for job in jobs))
 
 
 def _read(job: Job, exclusions: Exclusions, progress: Progress) -> Iterator[None]:
@@ -71,16 +74,18 @@ def _read(job: Job, exclusions: Exclusions, progress: Progress) -> Iterator[None
     progress.bytes = end
 
 
-def _name_codex_sessions(progress: Progress, has_new_sessions: bool) -> None:
-    index = titles.index_file()
+def _give_titles(client: Client, progress: Progress, has_new_sessions: bool) -> None:
+    reader, mark = reader_of(client), f"{client} titles"
+    if (index := reader.titles_file()) is None:
+        return
     try:
         stamp = str(index.stat().st_mtime_ns) if index.exists() else None
-        if stamp is None or (stamp == queues.mark("titles") and not has_new_sessions):
+        if stamp is None or (stamp == queues.mark(mark) and not has_new_sessions):
             return
-        names = titles.read_titles()
+        names = reader.read_titles()
     except OSError as error:
         progress.cannot_read(str(index), error)
         return
     with graph.writing():
         sessions.set_titles(names)
-        queues.set_mark("titles", stamp)
+        queues.set_mark(mark, stamp)

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from ax_tui.clients.registry import READERS
 from ax_tui.clients.transcripts.files import Transcript, find_transcripts
+from ax_tui.clients.transcripts.reader import reader_of
 from ax_tui.history.ingest import spool
 from ax_tui.store import source_files
 
@@ -18,7 +18,7 @@ class Job(Struct, frozen=True):
 def has_outdated_files() -> bool:
     """Whether a transcript that is still there was last read by an earlier reader."""
     rows = source_files.reader_versions()
-    outdated = {file for file, client, version in rows if version != READERS[client].VERSION}
+    outdated = {file for file, client, version in rows if version != reader_of(client).VERSION}
     present = find_transcripts(spool.profiles(), lambda path, error: None) if outdated else []
     return any(job.file in outdated for job in jobs_for(present, None))
 
@@ -38,7 +38,7 @@ def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:
         elif records[transcript.path][1] != (
             transcript.size,
             transcript.modified_ns,
-            READERS[transcript.client].VERSION,
+            reader_of(transcript.client).VERSION,
         ):
             jobs.append(Job(transcript, records[transcript.path][0]))
     return jobs

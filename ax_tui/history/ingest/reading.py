@@ -7,9 +7,9 @@ from hashlib import blake2b
 
 from msgspec import Struct
 
-from ax_tui.clients.registry import READERS
 from ax_tui.clients.transcripts.files import open_transcript
 from ax_tui.clients.transcripts.lines import BadLine, read_lines
+from ax_tui.clients.transcripts.reader import reader_of
 from ax_tui.history.ingest import saving
 from ax_tui.history.ingest.exclusions import Exclusions
 from ax_tui.history.ingest.plan import Job
@@ -34,7 +34,7 @@ class Chunk(Struct, frozen=True):
 class Reading:
     def __init__(self, job: Job, exclusions: Exclusions) -> None:
         self._job, self._exclusions, self._file = job, exclusions, job.file
-        self._reader_type = READERS[job.transcript.client]
+        self._reader_type = reader_of(job.transcript.client)
         self._offset = self._skipped = 0
         is_outdated = source_files.is_outdated(job.file, self._reader_type.VERSION)
         self._revision = Revision() if is_outdated else None

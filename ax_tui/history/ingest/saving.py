@@ -2,11 +2,12 @@
 
 from functools import cache
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.events import Batch, Event, Usage
 from ax_tui.history.ingest import imports, revising
 from ax_tui.store import events, families, queues, sessions
 
-# Of a Codex thread in several files, the first says where and when it began.
+# Of a session in several files, the first says where and when it began.
 
 
 def save(batch: Batch, file: int) -> set[int]:
@@ -21,7 +22,9 @@ def save(batch: Batch, file: int) -> set[int]:
     events.save_events(batch.events.values(), numbers, file)
     events.save_usage(batch.usage.values(), numbers)
     for session in batch.sessions.values():
-        if session.client == "codex" and events.has_several_files(numbers[session.id]):
+        if CLIENTS[session.client].transcripts.span_files and events.has_several_files(
+            numbers[session.id]
+        ):
             events.put_in_order(numbers[session.id], {})
     changed |= imports.drop_copied_turns(changed)
     count_again(changed)

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from ax_tui.core import clock, config, paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 from ax_tui.store.database import ledger
 
@@ -70,9 +71,7 @@ def profiles() -> list[tuple[Client, Path]]:
     """The clients' folders: those named now, and those that hooks have fired from."""
     known = [(client, Path(folder)) for client, folder in ledger.rows("SELECT * FROM profile")]
     return list(
-        dict.fromkeys(
-            [*((client, paths.client_folder(client)) for client in paths.CLIENTS), *known]
-        )
+        dict.fromkeys([*((client, paths.client_folder(client)) for client in CLIENTS), *known])
     )
 
 

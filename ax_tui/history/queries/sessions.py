@@ -5,8 +5,9 @@ import shlex
 
 from msgspec import Struct
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError
-from ax_tui.core.paths import CLIENTS, Client, where_ax_looked
+from ax_tui.core.paths import Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
 from ax_tui.store import families, repositories, session_lists, sessions, source_files
 from ax_tui.store.graph import Session
@@ -54,7 +55,7 @@ class SessionView(Struct, frozen=True):
     @property
     def resume_command(self) -> str:
         """A sub-agent cannot be resumed by itself, so this is its parent's."""
-        resume = "claude --resume" if self.client == "claude" else "codex resume"
+        resume = CLIENTS[self.client].resume_command
         enter = f"cd {shlex.quote(self.cwd)} && " if self.cwd else ""
         return f"{enter}{resume} {shlex.quote(self.parent or self.id)}"
 

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, skills_for, user_skills
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError
 from ax_tui.core.roles import ROLES, Role, inferred_role
 from ax_tui.history.queries.scope import Scope
@@ -34,9 +35,9 @@ class Skill(Struct):
 
     @property
     def context_tokens(self) -> int:
-        """In every session: Claude Code lists its name and description, and Codex its name and path."""
+        """In every session: a client lists its name, with its description or its path."""
         listed = (
-            f"{skill.name} {skill.description if skill.client == 'claude' else skill.path}"
+            f"{skill.name} {getattr(skill, CLIENTS[skill.client].skills.listed_with)}"
             for skill in self.files
             if skill.fields.get("disable-model-invocation", "").lower() != "true"
         )

@@ -4,11 +4,14 @@ import os
 import re
 from typing import NamedTuple
 
+from ax_tui.core.paths import WORKTREE_FOLDERS
+
 # `shop.worktrees/tax`, `.manager/worktrees/shop/tax`, `.manager/worktrees/1f2e/shop` and the like.
 _LAYOUT = re.compile(
     r"(?P<holder>(?:(?P<sibling>.*[^/])[.-]|(?P<parent>.*)/\.?)(?P<word>worktrees|workspaces))/(?P<rest>.+)"
 )
-INNER_WORKTREE = re.compile(r"(?P<main>.+?)/(?:\.claude/worktrees|\.worktrees)/[^/]+")
+_WORKTREES = "|".join(map(re.escape, WORKTREE_FOLDERS))
+INNER_WORKTREE = re.compile(rf"(?P<main>.+?)/(?:{_WORKTREES})/[^/]+")
 _HOME = re.compile(r"/?|/root|(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+)?|[A-Za-z]:")
 
 

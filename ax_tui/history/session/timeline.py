@@ -6,6 +6,7 @@ import re
 from functools import cached_property
 
 from ax_tui.core.events import Event
+from ax_tui.core.paths import WORKTREE_FOLDERS
 from ax_tui.core.shell import parser as shell
 from ax_tui.history.session.diagnosis import Diagnosis, diagnose
 from ax_tui.store import sessions
@@ -18,7 +19,8 @@ LONGEST_CALL = 600
 # A call may wait this long for a person's approval.
 LONGEST_WAIT = 12 * 3600
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
-_WORKTREE = re.compile(r"^(?:\.claude/worktrees|\.worktrees)/[^/]+(?:/|$)")
+_WORKTREES = "|".join(map(re.escape, WORKTREE_FOLDERS))
+_WORKTREE = re.compile(rf"^(?:{_WORKTREES})/[^/]+(?:/|$)")
 
 
 class Timeline:

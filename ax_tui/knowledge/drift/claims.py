@@ -4,12 +4,15 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ax_tui.core.clients import of_every_client
 from ax_tui.core.findings import Replacement
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.knowledge.drift.tree import Tree
 
+_STEMS = "|".join(of_every_client(lambda record: [record.guidance.names[0].removesuffix(".md")]))
+_FOLDERS = "|".join(map(re.escape, of_every_client(lambda record: record.skills.project_folders)))
 _FOR_AGENTS = lazy(
-    r"(?:^|/)(?:CLAUDE|AGENTS)(?:\.local|\.override)?\.md$|^\.(?:claude|agents|codex)/(?:rules|skills|commands)/.*\.md$"
+    rf"(?:^|/)(?:{_STEMS})(?:\.local|\.override)?\.md$|^(?:{_FOLDERS})/(?:rules|skills|commands)/.*\.md$"
     r"|^\.ax/records/.*\.toml$"
 )
 _README = lazy(r"readme\.md", re.IGNORECASE)

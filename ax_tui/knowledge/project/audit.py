@@ -8,10 +8,11 @@ from typing import Literal
 from msgspec import Struct
 
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import Timeline, timeline_of
-from ax_tui.hook.loading import AGENTS_WITHOUT_GUIDANCE, Start, guides_at, same_folder_in
+from ax_tui.hook.loading import Start, guides_at, same_folder_in
 from ax_tui.knowledge.evidence import Cited
 from ax_tui.lessons.rulebook.checks import is_a_known_program
 from ax_tui.store import session_lists
@@ -89,7 +90,7 @@ class History:
             if witness.started_at >= (since or 0)
             if line
             <= self.lines_loaded(witness.client, witness.folder, witness.version).get(file, 0)
-            if witness.timeline.role not in AGENTS_WITHOUT_GUIDANCE
+            if witness.timeline.role not in CLIENTS[witness.client].guidance.agents_without
         )
 
     @cached_property

@@ -6,6 +6,7 @@ from typing import get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.skills import Skill, list_skills
@@ -61,11 +62,11 @@ def _judged(skill: Skill) -> Audited:
     )
     for file in skill.files:
         if (
-            file.client == "codex"
+            CLIENTS[file.client].skills.need_description
             and file.path.name == "SKILL.md"
             and "description" not in file.fields
         ):
-            detail = "Codex does not load a skill whose front matter has no `description`."
+            detail = f"{CLIENTS[file.client].title} does not load a skill whose front matter has no `description`."
             return replace(blank, path=str(file.path), status="broken", detail=detail)
     if not skill.uses:
         return blank

@@ -12,6 +12,7 @@ from ax_tui.clients.setup.hooks import Registered
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core import paths
 from ax_tui.core.checks.builders import GUARD_MARK
+from ax_tui.core.clients import HOOKS
 from ax_tui.core.errors import AxError
 from ax_tui.core.events import Event
 from ax_tui.core.paths import Client
@@ -23,10 +24,9 @@ from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN
 from ax_tui.knowledge.evidence import cite
 from ax_tui.knowledge.project.audit import MAX_EVIDENCE, Audited, History
 
-_PROJECT = re.compile(r"\$\{?CLAUDE_PROJECT_DIR\}?")
+_VARIABLES = "|".join(name for each in HOOKS.values() for name in each.project_variables)
+_PROJECT = re.compile(rf"\$\{{?(?:{_VARIABLES})\}}?")
 _INTERPRETERS = re.compile(r"(?:ba|z)?sh|python[\d.]*|node|ruby")
-# Codex matches its own tools by Claude Code's names.
-_ALSO_KNOWN_AS = {"shell": ("Bash",), "edit": ("Edit", "Write")}
 
 
 def audit_hooks(history: History) -> Iterator[Audited]:
@@ -44,11 +44,13 @@ def audit_hooks(history: History) -> Iterator[Audited]:
 
 def _settings_files(checkout: str | None) -> list[tuple[Client, Path]]:
     places = [None, Path(checkout)] if checkout else [None]
-    files = [
-        (client, hooks.settings_path(client, place)) for client in paths.CLIENTS for place in places
-    ]
+    files = [(client, hooks.settings_path(client, place)) for client in HOOKS for place in places]
     if checkout:
-        files.append(("claude", Path(checkout, ".claude/settings.json")))
+        files += [
+            (client, Path(checkout, name))
+            for client in HOOKS
+            for name in HOOKS[client].other_project_files
+        ]
     return list(dict.fromkeys(files))
 
 
@@ -123,7 +125,7 @@ def _script_of(command: str, checkout: str | None) -> str | None:
 
 
 def _matches(matcher: object, call: Event, client: Client) -> bool:
-    names = (call.name, *(_ALSO_KNOWN_AS.get(call.tool, ()) if client == "codex" else ()))
+    names = (call.name, *(name for tool, name in HOOKS[client].tool_aliases if tool == call.tool))
     try:
         return matcher in (None, "", "*") or any(re.fullmatch(str(matcher), name) for name in names)
     except re.error:

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ax_tui.clients.registry import READERS, read_output
 from ax_tui.clients.transcripts.files import Transcript, find_transcripts, open_transcript
 from ax_tui.clients.transcripts.lines import read_lines
+from ax_tui.clients.transcripts.reader import read_output, reader_of
 from ax_tui.core.events import Event
 from ax_tui.core.places import Place
 from ax_tui.core.shell import commands as cmd
@@ -60,7 +60,7 @@ def checks_run_since(checkout: str, since: float) -> list[Run]:
 
 
 def _timelines(transcript: Transcript) -> Iterator[Timeline]:
-    reader = READERS[transcript.client](transcript, b"")
+    reader = reader_of(transcript.client)(transcript, b"")
     with contextlib.suppress(OSError), open_transcript(transcript.path) as stream:
         for offset, _, line in read_lines(stream, 0):
             with contextlib.suppress(*ODD_ROW):

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from ax_tui.clients.setup.guidance import guidance_files
 from ax_tui.core import git
 from ax_tui.core.checks.matcher import Watch
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.documents import front_matter, text_of
 from ax_tui.core.file_kinds import is_prose
-from ax_tui.core.paths import CLIENTS
 from ax_tui.core.text import count
 from ax_tui.fixes.proposals.check_runner import CheckMatch, ScopedCheck, step_of
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN, Timeline
@@ -48,7 +48,7 @@ def audit_rules(history: History) -> Iterator[Audited]:
                 "rule", str(file), rule.line, rule.text, tokens, "not_checkable", "", since=since
             )
             if is_always_loaded and rule.line > loaded:
-                detail = "No client loads it: it lies past Codex's `project_doc_max_bytes`."
+                detail = f"No client loads it: it lies past {_limits()}."
                 yield replace(blank, tokens=0, status="never_relevant", detail=detail)
             else:
                 yield _judged(blank, checks, history)
@@ -130,3 +130,11 @@ def _in_order(check: RuleCheck, timeline: Timeline) -> list[CheckMatch]:
         is_owed = watch.owed and timeline.events[-1].kind != "call"
         return [match._replace(result="mistake" if is_owed else "right") for match in found[-1:]]
     return found
+
+
+def _limits() -> str:
+    return " or ".join(
+        f"{record.title}'s `{record.guidance.limit_setting}`"
+        for record in CLIENTS.values()
+        if record.guidance.limit_setting
+    )

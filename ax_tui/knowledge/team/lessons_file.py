@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup import placement
 from ax_tui.core import paths, times
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.language.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.core.publishing import shareable
@@ -56,7 +57,9 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
                 file, end.join([*title, *map(shareable, _entry(at, review, is_applied))])
             )
     if reviews:
-        clients = paths.present_clients() or ["codex"]
+        clients = paths.present_clients() or [
+            name for name, record in CLIENTS.items() if "AGENTS.md" in record.guidance.names
+        ]
         placement.point_to(pending, checkout, clients, file.name, _POINTER)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.hiding import planned_by
-from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.text import count, series
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.hook.loading import Start, guides_at
@@ -83,7 +83,7 @@ def release(pending: Pending, checkout: Path) -> None:
 def load_the_manual(pending: Pending, checkout: Path) -> None:
     """Claude Code imports a path after `@`. Codex has no imports, so the line asks it to read the file."""
     line = "Before you start, read @{} and keep to it."
-    placement.point_to(pending, checkout, list(paths.CLIENTS), MANUAL, line)
+    placement.point_to(pending, checkout, list(CLIENTS), MANUAL, line)
 
 
 def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
@@ -91,7 +91,7 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
     if record.form == "skill":
         return True
     said = (guidance_mark(record.id).encode(), record.text.rstrip(".").encode())
-    for client in paths.CLIENTS:
+    for client in CLIENTS:
         guides = guides_at(Start(client, str(checkout), os.devnull), planned_by(pending.edits))
         text = b" ".join(
             word
@@ -130,7 +130,7 @@ def _topic(domain: str, topic: str, own: list[Record]) -> list[str]:
         delivery = {"hook": "Guarded", "skill": "Has a skill", "guidance": "Guidance"}[record.form]
         verdict = f"judged {record.verdict}" if record.verdict else "no verdict yet"
         lines += [
-            f"- {f'{paths.CLIENT_NAMES[record.client]} only: ' if record.client else ''}{record.text}",
+            f"- {f'{CLIENTS[record.client].title} only: ' if record.client else ''}{record.text}",
             f"  {record.reason} {delivery}, {verdict}: [record](../records/{record.id}.toml)",
         ]
     return lines

@@ -1,27 +1,26 @@
 """Whether a lesson is advice for one client alone."""
 
+import re
+
+from ax_tui.core.clients import CLIENTS, ClientRecord, of_every_client
 from ax_tui.core.findings import Draft
 from ax_tui.core.lazy_regex import lazy
-from ax_tui.core.paths import CLIENTS, Client
+from ax_tui.core.paths import Client
 from ax_tui.store import frictions, sessions
 from ax_tui.store.database import ledger
 
-_COMMON_WORDS = "Read|Edit|Write|Grep|Glob|Task|Agent|Skill|Bash"
-_OWN_TOOLS = {
-    "claude": lazy(
-        r"\b(?:MultiEdit|NotebookEdit|WebFetch|WebSearch|TodoWrite|ToolSearch|AskUserQuestion"
-        r"|ExitPlanMode|dangerouslyDisableSandbox|run_in_background|subagent_type|old_string)\b"
-        rf"|`(?:{_COMMON_WORDS})`|\b(?:{_COMMON_WORDS}) tool\b|^In Claude Code\b"
-    ),
-    "codex": lazy(
-        r"\b(?:apply_patch|exec_command|write_stdin|update_plan|spawn_agent|wait_agent|yield_time_ms"
-        r"|sandbox_permissions|require_escalated|with_escalated_permissions)\b|^In Codex\b"
-    ),
-}
+
+def _own_tools(record: ClientRecord) -> str:
+    marks = [rf"^In {re.escape(record.title)}\b", *(rf"\b{word}\b" for word in record.tool_words)]
+    return "|".join(marks + [rf"`{word}`|\b{word} tool\b" for word in record.common_tool_words])
+
+
+_OWN_TOOLS = {name: lazy(_own_tools(record)) for name, record in CLIENTS.items()}
+_ANY_CLIENT = "|".join(map(re.escape, of_every_client(lambda record: (record.name, record.title))))
 # A project may have a sandbox of its own, such as a payment provider's, so the word is not enough.
 _SANDBOX = lazy(
     r"(?i)\b(?:outside(?: of)?|out of) (?:the|your) sandbox\b(?! (?:account|folder|director|env))"
-    r"|\b(?:codex|claude(?: code)?)(?:['’]s)? sandbox|\bunsandboxed\b|\bescalated permissions\b"
+    rf"|\b(?:{_ANY_CLIENT})(?:['’]s)? sandbox|\bunsandboxed\b|\bescalated permissions\b"
     r"|\bsandbox (?:blocks|denies|forbids|has no network)"
 )
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ax_tui.clients.claude.settings import endpoint_for
 from ax_tui.clients.models import budget
 from ax_tui.clients.models.backend import ModelError, Unavailable
+from ax_tui.clients.models.client_backend import is_same_endpoint
 from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.history.session.timeline import timeline_of
@@ -34,8 +34,9 @@ def write_next_retro() -> bool:
         # Sub-agents are many, and must not use up the day before their parents have ended.
         if session.role and budget.spent_today().calls * 2 >= settings.models.daily_calls:
             continue
-        # This worker has the environment of whichever session woke it, perhaps with another provider.
-        if not settings.models.retro and job.endpoint not in ("", endpoint_for(Path(job.profile))):
+        if not settings.models.retro and not is_same_endpoint(
+            job.client, Path(job.profile), job.endpoint
+        ):
             continue
         try:
             write_retro(session, profile=Path(job.profile))

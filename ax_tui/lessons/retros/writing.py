@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
-from ax_tui.clients.claude.backend import Claude
-from ax_tui.clients.codex.backend import Codex
 from ax_tui.clients.models.asking import ask, backend_named
 from ax_tui.clients.models.backend import Backend, ModelError
+from ax_tui.clients.models.client_backend import ClientBackend, client_backend
 from ax_tui.core import clock, config
 from ax_tui.core.findings import Retro
 from ax_tui.history.session.timeline import timeline_of
@@ -70,20 +67,11 @@ def _vet(retro: Retro) -> None:
 
 
 def _fork_of(session: Session, profile: Path | None, most_tokens: int) -> Backend | None:
-    """Claude Code cannot resume a sub-agent."""
     context = events.largest_context(session.number)
-    if not context or context > most_tokens or (session.client == "claude" and session.role):
+    if not context or context > most_tokens:
         return None
-    fork = replace(_own_client(session, profile), fork_of=session.id, overhead_tokens=context)
-    read = session.input_tokens + session.cache_read_tokens + session.cache_write_tokens
-    return (
-        replace(fork, inherited=(read, session.output_tokens)) if isinstance(fork, Codex) else fork
-    )
+    return _own_client(session, profile).fork(session, context)
 
 
-def _own_client(session: Session, profile: Path | None) -> Claude | Codex:
-    return (
-        Claude(profile=profile)
-        if session.client == "claude"
-        else Codex(profile=profile, provider=session.provider)
-    )
+def _own_client(session: Session, profile: Path | None) -> ClientBackend:
+    return client_backend(session.client, profile=profile).as_in(session)

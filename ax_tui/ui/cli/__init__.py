@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ax_tui.core.clients import titles
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.garbage import collect_rarely
 
@@ -38,7 +39,7 @@ COMMANDS = {
     "advisor": "Ask what ax knows, score the answers, and improve them.",
     "diary": "Read, verify and share the signed entries.",
     "mcp": "Serve ax's tools to an agent.",
-    "install": "Add ax's hooks, skills and MCP server to Claude Code and Codex.",
+    "install": f"Add ax's hooks, skills and MCP server to {titles('and')}.",
     "uninstall": "Remove ax's hooks, skills and MCP server.",
     "doctor": "Check the set-up, and say how to fix each fault.",
     "forget": "Remove a session or a repository from all that ax keeps.",

@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 
 from ax_tui.actions.demo import building
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import UsageError
 from ax_tui.ui.cli import output, tui
 from ax_tui.ui.cli.options import with_explained_faults
@@ -52,8 +53,10 @@ def command(keep: Path | None) -> None:
         variables = {
             "HOME": home,
             "AX_HOME": home / "ax",
-            "CLAUDE_CONFIG_DIR": home / ".claude",
-            "CODEX_HOME": home / ".codex",
+            **{
+                each.profile_variable: home / each.profile.removeprefix("~/")
+                for each in CLIENTS.values()
+            },
         }
         settings = " ".join(f"{name}={shlex.quote(str(path))}" for name, path in variables.items())
         output.say(f"cd {shlex.quote(str(project))} && {settings} ax tui")

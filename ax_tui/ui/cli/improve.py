@@ -17,6 +17,7 @@ from ax_tui.ui.cli.options import (
     json_option,
     limit_option,
     model_option,
+    naming_clients,
     with_store,
     yes_option,
 )
@@ -202,10 +203,11 @@ def edit(sig: str, text: str | None, name: str, when: str, reset: bool, as_json:
 @model_option
 @json_option
 @with_store
+@naming_clients
 def redraft(sig: str, model: str, as_json: bool) -> None:
     """Have a model reword a proposal, write its steps and suggest a check.
 
-    Example: ax improve redraft 292666ce --model claude:haiku
+    Example: ax improve redraft 292666ce --model {model}
     """
     from ax_tui.actions import reword
 

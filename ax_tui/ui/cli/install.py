@@ -13,7 +13,14 @@ from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import Client
 from ax_tui.ui.cli import output
-from ax_tui.ui.cli.options import client_option, dry_run_option, json_option, with_store, yes_option
+from ax_tui.ui.cli.options import (
+    client_option,
+    dry_run_option,
+    json_option,
+    naming_clients,
+    with_store,
+    yes_option,
+)
 from ax_tui.ui.display import shapes
 from ax_tui.ui.display.text import line
 
@@ -44,6 +51,7 @@ def checkout_for(scope: str | None, repo: Path | None) -> Path | None:
 @click.option("--no-mcp", is_flag=True, help="Leave the MCP server out.")
 @target_options
 @with_store
+@naming_clients
 def command(
     retro: RetroMode | None,
     no_mcp: bool,
@@ -54,7 +62,7 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Add ax's hooks, skills and MCP server to Claude Code and Codex, after any that they have.
+    """Add ax's hooks, skills and MCP server to {clients}, after any that they have.
 
     Example: ax install --retro agent
     """

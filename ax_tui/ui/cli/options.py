@@ -4,15 +4,15 @@ import functools
 import os
 import sys
 from collections.abc import Callable
-from typing import BinaryIO, ParamSpec, get_args
+from typing import BinaryIO, ParamSpec, TypeVar, get_args
 
 import click
 import peewee
 
 from ax_tui.core import clock
+from ax_tui.core.clients import CLIENTS, EXAMPLES, titles
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Phase
-from ax_tui.core.paths import CLIENTS
 from ax_tui.store import database
 
 Arguments = ParamSpec("Arguments")
@@ -23,7 +23,9 @@ yes_option = click.option("--yes", "-y", is_flag=True, help="Write without askin
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the diff.")
 
 
-client_option = click.option("--client", type=click.Choice(CLIENTS), help="Only this client.")
+_Command = TypeVar("_Command")
+
+client_option = click.option("--client", type=click.Choice(list(CLIENTS)), help="Only this client.")
 
 session_option = click.option(
     "--session", "session_id", metavar="ID", help="The default is the session that runs this."
@@ -111,3 +113,9 @@ def read_text(stream: BinaryIO) -> str:
         raise UsageError(
             f"Line {line} of the input is not UTF-8. Convert it and try again."
         ) from None
+
+
+def naming_clients(command: _Command) -> _Command:
+    """Fill `{clients}` and the keys of `EXAMPLES` into a command's help."""
+    command.__doc__ = (command.__doc__ or "").format(clients=titles("and"), **EXAMPLES)
+    return command

@@ -13,7 +13,14 @@ from ax_tui.fixes.reflect.patterns import find_pattern, has_no_current_patterns,
 from ax_tui.history.queries.scope import Scope
 from ax_tui.store import database
 from ax_tui.ui.cli import output
-from ax_tui.ui.cli.options import Function, json_option, limit_of, read_stdin, with_store
+from ax_tui.ui.cli.options import (
+    Function,
+    json_option,
+    limit_of,
+    naming_clients,
+    read_stdin,
+    with_store,
+)
 from ax_tui.ui.cli.scopes import nothing_in, with_scope
 from ax_tui.ui.cli.tables import print_table
 from ax_tui.ui.display import shapes
@@ -62,10 +69,11 @@ def _after_catching_up(always: bool) -> Callable[[Function], Function]:
 @_only_with_no_subcommand
 @_after_catching_up(always=True)
 @with_scope
+@naming_clients
 def command(scope: Scope, model: str, yes: bool, dry_run: bool, as_json: bool) -> None:
     """Have your own model write lessons from what recurs. It asks before it sends anything.
 
-    Example: ax reflect --model codex
+    Example: ax reflect --model {client}
     """
     from ax_tui.actions import reflect as action
     from ax_tui.ui.cli.progress import spinner

@@ -7,7 +7,7 @@ import click
 from ax_tui.core.errors import UsageError
 from ax_tui.history.queries.sessions import find_session
 from ax_tui.ui.cli import output
-from ax_tui.ui.cli.options import json_option, limit_of, with_store
+from ax_tui.ui.cli.options import json_option, limit_of, naming_clients, with_store
 from ax_tui.ui.display.story_shapes import story_shape
 
 TURNS_AROUND = 2
@@ -24,6 +24,7 @@ TURNS_AROUND = 2
 @limit_of(300, "Turns on a page")
 @json_option
 @with_store
+@naming_clients
 def command(
     session_id: str,
     by_role: bool,
@@ -37,7 +38,7 @@ def command(
 ) -> None:
     """Show how a session went, in steps. ID may be a prefix, CLIENT:START-TIME or ID#TURN.
 
-    Example: ax sessions show codex:2026-06-14T19-22-10 --by-role
+    Example: ax sessions show {session} --by-role
     """
     from ax_tui.history.queries.story import story_of
 

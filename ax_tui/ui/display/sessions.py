@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from ax_tui.core import config, times
-from ax_tui.core.paths import CLIENT_NAMES, tilde
+from ax_tui.core.clients import CLIENTS
+from ax_tui.core.paths import tilde
 from ax_tui.core.text import compact, count
 from ax_tui.history.queries.retros import RetroView
 from ax_tui.history.queries.sessions import SessionView
@@ -18,7 +19,7 @@ def heading_lines(session: SessionView) -> Iterator[Paragraph]:
     yield Paragraph(literal(title_of(session), "bold"))
     where = tilde(session.cwd)
     yield facts(
-        CLIENT_NAMES[session.client],
+        CLIENTS[session.client].title,
         session.role,
         times.local(session.started_at),
         where,

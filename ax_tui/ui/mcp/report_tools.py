@@ -1,11 +1,13 @@
 """`ax_retro` and `ax_flag`. Unlike a command, they can write from inside Codex's sandbox."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import Context, MCPServer
 from pydantic import Field
 
 from ax_tui.actions import flag, retro
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Phase, Retro
 from ax_tui.history.queries.retros import retro_of
@@ -59,8 +61,13 @@ def add_to(server: MCPServer, calls: Calls) -> None:
 
 
 def _caller(context: Context[Any, Any]) -> str | None:
-    """Codex names its thread, and Claude Code the call itself."""
+    """A client names its session, or else the call itself."""
     meta: dict[str, Any] = dict(context.request_context.meta or {})
+
+    def first(keys: Iterable[str]) -> str:
+        return next((str(meta[key]) for key in keys if key and key in meta), "")
+
     return retro.session_behind(
-        str(meta.get("threadId", "")), str(meta.get("claudecode/toolUseId", ""))
+        first(record.mcp_session_key for record in CLIENTS.values()),
+        first(record.mcp_call_key for record in CLIENTS.values()),
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.binding import Binding
 
+from ax_tui.core.clients import titles
 from ax_tui.core.text import count
 from ax_tui.history.queries import sessions, unread
 from ax_tui.history.queries.retros import RetroView, retro_of
@@ -86,7 +87,9 @@ class RetrosPane(Pane):
         self.post_message(CountsChanged())
 
     def when_empty(self) -> str:
-        return "No retros yet. Every session gets one: work with Claude Code or Codex, and it appears here."
+        return (
+            f"No retros yet. Every session gets one: work with {titles('or')}, and it appears here."
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "propose":

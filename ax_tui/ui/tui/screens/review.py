@@ -6,6 +6,7 @@ from textual.containers import VerticalScroll
 from textual.widget import Widget
 from textual.widgets import Input, Label
 
+from ax_tui.core.clients import EXAMPLES
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.findings import Replacement
 from ax_tui.knowledge.team import reviews
@@ -13,7 +14,7 @@ from ax_tui.ui.tui.screens.dialog import FormDialog
 
 _MORE = {
     "tags": "Tags, with commas between",
-    "path": "A guidance file or skill to add that to, such as CLAUDE.md. Optional",
+    "path": f"A guidance file or skill to add that to, such as {EXAMPLES['guidance_file']}. Optional",
 }
 
 
