@@ -9,7 +9,7 @@ from pytest_textual_snapshot import SVGImageExtension
 
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.core.clients import CLIENTS
-from ax_tui.store import database
+from ax_tui.store import backing_up
 from tests.support import transcripts
 from tests.support.models import ChatServer
 from tests.support.world import World
@@ -50,7 +50,7 @@ def world(tmp_path, monkeypatch):
         time.tzset()
         made.set_day(10)
         yield made
-        database.close_store()
+        backing_up.close_store()
     log = made.data / "faults.log"
     assert not log.exists() or "\tdetectors\t" not in log.read_text()
 

@@ -20,6 +20,7 @@ from ax_tui.fixes.experiments.baseline import BASELINE_SIZE, baseline_of
 from ax_tui.fixes.experiments.reasons import forecast
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals.queue import ProposalView
+from ax_tui.store import experiments
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger import Experiment
@@ -148,19 +149,21 @@ def accept(plan: AcceptPlan) -> list[Path]:
             replace_experiment.end(plan.replaces, proposal, plan.removal)
         decide.record(proposal, "accepted")
         if not proposal.only_removes:
-            Experiment.create(
-                sig=proposal.sig,
-                lesson=proposal.lesson,
-                draft=proposal.draft,
-                form=plan.form,
-                repositories=target.repositories,
-                checkout=target.checkout and str(target.checkout),
-                clients=plan.clients,
-                journal=entry,
-                baseline=_inherited_baseline(plan) or baseline,
-                accepted_at=clock.now(),
-                observed=Observed(),
-                trial_seed=secrets.token_hex(8) if plan.is_trial else None,
+            experiments.add(
+                Experiment(
+                    sig=proposal.sig,
+                    lesson=proposal.lesson,
+                    draft=proposal.draft,
+                    form=plan.form,
+                    repositories=target.repositories,
+                    checkout=target.checkout and str(target.checkout),
+                    clients=plan.clients,
+                    journal=entry,
+                    baseline=_inherited_baseline(plan) or baseline,
+                    accepted_at=clock.now(),
+                    observed=Observed(),
+                    trial_seed=secrets.token_hex(8) if plan.is_trial else None,
+                )
             )
     decide.settle()
     is_a_guard = plan.form == "hook" and not (plan.is_trial or proposal.only_removes)

@@ -21,14 +21,15 @@ from ax_tui.store import (
     backups,
     clones,
     events,
+    experiments,
     families,
     frictions,
+    ledger_erasure,
+    lessons,
     placements,
     repositories,
     tombstones,
 )
-from ax_tui.store.database import AMONG, array, ledger
-from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.sessions import numbers_of
 from ax_tui.store.tombstones import Covers
 from ax_tui.store.turns import keys_of
@@ -111,7 +112,7 @@ def lift(given: str) -> str:
     if len(found) != 1:
         raise AxError(f"{given!r} names {count(len(found), 'tombstone')}. See `ax forget --list`.")
     catch_up()
-    ledger.rows("DELETE FROM tombstone WHERE name = ?", found[0])
+    tombstones.remove(found[0])
     catch_up()
     return found[0]
 
@@ -132,8 +133,7 @@ def _lies_within(repository: str, folder: str) -> bool:
 
 
 def _add_repository(covers: Covers, repository: str) -> None:
-    sql = "SELECT id FROM repository WHERE ?1 IN (id, merged_into)"
-    covers.repositories += ledger.column(sql, repository)
+    covers.repositories += repositories.ids_of(repository)
     covers.aliases += aliases_to_forget(repository)
     own = placements.ids_in_repository(repository)
     covers.sessions = families.with_descendants([*covers.sessions, *own])
@@ -155,7 +155,7 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
     notes += [
         f"You accepted “{experiment.draft.title}”, so it stays. To forget it too, "
         f"run `ax improve undo {experiment.sig}` and then this command."
-        for experiment in running_experiments()
+        for experiment in experiments.running()
         if experiment.lesson in covers.lessons
     ]
     if backups.damaged_folder().exists():
@@ -178,17 +178,12 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
 
 
 def _lessons_behind(covers: Covers, visitors: set[str]) -> list[str]:
-    sessions = array([*covers.sessions, *visitors])
     causes = frictions.causes_in(numbers_of([*covers.sessions, *visitors]))
-    found = {
-        *ledger.column(f"SELECT lesson FROM lesson_source WHERE cause {AMONG}", array(causes)),
-        *ledger.column(f"SELECT lesson FROM evidence WHERE session {AMONG}", sessions),
-        *ledger.column(f"SELECT lesson FROM statement WHERE session {AMONG}", sessions),
-    }
+    found = ledger_erasure.lessons_resting_on(causes, [*covers.sessions, *visitors])
     places = set(covers.repositories)
     found |= {
         lesson.id
-        for lesson in Lesson.select()
+        for lesson in lessons.listed()
         if not places.isdisjoint([lesson.repository, *lesson.repositories])
     }
     return sorted(found)

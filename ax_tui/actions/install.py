@@ -17,10 +17,10 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.core.places import Place
 from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.store import installations
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.splices import Splice, digest
-from ax_tui.store.ledger import Installation
 
 
 class InstallPlan(Struct, frozen=True):
@@ -99,19 +99,14 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
     backups = {s.path: _back_up(client, s) for client, s in plan.files if s.path in afters}
     with journal.applying(plan.edits, keep=False):
         for client, settings in plan.files:
-            known = Installation.get_or_none(Installation.path == str(settings.path))
-            if known and settings.path not in afters:
+            if str(settings.path) in installations.by_path() and settings.path not in afters:
                 continue
             # Only a file that had none of ax's hooks is one to go back to.
             is_first = settings.path in afters and not any(hooks.registered(settings))
             written = digest(afters[settings.path]) if is_first else ""
             backup = backups.get(settings.path)
-            Installation.delete().where(Installation.path == str(settings.path)).execute()
-            Installation.create(
-                path=str(settings.path),
-                client=client,
-                backup=backup and str(backup),
-                digest=written,
+            installations.save(
+                str(settings.path), client, str(backup) if backup else None, written or ""
             )
     if mode:
         config.set_value("retros.mode", mode)

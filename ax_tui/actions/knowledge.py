@@ -18,11 +18,10 @@ from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.knowledge.team import manual_pages, records
 from ax_tui.knowledge.team.discovery import discover
 from ax_tui.knowledge.team.sharing import import_records
-from ax_tui.store import repositories
+from ax_tui.store import experiments, repositories
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.edits.pending import Pending
-from ax_tui.store.ledger import running_experiments
 
 
 class KnowledgePlan(Struct, frozen=True):
@@ -73,7 +72,7 @@ def _roll_up(pending: Pending, checkout: Checkout) -> list[str]:
     """Each lesson in force here gets its record, and each record the verdict that was locked here."""
     known = {record.id: record for record in records.read_all(pending, checkout.path)[0]}
     is_new = not records.is_kept_in(checkout.path)
-    for experiment in running_experiments():
+    for experiment in experiments.running():
         if (
             checkout.repository not in repositories.current(experiment.repositories)
             or experiment.trial_seed

@@ -18,10 +18,11 @@ from ax_tui.fixes.proposals.stage import propose_now
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.lessons.learning.verifier import ensure_specific
+from ax_tui.store import decisions, experiments, proposals
 from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import revise_learning
 from ax_tui.store.edits.edit import Edit
-from ax_tui.store.ledger import Experiment, Proposal, running_experiments
+from ax_tui.store.ledger import Experiment
 
 
 class Change(Struct, frozen=True):
@@ -63,7 +64,7 @@ def plan_change(lesson: LessonView, words: str | None) -> Change:
 
 
 def _running(lesson: LessonView) -> list[Experiment]:
-    return [experiment for experiment in running_experiments() if experiment.lesson == lesson.id]
+    return [experiment for experiment in experiments.running() if experiment.lesson == lesson.id]
 
 
 def _plan(experiment: Experiment, draft: Draft | None) -> AcceptPlan:
@@ -71,10 +72,10 @@ def _plan(experiment: Experiment, draft: Draft | None) -> AcceptPlan:
     purpose: Purpose = "reword" if draft else "retire"
     wanted = asked_for(experiment, purpose, "You asked for this.", draft or experiment.draft)
     with ledger.writing():
-        Proposal.delete().where(Proposal.sig == wanted.sig, Proposal.status == "open").execute()
-        wanted.save(force_insert=True)
+        proposals.remove_if_open(wanted.sig)
+        proposals.add(wanted)
         plan = accept.plan_accept(find_proposal(wanted.sig))
-        ledger.rows("UPDATE proposal SET is_withdrawn = 1 WHERE sig = ?", wanted.sig)
+        proposals.withdraw(wanted.sig)
     return plan
 
 
@@ -85,7 +86,7 @@ def change(planned: Change) -> LessonView:
         accept.accept(_plan(plan.replaces, draft) if number and plan.replaces else plan)
     original = proposal_for(lesson)
     if draft is None:
-        decide.reopen(original.sig)
+        decisions.reopen(original.sig)
         decide.reject(original, "Retired")
     elif planned.plans:
         revise_learning(lesson.id, draft.text)

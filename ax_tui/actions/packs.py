@@ -1,7 +1,6 @@
 """Pack this machine's learnings, import somebody else's, and say whose count."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -17,13 +16,15 @@ from ax_tui.lessons.learning import records
 from ax_tui.lessons.learning.own_words import draft_from, tidied
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.lessons.learning.verifier import ensure_specific
-from ax_tui.store import entries
+from ax_tui.store import authors, entries, statements
+from ax_tui.store.authors import Author
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import packs, sealing, writing
 from ax_tui.store.diary.packs import Pack
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.entries import Entry
+from ax_tui.store.lessons import standing_ids
 
 
 class Arrival(Struct):
@@ -33,17 +34,10 @@ class Arrival(Struct):
     notes: list[str] = []
 
 
-class Author(NamedTuple):
-    signer: str
-    weight: float
-    name: str
-    entries: int
-
-
 def plan_pack(scope: Scope, budget: int) -> Pack:
     """The most often witnessed first. A retired lesson stays behind."""
     lessons = {lesson.id: lesson for lesson in list_lessons(scope.repository)}
-    aliases = dict(ledger.rows("SELECT id, coalesce(merged_into, id) FROM lesson"))
+    aliases = standing_ids()
     groups: dict[str, list[Entry]] = {}
     for entry in entries.of_form("learning"):
         if (
@@ -75,7 +69,7 @@ def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
     pack = packs.read_pack(content)
     if pack.signer == sealing.own_signer():
         raise AxError("This machine made that pack, so it has those learnings already.")
-    arrival = Arrival(pack.signer, entries.weights().get(pack.signer, 0))
+    arrival = Arrival(pack.signer, authors.weights().get(pack.signer, 0))
     repository, lessons, kept = checkout.repository if checkout else "", {}, []
     with ledger.writing():
         for entry, incidents in pack.learnings():
@@ -109,14 +103,8 @@ def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
     return arrival
 
 
-def authors() -> list[Author]:
-    rows = ledger.rows(
-        """SELECT signer, coalesce(max(weight), 0), coalesce(max(name), ''), count(id) FROM (
-               SELECT signer, weight, name, NULL AS id FROM trust
-               UNION ALL SELECT signer, NULL, NULL, id FROM entry WHERE previous IS NULL)
-           GROUP BY signer ORDER BY 2 DESC, signer"""
-    )
-    return list(map(Author._make, rows))
+def list_authors() -> list[Author]:
+    return authors.listed()
 
 
 def trust(given: str, weight: float, name: str | None) -> Author:
@@ -124,7 +112,9 @@ def trust(given: str, weight: float, name: str | None) -> Author:
     if not 0 <= weight <= 1:
         raise UsageError("A weight is from 0 to 1.")
     known = [
-        author for author in authors() if given and (given == author.name or given in author.signer)
+        author
+        for author in authors.listed()
+        if given and (given == author.name or given in author.signer)
     ]
     if len(known) != 1 and not sealing.public_key(given):
         raise AxError(f"{given!r} is no key, and no one author's. `ax diary trust` lists them.")
@@ -133,9 +123,7 @@ def trust(given: str, weight: float, name: str | None) -> Author:
         weight=weight, name=author.name if name is None else one_line(name, 40)
     )
     with ledger.writing():
-        ledger.rows("INSERT OR REPLACE INTO trust VALUES (?, ?, ?)", *author[:3])
-        for lesson in ledger.column(
-            "SELECT DISTINCT lesson FROM statement WHERE signer = ?", author.signer
-        ):
+        authors.trust(author)
+        for lesson in statements.lessons_signed_by(author.signer):
             records.rebuild(lesson)
     return author

@@ -9,8 +9,7 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.rules_writer import from_change
 from ax_tui.lessons.learning.stated import Source, state, withdraw
-from ax_tui.store import families, frictions
-from ax_tui.store.ledger import Statement
+from ax_tui.store import families, frictions, statements
 
 _LABEL = re.compile(r"^(?:(?:Sub-agent|Later): )+")
 _LEADS = {
@@ -27,8 +26,8 @@ def propose(draft: Draft, source: Source) -> ProposalView:
 def take_back(proposal: ProposalView, session: SessionView) -> None:
     """Withdraw what was last stated for it from this session's retro."""
     family = [each.id for each in families.relatives_of(session.id)]
-    own = Statement.select().where(Statement.lesson == proposal.lesson, Statement.session << family)
-    withdraw(list(own.order_by(Statement.at.desc()).limit(1)))
+    own = [each for each in statements.of_lesson(proposal.lesson) if each.session in family]
+    withdraw(own[:1])
 
 
 def propose_item(session: SessionView, section: str, item: str) -> ProposalView:

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ax_tui.actions import decide
 from ax_tui.actions.retro import running_session
 from ax_tui.actions.reword import reworded
 from ax_tui.core import clock
@@ -29,7 +28,7 @@ from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.pattern_checks import with_check_of
 from ax_tui.lessons.learning.stated import Source, state_with_evidence
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import reflections
+from ax_tui.store import decisions, reflections
 
 
 class Receipted(Struct, frozen=True):
@@ -103,7 +102,7 @@ def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
         )
     draft = _draft_for(pattern, typed)
     if taken:
-        decide.reopen(taken.sig)
+        decisions.reopen(taken.sig)
     leading = list({witnessed.family: witnessed for witnessed in reversed(pattern.seen)}.values())[
         ::-1
     ]

@@ -20,12 +20,11 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.history.repositories.stage import repository_at
 from ax_tui.knowledge.team import lessons_file, saving_reports
 from ax_tui.knowledge.team.receipts import ReviewReceipt
-from ax_tui.store import database, frictions
+from ax_tui.store import database, experiments, frictions
 from ax_tui.store.database import ledger
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.edits.pending import Pending
-from ax_tui.store.ledger import running_experiments
 
 
 class ReviewPlan(Struct, frozen=True):
@@ -59,7 +58,7 @@ def save_review(
     draft = saving_reports.draft_with_fixes(review)
     is_a_repeat = any(
         (experiment.draft.fixes, experiment.checkout) == (review.fixes, str(checkout.path))
-        for experiment in running_experiments()
+        for experiment in experiments.running()
     )
     has_fixes = not is_a_repeat and bool(edits_for(draft, checkout.path, Pending()))
     session_id = session.id if session else ""

@@ -16,9 +16,9 @@ from ax_tui.fixes.proposals.queue import ProposalView, evidence_for
 from ax_tui.lessons.learning import records
 from ax_tui.lessons.rulebook.checks import check_in
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store.database import as_json, ledger
+from ax_tui.store import lessons, proposals
+from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import revise_learning
-from ax_tui.store.ledger import Lesson
 
 MAX_TEXT = 1_500
 _NUMBER = re.compile(r"^\d+[.)] +")
@@ -118,10 +118,9 @@ def _save(proposal: ProposalView, draft: Draft) -> None:
                 "This proposal only removes a fix or corrects a document, so it has no words to change."
             )
         if proposal.follow_up:
-            changed = as_json(replace(proposal.follow_up, draft=draft))
-            ledger.rows("UPDATE proposal SET follow_up = ? WHERE sig = ?", changed, proposal.sig)
+            proposals.set_follow_up(proposal.sig, replace(proposal.follow_up, draft=draft))
             return
-        lesson = Lesson.get_by_id(proposal.lesson)
+        lesson = lessons.get(proposal.lesson)
         lesson.draft = draft
         lesson.save()
         revise_learning(lesson.id, draft.text)

@@ -15,6 +15,7 @@ from ax_tui.core.findings import Form
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.knowledge.team import lessons_file, manual_pages, records
+from ax_tui.store import experiments
 from ax_tui.store.edits.pending import Pending
 from ax_tui.store.ledger import Experiment
 
@@ -51,13 +52,9 @@ def after_removal(so_far: Removal, experiment: Experiment | None, by_everyone: b
     """A record that came from the team goes only when the lesson is retired `by_everyone`."""
     if experiment is None or experiment.checkout is None or experiment.draft.is_correction:
         return so_far
-    others = Experiment.select().where(
-        Experiment.lesson == experiment.lesson,
-        Experiment.closed_at.is_null(),
-        Experiment.id != experiment.id,
-    )
-    if other := others.first():
-        return before_resuming(so_far, other)
+    for other in experiments.in_force_for_lesson(experiment.lesson):
+        if other.id != experiment.id:
+            return before_resuming(so_far, other)
     pending, checkout = Pending(so_far.edits), Path(experiment.checkout)
     lessons_file.record_reviews(pending, checkout, experiment.lesson, is_applied=False)
     if records.is_kept_in(checkout) and (by_everyone or not experiment.draft.record):

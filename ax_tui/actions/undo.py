@@ -8,13 +8,12 @@ from msgspec.structs import replace
 from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_resuming
-from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import series
 from ax_tui.fixes.experiments.artifact import branches_with, files_of
-from ax_tui.fixes.proposals.queue import ProposalView, running_experiment
+from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.repositories.stage import notice_renames
-from ax_tui.store.database import ledger
+from ax_tui.store import decisions, experiments
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger import Experiment
@@ -42,19 +41,14 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
     notice_renames()
     if proposal.status == "open":
         return UndoPlan(proposal, _leftovers_of(proposal.sig), None, [])
-    latest = (
-        Experiment.select()
-        .where(Experiment.sig == proposal.sig)
-        .order_by(Experiment.id.desc())
-        .first()
-    )
+    latest = experiments.latest_for(proposal.sig)
     if proposal.status == "accepted" and latest and latest.ended_by:
         raise AxError(f"{latest.ended_by} has taken its place. Undo that first.")
-    removal = removal_of(running := running_experiment(proposal.sig))
+    removal = removal_of(running := experiments.in_force_for(proposal.sig))
     removal = replace(removal, notes=[*removal.notes, *_elsewhere(running, removal)])
-    ended = Experiment.get_or_none(Experiment.ended_by == proposal.sig)
-    if ended is None or running_experiment(ended.sig):
-        removal = after_removal(removal, running_experiment(proposal.sig), by_everyone=False)
+    ended = experiments.ended_by(proposal.sig)
+    if ended is None or experiments.in_force_for(ended.sig):
+        removal = after_removal(removal, experiments.in_force_for(proposal.sig), by_everyone=False)
         return UndoPlan(proposal, removal, None, [])
     removal = before_resuming(removal, ended)
     return UndoPlan(proposal, removal, ended, _restorations(ended, removal))
@@ -62,7 +56,7 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
 
 def _leftovers_of(sig: str) -> Removal:
     """What an earlier undo could not reach, as it was on another branch."""
-    ended = Experiment.select().where(Experiment.sig == sig).order_by(Experiment.id.desc()).first()
+    ended = experiments.latest_for(sig)
     if ended and (removal := removal_of(ended)).edits:
         return after_removal(Removal(removal.edits), ended, by_everyone=False)
     raise AxError(
@@ -98,12 +92,8 @@ def undo(plan: UndoPlan) -> None:
     """The experiment is closed, and its record kept."""
     sig = plan.proposal.sig
     with journal.applying(plan.restorations, first=plan.removal.edits) as entry:
-        decide.reopen(sig)
-        ledger.rows(
-            "UPDATE experiment SET closed_at = ? WHERE sig = ? AND closed_at IS NULL",
-            clock.now(),
-            sig,
-        )
+        decisions.reopen(sig)
+        experiments.close(sig)
         if plan.resumes:
             replace_experiment.resume(
                 plan.resumes, entry if plan.restorations else plan.resumes.journal

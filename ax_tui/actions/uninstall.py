@@ -11,7 +11,7 @@ from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
-from ax_tui.store import database
+from ax_tui.store import database, installations
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.edits.splices import Splice, digest
@@ -62,7 +62,7 @@ def uninstall(plan: UninstallPlan) -> list[str]:
     known, done = plan.remembered.installations, list(map(str, plan.files))
     if known:
         with contextlib.suppress(*database.EXPECTED):
-            Installation.delete().where(Installation.path << done).execute()
+            installations.remove(done)
     return [each for each in known if each not in done and Path(each).exists()]
 
 
@@ -70,10 +70,7 @@ def _remembered() -> _Remembered:
     try:
         database.open_store(with_graph=False)
         journal.recover()
-        return _Remembered(
-            {installation.path: installation for installation in Installation.select()},
-            journal.all_splices(),
-        )
+        return _Remembered(installations.by_path(), journal.all_splices())
     except (*database.EXPECTED, ValueError):
         return _Remembered()
 

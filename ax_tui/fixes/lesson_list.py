@@ -9,9 +9,7 @@ from ax_tui.core.findings import Confidence, Draft
 from ax_tui.core.text import has_words
 from ax_tui.fixes.experiments.listing import ExperimentView, view_of
 from ax_tui.lessons.learning.verifier import is_refuted
-from ax_tui.store import repositories
-from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Lesson, Proposal, running_experiments
+from ax_tui.store import experiments, lessons, proposals, repositories
 
 STAGES: dict[Confidence, str] = {"low": "recorded", "medium": "recurring", "high": "procedure"}
 Standing = Literal["in force", "proposed", "noted", "skipped", "retired"]
@@ -50,13 +48,11 @@ def list_lessons(
     repository: str | None = None, matching: str = "", with_retired: bool = False
 ) -> list[LessonView]:
     """Those in force first, and then by witnesses. A `repository` has its own, and the user's."""
-    running = {experiment.lesson: view_of(experiment) for experiment in running_experiments()}
-    proposals = {
-        proposal.lesson: proposal for proposal in Proposal.select().where(Proposal.purpose == "fix")
-    }
+    running = {experiment.lesson: view_of(experiment) for experiment in experiments.running()}
+    fixes = proposals.fixes()
     checkouts, views = repositories.main_checkouts(), []
-    for lesson in Lesson.select().where(Lesson.merged_into.is_null()):
-        proposal, experiment = proposals.get(lesson.id), running.get(lesson.id)
+    for lesson in lessons.unmerged():
+        proposal, experiment = fixes.get(lesson.id), running.get(lesson.id)
         holds_up = lesson.supported and not (proposal and is_refuted(proposal.backtest))
         applies = None in (repository, lesson.repository) or repository in repositories.current(
             lesson.repositories
@@ -101,11 +97,8 @@ def list_lessons(
 
 def find_lesson(given: str) -> LessonView:
     """By a prefix of its id, of one that was merged into it, or of one of its proposals' sigs."""
-    ids = ledger.column(
-        """SELECT DISTINCT coalesce(merged_into, id) FROM lesson WHERE ?1 != '' AND (instr(id, ?1) = 1
-           OR id IN (SELECT lesson FROM proposal WHERE instr(sig, ?1) = 1 OR instr(sig, '__' || ?1)))""",
-        given,
-    )
+    ids = {lessons.standing_id(proposal.lesson) for proposal in proposals.starting(given)}
+    ids.update(lessons.ids_starting(given) if given else ())
     found = [lesson for lesson in list_lessons(with_retired=True) if lesson.id in ids]
     if len(found) != 1:
         problem = (

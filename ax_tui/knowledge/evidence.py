@@ -10,10 +10,8 @@ from ax_tui.core.text import count, gist, one_line, series
 from ax_tui.history.commits.linking import EVIDENCE
 from ax_tui.history.queries.nearby import NoSuchCommit, find_commit, links_through_merges
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import activity, events
-from ax_tui.store.database import ledger
+from ax_tui.store import activity, events, evidence, lessons, proposals
 from ax_tui.store.diary import reading
-from ax_tui.store.ledger import Evidence, Lesson
 from ax_tui.store.turns import last_edits, with_request
 
 
@@ -57,31 +55,20 @@ def cite(event: int, quote: str = "") -> Cited | None:
 
 
 def _lessons(given: str) -> Iterator[Trace]:
-    proposals = ledger.rows(
-        """SELECT DISTINCT kept.sig, kept.lesson FROM proposal AS own
-           JOIN proposal AS kept ON kept.sig = coalesce(own.merged_into, own.sig)
-           WHERE instr(own.sig, ?1) = 1 OR instr(own.sig, '__' || ?1)""",
-        given,
-    ).fetchall()
-    for sig, lesson in proposals:
-        yield _of_lesson(lesson)._replace(kind="proposal", id=sig)
-    sql = "SELECT DISTINCT coalesce(merged_into, id) FROM lesson WHERE instr(id, ?) = 1"
-    yield from map(_of_lesson, ledger.column(sql, given))
+    for sig in proposals.sigs_starting(given):
+        yield _of_lesson(proposals.get(sig).lesson)._replace(kind="proposal", id=sig)
+    yield from map(_of_lesson, lessons.ids_starting(given))
 
 
 def turns_behind(lesson: str, limit: int = 0) -> list[Cited]:
-    rows = Evidence.select().where(Evidence.lesson == lesson).order_by(Evidence.id)
     return [
-        cite(evidence.event or 0, evidence.quote)
-        or Cited(evidence.session, None, evidence.at, evidence.quote)
-        for evidence in list(rows)[: limit or None]
+        cite(each.event or 0, each.quote) or Cited(each.session, None, each.at, each.quote)
+        for each in evidence.of_lesson(lesson)[: limit or None]
     ]
 
 
 def _of_lesson(lesson: str) -> Trace:
-    return Trace(
-        "lesson", lesson, Lesson.get_by_id(lesson).draft.title, partial(turns_behind, lesson)
-    )
+    return Trace("lesson", lesson, lessons.get(lesson).draft.title, partial(turns_behind, lesson))
 
 
 def _entries(given: str) -> Iterator[Trace]:

@@ -12,8 +12,7 @@ from ax_tui.core.text import clip, code, compact, count, gist, series
 from ax_tui.history.commits.linking import links_of
 from ax_tui.history.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import events, rankings, repositories, session_lists
-from ax_tui.store.database import ledger
+from ax_tui.store import events, lessons, proposals, rankings, repositories, session_lists
 
 
 class Insight(Struct, frozen=True):
@@ -50,16 +49,11 @@ def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
 
 def _friction(scope: Scope) -> Iterator[Insight]:
     for cause, problem, event, sessions, calls, tokens in rankings.costliest_causes(scope.within):
-        sig = ledger.value(
-            """SELECT sig FROM lesson_source JOIN proposal USING (lesson) JOIN lesson ON id = lesson
-               WHERE cause = ?1 AND purpose = 'fix' AND (supported OR status != 'open')
-                 AND (?2 IS NULL OR lesson_source.repository = ?2)""",
-            *(cause, scope.repository),
-        )
+        sig = _sig_for(cause, scope.repository)
         note = f"{count(calls, 'call')} in {count(sessions, 'session')}" + (
             f" · proposal {sig[-16:-8]}" if sig else ""
         )
-        facts = {"calls": calls, "sessions": sessions, "sig": sig}
+        facts: dict[str, object] = {"calls": calls, "sessions": sessions, "sig": sig}
         yield Insight(_shorter(problem), tokens, note, facts, event)
 
 
@@ -182,3 +176,13 @@ VIEWS = {
         _fixes,
     ),
 }
+
+
+def _sig_for(cause: str, repository: str | None) -> str | None:
+    """Of a fix that the cause feeds, and that is on offer or has been decided."""
+    for place, fix in proposals.fixes_fed_by(cause):
+        if repository in (None, place) and (
+            fix.status != "open" or lessons.get(fix.lesson).supported
+        ):
+            return fix.sig
+    return None

@@ -1,8 +1,12 @@
 """Clones, and the folders in which each has been checked out."""
 
+from peewee import fn
+
 from ax_tui.core.events import id_of
 from ax_tui.store.database import ledger, rows_of
-from ax_tui.store.ledger import Clone, Repository
+from ax_tui.store.ledger import Checkout, Clone, Repository
+
+# Clones are looked up for each session that is placed, where the query builder would cost the most.
 
 
 def listed() -> list[Clone]:
@@ -29,6 +33,15 @@ def born_at(born: int) -> list[Clone]:
     return rows_of(Clone, "born = ?1 AND ?1 != 0", born)
 
 
+def digest() -> str:
+    """It changes when any clone does."""
+    return id_of(str(ledger.tuples(Clone.select()).fetchall()))
+
+
+def mark_off_disk(clone: str) -> None:
+    Clone.update(stamp="").where(Clone.id == clone).execute()
+
+
 def add(root: str, origin: str, git_folder: str = "") -> Clone:
     """Its id follows from where it is, so that a ledger which is made again gives the same ones."""
     minted = id_of(f"git:{git_folder}" if git_folder else f"path:{root}")
@@ -49,18 +62,20 @@ def add(root: str, origin: str, git_folder: str = "") -> Clone:
 
 
 def add_checkout(path: str, clone: str) -> None:
-    ledger.rows("INSERT OR IGNORE INTO checkout VALUES (?, ?, NULL)", path, clone)
+    Checkout.insert(path=path, clone=clone).on_conflict_ignore().execute()
 
 
 def checkouts_of(clone: str) -> list[str]:
-    return ledger.column("SELECT path FROM checkout WHERE clone = ?", clone)
+    return list(Checkout.select(Checkout.path).where(Checkout.clone == clone).scalars())
 
 
 def record_move(clone: str, old: str, new: str) -> None:
-    sql = "UPDATE checkout SET moved_to = nullif(?1, path) WHERE clone = ?2 AND ?3 IN (path, moved_to)"
-    ledger.rows(sql, new, clone, old)
+    was_there = (Checkout.path == old) | (Checkout.moved_to == old)
+    Checkout.update(moved_to=fn.nullif(new, Checkout.path)).where(
+        Checkout.clone == clone, was_there
+    ).execute()
     add_checkout(new, clone)
 
 
 def earlier_paths_of(checkout: str) -> list[str]:
-    return ledger.column("SELECT path FROM checkout WHERE moved_to = ?", checkout)
+    return list(Checkout.select(Checkout.path).where(Checkout.moved_to == checkout).scalars())

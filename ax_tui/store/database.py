@@ -60,6 +60,11 @@ class Database(peewee.SqliteDatabase):
     def value(self, sql: str, *values: object) -> Any:
         return next(iter(self.column(sql, *values)), None)
 
+    def tuples(self, query: peewee.Query) -> sqlite3.Cursor:
+        """The rows of a built query, with their values as they are stored."""
+        cursor: sqlite3.Cursor = self.execute(query)  # type: ignore[no-untyped-call]
+        return cursor
+
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         self.sqlite.executemany(sql, rows)
 
@@ -220,27 +225,6 @@ def prepare_folder() -> bool:
         if getattr(cause, "errno", None) not in (errno.EROFS, errno.EACCES, errno.EPERM):
             raise
         return False
-
-
-def close_store() -> str | None:
-    """Close this thread's connections. Returns what kept the ledger from being backed up."""
-    has_written = not ledger.is_closed() and ledger.sqlite.total_changes
-    problem = back_up_ledger() if has_written and not ledger.sqlite.in_transaction else None
-    for database in (graph, ledger):
-        if not database.deferred:
-            database.close()
-    return problem
-
-
-def back_up_ledger() -> str | None:
-    """What was just saved stands even if this fails, so a failure is only logged and returned."""
-    ledger.follow_file()
-    try:
-        backups.refresh(ledger.sqlite)
-    except EXPECTED as error:
-        faults.log(str(paths.data_folder()), "backup", problem := str(explain(error)))
-        return problem
-    return None
 
 
 def is_damage(error: BaseException) -> bool:

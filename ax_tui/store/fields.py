@@ -1,12 +1,12 @@
-"""A Peewee field that holds a typed value as JSON."""
+"""A Peewee field that holds a typed value as JSON, and the conditions that Peewee lacks."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar, cast
 
 import msgspec
 import peewee
 
-from ax_tui.store.database import as_json
+from ax_tui.store.database import array, as_json
 
 Value = TypeVar("Value")
 
@@ -35,3 +35,17 @@ def decoders_of(model: type[peewee.Model]) -> dict[str, Callable[[str], object]]
 
 def typed_or_none(kind: type[Value]) -> "peewee.Field[Value | None]":
     return typed(cast("type[Value | None]", kind | None))
+
+
+def among(field: "peewee.Field[Any]", values: Iterable[object]) -> peewee.Expression:
+    """Unlike `in_` with a list, it has no limit on the number of values."""
+    return field.in_(peewee.SQL("(SELECT value FROM json_each(?))", [array(values)]))
+
+
+def has_prefix(field: "peewee.Field[Any]", prefix: str) -> Any:
+    """Unlike `startswith`, it heeds case."""
+    return peewee.fn.instr(field, prefix) == 1
+
+
+def json_at(field: "peewee.Field[Any]", key: str) -> Any:
+    return peewee.fn.json_extract(field, f"$.{key}").coerce(False)

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status
 from ax_tui.core.paths import Client
+from ax_tui.core.roles import Role
 from ax_tui.core.verdicts import FollowUp, Observed, Opportunity, Verdict
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import typed, typed_or_none
@@ -50,6 +51,17 @@ class Clone(_Model):
     is_in_doubt = pw.BooleanField(default=False)
 
 
+class Checkout(_Model):
+    """A folder in which a clone has been checked out."""
+
+    path = pw.TextField()
+    clone = pw.TextField()
+    moved_to = pw.TextField(null=True)
+
+    class Meta:
+        primary_key = pw.CompositeKey("path", "clone")
+
+
 class Lesson(_Model):
     """`repositories` are where it was seen, and `repository` its scope: None for the user's.
 
@@ -69,6 +81,23 @@ class Lesson(_Model):
     first_at = pw.FloatField()
     last_at = pw.FloatField()
     created_at = pw.FloatField()
+
+
+class LessonSource(_Model):
+    """The friction with this cause in this repository feeds this lesson."""
+
+    cause = pw.TextField()
+    repository = pw.TextField()
+    lesson = pw.TextField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("cause", "repository")
+
+
+class UntiedLesson(_Model):
+    """A lesson from an earlier release, whose sources have yet to be found again."""
+
+    id = pw.TextField(primary_key=True)
 
 
 class Evidence(_Model):
@@ -209,10 +238,27 @@ class HookedSession(_Model):
     endpoint = pw.TextField()
     failed_at = pw.FloatField(null=True)
 
-    def stop_waiting(self) -> None:
-        """Unless a hook has spoken since this row was read, which means that the session went on."""
-        sql = "UPDATE hooked_session SET awaits = NULL WHERE session = ? AND heard_at = ?"
-        ledger.rows(sql, self.session, self.heard_at)
+
+class Profile(_Model):
+    """A client's folder that a hook has fired from."""
+
+    client = cast("pw.Field[Client]", pw.TextField())
+    folder = pw.TextField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("client", "folder")
+
+
+class Delivery(_Model):
+    """The `way` in which a hook brought an experiment's fix to a session, or held it back."""
+
+    experiment = pw.IntegerField()
+    session = pw.TextField()
+    way = pw.TextField()
+    at = pw.FloatField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("experiment", "session", "way")
 
 
 class ModelCall(_Model):
@@ -227,7 +273,95 @@ class ModelCall(_Model):
     problem = pw.TextField(null=True)
 
 
-def running_experiments() -> list[Experiment]:
-    """Without the corrections to documents, which have a row only so that they can be undone."""
-    running = Experiment.select().where(Experiment.closed_at.is_null())
-    return [experiment for experiment in running if not experiment.draft.is_correction]
+class SkillRole(_Model):
+    """The role that the user chose for a skill."""
+
+    name = pw.TextField(primary_key=True)
+    role = cast("pw.Field[Role]", pw.TextField())
+
+
+class ReadRetro(_Model):
+    """The user read the session's retro when the session had got to `as_of`."""
+
+    session = pw.TextField(primary_key=True)
+    as_of = pw.FloatField()
+
+
+class Reflection(_Model):
+    id = pw.AutoField()
+    repository = pw.TextField()
+    at = pw.FloatField()
+    was_answered = pw.BooleanField()
+    receipt = pw.IntegerField(null=True)
+
+
+class DiaryEntry(_Model):
+    """`entries.Entry` as it is stored. Its JSON stays text here, as a damaged one must still be named."""
+
+    number = pw.AutoField()
+    id = pw.TextField(unique=True)
+    signature = pw.TextField()
+    signer = pw.TextField()
+    previous = pw.TextField(null=True)
+    kind = pw.TextField()
+    form = pw.TextField()
+    author = pw.TextField()
+    at = pw.FloatField()
+    session = pw.TextField(null=True)
+    phase = pw.TextField()
+    tags = pw.TextField()
+    relations = pw.TextField()
+    body = pw.TextField()
+
+    class Meta:
+        table_name = "entry"
+
+
+class DiaryHead(_Model):
+    """The one row is a signed mark that names the latest entry."""
+
+    id = pw.TextField()
+    signer = pw.TextField()
+    signature = pw.TextField()
+
+    class Meta:
+        primary_key = False
+
+
+class Trust(_Model):
+    """How much the packs that a key has signed weigh."""
+
+    signer = pw.TextField(primary_key=True)
+    weight = pw.FloatField()
+    name = pw.TextField()
+
+
+class StoredTombstone(_Model):
+    """`covers` is a `tombstones.Covers`, as JSON."""
+
+    name = pw.TextField(primary_key=True)
+    at = pw.FloatField()
+    is_carried_out = pw.BooleanField()
+    covers = pw.TextField()
+
+    class Meta:
+        table_name = "tombstone"
+
+
+class Restoration(_Model):
+    """One for each time that the ledger was restored from its backup."""
+
+    token = pw.TextField()
+
+    class Meta:
+        primary_key = False
+
+
+def identity() -> str:
+    """It changes when the ledger is made again, or restored."""
+    sql = "SELECT min(applied), (SELECT group_concat(token) FROM restoration) FROM schema_migration"
+    return str(ledger.rows(sql).fetchall())
+
+
+def has_been_used() -> bool:
+    return any(model.select().exists() for model in (Lesson, DiaryEntry, Repository))

@@ -1,20 +1,21 @@
 """When each repository was last reflected on. Sessions in no repository go under ""."""
 
 from ax_tui.store import repositories
-from ax_tui.store.database import ledger
+from ax_tui.store.ledger import Reflection
 
 
 def record(repository: str, at: float, *, was_answered: bool, receipt: int | None = None) -> None:
     """`receipt` is the key of the call that delivered the answer from inside a sandbox."""
-    sql = "INSERT INTO reflection VALUES (NULL, ?, ?, ?, ?)"
-    ledger.rows(sql, repository, at, was_answered, receipt)
+    Reflection.create(repository=repository, at=at, was_answered=was_answered, receipt=receipt)
 
 
 def latest(*, only_answered: bool = True) -> dict[str, float]:
     retired = repositories.merged()
-    sql = "SELECT repository, at FROM reflection WHERE was_answered OR NOT ? ORDER BY at"
-    return {retired.get(each, each): at for each, at in ledger.rows(sql, only_answered)}
+    found = Reflection.select().order_by(Reflection.at)
+    if only_answered:
+        found = found.where(Reflection.was_answered)
+    return {retired.get(each.repository, each.repository): each.at for each in found}
 
 
 def is_redeemed(receipt: int) -> bool:
-    return bool(ledger.value("SELECT 1 FROM reflection WHERE receipt = ?", receipt))
+    return Reflection.select().where(Reflection.receipt == receipt).exists()

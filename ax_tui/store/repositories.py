@@ -4,17 +4,24 @@ from collections.abc import Iterable
 
 from ax_tui.store import clones
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Clone
+from ax_tui.store.ledger import Clone, Repository
 
 
 def merged() -> dict[str, str]:
     """Each retired id, and the id that stands for it now."""
+    # This and `main_checkouts` run for each row of history, where the query builder would cost the most.
     return dict(ledger.rows("SELECT id, merged_into FROM repository WHERE merged_into NOT NULL"))
 
 
 def current(ids: Iterable[str]) -> list[str]:
     retired = merged()
     return sorted({retired.get(each, each) for each in ids})
+
+
+def ids_of(repository: str) -> list[str]:
+    """Its own, and the retired ones that it stands for."""
+    own = (Repository.id == repository) | (Repository.merged_into == repository)
+    return list(Repository.select(Repository.id).where(own).scalars())
 
 
 def of_clone(clone: Clone) -> str:
@@ -63,12 +70,10 @@ def aliases_of(repository: str) -> list[str]:
 def save_groups(groups: dict[str, list[str]], paths: dict[str, str]) -> None:
     """By the id that stands for each group. An id with no clone goes where its keeper has gone."""
     keepers = {member: keeper for keeper, members in groups.items() for member in members}
-    for own, path, merged_into in ledger.rows(
-        "SELECT id, path, merged_into FROM repository"
-    ).fetchall():
+    for row in list(Repository.select()):
+        own, merged_into = row.id, row.merged_into or ""
         keeper = keepers.get(own) or keepers.get(merged_into) or merged_into or own
-        wanted = paths.get(own, path), None if keeper == own else keeper
-        if wanted != (path, merged_into):
-            ledger.rows(
-                "UPDATE repository SET path = ?, merged_into = ? WHERE id = ?", *wanted, own
-            )
+        wanted = paths.get(own, row.path), None if keeper == own else keeper
+        if wanted != (row.path, row.merged_into):
+            row.path, row.merged_into = wanted
+            row.save()

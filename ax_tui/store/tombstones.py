@@ -6,6 +6,7 @@ import msgspec
 
 from ax_tui.core import clock
 from ax_tui.store.database import as_json, ledger
+from ax_tui.store.ledger import StoredTombstone
 
 
 class Covers(msgspec.Struct, omit_defaults=True):
@@ -30,15 +31,28 @@ class Tombstone(NamedTuple):
     covers: Covers
 
 
-def listed(condition: str = "TRUE") -> list[Tombstone]:
-    rows = ledger.rows(
-        f"SELECT name, at, covers FROM tombstone WHERE {condition} ORDER BY at, name"
-    )
-    return [Tombstone(name, at, msgspec.json.decode(own, type=Covers)) for name, at, own in rows]
+def listed(only_unfinished: bool = False) -> list[Tombstone]:
+    rows = StoredTombstone.select().order_by(StoredTombstone.at, StoredTombstone.name)
+    if only_unfinished:
+        rows = rows.where(~StoredTombstone.is_carried_out)
+    return [
+        Tombstone(row.name, row.at, msgspec.json.decode(row.covers, type=Covers)) for row in rows
+    ]
 
 
 def unfinished() -> list[Tombstone]:
-    return listed("NOT is_carried_out")
+    return listed(only_unfinished=True)
+
+
+def mark_carried_out(tombstone: Tombstone) -> None:
+    """Unless more has been added to it since it was read."""
+    StoredTombstone.update(is_carried_out=True).where(
+        StoredTombstone.name == tombstone.name, StoredTombstone.at == tombstone.at
+    ).execute()
+
+
+def remove(name: str) -> None:
+    StoredTombstone.delete().where(StoredTombstone.name == name).execute()
 
 
 def save(name: str, covers: Covers) -> None:
@@ -49,8 +63,9 @@ def save(name: str, covers: Covers) -> None:
         )
         pairs = zip(*map(msgspec.structs.astuple, (earlier, covers)), strict=True)
         both = Covers(*(sorted({*old, *new}) for old, new in pairs))
-        sql = "INSERT OR REPLACE INTO tombstone VALUES (?, ?, 0, ?)"
-        ledger.rows(sql, name, clock.now(), as_json(both))
+        StoredTombstone.insert(
+            name=name, at=clock.now(), is_carried_out=False, covers=as_json(both)
+        ).on_conflict_replace().execute()
 
 
 def add_session(covers: Covers, session: str) -> None:
@@ -58,8 +73,6 @@ def add_session(covers: Covers, session: str) -> None:
     for tombstone in listed():
         if tombstone.covers.aliases == covers.aliases and session not in tombstone.covers.sessions:
             tombstone.covers.sessions.append(session)
-            ledger.rows(
-                "UPDATE tombstone SET covers = ? WHERE name = ?",
-                as_json(tombstone.covers),
-                tombstone.name,
-            )
+            StoredTombstone.update(covers=as_json(tombstone.covers)).where(
+                StoredTombstone.name == tombstone.name
+            ).execute()

@@ -17,7 +17,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from ax_tui.store.database import close_store, graph, open_store
+from ax_tui.store.backing_up import close_store
+from ax_tui.store.database import graph, open_store
 from tests.support.transcripts import Claude, day, suite_run
 
 AX = [sys.executable, "-m", "ax_tui"]

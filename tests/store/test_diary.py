@@ -30,7 +30,7 @@ def problems(world):
 
 def test_an_entry_can_be_verified_without_ax(world, here):
     incident, learning = flag(world)
-    (entry,) = entries.where("id = ?", learning)
+    (entry,) = entries.with_id(learning)
     content = world.json("diary", "show", learning[7:20])
     assert (content["kind"], content["tags"], content["behind"][0]["id"]) == (
         "semantic",

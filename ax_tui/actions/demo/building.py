@@ -18,7 +18,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import database, frictions
+from ax_tui.store import backing_up, database, frictions
 
 PROJECT = "seed-shop"
 SESSIONS_BEFORE = 30
@@ -41,11 +41,11 @@ def inside(home: Path) -> Iterator[Path]:
     os.environ.update(HOME=str(home), AX_HOME=str(home / "ax"), GIT_CONFIG_NOSYSTEM="1")
     try:
         with contextlib.chdir(project):
-            database.close_store()
+            backing_up.close_store()
             database.open_store()
             yield project
     finally:
-        database.close_store()
+        backing_up.close_store()
         os.environ.clear()
         os.environ.update(outside)
 

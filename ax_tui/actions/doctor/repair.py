@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.actions.doctor.damage import damage_in
-from ax_tui.actions.doctor.ledger_salvage import salvage_ledger
 from ax_tui.actions.doctor.salvage import Salvage, salvage
 from ax_tui.clients.transcripts.files import find_transcripts
 from ax_tui.core import paths, times
@@ -19,8 +18,9 @@ from ax_tui.core.locks import lock
 from ax_tui.core.text import count, series
 from ax_tui.history.ingest import spool
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import backups, database, events, sessions
+from ax_tui.store import backing_up, backups, database, events, evidence, sessions
 from ax_tui.store.database import Database, graph, ledger
+from ax_tui.store.ledger_salvage import decisions_in, salvage_ledger
 
 _BESIDE = ("-wal", "-shm")
 
@@ -79,7 +79,7 @@ def _restore_ledger(report: Repair) -> None:
     saved_at = backup.stat().st_mtime if backup.exists() else None
     with _replacing(ledger, report) as new:  # A new ledger starts as a copy of the backup.
         unread = series(salvage_ledger(ledger.path, new), 9)
-        decisions = count(new.value("SELECT count(*) FROM decision"), "decision")
+        decisions = count(decisions_in(new), "decision")
     source = "what could be read" + (" and its backup" if saved_at else "")
     report.done.append(f"Restored it from {source}, with {decisions}.")
     if unread and saved_at:
@@ -93,7 +93,7 @@ def _restore_ledger(report: Repair) -> None:
 def _is_backup_sound() -> bool:
     try:
         with backups.opened_backup() as backup:
-            return backups.is_sound(backup)
+            return backing_up.is_sound(backup)
     except (sqlite3.DatabaseError, UnicodeDecodeError):
         return False
 
@@ -138,7 +138,7 @@ def _note_lost_sessions(salvaged: Salvage, report: Repair) -> None:
             f"Turns of {count(len(salvaged.incomplete), 'session')} with no transcript left to read: "
             f"{series(salvaged.incomplete, 5)}."
         )
-    quoted = ledger.column("SELECT DISTINCT session FROM evidence WHERE session != ''")
+    quoted = evidence.quoted_sessions()
     if missing := len(quoted) - len(sessions.known_among(quoted)):
         report.lost.append(f"{count(missing, 'session')} that lessons quote. The quotes remain.")
     report.done.append(

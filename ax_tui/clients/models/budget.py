@@ -7,6 +7,7 @@ from msgspec import Struct
 from ax_tui.clients.models.backend import Unavailable
 from ax_tui.core import clock, times
 from ax_tui.core.config import Models
+from ax_tui.store import model_calls
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import ModelCall
 
@@ -26,8 +27,7 @@ def spent_today() -> Spend:
     midnight = datetime.fromtimestamp(clock.now()).replace(
         hour=0, minute=0, second=0, microsecond=0
     )
-    sql = "SELECT count(*), coalesce(sum(input_tokens), 0) FROM model_call WHERE at >= ? AND at < ?"
-    return Spend(*ledger.rows(sql, midnight.timestamp(), clock.now() + clock.DAY).fetchone())
+    return Spend(*model_calls.spent_between(midnight.timestamp(), clock.now() + clock.DAY))
 
 
 def reserve(purpose: str, model: str, estimate: int, limits: Models) -> ModelCall:
@@ -43,26 +43,13 @@ def reserve(purpose: str, model: str, estimate: int, limits: Models) -> ModelCal
                 f"This would pass today's {limits.daily_input_tokens:,} input tokens. "
                 "Raise `models.daily_input_tokens`, or wait."
             )
-        return ModelCall.create(
-            at=clock.now(),
-            purpose=purpose,
-            model=model,
-            input_tokens=estimate,
-            output_tokens=0,
-            problem="It did not finish.",
-        )
+        return model_calls.add(purpose, model, estimate, problem="It did not finish.")
 
 
 def ensure_not_backing_off(model: str) -> None:
     """Each failure in a row doubles the pause, up to a day."""
-    calls = ledger.rows(
-        "SELECT at, problem FROM model_call WHERE model = ? AND coalesce(problem, '') NOT IN (?, ?) "
-        "ORDER BY id DESC LIMIT 12",
-        model,
-        CANCELLED,
-        TOO_LONG,
-    )
-    recent = calls.fetchall()
+    calls = model_calls.latest(12, ignoring=[CANCELLED, TOO_LONG], model=model)
+    recent = [(call.at, call.problem) for call in calls]
     failures = next((n for n, (_, problem) in enumerate(recent) if problem is None), len(recent))
     if failures >= FAILURES_BEFORE_BACKING_OFF:
         at, problem = recent[0]
@@ -77,6 +64,4 @@ def ensure_not_backing_off(model: str) -> None:
 
 def last_call() -> ModelCall | None:
     """The newest that was not cancelled."""
-    ended = ModelCall.select().where(ModelCall.problem.is_null() | (ModelCall.problem != CANCELLED))
-    call: ModelCall | None = ended.order_by(ModelCall.id.desc()).first()
-    return call
+    return next(iter(model_calls.latest(1, ignoring=[CANCELLED])), None)

@@ -14,7 +14,7 @@ from ax_tui.clients.setup.settings_file import SettingsFile, refusal
 from ax_tui.core import paths
 from ax_tui.core.clients import HOOKS
 from ax_tui.core.paths import Client
-from ax_tui.store.ledger import Installation
+from ax_tui.store import installations
 
 LAUNCHER = "ax-hook.sh"
 Json = dict[str, Any]
@@ -37,7 +37,7 @@ def settings_path(client: Client, checkout: Path | None) -> Path:
 
 
 def are_installed() -> bool:
-    return Installation.select().exists()
+    return installations.any_exists()
 
 
 def launcher_path() -> Path:

@@ -13,9 +13,8 @@ from ax_tui.fixes.experiments.artifact import skill_name
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.check_prefilter import needles_of
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import repositories, sessions
-from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Experiment, Lesson, running_experiments
+from ax_tui.store import experiments, lessons, locked_verdicts, repositories, sessions
+from ax_tui.store.ledger import Experiment
 
 HALF_LIFE_DAYS = 90
 _BY_VERDICT = ("adopted", "partial", None, "ignored", "no_longer_needed", "regressed")
@@ -43,18 +42,13 @@ def _best_first() -> list[Experiment]:
 
     Trials lead, since one that did not fit the budget would have no treated arm.
     """
-    running = running_experiments()
-    lessons = {
-        lesson.id: lesson
-        for lesson in Lesson.select().where(
-            Lesson.id << [experiment.lesson for experiment in running]
-        )
-    }
+    running = experiments.running()
+    by_id = {lesson.id: lesson for lesson in lessons.with_ids(each.lesson for each in running)}
 
-    locked = dict(ledger.rows("SELECT experiment, verdict FROM locked_verdict ORDER BY id"))
+    locked = locked_verdicts.standing()
 
     def rank(experiment: Experiment) -> tuple[bool, int, int, float, int]:
-        lesson = lessons[experiment.lesson]
+        lesson = by_id[experiment.lesson]
         idle_days = max(0.0, clock.now() - lesson.last_at) / clock.DAY
         return (
             experiment.trial_seed is None,

@@ -6,13 +6,14 @@ from pathlib import Path
 from ax_tui.core import clock, git
 from ax_tui.core.errors import AxError
 from ax_tui.core.verdicts import Absence, ArtifactState
+from ax_tui.store.edits import journal
 from ax_tui.store.edits.journal import splices_of
 from ax_tui.store.edits.reversal import reversal_of
-from ax_tui.store.ledger import Experiment, Journal
+from ax_tui.store.ledger import Experiment
 
 
 def files_of(experiment: Experiment) -> list[str]:
-    return [splice.path for splice in splices_of(Journal.get_by_id(experiment.journal))]
+    return [splice.path for splice in splices_of(journal.get(experiment.journal))]
 
 
 def skill_name(experiment: Experiment) -> str:
@@ -34,7 +35,7 @@ def state_of(experiment: Experiment) -> ArtifactState:
 def branches_with(experiment: Experiment) -> list[str]:
     """The local branches whose last commit has some of what ax wrote."""
     found: set[str] = set()
-    for splice in splices_of(Journal.get_by_id(experiment.journal)) if experiment.checkout else ():
+    for splice in splices_of(journal.get(experiment.journal)) if experiment.checkout else ():
         line = max(splice.inserted.decode(errors="replace").splitlines(), key=len, default="")
         with contextlib.suppress(git.GitError):
             found.update(

@@ -14,8 +14,7 @@ from ax_tui.fixes.experiments.opportunities import (
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import check_matches, families, sessions
-from ax_tui.store.ledger import Experiment
+from ax_tui.store import check_matches, experiments, families, sessions
 from ax_tui.store.occasions import Occasion
 
 # Short, because friction has an onset: older sessions may never have met the situation.
@@ -46,9 +45,7 @@ def baseline_of(
 
 def _helped_earlier(lesson: str) -> set[str]:
     """Sessions that had this fix before it was undone do not show life without it."""
-    undone = Experiment.select().where(
-        Experiment.lesson == lesson, Experiment.closed_at.is_null(False)
-    )
+    undone = [each for each in experiments.of_lesson(lesson) if each.closed_at is not None]
     return {
         opportunity.session
         for experiment in undone

@@ -11,16 +11,15 @@ from ax_tui.fixes.experiments.opportunities import (
     occasions_of,
     opportunity_of,
 )
-from ax_tui.store import sessions
-from ax_tui.store.database import as_json, ledger
-from ax_tui.store.ledger import Experiment, running_experiments
+from ax_tui.store import experiments, hook_reports, sessions
+from ax_tui.store.ledger import Experiment
 from ax_tui.store.occasions import stamp_of_sessions
 
 BUSY_SESSIONS = 20
 
 
 def count_opportunities() -> None:
-    running = running_experiments()
+    running = experiments.running()
     inputs = _stamp() if running else ""
     for experiment in running:
         state, guarded = artifact.state_of(experiment), _guarded_times(experiment)
@@ -33,28 +32,19 @@ def count_opportunities() -> None:
                 stamp=stamp,
             )
             _count(experiment, observed, guarded)
-            save_observed(experiment, observed)
-
-
-def save_observed(experiment: Experiment, observed: Observed) -> None:
-    ledger.rows("UPDATE experiment SET observed = ? WHERE id = ?", as_json(observed), experiment.id)
+            experiments.set_observed(experiment.id, observed)
 
 
 def _guarded_times(experiment: Experiment) -> list[Absence]:
     """While a guard backs a fix up, sessions speak for the guard."""
-    rows = ledger.rows(
-        """SELECT accepted_at, closed_at FROM experiment JOIN proposal USING (sig)
-           WHERE purpose = 'guard' AND json_extract(follow_up, '$.experiment') = ?""",
-        experiment.id,
-    )
-    return [Absence(*row) for row in rows]
+    return [
+        Absence(guard.accepted_at, guard.closed_at)
+        for guard in experiments.guards_of(experiment.id)
+    ]
 
 
 def _stamp() -> str:
-    hooks = ledger.rows(
-        "SELECT count(*), (SELECT count(started_at) FROM hooked_session) FROM delivery"
-    )
-    return " ".join(map(str, [*stamp_of_sessions(), *hooks.fetchone()]))
+    return " ".join(map(str, [*stamp_of_sessions(), *hook_reports.totals()]))
 
 
 def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:

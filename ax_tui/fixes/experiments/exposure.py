@@ -7,8 +7,7 @@ from ax_tui.core.verdicts import Absence
 from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
 from ax_tui.hook.loading import same_folder_in
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import clones, occasions, repositories
-from ax_tui.store.database import ledger
+from ax_tui.store import clones, hook_reports, occasions, repositories
 from ax_tui.store.ledger import Experiment
 from ax_tui.store.occasions import Member, Since
 
@@ -26,14 +25,8 @@ class Exposure:
         self._guidance = WrittenGuidance(experiment)
         self.members = {member.id: member for member in members}
         self.founders = {member.family: member for member in self.members.values()}
-        self._ways = dict(
-            ledger.rows("SELECT session, way FROM delivery WHERE experiment = ?", experiment.id)
-        )
-        self._greeted = set(
-            ledger.column(
-                "SELECT session FROM hooked_session WHERE started_at > ?", experiment.accepted_at
-            )
-        )
+        self._ways = hook_reports.deliveries_of(experiment.id)
+        self._greeted = set(hook_reports.started_after(experiment.accepted_at))
 
     def counts(self, session: str) -> bool:
         """Whether it had the fix or, in a trial, was assigned to go without."""

@@ -15,9 +15,9 @@ from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
-from ax_tui.store import queues
+from ax_tui.store import experiments, proposals, queues, statements
 from ax_tui.store.database import as_json, ledger
-from ax_tui.store.ledger import Experiment, Proposal, Statement, running_experiments
+from ax_tui.store.ledger import Experiment, Proposal
 
 MAX_FALSE_ALARMS = 3
 _EMPHASIS = "IMPORTANT, as this keeps being missed"
@@ -26,11 +26,8 @@ _EMPHASIS = "IMPORTANT, as this keeps being missed"
 def propose_follow_ups() -> None:
     """An open one is withdrawn when its verdict no longer stands."""
     with ledger.writing():
-        known = {
-            proposal.sig: proposal
-            for proposal in Proposal.select().where(Proposal.purpose != "fix")
-        }
-        for experiment in running_experiments():
+        known = proposals.follow_ups()
+        for experiment in experiments.running():
             if (
                 wanted := _for_a_deleted_record(experiment)
                 or _for_a_changed_record(experiment)
@@ -71,10 +68,7 @@ def asked_for(experiment: Experiment, purpose: Purpose, reason: str, draft: Draf
 
 def _for_a_changed_record(experiment: Experiment) -> Proposal | None:
     """The accepted words stay in force until the new ones are accepted too."""
-    imported = Statement.select().where(
-        Statement.lesson == experiment.lesson, Statement.origin == "imported"
-    )
-    for stated in imported.where(Statement.at >= experiment.accepted_at):
+    for stated in statements.imported_since(experiment.lesson, experiment.accepted_at):
         if (stated.draft.text, stated.draft.check) != (
             experiment.draft.text,
             experiment.draft.check,
@@ -100,8 +94,7 @@ def _for_a_deleted_record(experiment: Experiment) -> Proposal | None:
 
 
 def _unless_decided(wanted: Proposal) -> Proposal | None:
-    decided = Proposal.get_or_none(Proposal.sig == wanted.sig, Proposal.status != "open")
-    return None if decided else wanted
+    return None if proposals.is_decided(wanted.sig) else wanted
 
 
 def _proposal_for(experiment: Experiment) -> Proposal | None:

@@ -13,8 +13,8 @@ from ax_tui.fixes.experiments.judging import fair_comparison
 from ax_tui.fixes.experiments.opportunities import Measure, measure_of
 from ax_tui.fixes.experiments.statistics import Rate
 from ax_tui.fixes.proposals.queue import find_proposal
-from ax_tui.store import repositories
-from ax_tui.store.ledger import Experiment, Lesson, LockedVerdict
+from ax_tui.store import experiments, lessons, locked_verdicts, repositories
+from ax_tui.store.ledger import Experiment
 
 
 class Lock(Struct, frozen=True):
@@ -105,7 +105,7 @@ def list_experiments(matching: str = "", repository: str | None = None) -> list[
     """Those due first, then those running, then those closed."""
     views = [
         view_of(experiment)
-        for experiment in Experiment.select()
+        for experiment in experiments.listed()
         if not experiment.draft.is_correction
         if has_words(f"{experiment.draft.text} {experiment.form} {experiment.sig}", matching)
         if repository is None
@@ -124,23 +124,22 @@ def list_experiments(matching: str = "", repository: str | None = None) -> list[
 
 
 def find_experiment(number: int) -> ExperimentView:
-    return view_of(Experiment.get_by_id(number))
+    return view_of(experiments.get(number))
 
 
 def experiment_for(given: str) -> ExperimentView:
     """The latest experiment of the proposal with this sig, or prefix of one."""
     sig = find_proposal(given).sig
-    found = Experiment.select().where(Experiment.sig == sig).order_by(Experiment.id.desc()).first()
+    found = experiments.latest_for(sig)
     if found is None:
         raise AxError(f"{sig} has no experiment. `ax improve verdict` lists those that there are.")
     return view_of(found)
 
 
 def view_of(experiment: Experiment) -> ExperimentView:
-    rows = LockedVerdict.select().where(LockedVerdict.experiment == experiment.id)
     locks = [
         Lock(locked.verdict, locked.suggested, locked.at)
-        for locked in rows.order_by(LockedVerdict.id)
+        for locked in locked_verdicts.of_experiment(experiment.id)
     ]
     is_trial, now = experiment.trial_seed is not None, experiment.closed_at or clock.now()
     evidence = Evidence(experiment.baseline, experiment.observed, experiment.accepted_at, is_trial)
@@ -149,7 +148,7 @@ def view_of(experiment: Experiment) -> ExperimentView:
         now, next((lock.at for lock in locks if lock.verdict == "adopted"), None)
     )
     avoided = _mistakes_avoided(checkpoints, without, with_fix, is_trial)
-    lesson = Lesson.get_by_id(experiment.lesson)
+    lesson = lessons.get(experiment.lesson)
     share_of_cost = avoided / max(1, lesson.witnesses)
     stopped = sum(
         opportunity.prevented and not opportunity.mistake

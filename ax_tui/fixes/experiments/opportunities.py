@@ -6,9 +6,8 @@ from typing import Literal
 from ax_tui.core.findings import Draft, Friction
 from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
-from ax_tui.store import frictions, repositories
+from ax_tui.store import frictions, lesson_sources, repositories
 from ax_tui.store.check_matches import Result
-from ax_tui.store.database import ledger
 from ax_tui.store.occasions import Occasion, Since, of_any_work, of_check, of_skill
 
 # By its check, by a repeated request being met, or only by whether the finding comes back.
@@ -39,7 +38,7 @@ def findings_of(
 ) -> list[Occasion]:
     """The friction that the lesson is made from, of which a check may see only a part."""
     in_scope = {each.session for each in of_any_work(Since(repositories.current(scope), since))}
-    causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
+    causes = lesson_sources.causes_of(lesson)
     return [
         Occasion(session, family, friction.at, _result(friction, draft, skill))
         for cause in causes

@@ -6,8 +6,10 @@ from ax_tui.fixes.experiments.baseline import baseline_of
 from ax_tui.fixes.proposals.detail import conflicts_of
 from ax_tui.fixes.proposals.queue import ProposalView, list_proposals
 from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE
+from ax_tui.store import decisions, evidence, experiments, proposals
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Decision, Experiment, Journal
+from ax_tui.store.edits import journal
+from ax_tui.store.ledger import Experiment
 
 REASON = "Promoted without asking, by gates.promote"
 
@@ -20,28 +22,23 @@ def promote_procedures() -> None:
         scope, now = proposal.repository_ids if proposal.repository else [], clock.now()
         baseline = baseline_of(proposal.lesson, proposal.draft, scope, now, as_skill=False)
         with ledger.writing():
-            sql = "UPDATE proposal SET status = 'accepted' WHERE sig = ? AND status = 'open'"
-            if not ledger.rows(sql, proposal.sig).rowcount:
+            if proposal.sig not in {each.sig for each in proposals.unmerged("open")}:
                 continue
-            Decision.create(
-                sig=proposal.sig,
-                status="accepted",
-                reason=REASON,
-                witnesses=proposal.sessions,
-                at=now,
-            )
-            Experiment.create(
-                sig=proposal.sig,
-                lesson=proposal.lesson,
-                draft=proposal.draft,
-                form="guidance",
-                repositories=scope,
-                checkout=proposal.repository,
-                clients=[],
-                journal=Journal.create(finished=True, splices="[]", at=now).id,
-                baseline=baseline,
-                accepted_at=now,
-                observed=Observed(),
+            decisions.add(proposal.sig, "accepted", REASON, proposal.sessions, now)
+            experiments.add(
+                Experiment(
+                    sig=proposal.sig,
+                    lesson=proposal.lesson,
+                    draft=proposal.draft,
+                    form="guidance",
+                    repositories=scope,
+                    checkout=proposal.repository,
+                    clients=[],
+                    journal=journal.add_empty(),
+                    baseline=baseline,
+                    accepted_at=now,
+                    observed=Observed(),
+                )
             )
 
 
@@ -49,16 +46,13 @@ def _may_go_unasked(proposal: ProposalView) -> bool:
     """Both the evidence and the words must come from a person or an outcome."""
     if proposal.follow_up or proposal.form == "hook" or proposal.draft.author == "model":
         return False
-    trusted, others = ledger.rows(
-        """SELECT count(DISTINCT iif(origin IN ('person', 'outcome'), family, NULL)),
-                  total(origin NOT IN ('person', 'outcome')) FROM evidence WHERE lesson = ?""",
-        proposal.lesson,
-    ).fetchone()
-    was_decided = ledger.value("SELECT 1 FROM decision WHERE sig = ?", proposal.sig)
+    quotes = evidence.of_lesson(proposal.lesson)
+    trusted = {quote.family for quote in quotes if quote.origin in ("person", "outcome")}
+    others = any(quote.origin not in ("person", "outcome") for quote in quotes)
     is_in_own_words = not others or proposal.draft.author == "user"
     return (
-        trusted >= WITNESSES_TO_PROMOTE
+        len(trusted) >= WITNESSES_TO_PROMOTE
         and is_in_own_words
-        and not was_decided
+        and not decisions.was_ever_made(proposal.sig)
         and not conflicts_of(proposal)
     )

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.recent import Timelines
-from ax_tui.store import check_matches, queues
+from ax_tui.store import check_matches, experiments, lessons, queues
 from ax_tui.store.database import graph
-from ax_tui.store.ledger import Experiment, Lesson
 
 
 def record_check_matches(timelines: Timelines) -> Iterator[None]:
@@ -26,11 +25,12 @@ def record_check_matches(timelines: Timelines) -> Iterator[None]:
 
 
 def _live_checks() -> dict[int, ScopedCheck]:
-    lessons = Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)
-    running = Experiment.select().where(Experiment.closed_at.is_null())
     wanted = [
-        *map(ScopedCheck.for_lesson, lessons),
-        *(ScopedCheck.of(experiment.draft, experiment.repositories) for experiment in running),
+        *map(ScopedCheck.for_lesson, lessons.supported()),
+        *(
+            ScopedCheck.of(experiment.draft, experiment.repositories)
+            for experiment in experiments.in_force()
+        ),
     ]
     return {scoped.key: scoped for scoped in wanted if scoped}
 

@@ -9,10 +9,9 @@ from ax_tui.fixes.proposals.queue import (
     Quote,
     evidence_for,
     list_proposals,
-    rejection_reason,
 )
 from ax_tui.lessons.learning import merging
-from ax_tui.store import check_matches
+from ax_tui.store import check_matches, decisions
 
 MAX_STOPPED = 8
 
@@ -38,7 +37,7 @@ def detail_of(proposal: ProposalView) -> Detail:
         evidence_for(proposal),
         conflicts_of(proposal),
         _would_stop(proposal),
-        rejection_reason(proposal.sig),
+        decisions.rejection_reason(proposal.sig),
     )
 
 

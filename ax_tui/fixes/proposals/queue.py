@@ -11,9 +11,8 @@ from ax_tui.core.verdicts import FollowUp
 from ax_tui.fixes.proposals.backtests import why_no_guard
 from ax_tui.fixes.proposals.ranking import score
 from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE, is_refuted
-from ax_tui.store import events, repositories
-from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Evidence, Experiment, Lesson, Proposal
+from ax_tui.store import events, evidence, experiments, lessons, proposals, repositories
+from ax_tui.store.ledger import Lesson, Proposal
 
 
 class ProposalView(Struct, frozen=True):
@@ -86,14 +85,13 @@ def list_proposals(
     repository: str | None = None,
 ) -> list[ProposalView]:
     """A `repository` keeps those that would apply there: its own, and the user's."""
-    lessons = {lesson.id: lesson for lesson in Lesson.select().where(Lesson.merged_into.is_null())}
-    query = Proposal.select().where(Proposal.merged_into.is_null())
+    by_id = {lesson.id: lesson for lesson in lessons.unmerged()}
     found = [
-        (proposal, lessons[proposal.lesson])
-        for proposal in (query.where(Proposal.status == status) if status else query)
-        if proposal.lesson in lessons
-        and _applies_in(lessons[proposal.lesson], repository)
-        and (proposal.status != "open" or _holds_up(proposal, lessons[proposal.lesson]))
+        (proposal, by_id[proposal.lesson])
+        for proposal in proposals.unmerged(status)
+        if proposal.lesson in by_id
+        and _applies_in(by_id[proposal.lesson], repository)
+        and (proposal.status != "open" or _holds_up(proposal, by_id[proposal.lesson]))
     ]
     now, checkouts = clock.now(), repositories.main_checkouts()
     found.sort(
@@ -138,18 +136,14 @@ def _why_withheld(proposal: Proposal | None, lesson: Lesson) -> str | None:
 
 def why_withheld(lesson: str) -> str | None:
     """None if its first fix is in the queue, or has been decided."""
-    proposal = Proposal.get_or_none(Proposal.lesson == lesson, Proposal.purpose == "fix")
+    proposal = proposals.fix_for(lesson)
     is_decided = proposal and proposal.status != "open"
-    return None if is_decided else _why_withheld(proposal, Lesson.get_by_id(lesson))
+    return None if is_decided else _why_withheld(proposal, lessons.get(lesson))
 
 
 def find_proposal(given: str) -> ProposalView:
     """By its sig, or by a unique prefix of the sig or of the part after the form."""
-    sigs = ledger.column(
-        """SELECT DISTINCT coalesce(merged_into, sig) FROM proposal
-           WHERE ?1 != '' AND (instr(sig, ?1) = 1 OR instr(sig, '__' || ?1))""",
-        given,
-    )
+    sigs = proposals.sigs_starting(given)
     if not sigs:
         raise AxError(
             f"No proposal matches {given!r}. `ax improve list --status all` shows them all."
@@ -158,40 +152,29 @@ def find_proposal(given: str) -> ProposalView:
         raise AxError(
             f"{given!r} matches {len(sigs)} proposals, such as {sigs[0]}. Type more of it."
         )
-    proposal = Proposal.get_by_id(sigs[0])
-    return _view(proposal, Lesson.get_by_id(proposal.lesson), repositories.main_checkouts())
+    proposal = proposals.get(sigs[0])
+    return _view(proposal, lessons.get(proposal.lesson), repositories.main_checkouts())
 
 
 def sig_of(lesson: str) -> str | None:
-    sig: str | None = ledger.value(
-        "SELECT sig FROM proposal WHERE lesson = ? AND purpose = 'fix'", lesson
-    )
-    return sig
+    fix = proposals.fix_for(lesson)
+    return fix.sig if fix else None
 
 
 def evidence_for(proposal: ProposalView) -> list[Quote]:
     """It leads with one entry for each witness."""
-    rows = Evidence.select().where(Evidence.lesson == proposal.lesson).order_by(Evidence.id)
     return [
-        Quote(evidence.session, evidence.at, evidence.quote, evidence.event) for evidence in rows
+        Quote(each.session, each.at, each.quote, each.event)
+        for each in evidence.of_lesson(proposal.lesson)
     ]
 
 
-def rejection_reason(sig: str) -> str:
-    sql = "SELECT reason FROM decision WHERE sig = ? AND status = 'rejected' AND ended_at IS NULL"
-    return ledger.value(sql, sig) or ""
-
-
-def running_experiment(sig: str) -> Experiment | None:
-    return Experiment.get_or_none(Experiment.sig == sig, Experiment.closed_at.is_null())
-
-
 def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> ProposalView:
-    accepted = running_experiment(proposal.sig) if proposal.status == "accepted" else None
+    accepted = experiments.in_force_for(proposal.sig) if proposal.status == "accepted" else None
     draft = proposal.follow_up.draft if proposal.follow_up else lesson.draft
     repository, repository_ids = checkouts.get(lesson.repository or ""), lesson.repositories
     if proposal.follow_up:  # It goes where the fix went.
-        judged = Experiment.get_by_id(proposal.follow_up.experiment)
+        judged = experiments.get(proposal.follow_up.experiment)
         repository, repository_ids = judged.checkout, judged.repositories or repository_ids
     return ProposalView(
         sig=proposal.sig,

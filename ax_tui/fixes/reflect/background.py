@@ -11,8 +11,7 @@ from ax_tui.fixes.reflect.planning import Plan, plan_for
 from ax_tui.fixes.reflect.running import Run
 from ax_tui.fixes.reflect.subjects import ENOUGH_NEW_SESSIONS, Subject, subjects_in
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import dossiers, reflections
-from ax_tui.store.ledger import HookedSession
+from ax_tui.store import dossiers, hook_reports, reflections
 
 LEAST_SECONDS_BETWEEN = 7 * clock.DAY
 
@@ -51,7 +50,7 @@ def _only_profile_of(subject: Subject) -> Path | None:
     """This worker has the environment of whichever session woke it, perhaps with another provider."""
     ids = set(dossiers.session_ids(subject.shown))
     ids |= subject.sessions_elsewhere().keys()
-    hooked = [hooked for hooked in HookedSession.select() if hooked.session in ids]
+    hooked = hook_reports.of_sessions(ids)
     if len(profiles := {each.profile for each in hooked}) > 1:
         reflections.record(subject.repository or "", clock.now(), was_answered=False)
         raise AxError(

@@ -26,8 +26,7 @@ from ax_tui.lessons.learning.pattern_checks import with_check_by_result, with_ch
 from ax_tui.lessons.learning.rules_writer import write_or_none
 from ax_tui.lessons.rulebook import predicates
 from ax_tui.lessons.rulebook.checks import check_in
-from ax_tui.store import frictions
-from ax_tui.store.database import ledger
+from ax_tui.store import frictions, lesson_sources
 
 _NUMBER = re.compile(r"^(?:\d+[.)]|[-*]) +")
 _USE = re.compile(r"^use (?:this |it )?(?:skill )?", re.IGNORECASE)
@@ -107,13 +106,9 @@ def patterns_behind(
 
 def _also_cured(draft: Draft, words: Set[str], home: str) -> dict[str, list[Witnessed]]:
     """Uncited errors whose proven fix it gives, for a program that it names. Their lessons would repeat it."""
-    proven = ledger.rows(
-        """SELECT cause, json_extract(draft, '$.prefer') FROM lesson_source JOIN lesson ON id = lesson
-           WHERE lesson_source.repository = ? AND json_extract(draft, '$.author') IS NULL""",
-        home,
-    )
+    proven = lesson_sources.mined_fixes(home)
     found = {}
-    for cause in [cause for cause, fix in proven.fetchall() if fix and fix in draft.text]:
+    for cause in [cause for cause, fix in proven if fix and fix in draft.text]:
         seen = [
             witnessed for witnessed in frictions.of_cause(cause) if witnessed.repository == home
         ]

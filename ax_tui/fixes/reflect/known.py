@@ -9,10 +9,11 @@ from ax_tui.core import times
 from ax_tui.core.publishing import without_homes
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, one_line
-from ax_tui.fixes.proposals.queue import list_proposals, rejection_reason
+from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.fixes.reflect.room import fill
 from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.store import dossiers, entries
+from ax_tui.store.decisions import rejection_reason
 
 LINES_AT_A_TIME = 12
 MAX_RETROS = 40

@@ -14,8 +14,7 @@ from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.friction import catalogue
 from ax_tui.lessons.learning import rules_writer, verifier
-from ax_tui.store import dossiers, frictions, queues, repositories
-from ax_tui.store.database import ledger
+from ax_tui.store import dossiers, frictions, proposals, queues, repositories
 from ax_tui.store.dossiers import FrictionRow, Shown
 
 Kind = Literal["error", "request", "correction"]
@@ -86,12 +85,8 @@ class Pattern:
     @cached_property
     def _proposal_even_if_withheld(self) -> ProposalView | None:
         places = {row.repository for row in self.rows}
-        fed = ledger.rows(
-            """SELECT repository, sig FROM lesson_source JOIN proposal USING (lesson)
-               WHERE cause = ? AND purpose = 'fix'""",
-            self.cause,
-        )
-        sigs = [sig for place, sig in fed if repositories.current([place])[0] in places]
+        fed = proposals.fixes_fed_by(self.cause)
+        sigs = [fix.sig for place, fix in fed if repositories.current([place])[0] in places]
         return find_proposal(sigs[0]) if sigs else None
 
     @property

@@ -13,7 +13,7 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.stated import Source, state_with_evidence
 from ax_tui.lessons.learning.verifier import Refused
-from ax_tui.store.database import ledger
+from ax_tui.store import lessons
 
 
 class Submission(Struct):
@@ -52,9 +52,9 @@ def outcome_of(submission: Submission) -> Outcome:
     """Ask after a catch-up, which backtests each lesson and compares it with the user's guidance."""
     proposals, refused = {}, list(submission.refused)
     for written, stored in zip(submission.passed, submission.lessons, strict=True):
-        lesson = ledger.value("SELECT coalesce(merged_into, id) FROM lesson WHERE id = ?", stored)
+        lesson = lessons.standing_id(stored)
         reason = why_withheld(lesson) if lesson else "Its evidence has been forgotten."
-        proposal = find_proposal(sig) if not reason and (sig := sig_of(lesson)) else None
+        proposal = find_proposal(sig) if lesson and not reason and (sig := sig_of(lesson)) else None
         if proposal and proposal.status == "open":
             proposals[proposal.sig] = proposal
         else:

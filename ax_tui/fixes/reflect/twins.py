@@ -5,8 +5,7 @@ from collections.abc import Set
 from ax_tui.core.findings import Draft, Witnessed
 from ax_tui.core.language.words import keywords, overlap
 from ax_tui.lessons.learning import merging, verifier
-from ax_tui.store import frictions, repositories
-from ax_tui.store.database import AMONG, array, ledger
+from ax_tui.store import evidence, frictions, lesson_sources, repositories
 
 
 def twins_of(
@@ -21,7 +20,7 @@ def twins_of(
     by_error = [fed[cause] for cause, seen in patterns.items() if seen[0].friction.failure]
     by_evidence = {
         *(lesson for lessons in fed.values() for lesson in lessons),
-        *ledger.column(f"SELECT lesson FROM evidence WHERE event {AMONG}", array(turns)),
+        *evidence.lessons_quoting(turns),
     }
 
     def is_a_twin(other: merging.Known) -> bool:
@@ -48,14 +47,12 @@ def twins_of(
 
 
 def lessons_fed_by(cause: str, repository: str) -> set[str]:
-    rows = ledger.rows("SELECT repository, lesson FROM lesson_source WHERE cause = ?", cause)
-    return {e for place, e in rows.fetchall() if repositories.current([place]) == [repository]}
+    fed = lesson_sources.of_cause(cause)
+    return {lesson for place, lesson in fed if repositories.current([place]) == [repository]}
 
 
 def _rests_on_errors(lesson: str, repository: str) -> bool:
-    sql = "SELECT cause FROM lesson_source WHERE lesson = ? AND repository = ?"
-    causes = ledger.column(sql, lesson, repository)
-    return frictions.has_an_error(causes)
+    return frictions.has_an_error(lesson_sources.causes_of(lesson, [repository]))
 
 
 def _words(draft: Draft) -> frozenset[str]:

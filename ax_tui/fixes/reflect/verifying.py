@@ -17,9 +17,8 @@ from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.merging import Known
 from ax_tui.lessons.learning.stated import is_vouched_for
 from ax_tui.lessons.learning.verifier import Refused
-from ax_tui.store import repositories
+from ax_tui.store import lessons, repositories
 from ax_tui.store.families import family_of
-from ax_tui.store.ledger import Lesson
 
 
 class Verified(NamedTuple):
@@ -106,7 +105,7 @@ def _may_reword(twin: Known, draft: Draft, home: str, fresh: Set[str]) -> bool:
         raise Refused(f"It repeats {named}.")
     if twin.draft.author == "user" or is_vouched_for(twin.id):
         raise Refused(f"It is already proposed in somebody's own words, as {named}.")
-    places = repositories.current(Lesson.get_by_id(twin.id).repositories)
+    places = repositories.current(lessons.get(twin.id).repositories)
     if draft.about_machine or set(places) <= {home}:
         return True
     if twin.draft.prefer not in draft.text:  # This project cures it in a way of its own.

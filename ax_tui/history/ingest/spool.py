@@ -9,15 +9,11 @@ import msgspec
 from ax_tui.core import clock, config, paths
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
+from ax_tui.store import hook_reports
 from ax_tui.store.database import ledger
+from ax_tui.store.ledger import HookedSession
 
 STATE_DAYS = 45
-_NOTE = """
-    INSERT INTO hooked_session VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, NULL)
-    ON CONFLICT (session) DO UPDATE SET
-        profile = ?3, started_at = coalesce(started_at, ?4), heard_at = ?5, has_ended = ?6,
-        awaits = coalesce(?7, awaits), asked_at = coalesce(?8, asked_at), endpoint = ?9, failed_at = NULL
-"""
 
 
 class _Spooled(msgspec.Struct):
@@ -50,26 +46,28 @@ def drain() -> None:
 
 
 def _note(event: _Spooled, by_agent: bool) -> None:
-    ledger.rows("INSERT OR IGNORE INTO profile VALUES (?, ?)", event.client, event.profile)
     is_start = event.event.endswith("Start")
     awaits = (
         "inline" if event.asked else "agent" if by_agent and event.event != "SessionStart" else None
     )
-    ledger.rows(
-        _NOTE,
-        *(event.session, event.client, event.profile, event.at if is_start else None, event.at),
-        *(event.event in ("SessionEnd", "SubagentStop"), awaits, event.at if event.asked else None),
-        event.endpoint,
+    heard = HookedSession(
+        session=event.session,
+        client=event.client,
+        profile=event.profile,
+        started_at=event.at if is_start else None,
+        heard_at=event.at,
+        has_ended=event.event in ("SessionEnd", "SubagentStop"),
+        awaits=awaits,
+        asked_at=event.at if event.asked else None,
+        endpoint=event.endpoint,
     )
-    ledger.run_many(
-        "INSERT OR IGNORE INTO delivery VALUES (?, ?, ?, ?)",
-        ((experiment, event.session, way, event.at) for experiment, way in event.reached.items()),
-    )
+    hook_reports.note_session(heard)
+    hook_reports.note_deliveries(event.session, event.reached, event.at)
 
 
 def profiles() -> list[tuple[Client, Path]]:
     """The clients' folders: those named now, and those that hooks have fired from."""
-    known = [(client, Path(folder)) for client, folder in ledger.rows("SELECT * FROM profile")]
+    known = [(profile.client, Path(profile.folder)) for profile in hook_reports.profiles()]
     return list(
         dict.fromkeys([*((client, paths.client_folder(client)) for client in CLIENTS), *known])
     )

@@ -9,9 +9,17 @@ from ax_tui.core.findings import Retro
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
 from ax_tui.history.ingest.exclusions import current_exclusions
-from ax_tui.store import commits, entries, queues, repositories, retros, search
+from ax_tui.store import (
+    commits,
+    entries,
+    experiments,
+    lessons,
+    queues,
+    repositories,
+    retros,
+    search,
+)
 from ax_tui.store.database import graph
-from ax_tui.store.ledger import Lesson, running_experiments
 from ax_tui.store.search import Document
 
 # Of a call, the start of its command or path, and of its error.
@@ -63,8 +71,8 @@ def _retro(number: int, session: str, ended_at: float, repository: str | None) -
 
 def _lessons() -> Iterator[Document]:
     """Agents search too, so not one that is on trial, or that only an untrusted pack speaks for."""
-    running = {experiment.lesson: not experiment.trial_seed for experiment in running_experiments()}
-    for lesson in Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported):
+    running = {experiment.lesson: not experiment.trial_seed for experiment in experiments.running()}
+    for lesson in lessons.supported():
         text = lesson.draft.text
         if running.get(lesson.id, lesson.witnesses) and not lesson.draft.is_correction:
             yield Document(lesson.id, "lesson", lesson.last_at, text, lesson.repository)

@@ -11,8 +11,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.roles import ROLES, Role, inferred_role
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN
-from ax_tui.store import activity, repositories
-from ax_tui.store.database import ledger
+from ax_tui.store import activity, repositories, skill_roles
 
 
 class Skill(Struct):
@@ -96,7 +95,7 @@ def _installed_as(name: str, skills: dict[str, Skill]) -> str:
 
 
 def _give_roles(skills: Iterable[Skill]) -> None:
-    chosen = dict(ledger.rows("SELECT name, role FROM skill_role"))
+    chosen = skill_roles.chosen()
     for skill in skills:
         stated = {each.fields.get("role", "").lower() for each in skill.files}
         if skill.name in chosen:

@@ -57,7 +57,7 @@ def observe_what_has_changed() -> None:
         with ledger.writing():
             found = filter(None, map(checkout_at, (*_places_of(clone), *_renamed_beside(clone))))
             if clone.id not in [observe(checkout).id for checkout in found]:
-                ledger.rows("UPDATE clone SET stamp = '' WHERE id = ?", clone.id)
+                clones.mark_off_disk(clone.id)
 
 
 def moved_to(checkout: Checkout) -> Clone | None:

@@ -3,9 +3,9 @@
 import msgspec
 from msgspec.structs import replace
 
-from ax_tui.store import clones
-from ax_tui.store.database import as_json, ledger
-from ax_tui.store.ledger import Clone, Experiment, Journal, StoredSplice
+from ax_tui.store import clones, experiments, installations
+from ax_tui.store.edits import journal
+from ax_tui.store.ledger import Clone, StoredSplice
 
 
 def follow_rename(clone: Clone, old_root: str, new_root: str) -> None:
@@ -16,13 +16,13 @@ def follow_rename(clone: Clone, old_root: str, new_root: str) -> None:
     for path in clones.checkouts_of(clone.id):
         if moved(path) != path:
             clones.record_move(clone.id, path, moved(path))
-    for experiment in list(Experiment.select()):
+    for experiment in experiments.listed():
         if experiment.checkout and moved(experiment.checkout) != experiment.checkout:
             experiment.checkout = moved(experiment.checkout)
             removed_from = list(map(moved, experiment.observed.removed_from))
             experiment.observed = replace(experiment.observed, removed_from=removed_from, stamp="")
             experiment.save()
-    for entry in list(Journal.select()):
+    for entry in journal.listed():
         splices = msgspec.json.decode(entry.splices, type=list[StoredSplice])
         now = [
             replace(
@@ -31,6 +31,6 @@ def follow_rename(clone: Clone, old_root: str, new_root: str) -> None:
             for splice in splices
         ]
         if now != splices:
-            ledger.rows("UPDATE journal SET splices = ? WHERE id = ?", as_json(now), entry.id)
-    for path in ledger.column("SELECT path FROM installation"):
-        ledger.rows("UPDATE OR REPLACE installation SET path = ? WHERE path = ?", moved(path), path)
+            journal.set_splices(entry.id, now)
+    for path in installations.by_path():
+        installations.move(path, moved(path))

@@ -4,9 +4,21 @@ import contextlib
 
 from ax_tui.core import git
 from ax_tui.history.repositories.checkouts import made_at
-from ax_tui.store import clones, commits, frictions, queues, repositories, sessions
-from ax_tui.store.database import AMONG, array, graph, ledger
-from ax_tui.store.ledger import Experiment, running_experiments
+from ax_tui.store import (
+    clones,
+    commits,
+    experiments,
+    frictions,
+    lesson_sources,
+    lessons,
+    proposals,
+    queues,
+    repositories,
+    sessions,
+    statements,
+)
+from ax_tui.store.database import graph, ledger
+from ax_tui.store.ledger import Experiment
 
 MAX_COMMITS = 50_000
 
@@ -27,26 +39,21 @@ def split_off(numbers: list[int], old: str, new: str) -> None:
 
 def keep_fixes_where_written() -> None:
     """A fix belongs to the repository of the checkout that it was written into, whichever that now is."""
-    for experiment in list(Experiment.select().where(Experiment.checkout.is_null(False))):
+    for experiment in [each for each in experiments.listed() if each.checkout is not None]:
         scope = repositories.current(experiment.repositories)
         if not scope or not (new := _repository_then(experiment, scope)) or new in scope:
             continue
-        sources = f"lesson_source WHERE lesson = ? AND repository {AMONG}"
-        ids = array({*scope, *experiment.repositories})
-        causes = ledger.column(f"SELECT cause FROM {sources}", experiment.lesson, ids)
+        ids = {*scope, *experiment.repositories}
+        causes = lesson_sources.causes_of(experiment.lesson, ids)
         with graph.writing():
             queues.add("lessons", causes)
         with ledger.writing():
             experiment.repositories = [new]
             experiment.save()
             if experiment.closed_at is None:
-                ledger.rows(f"DELETE FROM {sources}", experiment.lesson, ids)
-                sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
-                ledger.run_many(sql, ((cause, new, experiment.lesson) for cause in causes))
-                sql = (
-                    "UPDATE lesson SET repository = ?1, repositories = json_array(?1) WHERE id = ?2"
-                )
-                ledger.rows(sql, new, experiment.lesson)
+                lesson_sources.remove_of_lesson(experiment.lesson, ids)
+                lesson_sources.feed(experiment.lesson, ((cause, new) for cause in causes))
+                lessons.move_to(experiment.lesson, new)
 
 
 def _repository_then(experiment: Experiment, scope: list[str]) -> str | None:
@@ -60,36 +67,28 @@ def _repository_then(experiment: Experiment, scope: list[str]) -> str | None:
 
 def _move_lessons(numbers: list[int], old: str, new: str) -> None:
     """A lesson goes with the last of its friction. One that both have and the user declined stays declined in both."""
-    stated = "SELECT cause FROM statement WHERE repository = ?"
-    ids = array(sessions.ids_of(numbers))
-    ledger.rows(
-        f"UPDATE statement SET repository = ? WHERE repository = ? AND session {AMONG}",
-        new,
-        old,
-        ids,
-    )
-    leaving = {*frictions.causes_in(numbers), *ledger.column(stated, new)}
+    statements.move(sessions.ids_of(numbers), old, new)
+    leaving = {
+        *frictions.causes_in(numbers),
+        *(each.cause for each in statements.in_repository(new)),
+    }
     staying = {
         *frictions.causes_in_repository(old, without=numbers),
-        *ledger.column(stated, old),
+        *(each.cause for each in statements.in_repository(old)),
     }
-    fed = ledger.rows(
-        """SELECT cause, lesson_source.lesson, status FROM lesson_source
-           LEFT JOIN proposal ON proposal.lesson = lesson_source.lesson AND purpose = 'fix'
-           WHERE repository = ?""",
-        old,
-    )
-    for cause, lesson, status in fed.fetchall():
+    for source in lesson_sources.in_repository(old):
+        cause, lesson = source.cause, source.lesson
+        status = fix.status if (fix := proposals.fix_for(lesson)) else None
         is_written_here = status == "accepted" and _is_for_a_project(lesson)
         goes = cause in leaving and cause not in staying and not is_written_here
         if goes or (cause in leaving and status in ("rejected", "skipped")):
-            ledger.rows("INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)", cause, new, lesson)
+            lesson_sources.feed_if_free(lesson, cause, new)
         if goes:
-            ledger.rows("DELETE FROM lesson_source WHERE cause = ? AND repository = ?", cause, old)
+            lesson_sources.remove_of_cause(cause, old)
     with graph.writing():
         queues.add("lessons", filter(None, leaving))
 
 
 def _is_for_a_project(lesson: str) -> bool:
-    own = (experiment for experiment in running_experiments() if experiment.lesson == lesson)
+    own = (experiment for experiment in experiments.running() if experiment.lesson == lesson)
     return any(experiment.repositories for experiment in own)

@@ -4,7 +4,6 @@ import contextlib
 import os
 from pathlib import Path
 
-from ax_tui.core.events import id_of
 from ax_tui.history.repositories.checkouts import checkout_at
 from ax_tui.history.repositories.grouping import regroup
 from ax_tui.history.repositories.locating import Locator
@@ -13,6 +12,7 @@ from ax_tui.history.repositories.splitting import keep_fixes_where_written, spli
 from ax_tui.history.repositories.workspaces import is_home
 from ax_tui.store import clones, placements, queues, repositories, sessions
 from ax_tui.store.database import graph, ledger
+from ax_tui.store.ledger import identity
 
 
 def place_sessions() -> None:
@@ -31,7 +31,7 @@ def place_sessions() -> None:
             queues.done("places", numbers)
             for clone, checkout in {place[:2] for place in places if place[0]}:
                 _adopt_strays(clone, checkout)
-    stamp = id_of(str(ledger.rows("SELECT * FROM clone").fetchall()))
+    stamp = clones.digest()
     if stamp != queues.mark("clones"):
         with ledger.writing():
             regroup()
@@ -63,8 +63,7 @@ def repository_at(folder: Path) -> tuple[str | None, str | None]:
 
 def _start_again_with_a_new_ledger() -> None:
     """The graph names clones by the ledger's ids, and a new or restored ledger may lack some."""
-    sql = "SELECT min(applied), (SELECT group_concat(token) FROM restoration) FROM schema_migration"
-    born = str(ledger.rows(sql).fetchall())
+    born = identity()
     if queues.mark("ledger") != born:
         with graph.writing():
             placements.clear()

@@ -9,7 +9,7 @@ from ax_tui.core.language.words import NEGATION, keywords, overlap
 from ax_tui.core.redaction import clean
 from ax_tui.knowledge.advisor import traces
 from ax_tui.knowledge.advisor.retrieval import topic_of
-from ax_tui.store import entries
+from ax_tui.store import authors, entries
 
 SAME_QUESTION = 0.8
 HELD_OUT_EVERY = 3
@@ -98,12 +98,10 @@ def _from_traces() -> Iterator[Case]:
 
 
 def _from_packs() -> Iterator[Case]:
-    weights = entries.weights()
-    for entry in entries.where("form = 'learning' AND previous IS NULL"):
+    weights = authors.weights()
+    for entry in (each for each in entries.of_form("learning") if each.is_imported):
         sources = [
-            e
-            for other in entry.related("derived_from")[-1:]
-            for e in entries.where("id = ?", other)
+            e for other in entry.related("derived_from")[-1:] for e in entries.with_id(other)
         ]
         if (weight := weights.get(entry.signer)) and sources:
             question = clean(

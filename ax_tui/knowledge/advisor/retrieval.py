@@ -21,10 +21,10 @@ from ax_tui.history.queries.scope import Scope, scope_at
 from ax_tui.history.queries.transcripts import turns_of
 from ax_tui.knowledge.advisor import traces
 from ax_tui.lessons.rulebook.rules import rules_in
-from ax_tui.store import entries
+from ax_tui.store import authors, entries
 from ax_tui.store.activity import CHECK_KINDS, known_commands
-from ax_tui.store.database import ledger
 from ax_tui.store.diary import sealing
+from ax_tui.store.lessons import standing_ids
 
 MAX_KNOWLEDGE = 6
 MAX_HISTORY = 3
@@ -74,7 +74,7 @@ def retrieve(question: str, code_context: str, scope: Scope) -> list[Found]:
 
 
 def _is_unaltered(found: Found) -> bool:
-    own = (each for entry in found.entries for each in entries.where("id = ?", entry))
+    own = (each for entry in found.entries for each in entries.with_id(entry))
     return not any(map(sealing.fault_in, own))
 
 
@@ -137,10 +137,7 @@ def _corrections(scope: Scope) -> Iterator[Found]:
 
 def _knowledge(lessons: dict[str, LessonView], scope: Scope) -> Iterator[Found]:
     """A lesson comes with what its incidents and reviews add. An incident with no fix stands alone."""
-    aliases, weights = (
-        dict(ledger.rows("SELECT id, coalesce(merged_into, id) FROM lesson")),
-        entries.weights(),
-    )
+    aliases, weights = standing_ids(), authors.weights()
     arrived = {
         k: v
         for entry in entries.of_form("import")

@@ -58,8 +58,7 @@ def in_order_of_first_feedback() -> list[Scored]:
 
 
 def next_index() -> int:
-    sql = "SELECT max(json_extract(body, '$.index')) FROM entry WHERE form = 'trace' AND json_valid(body)"
-    return int(ledger.value(sql) or 0) + 1
+    return entries.last_trace_index() + 1
 
 
 def give_feedback(
@@ -74,10 +73,9 @@ def give_feedback(
         raise AxError(
             "That would teach a way round a safeguard, which ax never does. State the real fix."
         )
-    here = "form = 'trace' AND (?1 IS NULL OR json_extract(body, '$.repository') = ?1)"
     with ledger.writing():
         found = (
-            entries.where(here, scope.path, last=1)
+            entries.latest_trace(scope.path)
             if index is None
             else reading.matching(f"trace:{index}")
         )
@@ -89,7 +87,9 @@ def give_feedback(
             )
             raise AxError(f"There is no trace {which}.")
         trace = found[0].read_as(Trace)
-        earlier = entries.where("form = 'feedback' AND instr(relations, ?)", found[0].id, last=1)
+        earlier = [each for each in entries.referring_to(found[0].id) if each.form == "feedback"][
+            -1:
+        ]
         comment = comment.strip() or "".join(entry.read_as(Feedback).comment for entry in earlier)
         feedback = Feedback(
             trace.index, float(score), one_line(clean(label), 60), clean(comment).strip()

@@ -18,8 +18,7 @@ from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import code, count
 from ax_tui.knowledge.drift.claims import Claim, Stale, claims_in, with_replaced
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.store import activity
-from ax_tui.store.ledger import Lesson
+from ax_tui.store import activity, lessons
 
 MAX_MANIFESTS = 30
 _PATH = lazy(r"(?:\./)?(?:[\w.@-]+/)+[\w.@-]*|[\w-][\w.-]*\.[a-z]{1,5}")
@@ -179,10 +178,9 @@ class Facts:
 
     @cached_property
     def _better(self) -> dict[str, str]:
-        lessons = Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported)
         return {
             lesson.draft.over: lesson.draft.prefer
-            for lesson in lessons
+            for lesson in lessons.supported()
             if lesson.draft.symptom and self._repository in lesson.repositories
         }
 

@@ -16,7 +16,7 @@ from ax_tui.knowledge.drift.facts import Facts
 from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.lessons.learning import stated
 from ax_tui.lessons.learning.stated import Source
-from ax_tui.store import queues, repositories
+from ax_tui.store import queues, repositories, statements
 from ax_tui.store.database import ledger
 from ax_tui.store.ledger import Statement
 
@@ -68,7 +68,7 @@ def propose_corrections(
         for stale in found
     }
     with ledger.writing():
-        earlier = Statement.select().where(Statement.repository == repository)
+        earlier = statements.in_repository(repository)
         stated.withdraw(
             [
                 statement

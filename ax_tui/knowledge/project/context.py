@@ -8,9 +8,8 @@ from ax_tui.core.places import Place
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.project.manifests import Manifest, stack_of
 from ax_tui.lessons.insights import VIEWS, Insight
-from ax_tui.store import activity, repositories, session_lists
+from ax_tui.store import activity, experiments, repositories, session_lists
 from ax_tui.store.activity import CHECK_KINDS, KnownCommand
-from ax_tui.store.ledger import Experiment
 
 RECENT_SESSIONS = 30
 MAX_FRICTION = 5
@@ -77,13 +76,10 @@ def _commands(repository: str) -> list[KnownCommand]:
 
 def _lessons(repository: str | None) -> dict[str, str]:
     """A lesson on trial is left out, or the half of sessions that go without it would read it here."""
-    running = Experiment.select().where(
-        Experiment.closed_at.is_null(), Experiment.trial_seed.is_null()
-    )
     return {
         experiment.lesson: experiment.draft.text
-        for experiment in running
-        if not experiment.draft.is_correction
+        for experiment in experiments.running()
+        if experiment.trial_seed is None
         if not experiment.repositories
         or repository in repositories.current(experiment.repositories)
     }

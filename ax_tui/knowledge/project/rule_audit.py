@@ -21,6 +21,7 @@ from ax_tui.knowledge.evidence import cite
 from ax_tui.knowledge.project.audit import MAX_EVIDENCE, Audited, History
 from ax_tui.lessons.rulebook.checks import RuleCheck, checks_for
 from ax_tui.lessons.rulebook.rules import WrittenRule, rules_in
+from ax_tui.store import experiments
 from ax_tui.store.ledger import Experiment
 
 _MARK = re.compile(r"<!-- ax:(\w+) -->")
@@ -63,9 +64,7 @@ def _line_times(file: Path) -> dict[int, float]:
 
 def _experiment_behind(rule: WrittenRule) -> Experiment | None:
     if mark := _MARK.search(rule.text):
-        own = Experiment.select().where(Experiment.lesson.startswith(mark[1]))
-        found: Experiment | None = own.order_by(Experiment.id.desc()).first()
-        return found
+        return experiments.latest_for_lesson(mark[1])
     return None
 
 

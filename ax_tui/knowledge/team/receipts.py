@@ -69,5 +69,5 @@ def _redeem_review(receipt: ReviewReceipt, session: SessionView) -> None:
 
 
 def _is_saved(form: str, key: str, value: object, session: SessionView) -> bool:
-    saved = entries.where("form = ? AND session = ?", form, session.id)
+    saved = entries.of_session(session.id, form)
     return any(entry.body.get(key) == value for entry in saved)

@@ -21,7 +21,7 @@ from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.knowledge.team.topics import domain_and_topic
 from ax_tui.lessons.learning.audience import only_client
 from ax_tui.lessons.learning.own_words import tidied
-from ax_tui.store.database import ledger
+from ax_tui.store import evidence
 from ax_tui.store.edits.edit import resolved
 from ax_tui.store.edits.pending import Pending
 
@@ -76,9 +76,7 @@ def path_of(checkout: Path, record: str) -> Path:
 def record_of(proposal: ProposalView, form: Form) -> Record:
     draft = shareable_draft(proposal.draft)
     domain, topic = domain_and_topic(draft)
-    origins = ledger.column(
-        "SELECT DISTINCT origin FROM evidence WHERE lesson = ? ORDER BY 1", proposal.lesson
-    )
+    origins: list[str] = sorted({quote.origin for quote in evidence.of_lesson(proposal.lesson)})
     cost = f", and cost {count(proposal.wasted_calls, 'call')}" if proposal.wasted_tokens else ""
     return Record(
         id=proposal.lesson,

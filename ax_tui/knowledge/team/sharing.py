@@ -12,10 +12,9 @@ from ax_tui.knowledge.team import records
 from ax_tui.knowledge.team.records import Record
 from ax_tui.lessons.learning import stated
 from ax_tui.lessons.learning.stated import Source
-from ax_tui.store import queues, repositories
+from ax_tui.store import experiments, lesson_sources, queues, repositories, statements
 from ax_tui.store.database import ledger
 from ax_tui.store.edits.pending import Pending
-from ax_tui.store.ledger import Experiment, Statement
 
 
 def read_records() -> None:
@@ -43,9 +42,7 @@ def import_records(repository: str, found: list[Record]) -> list[str]:
             for record in found
             if not _started_here(record)
         }
-        earlier = Statement.select().where(
-            Statement.origin == "imported", Statement.cause.startswith("record:")
-        )
+        earlier = statements.from_team_records()
         stated.withdraw(
             [
                 statement
@@ -57,13 +54,8 @@ def import_records(repository: str, found: list[Record]) -> list[str]:
         lessons = []
         for cause, draft in foreign.items():
             quote = f"From the repository's `.ax/records/{draft.record}.toml`"
-            if ledger.value("SELECT 1 FROM experiment WHERE lesson = ?", draft.record):
-                ledger.rows(
-                    "INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)",
-                    cause,
-                    repository,
-                    draft.record,
-                )
+            if experiments.of_lesson(draft.record):
+                lesson_sources.feed_if_free(draft.record, cause, repository)
             lessons.append(
                 stated.state(
                     draft, Source("imported", quote, repository, cause=cause), draft.record
@@ -77,7 +69,7 @@ def _started_here(record: Record) -> bool:
     draft = shareable_draft(records.draft_of(record))
     own = [
         shareable_draft(experiment.draft)
-        for experiment in Experiment.select().where(Experiment.lesson == record.id)
+        for experiment in experiments.of_lesson(record.id)
         if not experiment.draft.record
     ]
     return any((" ".join(e.text.split()), e.check) == (draft.text, draft.check) for e in own)

@@ -6,8 +6,7 @@ from ax_tui.core.clients import CLIENTS, ClientRecord, of_every_client
 from ax_tui.core.findings import Draft
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.paths import Client
-from ax_tui.store import frictions, sessions
-from ax_tui.store.database import ledger
+from ax_tui.store import evidence, frictions, lesson_sources, sessions
 
 
 def _own_tools(record: ClientRecord) -> str:
@@ -33,9 +32,7 @@ def only_client(lesson: str, draft: Draft) -> Client | None:
     about_any = _names_a_built_in_tool(draft) or _is_about_the_sandbox(lesson, draft.text)
     if not (named or about_any):
         return None
-    teachers = sessions.clients_of(
-        (ledger.column("SELECT session FROM evidence WHERE lesson = ?", lesson)),
-    )
+    teachers = sessions.clients_of(evidence.families_of(lesson))
     clients = teachers or named
     return clients[0] if len(clients) == 1 and (about_any or clients == named) else None
 
@@ -51,7 +48,7 @@ def _is_about_the_sandbox(lesson: str, text: str) -> bool:
         return True
     if "sandbox" not in text.lower():
         return False
-    causes = ledger.column("SELECT DISTINCT cause FROM lesson_source WHERE lesson = ?", lesson)
+    causes = lesson_sources.causes_of(lesson)
     return any(
         failure.symptom == "blocked"
         or any(change.kind == "escalation" for change in failure.changes)

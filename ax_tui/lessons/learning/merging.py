@@ -6,8 +6,7 @@ from functools import cached_property
 from ax_tui.core.findings import Draft
 from ax_tui.core.language.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.lessons.learning.verifier import SAME_WORDS
-from ax_tui.store import repositories
-from ax_tui.store.ledger import Lesson
+from ax_tui.store import lessons, repositories
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ def known_lessons() -> dict[str, Known]:
             if lesson.repository
             else None,
         )
-        for lesson in Lesson.select().where(Lesson.merged_into.is_null())
+        for lesson in lessons.unmerged()
     }
 
 

@@ -8,8 +8,17 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Friction, Witnessed, changes_by_support
 from ax_tui.lessons.learning.reach import scope_of
 from ax_tui.lessons.learning.rules_writer import write_or_none
-from ax_tui.store import entries, frictions, repositories, sessions
-from ax_tui.store.database import array, ledger, rows_of
+from ax_tui.store import (
+    authors,
+    evidence,
+    experiments,
+    frictions,
+    lesson_sources,
+    lessons,
+    repositories,
+    sessions,
+    statements,
+)
 from ax_tui.store.families import family_of
 from ax_tui.store.ledger import Lesson, Statement
 
@@ -19,15 +28,14 @@ MAX_REPEAT_QUOTES = 20
 
 def new_id(cause: str, repository: str) -> str:
     minted = id_of(cause, repository)
-    while ledger.value("SELECT 1 FROM lesson WHERE id = ?", minted):
+    while lessons.find(minted):
         minted = id_of(minted)
     return minted
 
 
 def rebuild(lesson_id: str) -> None:
-    sources = ledger.rows("SELECT cause, repository FROM lesson_source WHERE lesson = ?", lesson_id)
     places: dict[str, list[str]] = {}
-    for cause, repository in sources.fetchall():
+    for cause, repository in lesson_sources.of_lesson(lesson_id):
         places.setdefault(cause, []).append(repository)
     fed = []
     for cause, ids in places.items():
@@ -36,7 +44,7 @@ def rebuild(lesson_id: str) -> None:
             witnessed for witnessed in frictions.of_cause(cause) if witnessed.repository in wanted
         ]
     fed.sort(key=lambda witnessed: -witnessed.friction.at)
-    stated = rows_of(Statement, "lesson = ? ORDER BY at DESC", lesson_id)
+    stated = statements.of_lesson(lesson_id)
     stated.sort(
         key=lambda statement: bool(statement.signer)
     )  # A pack's words do not replace this machine's.
@@ -63,7 +71,7 @@ def rebuild(lesson_id: str) -> None:
             draft = replace(draft, needs_witnesses=0)
         _save(lesson_id, draft, seen, lost, [statement for statement in stated if statement.signer])
     elif not lost:
-        ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", lesson_id)
+        lessons.mark_unsupported(lesson_id)
 
 
 def _as_a_witness(stated: Statement) -> Witnessed:
@@ -77,7 +85,7 @@ def _as_a_witness(stated: Statement) -> Witnessed:
 
 def _witnesses_lost_from_the_graph(lesson_id: str) -> dict[str, str]:
     """Session to family. After a graph is rebuilt, the ledger's quotes may be all that is left."""
-    quoted = dict(ledger.rows("SELECT session, family FROM evidence WHERE lesson = ?", lesson_id))
+    quoted = evidence.families_of(lesson_id)
     known = sessions.known_among(quoted)
     return {session: family for session, family in quoted.items() if session not in known}
 
@@ -91,11 +99,9 @@ def _save(
 ) -> None:
     if draft.check:
         schema.validate(draft.check)
-    known = next(iter(rows_of(Lesson, "id = ?", lesson_id)), None)
+    known = lessons.find(lesson_id)
     lesson = known or Lesson(id=lesson_id, created_at=clock.now())
-    if not ledger.value(
-        "SELECT 1 FROM experiment WHERE lesson = ? AND closed_at IS NULL", lesson_id
-    ):
+    if not experiments.in_force_for_lesson(lesson_id):
         if known and known.draft.author != "ax":
             draft = replace(known.draft, needs_witnesses=draft.needs_witnesses)
         lesson.draft = draft
@@ -105,7 +111,7 @@ def _save(
     families = {*lost.values(), *(witnessed.family for witnessed in seen)} - {
         statement.id for statement in packed
     }
-    weights = entries.weights() if packed else {}
+    weights = authors.weights() if packed else {}
     lent = sum(
         weights.get(statement.signer, 0) * max(1, statement.incidents) for statement in packed
     )
@@ -115,26 +121,7 @@ def _save(
     lesson.wasted_tokens = sum(witnessed.friction.wasted_tokens for witnessed in seen)
     lesson.first_at, lesson.last_at = seen[-1].friction.at, seen[0].friction.at
     lesson.save(force_insert=known is None)
-    ledger.rows(
-        "DELETE FROM evidence WHERE lesson = ? AND session NOT IN (SELECT value FROM json_each(?))",
-        lesson_id,
-        array(lost),
-    )
-    ledger.run_many(
-        "INSERT INTO evidence (lesson, session, family, event, at, origin, quote) VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (
-            (
-                lesson_id,
-                session,
-                family,
-                friction.event,
-                friction.at,
-                friction.origin,
-                friction.quote,
-            )
-            for friction, session, family, _ in _evidence(seen)
-        ),
-    )
+    evidence.replace(lesson_id, _evidence(seen), keeping=lost)
 
 
 def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
@@ -151,11 +138,3 @@ def _evidence(seen: list[Witnessed]) -> list[Witnessed]:
         if leading.setdefault(witnessed.family, witnessed) is not witnessed:
             repeats.append(witnessed)
     return [*list(leading.values())[:MAX_QUOTED_WITNESSES], *repeats[:MAX_REPEAT_QUOTES]]
-
-
-def merge(loser: str, keeper: str) -> None:
-    """The loser's id, and its proposals' sigs, stay as aliases of the keeper's."""
-    ledger.rows("UPDATE lesson_source SET lesson = ? WHERE lesson = ?", keeper, loser)
-    ledger.rows("UPDATE statement SET lesson = ? WHERE lesson = ?", keeper, loser)
-    ledger.rows("UPDATE lesson SET merged_into = ?1 WHERE ?2 IN (id, merged_into)", keeper, loser)
-    ledger.rows("DELETE FROM evidence WHERE lesson = ?", loser)

@@ -4,7 +4,15 @@ from ax_tui.core.findings import Witnessed
 from ax_tui.lessons.learning import merging, reach, records, stated
 from ax_tui.lessons.learning.rules_writer import write_or_none
 from ax_tui.lessons.learning.upgrading import tie_stored_lessons
-from ax_tui.store import frictions, queues, repositories
+from ax_tui.store import (
+    experiments,
+    frictions,
+    lesson_sources,
+    lessons,
+    proposals,
+    queues,
+    repositories,
+)
 from ax_tui.store.database import ledger
 
 # When lessons merge, the firmest decision is the one that survives.
@@ -43,7 +51,7 @@ def _merge_duplicates(changed: list[str]) -> None:
                 continue
             for other in others:
                 if _status(other) != "accepted":
-                    records.merge(other, keeper)
+                    lessons.merge(other, keeper)
                     del known[other]
             records.rebuild(keeper)
 
@@ -53,13 +61,11 @@ def _assign(cause: str) -> set[str]:
     seen = frictions.of_cause(cause)
     retired = repositories.merged()
     feeds: dict[str, set[str]] = {}
-    for repository, lesson in ledger.rows(
-        "SELECT repository, lesson FROM lesson_source WHERE cause = ?", cause
-    ):
+    for repository, lesson in lesson_sources.of_cause(cause):
         feeds.setdefault(retired.get(repository, repository), set()).add(lesson)
-    affected = {lesson for lessons in feeds.values() for lesson in lessons}
+    affected = {lesson for fed in feeds.values() for lesson in fed}
     # A fix worded for one repository does nothing for another, which gets a lesson of its own.
-    settled = {place for place, lessons in feeds.items() if any(map(_is_for_a_project, lessons))}
+    settled = {place for place, fed in feeds.items() if any(map(_is_for_a_project, fed))}
     for place in settled:
         _join(cause, {place}, feeds[place])
     claimed: set[str] = set()
@@ -69,8 +75,8 @@ def _assign(cause: str) -> set[str]:
         places = {witnessed.repository for witnessed in group}
         fed = {lesson for place in places for lesson in feeds.get(place, ())}
         free = {each for each in fed if each not in claimed or _status(each) == "rejected"}
-        if lesson := _join(cause, places, free) or _found(cause, places, group):
-            claimed.add(lesson)
+        if keeper := _join(cause, places, free) or _found(cause, places, group):
+            claimed.add(keeper)
     return affected | claimed
 
 
@@ -80,39 +86,28 @@ def _found(cause: str, places: set[str], group: list[Witnessed]) -> str | None:
     return _join(cause, places, {records.new_id(cause, min(places))})
 
 
-def _join(cause: str, places: set[str], lessons: set[str]) -> str | None:
-    if not lessons:
+def _join(cause: str, places: set[str], fed: set[str]) -> str | None:
+    if not fed:
         return None
-    keeper, *others = sorted(lessons, key=_seniority)
+    keeper, *others = sorted(fed, key=_seniority)
     for other in others:
         if _status(other) != "accepted":  # Its files are on disk, and undo must still find them.
-            records.merge(other, keeper)
-    ledger.run_many(
-        "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)",
-        ((cause, place, keeper) for place in places),
-    )
+            lessons.merge(other, keeper)
+    lesson_sources.feed(keeper, ((cause, place) for place in places))
     return keeper
 
 
 def _seniority(lesson: str) -> tuple[int, float, str]:
-    created_at = ledger.value("SELECT created_at FROM lesson WHERE id = ?", lesson)
-    return _FIRMNESS[_status(lesson)], created_at or 0, lesson
+    known = lessons.find(lesson)
+    return _FIRMNESS[_status(lesson)], known.created_at if known else 0, lesson
 
 
 def _status(lesson: str) -> str | None:
-    sql = "SELECT status FROM proposal WHERE lesson = ? AND purpose = 'fix'"
-    status: str | None = ledger.value(sql, lesson)
-    return status
+    fix = proposals.fix_for(lesson)
+    return fix.status if fix else None
 
 
 def _is_for_a_project(lesson: str) -> bool:
     """It is written into one, or a writer has worded it with only that one in view."""
-    return bool(
-        ledger.value(
-            """SELECT 1 FROM experiment WHERE lesson = ?1 AND closed_at IS NULL AND checkout NOT NULL
-               UNION SELECT 1 FROM statement JOIN lesson ON lesson.id = statement.lesson
-               WHERE lesson.id = ?1 AND lesson.repository NOT NULL
-                 AND json_extract(statement.draft, '$.author') IN ('model', 'user')""",
-            lesson,
-        )
-    )
+    is_written = any(each.checkout is not None for each in experiments.in_force_for_lesson(lesson))
+    return is_written or lessons.is_worded_for_a_project(lesson)

@@ -8,7 +8,7 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Origin, Phrase
 from ax_tui.lessons.friction import phrases
 from ax_tui.lessons.learning import merging, records
-from ax_tui.store import queues
+from ax_tui.store import evidence, lesson_sources, lessons, proposals, queues, statements
 from ax_tui.store.database import as_json, graph, ledger
 from ax_tui.store.ledger import Statement
 
@@ -33,20 +33,18 @@ def state(draft: Draft, source: Source, new_id: str = "") -> str:
     Saying it again adds nothing. Only the ledger is written."""
     own_id = id_of(as_json(draft), source.repository, source.session or source.signer)
     with ledger.writing():
-        if known := Statement.get_or_none(Statement.id == own_id):
+        if known := statements.find(own_id):
             if source.incidents > known.incidents:
-                ledger.rows(
-                    "UPDATE statement SET incidents = ? WHERE id = ?", source.incidents, own_id
-                )
+                statements.set_incidents(own_id, source.incidents)
                 records.rebuild(known.lesson)
             return known.lesson
-        is_free = bool(new_id) and not ledger.value("SELECT 1 FROM lesson WHERE id = ?", new_id)
+        is_free = bool(new_id) and not lessons.find(new_id)
         lesson = _lesson_that_says(draft, source) or (
             new_id if is_free else records.new_id(own_id, source.repository)
         )
         _store(own_id, lesson, draft, source)
         if source.cause:
-            _feed(lesson, source.cause, source.repository)
+            lesson_sources.feed_if_free(lesson, source.cause, source.repository)
         records.rebuild(lesson)
     return lesson
 
@@ -61,21 +59,19 @@ def state_with_evidence(
     lesson = next(iter(twins), None) or records.new_id(as_json(draft), sources[0].repository)
     with ledger.writing():
         for other in twins[1:]:
-            records.merge(other, lesson)
+            lessons.merge(other, lesson)
         # Rules join the errors that one change cures. Those that these words leave out start again.
-        freed = [] if draft.about_machine or _statements_of(lesson) else _unfed(lesson)
-        ledger.rows("UPDATE statement SET draft = ? WHERE lesson = ?", as_json(draft), lesson)
-        ledger.rows("UPDATE lesson SET draft = ? WHERE id = ?", as_json(draft), lesson)
+        freed = [] if draft.about_machine or statements.of_lesson(lesson) else _unfed(lesson)
+        statements.reword(lesson, draft)
+        lessons.reword([lesson], draft)
         for source in sources:
             own_id = id_of(lesson, source.session, str(source.event))
-            if not Statement.get_or_none(Statement.id == own_id):
+            if not statements.find(own_id):
                 _store(own_id, lesson, draft, source)
         for cause, place in ((c, place) for c, places in causes.items() for place in places):
-            sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
-            holder = ledger.value(sql, cause, place)
+            holder = lesson_sources.lesson_fed_by(cause, place)
             if holder is None or (holder != lesson and _is_only_mined(holder)):
-                sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
-                ledger.rows(sql, cause, place, lesson)
+                lesson_sources.feed(lesson, [(cause, place)])
                 if holder:
                     records.rebuild(holder)
         records.rebuild(lesson)
@@ -85,45 +81,35 @@ def state_with_evidence(
 
 
 def _unfed(lesson: str) -> list[str]:
-    causes = ledger.column("SELECT cause FROM lesson_source WHERE lesson = ?", lesson)
-    ledger.rows("DELETE FROM lesson_source WHERE lesson = ?", lesson)
+    causes = lesson_sources.causes_of(lesson)
+    lesson_sources.remove_of_lesson(lesson)
     return causes
 
 
-def _statements_of(lesson: str) -> list[Statement]:
-    return list(Statement.select().where(Statement.lesson == lesson))
-
-
 def _is_only_mined(lesson: str) -> bool:
-    was_decided = "SELECT 1 FROM proposal WHERE lesson = ? AND status != 'open'"
-    return not (_statements_of(lesson) or ledger.value(was_decided, lesson))
+    return not (statements.of_lesson(lesson) or proposals.any_is_decided(lesson))
 
 
 def is_vouched_for(lesson: str) -> bool:
     """Somebody stated it outright, where a model only words what others showed."""
-    return any(statement.draft.author != "model" for statement in _statements_of(lesson))
+    return any(statement.draft.author != "model" for statement in statements.of_lesson(lesson))
 
 
 def _store(own_id: str, lesson: str, draft: Draft, source: Source) -> None:
     fields = asdict(source) | {"at": source.at or clock.now()}
-    Statement.create(id=own_id, lesson=lesson, draft=draft, **fields)
+    statements.add(Statement(id=own_id, lesson=lesson, draft=draft, **fields))
 
 
-def withdraw(statements: list[Statement]) -> None:
+def withdraw(withdrawn: list[Statement]) -> None:
     """A lesson with nothing else behind it is no longer proposed."""
     with ledger.writing():
-        for statement in statements:
-            statement.delete_instance()
-            ledger.rows(
-                "DELETE FROM evidence WHERE lesson = ? AND quote = ?",
-                statement.lesson,
-                statement.quote,
-            )
+        for statement in withdrawn:
+            statements.remove([statement])
+            evidence.remove_quote(statement.lesson, statement.quote)
             records.rebuild(statement.lesson)
 
 
 def _lesson_that_says(draft: Draft, source: Source) -> str | None:
-    sql = "SELECT lesson FROM lesson_source WHERE cause = ? AND repository = ?"
     own = merging.Known("", draft, frozenset([source.repository]) if source.repository else None)
     alike = (
         known_lesson.id
@@ -132,17 +118,13 @@ def _lesson_that_says(draft: Draft, source: Source) -> str | None:
         or source.repository in (known_lesson.places or ())
         if merging.are_the_same(own, known_lesson)
     )
-    found: str | None = ledger.value(sql, source.cause, source.repository) or next(alike, None)
-    return found
-
-
-def _feed(lesson: str, cause: str, repository: str) -> None:
-    ledger.rows("INSERT OR IGNORE INTO lesson_source VALUES (?, ?, ?)", cause, repository, lesson)
+    fed = lesson_sources.lesson_fed_by(source.cause, source.repository) if source.cause else None
+    return fed or next(alike, None)
 
 
 def tie_to_friction() -> None:
     """So that a later correction or retro in like words is one more witness."""
-    for stated in list(Statement.select().where(Statement.cause.is_null())):
+    for stated in statements.without_a_cause():
         draft = stated.draft
         with graph.writing():
             cause = (
@@ -152,5 +134,5 @@ def tie_to_friction() -> None:
             )
             queues.add("lessons", [cause])
         with ledger.writing():
-            _feed(stated.lesson, cause, stated.repository)
-            ledger.rows("UPDATE statement SET cause = ? WHERE id = ?", cause, stated.id)
+            lesson_sources.feed_if_free(stated.lesson, cause, stated.repository)
+            statements.set_cause(stated.id, cause)

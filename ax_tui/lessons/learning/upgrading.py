@@ -8,39 +8,42 @@ from collections import Counter
 
 from ax_tui.core.events import id_of
 from ax_tui.lessons.learning import records
-from ax_tui.store import frictions, queues, repositories
+from ax_tui.store import (
+    evidence,
+    experiments,
+    frictions,
+    lesson_sources,
+    lessons,
+    queues,
+    repositories,
+    statements,
+)
 from ax_tui.store.database import graph, ledger
-from ax_tui.store.ledger import Evidence, Lesson, Statement, running_experiments
+from ax_tui.store.ledger import Lesson, Statement
 
 # The firmest decision goes last, and so keeps a cause that two lessons share.
-_UNTIED = """
-    SELECT id FROM untied_lesson LEFT JOIN proposal ON lesson = id AND purpose = 'fix'
-    ORDER BY CASE status WHEN 'accepted' THEN 3 WHEN 'rejected' THEN 2 WHEN 'skipped' THEN 1 ELSE 0 END
-"""
 
 
 def tie_stored_lessons() -> None:
-    if not (untied := ledger.column(_UNTIED)):
+    if not (untied := lessons.untied()):
         return
     sources = {lesson: _sources_of(lesson) for lesson in untied}
     with graph.writing():
         queues.add("lessons", {cause for own in sources.values() for cause, _ in own})
     with ledger.writing():
-        ledger.rows("UPDATE statement SET cause = NULL WHERE cause NOT GLOB 'record:*'")
-        ledger.rows("DELETE FROM lesson_source WHERE cause NOT GLOB 'record:*'")
+        lessons.untie_all()
         for lesson, own in sources.items():
-            sql = "INSERT OR REPLACE INTO lesson_source VALUES (?, ?, ?)"
-            ledger.run_many(sql, ((*each, lesson) for each in own))
-        for stored in list(Lesson.select().where(Lesson.id << untied)):
+            lesson_sources.feed(lesson, own)
+        for stored in lessons.with_ids(untied):
             _keep_the_user_s_words(stored)
-            ledger.rows("UPDATE lesson SET supported = 0 WHERE id = ?", stored.id)
+            lessons.mark_unsupported(stored.id)
             records.rebuild(stored.id)
-        ledger.rows("DELETE FROM untied_lesson")
+        lessons.mark_all_tied()
 
 
 def _sources_of(lesson: str) -> set[tuple[str, str]]:
     """Each cause with a repository. Of several errors in one output, only the main one is meant."""
-    quotes = list(Evidence.select().where(Evidence.lesson == lesson))
+    quotes = evidence.of_lesson(lesson)
     seen = [
         witnessed
         for quote in quotes
@@ -53,7 +56,7 @@ def _sources_of(lesson: str) -> set[tuple[str, str]]:
     said = {quote.quote for quote in quotes}
     shared = Counter(witnessed.friction.event for witnessed in seen if witnessed.friction.event)
     # A fix that is written into one project does nothing for another that the evidence is now in.
-    own = [experiment for experiment in running_experiments() if experiment.lesson == lesson]
+    own = [experiment for experiment in experiments.running() if experiment.lesson == lesson]
     written_in = repositories.current(
         place for experiment in own for place in experiment.repositories
     )
@@ -67,16 +70,18 @@ def _sources_of(lesson: str) -> set[tuple[str, str]]:
 
 def _keep_the_user_s_words(lesson: Lesson) -> None:
     """Words that the user typed stand by themselves, whatever guess they replaced."""
-    quote = Evidence.get_or_none(Evidence.lesson == lesson.id)
+    quote = next(iter(evidence.of_lesson(lesson.id)), None)
     if lesson.draft.author == "user" and lesson.supported and quote:
-        Statement.create(
-            id=id_of(lesson.id, "reworded"),
-            lesson=lesson.id,
-            repository=lesson.repository or "",
-            session=quote.session,
-            event=quote.event or 0,
-            at=quote.at,
-            origin=quote.origin,
-            quote=quote.quote,
-            draft=lesson.draft,
+        statements.add(
+            Statement(
+                id=id_of(lesson.id, "reworded"),
+                lesson=lesson.id,
+                repository=lesson.repository or "",
+                session=quote.session,
+                event=quote.event or 0,
+                at=quote.at,
+                origin=quote.origin,
+                quote=quote.quote,
+                draft=lesson.draft,
+            )
         )

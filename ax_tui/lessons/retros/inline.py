@@ -3,15 +3,14 @@
 from ax_tui.core import clock
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros import parsing
-from ax_tui.store import sessions
+from ax_tui.store import hook_reports, sessions
 from ax_tui.store.diary.writing import save_retro
-from ax_tui.store.ledger import HookedSession
 
 REPLIES_TO_TRY = 3
 
 
 def collect_inline_answers() -> None:
-    for job in list(HookedSession.select().where(HookedSession.awaits == "inline")):
+    for job in hook_reports.awaiting("inline"):
         session = sessions.with_id(job.session)
         events = timeline_of(session.number).events if session else []
         # The answer before the request may bear the same second, and is simply not a retro.
@@ -24,7 +23,7 @@ def collect_inline_answers() -> None:
             _save(job.session, reply.text, reply.at) for reply in replies[:REPLIES_TO_TRY]
         )
         if answered or len(replies) >= REPLIES_TO_TRY or clock.now() - job.heard_at > clock.DAY:
-            job.stop_waiting()
+            hook_reports.stop_waiting(job)
 
 
 def _save(session: str, reply: str, at: float) -> bool:

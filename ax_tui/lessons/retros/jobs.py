@@ -9,8 +9,7 @@ from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros.writing import write_retro
-from ax_tui.store import entries, frictions, sessions
-from ax_tui.store.database import ledger
+from ax_tui.store import entries, frictions, hook_reports, sessions
 from ax_tui.store.graph import Session
 from ax_tui.store.ledger import HookedSession
 
@@ -45,24 +44,20 @@ def write_next_retro() -> bool:
         except ModelError as error:
             faults.log(str(paths.data_folder()), "retro", str(error))
             if job.failed_at is None:
-                ledger.rows(
-                    "UPDATE hooked_session SET failed_at = ? WHERE session = ?",
-                    clock.now(),
-                    job.session,
-                )
+                hook_reports.note_failed_retro(job.session)
                 return True
-        job.stop_waiting()
+        hook_reports.stop_waiting(job)
         return True
     return False
 
 
 def _due(settings: config.Config) -> list[tuple[HookedSession, Session]]:
     due, now = [], clock.now()
-    for job in list(HookedSession.select().where(HookedSession.awaits == "agent")):
+    for job in hook_reports.awaiting("agent"):
         session = sessions.with_id(job.session)
         quiet = now - max(job.heard_at, session.ended_at if session else 0)
         if settings.retros.mode != "agent" or (job.has_ended and quiet > EXPIRY_SECONDS):
-            job.stop_waiting()
+            hook_reports.stop_waiting(job)
         elif job.failed_at and now - job.failed_at < RETRY_SECONDS:
             continue
         elif job.has_ended or quiet >= settings.retros.idle_minutes * 60:
@@ -72,7 +67,7 @@ def _due(settings: config.Config) -> list[tuple[HookedSession, Session]]:
                     job.has_ended, job.heard_at = True, now
                     job.save()
             elif quiet > LATE_ROWS_SECONDS:
-                job.stop_waiting()
+                hook_reports.stop_waiting(job)
     return due
 
 

@@ -10,7 +10,6 @@ from ax_tui.loop.forgetting.from_ledger import remove_from_ledger
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.loop.review import review_sessions
 from ax_tui.store import backups, tombstones
-from ax_tui.store.database import ledger
 
 
 def carry_out_tombstones() -> None:
@@ -23,8 +22,8 @@ def carry_out_tombstones() -> None:
         remove_from_ledger(tombstone.covers)
     list(index_documents())
     _wipe()
-    sql = "UPDATE tombstone SET is_carried_out = 1 WHERE name = ? AND at = ?"
-    ledger.run_many(sql, ((tombstone.name, tombstone.at) for tombstone in waiting))
+    for tombstone in waiting:
+        tombstones.mark_carried_out(tombstone)
 
 
 def _wipe() -> None:

@@ -1,6 +1,6 @@
 """A deleted row's bytes stay in the index's segments, in free pages, in the log and in the backup."""
 
-from ax_tui.store import backups, search
+from ax_tui.store import backing_up, search
 from ax_tui.store.database import Database, graph, ledger
 
 
@@ -11,5 +11,5 @@ def wipe_what_was_deleted() -> Database | None:
         database.rows("VACUUM")
         if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
             return database
-    backups.refresh(ledger.sqlite, always=True)
+    backing_up.refresh(always=True)
     return None

@@ -12,7 +12,7 @@ from ax_tui.history.ingest import spool
 from ax_tui.knowledge.drift.stage import judge_new_commits
 from ax_tui.lessons.retros.jobs import write_next_retro
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import database
+from ax_tui.store import backing_up, database
 
 
 def main() -> None:
@@ -40,7 +40,7 @@ def main() -> None:
         problem = clean(str(known)) if isinstance(known, AxError) else faults.locate(known)
         faults.log(str(paths.data_folder()), "worker", problem)
     finally:
-        database.close_store()
+        backing_up.close_store()
 
 
 def _work() -> None:

@@ -58,7 +58,7 @@ def pack_of(groups: list[list[Entry]], budget: int) -> Pack:
     packed: list[Entry] = []
     for group in groups:
         sources = dict.fromkeys(other for entry in group for other in entry.related("derived_from"))
-        incidents = [_copy(entry) for other in sources for entry in entries.where("id = ?", other)]
+        incidents = [_copy(entry) for other in sources for entry in entries.with_id(other)]
         own = [*incidents, _copy(group[-1], incidents)]
         if tokens_in([*packed, *own]) <= budget:
             packed += own

@@ -27,21 +27,15 @@ class Link(NamedTuple):
 
 def listed(kind: str | None, tag: str | None, limit: int) -> list[Entry]:
     """Newest first."""
-    condition = """(?1 IS NULL OR ?1 IN (kind, form))
-                   AND (?2 IS NULL OR ?2 IN (SELECT value FROM json_each(iif(json_valid(tags), tags, '[]'))))"""
-    return entries.where(condition, kind, tag, last=limit)[::-1]
+    return entries.filtered(kind, tag, limit)[::-1]
 
 
 def matching(given: str) -> list[Entry]:
     """By a prefix of an id, or as `trace:N` or `checkpoint:N`."""
     form, _, number = given.partition(":")
-    if key := {"trace": "$.index", "checkpoint": "$.version"}.get(form):
-        return entries.where(
-            "form = ? AND CAST(json_extract(body, ?) AS TEXT) = ?", form, key, number
-        )
-    return entries.where(
-        "?1 != '' AND (instr(id, ?1) = 1 OR instr(id, ?2 || ?1) = 1)", given, ID_START
-    )
+    if key := {"trace": "index", "checkpoint": "version"}.get(form):
+        return entries.numbered(form, key, number)
+    return entries.starting(given, ID_START + given) if given else []
 
 
 def find(given: str) -> Entry:
@@ -66,15 +60,13 @@ def behind(entry: Entry) -> list[Link]:
 
 def _links_from(entry: Entry, depth: int) -> Iterator[Link]:
     for relation, other in entry.relations:
-        yield Link(
-            depth, entry.id, relation, other, next(iter(entries.where("id = ?", other)), None)
-        )
+        yield Link(depth, entry.id, relation, other, next(iter(entries.with_id(other)), None))
 
 
 def led_to(entry: Entry) -> list[Link]:
     return [
         Link(0, entry.id, relation, each.id, each)
-        for each in entries.where("instr(relations, ?)", entry.id)
+        for each in entries.referring_to(entry.id)
         for relation, other in each.relations
         if other == entry.id
     ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ax_tui.core.entry_bodies import Tombstone
-from ax_tui.store import entries
+from ax_tui.store import authors, entries
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import sealing
 from ax_tui.store.entries import Entry
@@ -23,8 +23,8 @@ class Verification(NamedTuple):
 
 def verify() -> Verification:
     with ledger.reading():
-        rows = entries.rows_where("TRUE")
-        heads = ledger.rows("SELECT id, signer, signature FROM diary_head").fetchall()
+        rows = entries.all_rows()
+        heads = entries.heads()
     sound, problems = [], []
     for row in rows:
         try:
@@ -69,7 +69,7 @@ def _missing(
 def _foreign(sound: list[Entry]) -> list[Problem]:
     """Anyone could rewrite the diary and sign it with a key of their own."""
     firsts = {entry.signer: entry.id for entry in sound[::-1] if not entry.is_imported}
-    known = {sealing.own_signer(), *entries.weights()} if firsts else set()
+    known = {sealing.own_signer(), *authors.weights()} if firsts else set()
     advice = "it is signed by {0}, not by this machine. If that key was yours, run `ax diary trust {0} 1`"
     return [
         Problem(first, "foreign", advice.format(key))

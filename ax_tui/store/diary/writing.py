@@ -8,7 +8,7 @@ import msgspec
 from ax_tui.core import clock, entry_bodies
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.store import entries
-from ax_tui.store.database import array, as_json, ledger
+from ax_tui.store.database import ledger
 from ax_tui.store.diary import sealing
 from ax_tui.store.entries import Entry, EntryForm, Kind, Relation
 
@@ -43,7 +43,7 @@ def write(
         relations.append(("supersedes", supersedes))
     sealing.own_signer()  # Loads the libraries before the ledger is locked.
     with ledger.writing():
-        previous = ledger.value("SELECT id FROM diary_head") or ""
+        previous = next((last for last, _, _ in entries.heads()), "")
         entry = sealing.sealed(
             Entry(
                 *(
@@ -60,9 +60,7 @@ def write(
             )
         )
         entries.insert(entry)
-        ledger.rows("DELETE FROM diary_head")
-        head = entry.id, entry.signer, sealing.sign("head", entry.id)
-        ledger.rows("INSERT INTO diary_head VALUES (?, ?, ?)", *head)
+        entries.set_head(entry, sealing.sign("head", entry.id))
     return entry.id
 
 
@@ -76,9 +74,7 @@ def write_once(
     """The same words from the same session, about the same entries, are one entry."""
     sources = list(derived_from)
     with ledger.writing():
-        alike = entries.where(
-            "form = ? AND session IS ? AND body = ?", FORMS[type(body)][0], session, as_json(body)
-        )
+        alike = entries.saying(body, FORMS[type(body)][0], session)
         known = next(
             (entry.id for entry in alike if entry.related("derived_from") == sources), None
         )
@@ -101,8 +97,7 @@ def erase(doomed: list[Entry]) -> None:
     if doomed:
         with ledger.writing():
             write(entry_bodies.Tombstone({entry.id: entry.previous for entry in doomed}), "user")
-            sql = "DELETE FROM entry WHERE id IN (SELECT value FROM json_each(?))"
-            ledger.rows(sql, array(entry.id for entry in doomed))
+            entries.remove(entry.id for entry in doomed)
 
 
 def redact(masked: list[tuple[Entry, list[str], dict[str, Any]]]) -> None:
@@ -113,17 +108,14 @@ def redact(masked: list[tuple[Entry, list[str], dict[str, Any]]]) -> None:
             if (now := msgspec.structs.replace(entry, tags=tags, body=body)) != entry:
                 if not sealing.fault_in(entry):
                     vouched[entry.id] = sealing.id_of_content(now)
-                sql = "UPDATE entry SET tags = ?, body = ? WHERE id = ?"
-                ledger.rows(sql, as_json(tags), as_json(body), entry.id)
+                entries.rewrite(now)
         if vouched:
             write(entry_bodies.Tombstone({}, vouched), "user")
 
 
 def revise_learning(lesson: str, fix: str) -> None:
     """If the lesson came from a flag, so that a pack has the new words."""
-    own = """form = 'learning' AND json_extract(body, '$.lesson')
-             IN (SELECT id FROM lesson WHERE ?1 IN (id, merged_into))"""
-    for earlier in entries.where(own, lesson, last=1):
+    for earlier in entries.about_lesson(lesson, "learning", last=1):
         revised = msgspec.structs.replace(earlier.read_as(entry_bodies.Learning), fix=fix)
         if revised.fix != earlier.body["fix"]:
             sources = earlier.related("derived_from")

@@ -17,7 +17,7 @@ from ax_tui.store.database import as_json, ledger
 from ax_tui.store.edits import writing
 from ax_tui.store.edits.edit import Edit, content_of
 from ax_tui.store.edits.splices import Splice
-from ax_tui.store.ledger import Journal
+from ax_tui.store.ledger import Journal, StoredSplice
 
 
 @contextlib.contextmanager
@@ -47,7 +47,7 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
                 )
             with ledger.writing():
                 yield entry.id
-                ledger.rows("UPDATE journal SET finished = 1 WHERE NOT finished")
+                Journal.update(finished=True).where(~Journal.finished).execute()
                 if not keep:  # A client's settings may hold keys. Only the folders made are kept.
                     entry.splices = as_json(
                         [replace(splice, removed=b"", inserted=b"") for splice in splices]
@@ -84,9 +84,26 @@ def apply_unrecorded(edits: list[Edit], own_folders: set[str]) -> None:
 
 def recover() -> None:
     """Roll back an edit whose process died."""
-    if ledger.value("SELECT 1 FROM journal WHERE NOT finished"):
+    if Journal.select().where(~Journal.finished).exists():
         with lock("edits"):
             _roll_back_unfinished()
+
+
+def add_empty() -> int:
+    """The id of an entry for a fix that edits no file."""
+    return Journal.create(finished=True, splices="[]", at=clock.now()).id
+
+
+def get(number: int) -> Journal:
+    return Journal.get_by_id(number)
+
+
+def listed() -> list[Journal]:
+    return list(Journal.select())
+
+
+def set_splices(number: int, splices: Sequence[StoredSplice]) -> None:
+    Journal.update(splices=as_json(splices)).where(Journal.id == number).execute()
 
 
 def splices_of(entry: Journal) -> list[Splice]:
@@ -94,7 +111,7 @@ def splices_of(entry: Journal) -> list[Splice]:
 
 
 def all_splices() -> list[Splice]:
-    return [splice for entry in Journal.select() for splice in splices_of(entry)]
+    return [splice for entry in listed() for splice in splices_of(entry)]
 
 
 def _ensure_possible(edits: list[Edit]) -> None:

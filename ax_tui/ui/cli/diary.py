@@ -185,7 +185,7 @@ def trust(key: str | None, weight: float | None, name: str | None, as_json: bool
         if weight is None:
             raise UsageError("Give the key a weight from 0 to 1, as in `ax diary trust KEY 1`.")
         action.trust(key, weight, name)
-    authors, own = action.authors(), sealing.own_signer()
+    authors, own = action.list_authors(), sealing.own_signer()
     if as_json:
         output.print_json({"own": own, "authors": [author._asdict() for author in authors]})
         return

@@ -13,7 +13,7 @@ from ax_tui.core import clock
 from ax_tui.core.clients import CLIENTS, EXAMPLES, titles
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Phase
-from ax_tui.store import database
+from ax_tui.store import backing_up, database
 
 Arguments = ParamSpec("Arguments")
 Function = Callable[..., None]
@@ -92,7 +92,7 @@ def with_explained_faults(function: Callable[Arguments, None]) -> Callable[Argum
                 raise damage from error
             raise
         finally:
-            if problem := database.close_store():
+            if problem := backing_up.close_store():
                 click.echo(f"ax: The ledger was not backed up. {problem}", err=True)
 
     return run

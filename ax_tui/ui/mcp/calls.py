@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import clip, plain
-from ax_tui.store import database
+from ax_tui.store import backing_up, database
 
 MAX_CHARACTERS = 24_000
 MAX_TEXT = 3_000
@@ -46,7 +46,7 @@ class Calls:
         except (*database.FAULTS, OSError) as error:
             raise ToolError(str(database.explain(error))) from None
         finally:
-            database.close_store()
+            backing_up.close_store()
             with self._changed:
                 self._running.discard(cancel)
                 self._changed.notify_all()

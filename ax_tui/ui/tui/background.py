@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from ax_tui.store.database import close_store
+from ax_tui.store.backing_up import close_store
 
 Result = TypeVar("Result")
 

@@ -11,11 +11,21 @@ from ax_tui.loop.forgetting.from_graph import derive_again
 from ax_tui.loop.forgetting.secrets.masking import Columns, Masker, values_in
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.loop.review import review_sessions
-from ax_tui.store import backups, commits, entries, queues, sessions, source_files, turns
-from ax_tui.store.database import as_json, graph, ledger
+from ax_tui.store import (
+    backups,
+    commits,
+    entries,
+    experiments,
+    queues,
+    sessions,
+    source_files,
+    statements,
+    turns,
+)
+from ax_tui.store.database import graph, ledger
 from ax_tui.store.diary import writing
-from ax_tui.store.edits.journal import splices_of
-from ax_tui.store.ledger import Journal
+from ax_tui.store.edits import journal
+from ax_tui.store.ledger import has_been_used
 
 _VERSION = "redaction version"
 _TO_WIPE = f"{redaction.VERSION}, not wiped"
@@ -35,7 +45,6 @@ _LEDGER: Columns = {
     "model_call": "problem",
 }
 _ENTRIES: Columns = {"entry": "$body $tags"}
-_REWORDED = f"cause GLOB 'rule:*' AND instr(draft, '{redaction.MASK}')"
 _READABLE = re.compile(rb"[\t\n -~]{12,}")
 
 
@@ -43,13 +52,11 @@ def redact_what_is_stored() -> None:
     state = queues.mark(_VERSION)
     if state == str(redaction.VERSION):
         return
-    is_used = sessions.has_any() or any(
-        ledger.value(f"SELECT 1 FROM {table}") for table in ("lesson", "entry", "repository")
-    )
+    is_used = sessions.has_any() or has_been_used()
     if is_used and state != _TO_WIPE:
         _redact()
     if is_used:
-        ledger.rows(f"UPDATE statement SET cause = NULL WHERE {_REWORDED}")
+        statements.clear_masked_causes()
         list(review_sessions())
         compile_rules()
     if not (is_used and wipe_what_was_deleted()):
@@ -68,7 +75,7 @@ def _redact() -> None:
     with lock("edits"), ledger.writing():
         masker.mask_columns(ledger, _LEDGER)
         _redact_journal(masker)
-        own = entries.where("form != 'tombstone'")
+        own = entries.except_forms("tombstone")
         writing.redact(
             [(entry, masker.masked(entry.tags), masker.masked(entry.body)) for entry in own]
         )
@@ -80,7 +87,7 @@ def _redact() -> None:
 def _redact_graph(masker: Masker) -> None:
     changed = masker.mask_columns(graph, _GRAPH)
     derive_again(list({*turns.sessions_with_rows(changed["event"]), *changed["session"]}))
-    for cause in ledger.column(f"SELECT cause FROM statement WHERE {_REWORDED}"):
+    for cause in statements.masked_causes():
         phrases.keep_only(cause, [])
     queues.add("commits", commits.repositories_with_rows(changed["git_commit"]))
     states = values_in(graph, {"reader_state": "$state"})
@@ -90,14 +97,14 @@ def _redact_graph(masker: Masker) -> None:
 
 def _redact_journal(masker: Masker) -> None:
     """What an edit took out of a file stays for as long as undo may have to put it back."""
-    in_force = set(ledger.column("SELECT journal FROM experiment WHERE closed_at IS NULL"))
-    for entry in list(Journal.select().where(Journal.finished)):
-        splices = splices_of(entry)
+    in_force = {experiment.journal for experiment in experiments.in_force()}
+    for entry in [each for each in journal.listed() if each.finished]:
+        splices = journal.splices_of(entry)
         for splice in splices:
             splice.inserted = _blanked(splice.inserted, masker, b"\0")
             if entry.id not in in_force:
                 splice.removed = _blanked(splice.removed, masker, b"\0")
-        ledger.rows("UPDATE journal SET splices = ? WHERE id = ?", as_json(splices), entry.id)
+        journal.set_splices(entry.id, splices)
 
 
 def _blanked(content: bytes, masker: Masker, filler: bytes) -> bytes:

@@ -31,6 +31,10 @@ def salvage_ledger(damaged: Path, new: Database) -> list[str]:
     return [meaning for meaning, own in _MEANINGS.items() if not unread.isdisjoint(own)]
 
 
+def decisions_in(new: Database) -> int:
+    return int(new.value("SELECT count(*) FROM decision"))
+
+
 def _copy(table: str, columns: list[str], old: sqlite3.Connection, new: Database) -> bool:
     """False if something may be lost. The backup's rows stand in for any that are in doubt."""
     names, marks = ", ".join(columns), ", ".join("?" * len(columns))
