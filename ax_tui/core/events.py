@@ -12,6 +12,8 @@ Kind = Literal["prompt", "brief", "reply", "call", "interrupt", "notice"]
 Tool = Literal["", "shell", "edit", "read", "search", "web", "skill", "agent", "mcp", "other"]
 # A person rejects a call, a rule or a hook denies it, and a failed sibling cancels it.
 Outcome = Literal["", "pending", "ok", "failed", "rejected", "denied", "interrupted", "cancelled"]
+# What a call puts to the person: a question to answer, or a plan to approve.
+Asks = Literal["", "question", "plan"]
 # The `name` of a prompt that a program sent, and of words that one client replayed from another.
 SCRIPTED, IMPORTED = "scripted", "imported"
 
@@ -34,6 +36,8 @@ class Event(Struct, gc=False):
     only when it shows an error, and `output_at` is the offset of the result in the transcript.
     `cwd` is empty where it is the session's.
     `shas` are the lines in which a call that may have made a commit printed one's id.
+    `name` and `arguments` are in the client's own words, to be shown and compared. What they mean
+    is in `tool`, `asks`, `is_escalated` (run outside the sandbox) and `in_background`.
     """
 
     key: int
@@ -53,6 +57,9 @@ class Event(Struct, gc=False):
     output_at: int | None = None
     call_id: str = ""
     shas: str = ""
+    asks: Asks = ""
+    is_escalated: bool = False
+    in_background: bool = False
 
     @property
     def is_typed(self) -> bool:

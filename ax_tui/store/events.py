@@ -20,18 +20,23 @@ _SELECTIONS: dict[Selection, str] = {
 
 _decode = msgspec.json.Decoder().decode
 # A file that is read again must not turn a finished call back into a pending one, and a later
-# file that replays a turn must not move it.
+# file that replays a turn must not move it. A call that was open in a saved reader state may lack
+# the last three fields, so they are never unset.
 _SAVE_EVENT = """
     INSERT INTO event (key, session, file, at, kind, tool, outcome, exit_code, name, cwd, branch,
-                       call_id, output_at, output_size, arguments, text, output, shas)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+                       call_id, output_at, output_size, arguments, text, output, shas,
+                       asks, is_escalated, in_background)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET
         (file, at, kind, tool, outcome, exit_code, name, cwd, branch, call_id, output_at,
          output_size, arguments, text, output, shas)
         = (excluded.file, excluded.at, excluded.kind, excluded.tool, excluded.outcome,
            excluded.exit_code, excluded.name, excluded.cwd, excluded.branch, excluded.call_id,
            excluded.output_at, excluded.output_size, excluded.arguments, excluded.text,
-           excluded.output, excluded.shas)
+           excluded.output, excluded.shas),
+        (asks, is_escalated, in_background)
+        = (max(asks, excluded.asks), is_escalated OR excluded.is_escalated,
+           in_background OR excluded.in_background)
     WHERE outcome = 'pending'
        OR excluded.outcome != 'pending' AND (excluded.file = file OR excluded.at <= at)
 """
@@ -67,7 +72,8 @@ def save_events(events: Iterable[Event], numbers: Mapping[str, int], file: int) 
                 event.key, numbers[event.session], file, event.at, event.kind, event.tool,
                 event.outcome, event.exit_code, event.name, event.cwd, event.branch, event.call_id,
                 event.output_at, event.output_size, event.arguments and as_json(event.arguments),
-                event.text, event.output, event.shas,
+                event.text, event.output, event.shas, event.asks, event.is_escalated,
+                event.in_background,
             )
             for event in events
         ),
@@ -135,7 +141,7 @@ def events_of(number: int, session_id: str, only: Selection = "all") -> list[Eve
 def _events_where(number: int, session_id: str, condition: str) -> list[Event]:
     rows = graph.rows(
         f"""SELECT key, ?2, at, kind, text, tool, name, arguments, cwd, branch, outcome, exit_code,
-                   output, output_size, output_at, call_id, shas
+                   output, output_size, output_at, call_id, shas, asks, is_escalated, in_background
             FROM event WHERE session = ?1 AND ({condition}) ORDER BY number""",
         number,
         session_id,

@@ -6,7 +6,7 @@ from typing import Any
 from ax_tui.clients.claude.rows import Block, Row
 from ax_tui.clients.transcripts import content
 from ax_tui.clients.transcripts.lines import texts_of, value_of
-from ax_tui.core.events import Event, Outcome, Tool
+from ax_tui.core.events import Asks, Event, Outcome, Tool
 
 # Each tool's kind, and the argument that says what a call is about.
 _TOOLS: dict[str, tuple[Tool, str]] = {
@@ -26,6 +26,7 @@ _TOOLS: dict[str, tuple[Tool, str]] = {
     "Agent": ("agent", "description"),
     "Task": ("agent", "description"),
 }
+_ASKS: dict[str, Asks] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 _BULKY = frozenset(("content", "new_string", "new_source", "edits", "todos", "plan", "description"))
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _REJECTED = ("The user doesn't want to", "User rejected tool use")
@@ -48,6 +49,9 @@ def describe(call: Event, block: Block) -> None:
     else:
         call.text = content.label(about)
     call.arguments = content.arguments_of(given, _BULKY | {subject})
+    call.asks = _ASKS.get(block.name, "")
+    call.is_escalated = bool(given.get("dangerouslyDisableSandbox"))
+    call.in_background = bool(given.get("run_in_background"))
 
 
 def output_of(block: Block) -> str:

@@ -200,3 +200,7 @@ def _describe(call: Event, name: str, arguments: dict[str, Any]) -> None:
         about = (arguments.get(key) for key in ("path", "task_name", "query", "url"))
         call.text = content.label(next(filter(None, about), "")) if call.tool != "mcp" else ""
     call.arguments = content.arguments_of(arguments, _PLUMBING)
+    call.asks = "question" if name == "request_user_input" else ""
+    call.is_escalated = arguments.get("sandbox_permissions") == "require_escalated" or bool(
+        arguments.get("with_escalated_permissions")
+    )

@@ -10,7 +10,6 @@ from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import clip, one_line, reference
 from ax_tui.history.session.diagnosis import diagnose
-from ax_tui.lessons.friction.recovery import is_escalated
 from ax_tui.store import events
 from ax_tui.store.events import Window
 
@@ -101,8 +100,9 @@ def _only_looks(call: Event) -> bool:
 
 def _call(call: Event, folder: str, limit: int) -> str:
     if call.tool == "shell":
-        return f"$ {shortened(call.text, folder, limit)}" + " (outside the sandbox)" * is_escalated(
-            call
+        return (
+            f"$ {shortened(call.text, folder, limit)}"
+            + " (outside the sandbox)" * call.is_escalated
         )
     given = [f"{name}={value!r}" for name, value in (call.arguments or {}).items() if value]
     shown = given if call.outcome != "ok" or call.tool == "mcp" else []

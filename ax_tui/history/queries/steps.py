@@ -26,7 +26,6 @@ _ROLES: dict[Kind, Role] = {
 }
 _JOINABLE = ("look", "edit", "run", "check", "commit")
 _SHIPS = frozenset(("commit", "push", "tag", "merge", "create", "release", "publish"))
-QUESTIONS = frozenset(("AskUserQuestion", "request_user_input"))
 PROMPT_LENGTH = 400
 REPLY_LENGTH = 300
 
@@ -97,14 +96,14 @@ def _parts(
         yield "steer", one_line(f"(rejected {event.name} {event.text}".strip(), 120) + ")", False
     if skills := skills_in(event):
         yield from (("skill", name, False) for name in skills)
-    elif event.key in told and event.name in QUESTIONS:
+    elif event.key in told and event.asks == "question":
         yield "steer", told[event.key], False
     elif event.key in told:
         parts = list(_call_parts(timeline, event))
         yield from (each for each in parts if each[0] == "check")
         yield "commit", told[event.key], False
         yield from (each for each in parts if each[0] == "commit" and "commit" not in each[1])
-    elif event.name == "ExitPlanMode" and event.outcome == "ok":
+    elif event.asks == "plan" and event.outcome == "ok":
         yield "steer", "(approved the plan)", False
     elif event.kind == "call" and event.outcome != "rejected":
         yield from _call_parts(timeline, event)

@@ -14,7 +14,7 @@ from ax_tui.history.activity.skill_uses import skill_uses
 from ax_tui.history.commits.linking import commits_of
 from ax_tui.history.queries.sessions import SessionView, children_of
 from ax_tui.history.queries.skills import roles_of
-from ax_tui.history.queries.steps import PROMPT_LENGTH, QUESTIONS, Step, steps_of
+from ax_tui.history.queries.steps import PROMPT_LENGTH, Step, steps_of
 from ax_tui.history.queries.transcripts import agents_by_call, output_of
 from ax_tui.history.session.timeline import Timeline, timeline_of
 from ax_tui.store import commits
@@ -85,7 +85,7 @@ def story_of(
             key = timeline.events[each.turn - 1].key
             labels[key] = "; ".join(filter(None, [each.label, labels.get(key)]))
     for event in timeline.events[turns.start - 1 : turns.stop - 1]:
-        if event.name in QUESTIONS and event.outcome == "ok":
+        if event.asks == "question" and event.outcome == "ok":
             answer = _ANSWERED.sub("", output_of(session, event) or "its words have expired")
             labels[event.key] = f"(answered) {one_line(answer, PROMPT_LENGTH)}"
     steps, children = steps_of(timeline, turns, roles, labels), children_of(session)

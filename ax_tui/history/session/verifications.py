@@ -70,7 +70,7 @@ def passed(timeline: Timeline, call: Event, command: Command) -> bool | None:
     commands, diagnosis = timeline.commands(call), timeline.diagnosis(call)
     if call.outcome not in ("ok", "failed") or command.then == "&":
         return None
-    if (call.arguments or {}).get("run_in_background"):
+    if call.in_background:
         return None
     if diagnosis is None:
         return True if call.outcome == "ok" else None

@@ -96,7 +96,7 @@ def _change(
             (word for word in wrong.argv if word.lstrip("=") == diagnosis.subject.lstrip("=")), ""
         )
         return Change("quoting") if word in right.argv and word not in right.typed else None
-    if diagnosis.symptom not in MISUSE and is_escalated(call) > is_escalated(failed):
+    if diagnosis.symptom not in MISUSE and call.is_escalated and not failed.is_escalated:
         is_blocked = diagnosis.symptom == "blocked" and cmd.head(wrong) == cmd.head(right)
         return Change("escalation") if is_blocked or wrong.argv == right.argv else None
     if diagnosis.symptom == "bad_option" and (
@@ -144,15 +144,6 @@ def _steps(timeline: Timeline, steps: list[Command], first: int, last: int) -> l
             rate = sum(line in text for text in elsewhere) / max(1, len(elsewhere))
             found.append(Change("step", new=words, chance=round(1 - (1 - rate) ** draws, 2)))
     return found
-
-
-def is_escalated(call: Event) -> bool:
-    """Run outside the sandbox, which each client asks for with an argument of its own."""
-    given = call.arguments or {}
-    is_required = given.get("sandbox_permissions") == "require_escalated"
-    return is_required or bool(
-        given.get("dangerouslyDisableSandbox") or given.get("with_escalated_permissions")
-    )
 
 
 def dropped_arguments(timeline: Timeline, position: int) -> list[Change]:
