@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.installed_skills import SHIPPED_MARK
+from ax_tui.core.clients import of_every_client
 from ax_tui.core.paths import Client, tilde
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.edits.splices import digest
@@ -40,11 +41,13 @@ def _targets(checkout: Path | None, clients: list[Client]) -> Iterator[tuple[Pat
 
 def _text_of(source: Path) -> bytes:
     """An ax that was installed in a virtual environment is not on the agent's PATH."""
+    names = ", ".join(of_every_client(lambda record: record.guidance.names[:1]))
+    text = source.read_bytes().replace(b"{guidance_files}", names.encode())
     found = shutil.which("ax")
     if found and Path(found).parent != Path(sys.executable).parent:
-        return source.read_bytes()
+        return text
     launcher = f"{shlex.quote(sys.executable)} -P -m ax_tui"
-    return source.read_bytes() + f"\nIf `ax` is not found, run `{launcher}` in its place.\n".encode(
+    return text + f"\nIf `ax` is not found, run `{launcher}` in its place.\n".encode(
         errors="replace"
     )
 
