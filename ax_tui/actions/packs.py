@@ -64,9 +64,9 @@ def write_pack(edit: Edit) -> None:
     journal.apply([edit])
 
 
-def import_pack(content: bytes, checkout: Checkout | None) -> Arrival:
+def import_pack(content: bytes, name: str, checkout: Checkout | None) -> Arrival:
     """Its lessons become proposals. None is in force until it is accepted."""
-    pack = packs.read_pack(content)
+    pack = packs.read_pack(content, name)
     if pack.signer == sealing.own_signer():
         raise AxError("This machine made that pack, so it has those learnings already.")
     arrival = Arrival(pack.signer, authors.weights().get(pack.signer, 0))

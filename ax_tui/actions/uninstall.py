@@ -9,6 +9,7 @@ from ax_tui.actions import install
 from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
+from ax_tui.core import utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.store import database, installations
@@ -43,7 +44,8 @@ def plan_uninstall(checkout: Path | None, only: Client | None = None) -> Uninsta
             _remove_hooks(plan, client, SettingsFile.read(path))
         except AxError as error:
             with contextlib.suppress(OSError):
-                if hooks.LAUNCHER.encode() in path.read_bytes().replace(b"\0", b""):
+                content = path.read_bytes()
+                if hooks.LAUNCHER.encode() in content or not utf8.is_text(content):
                     plan.unreadable.append(str(error))
     for edits, notes in (
         install.skills(clients, places, remove=True),

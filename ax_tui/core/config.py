@@ -1,6 +1,5 @@
 """Settings: what they mean, and reading and writing `config.toml`."""
 
-import codecs
 import contextlib
 import os
 import re
@@ -11,7 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from ax_tui.core import faults, paths
+from ax_tui.core import faults, paths, utf8
 from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError, UsageError
 
@@ -127,8 +126,8 @@ def excluded_folders() -> tuple[str, ...]:
         }
     except AxError:
         with contextlib.suppress(OSError):
-            text = paths.config_file().read_bytes().replace(b"\0", b"").decode(errors="replace")
-            if not re.search(_EXCLUSION, text):
+            data = paths.config_file().read_bytes()
+            if utf8.is_text(data) and not re.search(_EXCLUSION, utf8.mended(data)):
                 return ()
         raise
     return _validated(own, AxError, f"{paths.tilde(paths.config_file())}: ").ingest.exclude
@@ -140,26 +139,24 @@ def not_folders(excluded: Iterable[str]) -> list[str]:
 
 
 def _text() -> str:
+    return utf8.decode(_content(), paths.tilde(paths.config_file()))
+
+
+def _content() -> bytes:
     path = paths.config_file()
     try:
-        data = path.read_bytes()
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return data.decode("utf-16" if is_wide else "utf-8-sig")
+        return path.read_bytes()
     except FileNotFoundError:
         if path.is_symlink():
             raise AxError(
                 f"{paths.tilde(path)} is a link to {os.readlink(path)}, which does not exist. "
                 "Mend the link, or delete it."
             ) from None
-        return ""
+        return b""
     except OSError as error:
         raise AxError(
             f"Cannot read {paths.tilde(path)}: {error.strerror}. Fix that and try again."
         ) from error
-    except UnicodeDecodeError:
-        raise AxError(
-            f"{paths.tilde(path)} is not UTF-8. Save it as UTF-8 and try again."
-        ) from None
 
 
 def _validated(values: dict[str, Any], error_type: type[AxError], where: str = "") -> Config:
@@ -204,13 +201,9 @@ def set_value(key: str, typed: str) -> object:
     if not isinstance(stored().get(section, {}), dict) or tables:
         load()  # Says what is wrong with the file.
     if text := _text():
-        import tomlkit
+        from ax_tui.core import toml_text
 
-        table = document = tomlkit.parse(text)
-        for each in (section, *tables):
-            table = table.setdefault(each, {})
-        table[name] = value
-        _save(tomlkit.dumps(document))
+        _save(toml_text.with_values(text, nested(value)))
     else:
         import tomli_w
 
@@ -221,7 +214,7 @@ def set_value(key: str, typed: str) -> object:
 def _save(text: str) -> None:
     try:
         paths.config_file().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        paths.write_private(paths.config_file().resolve(), text.encode())
+        paths.write_private(paths.config_file().resolve(), utf8.encode_like(_content(), text))
     except OSError as error:
         raise AxError(
             f"Cannot write {paths.tilde(paths.config_file())}: {error.strerror}."

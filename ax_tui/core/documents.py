@@ -1,13 +1,15 @@
-"""Markdown files that people write for their agents, however their editors saved them."""
+"""The text of a project's own files, such as guidance, skills and manifests."""
 
-import codecs
+import logging
 import os
-import re
+from functools import cache
 from pathlib import Path
 
+from ax_tui.core import utf8
+from ax_tui.core.paths import tilde
+from ax_tui.core.text import plain
+
 MAX_BYTES = 200_000
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_FIELD = re.compile(r"^([\w-]+):[ \t]*(?:[>|][-+]?\s)?(.*(?:\n[ \t]+.+)*)", re.MULTILINE)
 
 
 def text_of(file: Path) -> str:
@@ -19,35 +21,29 @@ def text_of(file: Path) -> str:
             data = stream.read(MAX_BYTES)
     except OSError:
         return ""
-    return as_text(data)
+    return as_text(data, file)
 
 
-def as_text(data: bytes) -> str:
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+def as_text(data: bytes, file: Path) -> str:
+    """As the clients read it, with LF for line ends. A file that is not UTF-8 is named on stderr."""
+    if problem := problem_in(data, file):
+        _warn_once(problem)
+    return with_lf(utf8.mended(data)) if utf8.is_text(data) else ""
+
+
+def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def front_matter(text: str) -> tuple[dict[str, str], str]:
-    """The fields, those under `metadata` too, and the text after them."""
-    found = _FRONT_MATTER.match(text)
-    if found is None:
-        return {}, text
-    import yaml
-
+def problem_in(start: bytes, file: Path) -> str:
+    """Empty if the start of the file is UTF-8."""
     try:
-        values = yaml.load(found[1], getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    except (yaml.YAMLError, RecursionError):
-        values = None
-    if not isinstance(values, dict):  # The clients forgive a colon in an unquoted description.
-        values = dict(_FIELD.findall(found[1]))
-    nested = values.get("metadata")
-    fields = (nested if isinstance(nested, dict) else {}) | values
-    texts = {str(key).lower(): _as_text(value) for key, value in fields.items()}
-    return {key: value for key, value in texts.items() if value}, text[found.end() :]
+        utf8.decode(start, plain(tilde(file)), is_whole=False)
+    except utf8.NotUtf8 as error:
+        return str(error)
+    return ""
 
 
-def _as_text(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(each for each in value if isinstance(each, str))
-    return " ".join(value.split()) if isinstance(value, str) else ""
+@cache
+def _warn_once(problem: str) -> None:
+    logging.getLogger(__name__).warning("ax: %s", problem)

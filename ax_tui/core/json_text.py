@@ -1,16 +1,15 @@
 """Find the JSON object in text that a person or a model wrote."""
 
 import json
-import re
+from itertools import pairwise
 from typing import Any
 
-_FENCE = re.compile(r"^\s*(?:```|~~~)[\w-]*[ \t]*\r?\n(?=\s*\{)", re.MULTILINE)
+from ax_tui.core import markdown
 
 
 def object_in(text: str) -> dict[str, Any]:
     """Bare or fenced, with or without prose around it. Raises ValueError, naming the line."""
-    fence = _FENCE.search(text)
-    start = text.find("{", fence.end() if fence else 0)
+    start = text.find("{", _fenced_start(text))
     if start < 0 or text[:start].strip().startswith("["):
         raise ValueError("it holds no JSON object")
     try:
@@ -22,3 +21,14 @@ def object_in(text: str) -> dict[str, Any]:
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
     return value
+
+
+def _fenced_start(text: str) -> int:
+    """Where the first block of code that opens with a brace begins, or else 0."""
+    if "```" not in text and "~~~" not in text:  # The usual case need not load the parser.
+        return 0
+    lines = [line for line in markdown.lines_in(text) if line.text.strip()]
+    for before, line in pairwise(lines):
+        if before.kind == "fence" and line.content.lstrip().startswith("{"):
+            return line.offset
+    return 0

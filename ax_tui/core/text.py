@@ -16,7 +16,6 @@ _ESCAPE = lazy(
 )
 _PLAN = lazy(r"Implement the following plan:\s*#*\s*(.+)")
 _LINK = lazy(r"\[([^\]\n]{1,200})\]\(https?://[^\s)]+\)|(https?://[^\s)]+)")
-CODE_SPAN = lazy(r"(?<!`)(`+) ?([^`].*?) ?(?<!`)\1(?!`)")
 _BACKTICKS = lazy(r"`+")
 _PRINTABLE_ASCII = bytes(range(32, 127)) + b"\n\t"
 
@@ -73,11 +72,6 @@ def code(text: str, limit: int = 120) -> str:
         return f"`{text}`"
     fence = "`" * (max(map(len, _BACKTICKS.findall(text))) + 1)
     return f"{fence} {text} {fence}"
-
-
-def spans_in(text: str) -> list[str]:
-    """What each Markdown code span holds."""
-    return [each[2] for each in CODE_SPAN.finditer(text)]
 
 
 def slug(*phrases: str) -> str:

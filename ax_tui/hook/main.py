@@ -6,7 +6,7 @@ import json
 import os
 import sys
 
-from ax_tui.core import faults
+from ax_tui.core import faults, utf8
 from ax_tui.hook import files
 from ax_tui.hook.caller import is_another_agent
 
@@ -34,7 +34,7 @@ def _payload() -> Json | None:
     while sys.stdin.buffer.read(1 << 20):  # The client must not meet a closed pipe.
         data = b""
     try:
-        payload = json.loads(data.decode(errors="replace"))
+        payload = json.loads(utf8.mended(data))
     except (ValueError, RecursionError):
         return None
     return (

@@ -261,5 +261,5 @@ def test_undo_finds_an_entry_whose_bullet_a_formatter_changed(world, repo):
 def test_guidance_in_utf_16_with_no_bom_is_refused(world, repo):
     (repo / "CLAUDE.md").write_bytes(content := "# Shop\n".encode("utf-16-le"))
     result = world.run("improve", "accept", world.proposed(repo), "--form", "guidance", "--yes")
-    assert (result.code, "UTF-16" in result.err) == (1, True)
+    assert (result.code, "not UTF-8" in result.err) == (1, True)
     assert (repo / "CLAUDE.md").read_bytes() == content

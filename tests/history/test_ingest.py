@@ -134,7 +134,7 @@ def test_an_unreadable_file_is_reported_and_stops_nothing(world):
     session.path.with_name("broken.jsonl.zst").write_bytes(b"not zstd at all")
     result = world.run("ingest", "--json")
     assert (result.code, len(json.loads(result.out)["unreadable"])) == (0, 3)
-    assert "UTF-16" in result.err
+    assert "not UTF-8" in result.err
     assert list(world.sessions()) == [session.id]
 
 

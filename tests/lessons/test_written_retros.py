@@ -23,7 +23,6 @@ def sections(retro):
         '{"Tried": "a", "worked": null, "failed": "b", "next": ["c", " "]}',
         f"Here it is {{at last}}:\r\n```json\r\n{json.dumps(RETRO)}\r\n```\r\n",
         json.dumps(RETRO).encode("utf-8-sig"),
-        json.dumps(RETRO).encode("utf-16"),
     ],
 )
 def test_a_retro_is_taken_as_agents_write_it(world, text):

@@ -6,6 +6,7 @@ from pathlib import Path
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.hiding import every_start
 from ax_tui.clients.setup.starts import start_in
+from ax_tui.core import documents
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.places import Place
@@ -27,6 +28,8 @@ def examine_guidance(client: Client) -> Probe:
         guides = guides_at(start)
         loaded = b"\n".join(guide.loaded for guide in guides)
         for guide in guides:
+            if garbled := documents.problem_in(guide.content, Path(guide.path)):
+                problems[guide.path] = (garbled, "Until then the agents may misread it.")
             if (fix := setup_of(client).remedy(guide)) and guide.content.strip() not in loaded:
                 problem = _problem_with(guide)
                 where = f"Started in {tilde(start.folder or '')}, {CLIENTS[client].title}"

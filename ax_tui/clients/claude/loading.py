@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 
+from ax_tui.core import utf8
 from ax_tui.core.clients import CLIENTS
 from ax_tui.hook.loading import (
     Guide,
@@ -65,7 +66,7 @@ def _rules(start: Start, parent: str, planned: Planned) -> list[Guide]:
         paths.update(f"{inner}/{name}" for name in names)
     found = present("", sorted(path for path in paths if path.endswith(".md")), planned)
     for guide in found:
-        front = re.match(rb"(?s)(?:\xef\xbb\xbf)?---\s(.*?)\n---", guide.content)
+        front = re.match(rb"(?s)---\s(.*?)\n---", utf8.without_bom(guide.content))
         if front and re.search(rb"(?m)^paths *:", front[1]):
             guide.cut("paths")
         elif start.is_before(RULES_SINCE):
@@ -91,7 +92,7 @@ def _with_imports(files: list[Guide], planned: Planned, bounds: Start | None) ->
 
 def _imports_in(content: bytes) -> list[str]:
     """The files that are pulled in with `@`. Those named in code do not count."""
-    prose = b" ".join(as_sent(content).removeprefix(b"\xef\xbb\xbf").split(b"`")[::2])
+    prose = b" ".join(utf8.without_bom(as_sent(content)).split(b"`")[::2])
     words = (word[1:] for word in prose.split() if word.startswith(b"@") and b"\0" not in word)
     return [os.path.expanduser(os.fsdecode(word)) for word in words]
 
@@ -104,7 +105,7 @@ def _may_import(start: Start, path: str) -> bool:
     is_default = start.profile == os.path.expanduser("~/.claude")
     try:
         with open(f"{start.profile}{'' if is_default else '/.claude'}.json", "rb") as file:
-            state = dict(json.load(file))
+            state = dict(json.loads(utf8.mended(file.read())))
     except (OSError, ValueError, TypeError):
         return False
     return any(

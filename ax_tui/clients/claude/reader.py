@@ -10,6 +10,7 @@ from ax_tui.clients.transcripts import content
 from ax_tui.clients.transcripts.files import UUID, Transcript
 from ax_tui.clients.transcripts.lines import seconds, texts_of, value_of
 from ax_tui.clients.transcripts.reader import Reader, ReaderState, branch_of, remember
+from ax_tui.core import utf8
 from ax_tui.core.events import Event, Kind, SessionFacts, key_of
 
 
@@ -122,7 +123,8 @@ class ClaudeReader(Reader[ClaudeState]):
 
     def _agent_meta(self) -> dict[str, object]:
         try:
-            meta = json.loads(Path(self.transcript.path).with_suffix(".meta.json").read_bytes())
+            file = Path(self.transcript.path).with_suffix(".meta.json")
+            meta = json.loads(utf8.mended(file.read_bytes()))
         except (OSError, ValueError):  # Older versions write none.
             return {}
         return meta if isinstance(meta, dict) else {}

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ax_tui.clients.models import subprocesses
-from ax_tui.core import paths
+from ax_tui.core import paths, utf8
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.places import endpoint_of
 
@@ -61,6 +61,6 @@ def _settings(profile: Path | None) -> _Settings:
 def _read(file: Path, part: type[Part]) -> Part:
     try:
         # Not msgspec's parser, which refuses the half emoji that a clipped prompt leaves there.
-        return msgspec.convert(json.loads(file.read_bytes()), part)
+        return msgspec.convert(json.loads(utf8.mended(file.read_bytes())), part)
     except (OSError, ValueError):
         return part()

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 import msgspec
 
 from ax_tui.clients.claude.prompts import INTERRUPTED, typed
+from ax_tui.core import utf8
 from ax_tui.core.events import Kind
 from ax_tui.core.lazy_regex import lazy
 
@@ -47,7 +48,7 @@ def original_of(thread: str, rollout: str) -> str | None:
 
 @lru_cache(maxsize=2)
 def _originals(ledger: Path, modified_ns: int) -> dict[str, str]:
-    records = msgspec.json.decode(ledger.read_text("utf-8-sig"), type=_Ledger).records
+    records = msgspec.json.decode(utf8.mended(ledger.read_bytes()), type=_Ledger).records
     return {
         record.imported_thread_id: PureWindowsPath(record.source_path).stem for record in records
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ax_tui.core import utf8
 from ax_tui.core.clients import CLIENTS
 from ax_tui.hook.loading import (
     Guide,
@@ -84,7 +85,7 @@ def _toml(content: bytes) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(content.decode("utf-8-sig"))
+        return tomllib.loads(utf8.mended(content))
     except ValueError:  # Codex itself says so, and does not start.
         return {}
 

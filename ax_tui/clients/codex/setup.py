@@ -10,7 +10,7 @@ from ax_tui.clients.codex import loading, mcp_config, trust
 from ax_tui.clients.setup import hooks, worktrees
 from ax_tui.clients.setup.base import Setup, Switch
 from ax_tui.clients.setup.settings_file import SettingsFile, refusal
-from ax_tui.core import git, paths
+from ax_tui.core import git, paths, utf8
 from ax_tui.core.probe import Probe
 from ax_tui.core.text import series
 from ax_tui.hook.loading import Guide, Start
@@ -87,9 +87,9 @@ class CodexSetup(Setup):
 
 def _toml(file: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads((content_of(file) or b"").decode("utf-8-sig"))
+        return tomllib.loads(utf8.decode(content_of(file) or b"", paths.tilde(file)))
     except ValueError as error:
-        raise refusal(file, f"it is not valid UTF-8 TOML ({error})") from None
+        raise refusal(file, f"it is not valid TOML ({error})") from None
 
 
 SETUP = CodexSetup()

@@ -10,7 +10,7 @@ from msgspec import Struct
 from ax_tui.clients.models import subprocesses
 from ax_tui.clients.models.backend import ModelError, Terms
 from ax_tui.clients.models.terms import host_of, is_local
-from ax_tui.core import paths
+from ax_tui.core import paths, utf8
 
 _BUILT_IN = {
     "ollama": ("Ollama", "nobody, if Ollama runs the model on this machine"),
@@ -41,10 +41,11 @@ def codex_terms(profile: Path | None, provider: str) -> Terms:
 def _provider_and_payer(profile: Path | None, name: str) -> tuple[str, str]:
     file = (profile or paths.client_folder("codex")) / "config.toml"
     try:
-        config = msgspec.convert(tomllib.loads(file.read_text(encoding="utf-8")), _CodexConfig)
+        values = tomllib.loads(utf8.decode(file.read_bytes(), paths.tilde(file)))
+        config = msgspec.convert(values, _CodexConfig)
     except FileNotFoundError:
         config = _CodexConfig()
-    except (OSError, ValueError):
+    except (OSError, ValueError, utf8.NotUtf8):
         return f"the provider in {paths.tilde(file)} (ax cannot read it)", "your account there"
     chosen = config.profiles.get(config.profile, {}).get("model_provider")
     name = name or str(chosen or config.model_provider)

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ax_tui.clients.setup.hooks import Registered
-from ax_tui.core import paths
+from ax_tui.core import paths, utf8
 from ax_tui.core.errors import AxError
 from ax_tui.store.edits.edit import content_of, resolved
 
@@ -20,7 +20,7 @@ def untrusted(file: Path, hooks: list[Registered]) -> list[str]:
     """The events whose hooks Codex would skip."""
     config = paths.client_folder("codex") / "config.toml"
     try:
-        values = tomllib.loads((content_of(config) or b"").decode("utf-8-sig", "replace"))
+        values = tomllib.loads(utf8.decode(content_of(config) or b"", paths.tilde(config)))
         states = values.get("hooks", {}).get("state", {})
         trusted = {
             (key.split(":", key.count(":") - 2)[-1], state.get("trusted_hash"))

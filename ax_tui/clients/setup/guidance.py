@@ -22,7 +22,7 @@ def guidance_texts(checkout: str | None, client: str = "") -> dict[Path, str]:
         given = guide.content if guide.why == "paths" else guide.loaded
         if len(given) > len(found.get(Path(guide.path), b"")):
             found[Path(guide.path)] = given
-    return {path: as_text(content[:MAX_BYTES]) for path, content in found.items()}
+    return {path: as_text(content[:MAX_BYTES], path) for path, content in found.items()}
 
 
 def _guides(checkout: str | None, clients: list[Client]) -> Iterator[Guide]:

@@ -10,7 +10,8 @@ from typing import Literal
 
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
-from ax_tui.core.documents import front_matter, text_of
+from ax_tui.core.documents import text_of
+from ax_tui.core.markdown import front_matter
 from ax_tui.core.paths import Client
 
 SkillScope = Literal["user", "project", "plugin"]

@@ -1,6 +1,5 @@
 """A client's JSON settings, read strictly and written back in their own style."""
 
-import codecs
 import json
 import re
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ax_tui.core import utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.store.edits.edit import Edit, content_of, resolved
@@ -25,15 +25,13 @@ class SettingsFile(Struct, frozen=True):
         """A file that cannot be understood is refused, since guessing would lose settings."""
         path = resolved(path)
         content = content_of(path)
+        text = utf8.decode(content or b"", tilde(path))
         try:
-            text = (content or b"").decode("utf-8-sig")
             values = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
         except json.JSONDecodeError as error:
             raise refusal(
                 path, f"line {error.lineno}, column {error.colno} is not valid JSON ({error.msg})"
             ) from None
-        except UnicodeDecodeError:
-            raise refusal(path, "it is not UTF-8") from None
         except (ValueError, RecursionError) as error:
             raise refusal(path, str(error)) from None
         if not isinstance(values, dict):
@@ -46,8 +44,7 @@ class SettingsFile(Struct, frozen=True):
         text = json.dumps(values, indent=indent, ensure_ascii=False)
         text += "\n" if old.endswith(b"\n") or not old.strip() else ""
         text = text.replace("\n", "\r\n") if b"\r\n" in old else text
-        bom = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
-        return Edit(self.path, self.content, bom + text.encode(errors="backslashreplace"))
+        return Edit(self.path, self.content, utf8.encode_like(old, text, "backslashreplace"))
 
 
 def refusal(path: Path, problem: str) -> AxError:

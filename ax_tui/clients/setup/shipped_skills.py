@@ -1,6 +1,5 @@
 """The skills that ax ships, as edits that install, renew and remove them."""
 
-import codecs
 import re
 import shlex
 import shutil
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.installed_skills import SHIPPED_MARK
+from ax_tui.core import utf8
 from ax_tui.core.clients import of_every_client
 from ax_tui.core.paths import Client, tilde
 from ax_tui.store.edits.edit import Edit, content_of, resolved
@@ -54,7 +54,7 @@ def _text_of(source: Path) -> bytes:
 
 def _is_as_shipped(content: bytes) -> bool:
     """Git or an editor may have changed its line ends."""
-    content = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    content = utf8.without_bom(content).replace(b"\r\n", b"\n")
     return content == _sealed(_SEAL.sub(b"", content))
 
 

@@ -8,8 +8,9 @@ from typing import Generic, TypeVar
 
 import msgspec
 
+from ax_tui.core import utf8
+
 MAX_LINE_BYTES = 32 << 20
-_BOM = b"\xef\xbb\xbf"
 _LATEST_TIME = 32_503_680_000  # The year 3000: later times are damage, and cannot be shown.
 
 Row = TypeVar("Row")
@@ -33,9 +34,10 @@ def read_lines(stream: io.BufferedIOBase, offset: int) -> Iterator[tuple[int, in
         start = offset
         offset += len(line)
         if start == 0:
-            if line.startswith((b"\xff\xfe{\0", b"\xfe\xff\0{")):
-                raise OSError(0, "it was saved as UTF-16; convert it to UTF-8")
-            line = line.removeprefix(_BOM)
+            if not utf8.is_text(line):
+                _ensure_a_line_is_text(stream)
+                stream.seek(offset)
+            line = utf8.without_bom(line)
         if line.endswith(b"\n"):
             yield start, offset, line
         elif offset - start < MAX_LINE_BYTES:
@@ -50,6 +52,12 @@ def read_lines(stream: io.BufferedIOBase, offset: int) -> Iterator[tuple[int, in
                 yield start, offset, None
 
 
+def _ensure_a_line_is_text(stream: io.BufferedIOBase) -> None:
+    """A damaged row costs only itself, but a file with no other rows is named."""
+    if not any(map(utf8.is_text, iter(lambda: stream.readline(MAX_LINE_BYTES), b""))):
+        raise OSError(0, "it is not UTF-8; save it as UTF-8")
+
+
 def _is_whole(line: bytes) -> bool:
     try:
         msgspec.json.decode(line, type=_Typed)
@@ -61,7 +69,7 @@ def _is_whole(line: bytes) -> bool:
 def repaired(data: bytes) -> bytes:
     """JSON with invalid UTF-8 and lone surrogates replaced, both of which msgspec refuses."""
     try:
-        value = json.loads(data.removeprefix(_BOM).decode(errors="replace"), strict=False)
+        value = json.loads(utf8.mended(data), strict=False)
         return json.dumps(value, ensure_ascii=False).encode(errors="replace")
     except (ValueError, RecursionError) as error:
         raise BadLine from error

@@ -3,9 +3,9 @@
 import re
 
 from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.markdown import CODE_SPAN
 from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell.parser import Command
-from ax_tui.core.text import CODE_SPAN
 
 _WORDS = lazy(
     r"sudo|doas|force(?:-[\w-]+)?|[\w-]*unlock|--?lock|--admin|--hard|--trusted-host|0?777|[augo]*\+r?wx?"

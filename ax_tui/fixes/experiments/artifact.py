@@ -3,7 +3,7 @@
 import contextlib
 from pathlib import Path
 
-from ax_tui.core import clock, git
+from ax_tui.core import clock, git, utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.verdicts import Absence, ArtifactState
 from ax_tui.store.edits import journal
@@ -36,7 +36,7 @@ def branches_with(experiment: Experiment) -> list[str]:
     """The local branches whose last commit has some of what ax wrote."""
     found: set[str] = set()
     for splice in splices_of(journal.get(experiment.journal)) if experiment.checkout else ():
-        line = max(splice.inserted.decode(errors="replace").splitlines(), key=len, default="")
+        line = max(utf8.mended(splice.inserted).splitlines(), key=len, default="")
         with contextlib.suppress(git.GitError):
             found.update(
                 git.branches_holding(experiment.checkout or "", splice.path, line) if line else ()

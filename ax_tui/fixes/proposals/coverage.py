@@ -9,6 +9,7 @@ from ax_tui.clients.setup.installed_skills import SkillFile, skills_for
 from ax_tui.core.findings import Draft
 from ax_tui.core.language.speech import preference_in
 from ax_tui.core.language.words import is_negative, keywords
+from ax_tui.core.markdown import spans_in
 
 MAX_LINE = 1_000
 _DIRECTS = re.compile(r"\b(?:use|run|prefer|always|must|via|through|instead)\b")
@@ -78,7 +79,7 @@ def _says(line: str, draft: Draft, words: frozenset[str]) -> bool:
     if draft.prefer:
         is_ordered = re.search(r"before|after|always|must|first", lower) is not None
         return _names(lower, draft.prefer) and is_ordered
-    if draft.symptom and len(spans := re.findall(r"`([^`]+)`", draft.title)) > 1:
+    if draft.symptom and len(spans := spans_in(draft.title)) > 1:
         names_all = all(_names(lower, word) for span in spans for word in span.split())
         return names_all and is_negative(line) == is_negative(draft.title)
     if len(words) < 2 or not any(word in lower for word in words):

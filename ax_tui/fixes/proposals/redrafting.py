@@ -13,9 +13,9 @@ from ax_tui.core.checks.builders import check_of, literal
 from ax_tui.core.findings import Draft
 from ax_tui.core.language.speech import preference_in
 from ax_tui.core.language.words import is_negative, keywords
+from ax_tui.core.markdown import spans_in
 from ax_tui.core.redaction import clean
 from ax_tui.core.shell import parser as shell
-from ax_tui.core.text import spans_in
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.proposals.queue import ProposalView, Quote
 from ax_tui.lessons.learning import verifier

@@ -4,7 +4,7 @@ import os
 from itertools import pairwise
 from pathlib import Path
 
-from ax_tui.core import paths
+from ax_tui.core import paths, utf8
 from ax_tui.core.clients import CLIENTS, of_every_client
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Replacement
@@ -63,10 +63,7 @@ def _allowed(fix: Replacement, checkout: Path, is_correction: bool) -> Path:
 
 def _applied(fix: Replacement, content: bytes | None) -> bytes:
     text = content or b""
-    if text.startswith((b"\xff\xfe", b"\xfe\xff")):
-        raise AxError(
-            f"{fix.path} is UTF-16, which the agents cannot read. Save it as UTF-8 and try again."
-        )
+    utf8.ensure_text(text, fix.path)
     end = b"\r\n" if b"\r\n" in text else b"\n"
     old, new = (
         each.replace("\r\n", "\n").encode().replace(b"\n", end) for each in (fix.old, fix.new)

@@ -11,11 +11,12 @@ from ax_tui.core.checks import schema
 from ax_tui.core.checks.builders import Predicate, any_of, check_of
 from ax_tui.core.findings import Draft, Friction, Witnessed
 from ax_tui.core.language.words import keywords, share_of
+from ax_tui.core.markdown import spans_in
 from ax_tui.core.publishing import shareable
 from ax_tui.core.redaction import clean
 from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
-from ax_tui.core.text import slug, spans_in
+from ax_tui.core.text import slug
 from ax_tui.fixes.proposals.backtests import try_out
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.reflect.answer import Submitted

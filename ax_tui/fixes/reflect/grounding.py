@@ -7,11 +7,12 @@ from itertools import pairwise
 from ax_tui.core.events import Event
 from ax_tui.core.language.speech import lasting_sentences
 from ax_tui.core.language.words import is_negative, keywords, share_of
+from ax_tui.core.markdown import CODE_SPAN
 from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.shell.bypass import advised_parts
 from ax_tui.core.shell.parser import Command
-from ax_tui.core.text import CODE_SPAN, code, one_line
+from ax_tui.core.text import code, one_line
 from ax_tui.fixes.reflect.citations import Citation
 from ax_tui.history.session.diagnosis import diagnose
 from ax_tui.lessons.learning import verifier

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ax_tui.core import markdown
 from ax_tui.core.clients import of_every_client
 from ax_tui.core.findings import Replacement
 from ax_tui.core.lazy_regex import lazy
@@ -29,9 +30,7 @@ _NO_CLAIM = lazy(
 _PAST = lazy(
     r"change.?log|history|release notes|migrat|upgrad|what.s new|\bv?\d+\.\d+", re.IGNORECASE
 )
-_BLOCK_START = lazy(r"\s*(?:[-*+>#|]|\d+\.|```|~~~|$)")
 _GONE = "no longer there"
-_SPAN = lazy(r"`([^`]+)`|\]\(([^)#\s]+)")
 
 
 class Claim(NamedTuple):
@@ -78,30 +77,29 @@ def documents_in(tree: Tree) -> list[str]:
 
 def claims_in(tree: Tree) -> Iterator[Claim]:
     for path in documents_in(tree):
-        fence, is_past, is_for_agents = None, False, not _README.fullmatch(path)
-        lines = ["", *tree.text(path).split("\n"), ""]
-        for number, text in enumerate(lines):
-            bare = text.strip()
-            if bare.startswith(("```", "~~~")):
-                fence = bare.strip("`~ ").lower() if fence is None else None
-            elif fence is None and bare.startswith("#"):
-                is_past = bool(_PAST.search(bare))
+        is_past, is_for_agents = False, not _README.fullmatch(path)
+        edge = markdown.Line(0, "")
+        lines = [edge, *markdown.lines_in(tree.text(path)), edge]
+        for number, line in enumerate(lines):
+            text, bare = line.text, line.text.strip()
+            if line.kind == "heading":
+                is_past = bool(_PAST.search(line.content))
             elif not bare or is_past or (path.endswith(".toml") and not bare.startswith("text")):
                 continue
-            elif fence is None:
-                spans = ["".join(each) for each in _SPAN.findall(text)]
-                named = [] if _NO_CLAIM.search(_SPAN.sub("", text)) else spans
-                runs_on = _wraps(lines[number - 1], text) or _wraps(text, lines[number + 1])
+            elif line.kind == "prose":
+                spans = ["".join(each) for each in markdown.SPAN_OR_LINK.findall(text)]
+                named = [] if _NO_CLAIM.search(markdown.SPAN_OR_LINK.sub("", text)) else spans
+                runs_on = _wraps(lines[number - 1], line) or _wraps(line, lines[number + 1])
                 yield Claim(path, number, text, named, is_for_agents, False, runs_on)
-            elif fence in ("", "sh", "bash", "shell", "console", "zsh") and _GONE not in bare:
-                command = bare.removeprefix("$ ").partition(" #")[0].removesuffix("\\")
-                runs_on = "\\" in (lines[number - 1].rstrip()[-1:], bare[-1])
+            elif line.kind == "code" and line.language in markdown.SHELLS and _GONE not in bare:
+                typed = line.content.strip().removeprefix("$ ")
+                command = typed.partition(" #")[0].removesuffix("\\")
+                runs_on = "\\" in (lines[number - 1].text.rstrip()[-1:], bare[-1])
                 yield Claim(path, number, text, [command], is_for_agents, True, runs_on)
 
 
-def _wraps(line: str, following: str) -> bool:
-    is_over = not line.strip() or line.lstrip().startswith("#") or line.rstrip()[-1] in ".!?"
-    return not is_over and not _BLOCK_START.match(following)
+def _wraps(line: markdown.Line, following: markdown.Line) -> bool:
+    return following.continues and not line.text.rstrip().endswith((".", "!", "?"))
 
 
 def with_replaced(claim: Claim, old: str, new: str | None) -> str | None:
@@ -116,11 +114,14 @@ def with_replaced(claim: Claim, old: str, new: str | None) -> str | None:
         return claim.text
     if claim.is_a_command:
         return f"{claim.text}  # {old} is {_GONE}" if re.search(r"[&;|]", claim.text) else None
-    lead = re.match(r"\s*(?:[-*+]|\d+\.)?\s*", claim.text)
+    lead = markdown.ITEM_MARK.match(claim.text)
     start = lead.end() if lead else 0
     sentences = re.split(r"(?<=[.!?]) +(?=[A-Z`])", claim.text[start:])
     spans = (
-        span[0] for sentence in sentences if old in sentence for span in _SPAN.finditer(sentence)
+        span[0]
+        for sentence in sentences
+        if old in sentence
+        for span in markdown.SPAN_OR_LINK.finditer(sentence)
     )
     if claim.runs_on or any(old not in span for span in spans):
         naming = rf"`[^`]*{re.escape(old)}[^`]*`|\]\([^)]*{re.escape(old)}[^)]*\)"

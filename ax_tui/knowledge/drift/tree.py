@@ -45,7 +45,10 @@ class Tree:
         key = revision or self.revision, path
         if key not in self._texts:
             blob = (
-                as_text(self._git_or_nothing("cat-file", "blob", f"{key[0]}:{path}").encode())
+                as_text(
+                    self._git_or_nothing("cat-file", "blob", f"{key[0]}:{path}").encode(),
+                    Path(path),
+                )
                 if key[0]
                 else ""
             )

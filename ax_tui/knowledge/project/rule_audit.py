@@ -11,8 +11,9 @@ from ax_tui.clients.setup.guidance import guidance_files
 from ax_tui.core import git
 from ax_tui.core.checks.matcher import Watch
 from ax_tui.core.clients import CLIENTS
-from ax_tui.core.documents import front_matter, text_of
+from ax_tui.core.documents import text_of
 from ax_tui.core.file_kinds import is_prose
+from ax_tui.core.markdown import front_matter
 from ax_tui.core.text import count
 from ax_tui.fixes.proposals.check_runner import CheckMatch, ScopedCheck, step_of
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN, Timeline

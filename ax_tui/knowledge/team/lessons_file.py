@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from ax_tui.clients.setup import placement
-from ax_tui.core import paths, times
+from ax_tui.core import markdown, paths, times, utf8
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.language.words import are_alternatives, claim, is_negative, keywords, overlap
@@ -16,7 +16,6 @@ NAME = "LESSONS.md"
 APPLIED = "fix-applied"
 SAME_LESSON = 0.85
 _POINTER = "- Before you start, read `{}`: it has what earlier work here taught."
-_HEADING = re.compile(r"(?<![^\r\n\ufeff])#{2,4}[ \t]+([^\r\n]+)")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"^\W*(?:\d{{1,4}}[-/.年]\d\d?[-/.月]\d{{1,4}}日?|(?:\d\d?\w{{0,2}} )?{_MONTH}(?: \d\d?\w{{0,2}})?,? \d{{4}})"
@@ -35,20 +34,24 @@ def path_in(checkout: Path) -> Path:
 
 def lessons_in(text: str) -> list[str]:
     """The heading of each entry that has a date."""
-    return [_DATE.sub("", each).strip() for each in _HEADING.findall(text) if _DATE.match(each)]
+    headings = (each.content for each in _headings(text))
+    return [_DATE.sub("", each).strip() for each in headings if _DATE.match(each)]
+
+
+def _headings(text: str) -> list[markdown.Line]:
+    return [line for line in markdown.lines_in(text) if 2 <= line.rank <= 4]
 
 
 def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bool) -> None:
     """Write each review of this lesson that is not there yet, and point the agents to the file."""
     file, reviews = path_in(checkout), entries.reviews_of(lesson)
     for at, review in reviews:
-        # Bytes that are not UTF-8 are carried through as they are.
-        text = (pending.content(file) or b"").decode(errors="surrogateescape")
+        content = pending.content(file) or b""
+        text = utf8.editable(content)
         if (span := _entry_for(shareable(review.next), text)) is not None:
             entry = _TAGS.sub(lambda line: _retagged(line, is_applied), text[span], count=1)
             pending.write(
-                file,
-                (text[: span.start] + entry + text[span.stop :]).encode(errors="surrogateescape"),
+                file, utf8.encode_like(content, text[: span.start] + entry + text[span.stop :])
             )
         else:
             end = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
@@ -64,11 +67,11 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
 
 
 def _entry_for(lesson: str, text: str) -> slice | None:
-    headings = list(_HEADING.finditer(text))
+    headings = _headings(text)
     for heading, end in zip(
-        headings, [*(heading.start() for heading in headings[1:]), len(text)], strict=False
+        headings, [*(heading.offset for heading in headings[1:]), len(text)], strict=False
     ):
-        said = _DATE.sub("", heading[1])
+        said = _DATE.sub("", heading.content)
         is_alike = (
             overlap(keywords(said), keywords(lesson)) >= SAME_LESSON or said.strip() == lesson
         )
@@ -80,7 +83,7 @@ def _entry_for(lesson: str, text: str) -> slice | None:
                 a & b for a, b in zip(_order_in(said), _order_in(lesson)[::-1], strict=False)
             )
         ):
-            return slice(heading.start(), end)
+            return slice(heading.offset, end)
     return None
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from ax_tui.core import clock, times
+from ax_tui.core import clock, times, utf8
 from ax_tui.core.checks import schema
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
@@ -105,14 +105,17 @@ def read_all(pending: Pending, checkout: Path) -> tuple[list[Record], list[str]]
     found, problems = [], []
     for path in pending.files_in(checkout / FOLDER / "records", "*.toml"):
         try:
-            found.append(_parsed(pending.content(path) or b"", path.stem))
+            text = utf8.decode(pending.content(path) or b"", tilde(path))
+            found.append(_parsed(text, path.stem))
+        except utf8.NotUtf8 as error:
+            problems.append(f"{error} It was left out.")
         except (ValueError, RecursionError, AxError) as error:
             problems.append(f"{tilde(path)} was left out: {error}. Fix or delete it.")
     return found, problems
 
 
-def _parsed(content: bytes, name: str) -> Record:
-    values = tomllib.loads(content.decode("utf-8-sig"))
+def _parsed(text: str, name: str) -> Record:
+    values = tomllib.loads(text)
     if values.get("format", FORMAT) != FORMAT:
         raise ValueError("it was written by a newer ax")
     record = msgspec.convert(values, Record)

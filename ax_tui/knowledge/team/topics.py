@@ -3,6 +3,7 @@
 import re
 
 from ax_tui.core.findings import Draft
+from ax_tui.core.markdown import spans_in
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.shell import partial_runs
 from ax_tui.core.text import slug
@@ -38,11 +39,7 @@ def domain_and_topic(draft: Draft) -> tuple[str, str]:
     ]
     if found:
         return min(found)[1:]
-    named = [
-        command
-        for span in re.findall(r"`([^`]+)`", draft.title)[:1]
-        for command in shell.parse(span)
-    ]
+    named = [command for span in spans_in(draft.title)[:1] for command in shell.parse(span)]
     if named and draft.check:
         return "tools", slug(partial_runs.task_of(named[0])[0])[:40]
     return "working", "habits"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Set
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Failure, Witnessed, changes_by_support
 from ax_tui.core.language.words import cosine, keywords, share_of
+from ax_tui.core.markdown import spans_in
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.shell.bypass import (
     advised_parts,
@@ -16,7 +17,7 @@ from ax_tui.core.shell.bypass import (
     only_sounds_like_one,
     switches_off,
 )
-from ax_tui.core.text import code, one_line, spans_in
+from ax_tui.core.text import code, one_line
 from ax_tui.history.session.diagnosis import MISUSE
 
 MIN_WITNESSES = 2

@@ -12,6 +12,7 @@ from ax_tui.core.checks.builders import Predicate, any_of, check_of, literal
 from ax_tui.core.language.speech import preference_in
 from ax_tui.core.language.words import NEGATION
 from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.markdown import CODE_SPAN, spans_in
 from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.shell import partial_runs
@@ -20,7 +21,6 @@ from ax_tui.lessons.rulebook import predicates
 from ax_tui.lessons.rulebook.predicates import EDIT, exactly, loosely
 from ax_tui.lessons.rulebook.rules import WrittenRule
 
-_SPAN = lazy(r"`([^`]+)`")
 _SENTENCE_END = lazy(r"(?<=[.!;])\s+(?=(?:[^`]*`[^`]*`)*[^`]*$)|(?<=[。；])")
 _CONDITION = lazy(
     r"\b(?:unless|except|if|when(?:ever)?|only|until|without|while|during|inside|outside|optional\w*|may|can|existing|bare|old"
@@ -103,8 +103,8 @@ class _Sentence:
     def __init__(self, text: str, rule: WrittenRule, is_a_program: Callable[[str], bool]) -> None:
         self.text, self.is_a_program = text, is_a_program
         self.heading, self.lead = rule.heading, f"{rule.heading} {rule.lead}".strip()
-        self.prose = _REASON.split(_SPAN.sub("_", text))[0]
-        self.spans = _SPAN.findall(text)[: self.prose.count("_")]
+        self.prose = _REASON.split(CODE_SPAN.sub("_", text))[0]
+        self.spans = spans_in(text)[: self.prose.count("_")]
 
     def checks(self) -> Iterator[RuleCheck]:
         commands = [command for span in self.spans for command in self._commands(span)]
@@ -137,9 +137,7 @@ class _Sentence:
         prefer, over = preference_in(re.sub(r" to run \w+$", "", self.text.rstrip(".!")))
         rights, wrongs = self._commands(prefer), self._commands(over)
         if listed := re.search(rf"`{re.escape(over)}`((?:,? or `[^`]+`)+)", self.text):
-            wrongs += [
-                command for span in _SPAN.findall(listed[1]) for command in self._commands(span)
-            ]
+            wrongs += [command for span in spans_in(listed[1]) for command in self._commands(span)]
         if not over and not NEGATION.search(self.prose):
             rivals = next((rival for rival in _RIVALS if prefer in rival), ())
             wrongs = [

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ax_tui.core import utf8
 from ax_tui.core.entry_bodies import Incident, Learning
 from ax_tui.core.errors import AxError
 from ax_tui.core.publishing import EMAIL, without_homes
@@ -95,13 +96,12 @@ def _redacted(text: str) -> str:
     return EMAIL.sub("[email]", without_homes(clean(text)))
 
 
-def read_pack(content: bytes) -> Pack:
+def read_pack(content: bytes, name: str) -> Pack:
     """Raises AxError unless all of it is as its author signed it."""
     try:
         if len(content) > MAX_BYTES:
             raise ValueError("it is over 8 MiB")
-        is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))
-        values = msgspec.json.decode(content.decode("utf-16" if is_wide else "utf-8-sig"))
+        values = msgspec.json.decode(utf8.decode(content, name))
         if isinstance(values, dict) and values.get("format", FORMAT) != FORMAT:
             raise AxError("This pack was made by a newer ax. Upgrade ax to import it.")
         pack = msgspec.convert(values, Pack)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ax_tui.core import utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 
@@ -33,7 +34,7 @@ class Edit(Struct, frozen=True):
 
 
 def _lines(content: bytes | None) -> list[str]:
-    return [line.decode("utf-8-sig", "replace") for line in (content or b"").splitlines()]
+    return [utf8.mended(line) for line in (content or b"").splitlines()]
 
 
 def resolved(path: Path) -> Path:
@@ -55,10 +56,7 @@ def content_of(path: Path) -> bytes | None:
 def append_entry(path: Path, before: bytes | None, line: str) -> Edit:
     """Add a line as a paragraph of its own, keeping the file's bytes and its style of line end."""
     old = before or b""
-    if old.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\0" in old[:100]:
-        raise AxError(
-            f"{tilde(path)} is UTF-16, which the agents cannot read. Save it as UTF-8 and try again."
-        )
+    utf8.ensure_text(old, tilde(path))
     end = b"\r\n" if old.count(b"\r\n") * 2 > old.count(b"\n") else b"\n"
     entry = line.encode()
     if not old:

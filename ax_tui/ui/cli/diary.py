@@ -14,7 +14,14 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.store.diary import packs, reading, sealing, verifying
 from ax_tui.store.entries import EntryForm, Kind
 from ax_tui.ui.cli import output
-from ax_tui.ui.cli.options import dry_run_option, json_option, limit_option, with_store, yes_option
+from ax_tui.ui.cli.options import (
+    dry_run_option,
+    json_option,
+    limit_option,
+    name_of,
+    with_store,
+    yes_option,
+)
 from ax_tui.ui.cli.scopes import current_folder, with_scope
 from ax_tui.ui.cli.tables import print_table
 from ax_tui.ui.display import shapes
@@ -153,7 +160,9 @@ def import_pack(file: BinaryIO, as_json: bool) -> None:
     from ax_tui.actions import packs as action
     from ax_tui.actions.current_context import checkout_at
 
-    came = action.import_pack(file.read(packs.MAX_BYTES + 1), checkout_at(Path(current_folder())))
+    came = action.import_pack(
+        file.read(packs.MAX_BYTES + 1), name_of(file), checkout_at(Path(current_folder()))
+    )
     for note in came.notes:
         output.warn(note)
     if as_json:

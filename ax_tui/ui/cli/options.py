@@ -9,10 +9,11 @@ from typing import BinaryIO, ParamSpec, TypeVar, get_args
 import click
 import peewee
 
-from ax_tui.core import clock
+from ax_tui.core import clock, utf8
 from ax_tui.core.clients import CLIENTS, EXAMPLES, titles
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Phase
+from ax_tui.core.text import plain
 from ax_tui.store import backing_up, database
 
 Arguments = ParamSpec("Arguments")
@@ -107,12 +108,13 @@ def read_text(stream: BinaryIO) -> str:
     if len(data) > MAX_STDIN_BYTES:
         raise UsageError("The input is over 1 MiB. Shorten it and try again.")
     try:
-        return data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise UsageError(
-            f"Line {line} of the input is not UTF-8. Convert it and try again."
-        ) from None
+        return utf8.decode(data, name_of(stream))
+    except utf8.NotUtf8 as error:
+        raise UsageError(str(error)) from None
+
+
+def name_of(stream: BinaryIO) -> str:
+    return "the input" if stream is sys.stdin.buffer else plain(stream.name)
 
 
 def naming_clients(command: _Command) -> _Command:

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from rich.console import Console
 from rich.text import Text
 
-from ax_tui.core.text import CODE_SPAN, plain
+from ax_tui.core.markdown import CODE_SPAN
+from ax_tui.core.text import plain
 
 Place = tuple[str, int | None]
 CODE = "cyan"

@@ -1,10 +1,10 @@
 """A session's turns in full."""
 
-import re
 from collections.abc import Iterator
 
 from rich.text import Text
 
+from ax_tui.core import markdown
 from ax_tui.core.events import Event
 from ax_tui.core.text import clip, one_line
 from ax_tui.history.queries import transcripts
@@ -15,8 +15,6 @@ from ax_tui.ui.display.story import page_note
 from ax_tui.ui.display.text import CODE, Paragraph, line, literal, with_code
 
 MAX_OUTPUT_LINES = 30
-_HEADING = re.compile(r"#{1,6} +")
-_BOLD = re.compile(r"(?<![\w`/])\*\*(?=\S)([^*]{1,200})(?<=\S)\*\*")
 _MARKS = {"ok": ("✓", "green"), "failed": ("✗", "red"), "pending": ("…", "dim")}
 
 
@@ -66,16 +64,14 @@ def _speech(turn: Event, is_open: bool) -> Paragraph:
 
 def _as_markdown(reply: str) -> Text:
     """Headings, bold and blocks of code. All else stays as it was typed."""
-    lines, is_code = [], False
-    for each in reply.split("\n"):
-        if each.lstrip().startswith("```"):
-            is_code = not is_code
-        elif is_code:
-            lines.append(literal(f"  {each}", CODE))
-        elif heading := _HEADING.match(each):
-            lines.append(with_code(each[heading.end() :], "bold underline"))
-        else:
-            parts = _BOLD.split(each)
+    lines = []
+    for each in markdown.lines_in(reply):
+        if each.kind == "code":
+            lines.append(literal(f"  {each.text}", CODE))
+        elif each.kind == "heading" and each.text.startswith("#"):
+            lines.append(with_code(each.content, "bold underline"))
+        elif each.kind != "fence":
+            parts = markdown.BOLD.split(each.text)
             lines.append(
                 Text.assemble(
                     *(with_code(part, "bold" if n % 2 else "") for n, part in enumerate(parts))

@@ -15,7 +15,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ax_tui.core import paths
+from ax_tui.core import paths, utf8
 from ax_tui.core.errors import AxError
 from ax_tui.ui.mcp.calls import Calls
 from ax_tui.ui.mcp.server import new_server
@@ -32,7 +32,7 @@ def _token() -> str:
     paths.make_private(paths.data_folder())
     if not token_file().exists():
         paths.write_private(token_file(), secrets.token_urlsafe(32).encode())
-    token = token_file().read_text("utf-8-sig", "replace").strip()
+    token = utf8.decode(token_file().read_bytes(), paths.tilde(token_file())).strip()
     if not re.fullmatch(r"[!-~]{20,}", token):
         raise AxError(
             f"{paths.tilde(token_file())} needs a token of 20 characters or more. Delete it to get one."
