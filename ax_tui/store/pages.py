@@ -1,6 +1,8 @@
 """Read rows straight from the pages of a SQLite file that SQLite itself refuses.
 
-Python's sqlite3 lacks the recovery extension. The format is at sqlite.org/fileformat2.html.
+SQLite's own means do not do: a query finds no row once the file's header or the table's root page
+is lost, and Python's sqlite3 lacks the recovery extension. Yet the graph holds the only copy of a
+session whose transcript is gone. The format is at sqlite.org/fileformat2.html.
 """
 
 import struct

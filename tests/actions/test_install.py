@@ -154,7 +154,7 @@ def test_config_validates_and_keeps_comments(world):
     file = world.data / "config.toml"
     file.write_bytes(b"\xef\xbb\xbf# Mine\r\n" + file.read_bytes())
     world.json("config", "set", "retros.mode", "agent")
-    assert file.read_text().startswith("# Mine")
+    assert file.read_text().startswith("\ufeff# Mine")
     assert (
         world.json("config")["settings"].items()
         >= {"prime.budget": 1500, "retros.mode": "agent"}.items()

@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.actions.doctor.damage import damage_in
-from ax_tui.actions.doctor.salvage import Salvage, salvage
 from ax_tui.clients.transcripts.files import find_transcripts
 from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
@@ -20,6 +19,7 @@ from ax_tui.history.ingest import spool
 from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import backing_up, backups, database, events, evidence, sessions
 from ax_tui.store.database import Database, graph, ledger
+from ax_tui.store.graph_salvage import Salvage, salvage
 from ax_tui.store.ledger_salvage import decisions_in, salvage_ledger
 
 _BESIDE = ("-wal", "-shm")
@@ -44,7 +44,7 @@ def repair() -> Repair:
             ledger.attach_file(writable=True)
             in_reach = find_transcripts(spool.profiles(), lambda path, error: None)
             with _replacing(graph, report) as new:
-                salvaged = salvage(graph.path, new, in_reach)
+                salvaged = salvage(graph.path, new, [each.path for each in in_reach])
             kept = count(salvaged.sessions, "session")
             report.done.append(f"Salvaged {kept} that only the graph still had.")
     if damaged:

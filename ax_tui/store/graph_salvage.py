@@ -6,7 +6,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from ax_tui.clients.transcripts.files import Transcript
 from ax_tui.store import pages
 from ax_tui.store.database import AMONG, Database, array
 from ax_tui.store.pages import Value
@@ -28,16 +27,14 @@ class Salvage(Struct, frozen=True):
     nameless: list[int]
 
 
-def salvage(damaged: Path, new: Database, in_reach: list[Transcript]) -> Salvage:
-    """`in_reach` are the transcripts that the next catch-up will read."""
+def salvage(damaged: Path, new: Database, in_reach: list[str]) -> Salvage:
+    """`in_reach` are the paths of the transcripts that the next catch-up will read."""
     with new.writing():
         _copy_rows(damaged, new)
         new.rows("DELETE FROM event WHERE arguments NOT NULL AND NOT json_valid(arguments)")
         unowned = "session NOT IN (SELECT number FROM session)"
         nameless = new.column(f"SELECT min(key) FROM event WHERE {unowned} GROUP BY session")
-        incomplete = _prefer_transcripts(
-            new, {os.fsencode(transcript.path) for transcript in in_reach}
-        )
+        incomplete = _prefer_transcripts(new, set(map(os.fsencode, in_reach)))
         for table in ("event", "usage"):
             new.rows(f"DELETE FROM {table} WHERE {unowned}")
         new.rows("UPDATE source_file SET modified_ns = 0")
