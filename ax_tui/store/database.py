@@ -73,6 +73,16 @@ class Database(peewee.SqliteDatabase):
         for statement in script.split(";\n"):
             self.rows(statement)
 
+    def vacuum(self) -> bool:
+        """Rewrite the file without what was deleted. False if a reader keeps the log from being emptied."""
+        self.rows("VACUUM")
+        return not self.value("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def first_flaw(self, thorough: bool) -> str | None:
+        """What SQLite's own check of the file finds, if anything."""
+        verdict: str = self.value(f"PRAGMA {'integrity' if thorough else 'quick'}_check(1)")
+        return None if verdict == "ok" else verdict
+
     def follow_file(self) -> int:
         """Connects again if a repair has put another file in this one's place. Returns its inode."""
         now = self._inode()

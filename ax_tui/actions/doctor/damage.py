@@ -10,9 +10,8 @@ from ax_tui.store.database import FAULTS, Database, explain, graph, ledger
 
 def damage_in(database: Database, thorough: bool) -> str | None:
     """What is wrong, if anything. Some damage raises instead."""
-    check = "integrity" if thorough else "quick"
-    if (verdict := database.value(f"PRAGMA {check}_check(1)")) != "ok":
-        return one_line(verdict, 80)
+    if flaw := database.first_flaw(thorough):
+        return one_line(flaw, 80)
     with contextlib.closing(database.blank_copy()) as blank:
         expected = soundness.columns_of(blank)
     with database.reading():

@@ -8,8 +8,7 @@ def wipe_what_was_deleted() -> Database | None:
     """Returns the database that another program is reading, which cannot be wiped yet."""
     search.compact()
     for database in (graph, ledger):
-        database.rows("VACUUM")
-        if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+        if not database.vacuum():
             return database
     backing_up.refresh(always=True)
     return None

@@ -1,20 +1,16 @@
 """Mask stored values, and each secret again wherever it was copied without its name."""
 
 import re
-from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
-
-import msgspec
 
 from ax_tui.core.multi_search import MultiSearch
 from ax_tui.core.redaction import MASK, clean, is_a_secret_field, secrets_in
 from ax_tui.core.secrets.values import Look, Span, look_of
 from ax_tui.core.text import slug
-from ax_tui.store.database import Database, as_json
+from ax_tui.store.database import Database
+from ax_tui.store.stored_words import Columns, replace_value, values_in
 
-# The columns of each table that hold words. A `$` marks JSON.
-Columns = dict[str, str]
 # In ax's own JSON, these name other records or files.
 _REFERENCES = frozenset("id lesson lessons record repository signer erased redacted path".split())
 _SHORTEST_COPY = 8
@@ -77,24 +73,6 @@ class Masker:
             if masked != value:
                 updates.append((table, column, row, masked))
         for table, column, row, masked in updates:
-            stored = as_json(masked) if column[0] == "$" else masked
-            sql = f"UPDATE {table} SET {column.lstrip('$')} = ? WHERE rowid = ?"
-            database.rows(sql, stored, row)
+            replace_value(database, table, column, row, masked)
             changed[table].add(row)
         return changed
-
-
-def values_in(database: Database, columns: Columns) -> Iterator[tuple[str, str, int, Any]]:
-    """With the table, column and row of each. A damaged one is taken as the text that is left."""
-    for table, names in columns.items():
-        for column in names.split():
-            name = column.lstrip("$")
-            sql = f"SELECT rowid, CAST({name} AS BLOB) FROM {table} WHERE {name} != ''"
-            for row, stored in database.rows(sql):
-                text = stored.decode(errors="replace")
-                try:
-                    value = msgspec.json.decode(text) if column[0] == "$" else text
-                except msgspec.DecodeError:
-                    yield table, name, row, text
-                else:
-                    yield table, column, row, value

@@ -8,7 +8,7 @@ from ax_tui.core.locks import lock
 from ax_tui.fixes.delivery.hook_files import compile_rules
 from ax_tui.lessons.friction import phrases
 from ax_tui.loop.forgetting.from_graph import derive_again
-from ax_tui.loop.forgetting.secrets.masking import Columns, Masker, values_in
+from ax_tui.loop.forgetting.secrets.masking import Masker
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.loop.review import review_sessions
 from ax_tui.store import (
@@ -26,6 +26,7 @@ from ax_tui.store.database import graph, ledger
 from ax_tui.store.diary import writing
 from ax_tui.store.edits import journal
 from ax_tui.store.ledger import has_been_used
+from ax_tui.store.stored_words import Columns, values_in
 
 _VERSION = "redaction version"
 _TO_WIPE = f"{redaction.VERSION}, not wiped"
