@@ -104,7 +104,7 @@ def test_two_ingests_at_once_count_everything_once(world):
 
 def test_listing_imports_nothing_heavy(world):
     script = (
-        "import sys; from ax_tui import cli\ncli.ax(['improve', 'list', '--json'], standalone_mode=False)\n"
+        "import sys; from ax_tui.ui import cli\ncli.ax(['improve', 'list', '--json'], standalone_mode=False)\n"
         "print([name for name in ('textual', 'rich', 'git', 'watchfiles') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("[]\n")
