@@ -40,7 +40,7 @@ def _token() -> str:
     return token
 
 
-class Gate:
+class TokenCheck:
     """Only a request with the token counts as use. A stream that a client merely holds open does not."""
 
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
@@ -88,15 +88,15 @@ def serve_http(port: int, idle_seconds: float, announce: Callable[[str], None]) 
             f"Cannot listen on port {port}: {error.strerror}. Choose another with --port."
         ) from None
     port = listener.getsockname()[1]
-    gate = Gate(new_server(calls).streamable_http_app(host=HOST), port, token)
+    protected = TokenCheck(new_server(calls).streamable_http_app(host=HOST), port, token)
     server = uvicorn.Server(
-        uvicorn.Config(gate, log_level="warning", ws="none", timeout_graceful_shutdown=2)
+        uvicorn.Config(protected, log_level="warning", ws="none", timeout_graceful_shutdown=2)
     )
 
     async def serve() -> None:
         serving = asyncio.ensure_future(server.serve([listener]))
         while not (await asyncio.wait([serving], timeout=0.2))[0]:
-            server.should_exit |= gate.idle_seconds > idle_seconds
+            server.should_exit |= protected.idle_seconds > idle_seconds
         await serving
 
     announce(f"http://{HOST}:{port}/mcp")

@@ -10,7 +10,7 @@ HOST = "127.0.0.1"
 _COOKIE = "ax"
 
 
-class Gate:
+class Login:
     """A link works once, and gives that browser a cookie.
 
     Browsers send a cookie to every port of a host, so it is tied to a `prefix` that no other server knows.

@@ -1,4 +1,4 @@
-"""Serve the app through textual-serve, behind the gate and with a page that loads nothing remote."""
+"""Serve the app through textual-serve, behind the login and with a page that loads nothing remote."""
 
 import asyncio
 import os
@@ -13,7 +13,7 @@ from aiohttp import web
 from textual_serve.server import Server
 
 from ax_tui.core.errors import AxError
-from ax_tui.ui.web.login import HOST, Gate
+from ax_tui.ui.web.login import HOST, Login
 
 
 class _AppServer(Server):
@@ -39,28 +39,28 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
             f"Cannot listen on port {port}: {os.strerror(error.errno or 0)}. Choose another with --port."
         ) from error
     with listener:
-        asyncio.run(_run(listener, Gate(listener.getsockname()[1], announce)))
+        asyncio.run(_run(listener, Login(listener.getsockname()[1], announce)))
 
 
-async def _run(listener: socket.socket, gate: Gate) -> None:
+async def _run(listener: socket.socket, login: Login) -> None:
     command = "exec " + shlex.join([sys.executable, "-P", "-m", "ax_tui", "tui"])
     server = _AppServer(
         command,
         title="ax",
-        public_url=f"http://{gate.address}",
+        public_url=f"http://{login.address}",
         templates_path=Path(__file__).parent,
     )
-    site = web.Application(middlewares=[gate.check])
-    site.router.add_get("/", gate.admit, allow_head=False)
-    site.on_response_prepare.append(gate.add_headers)
-    site.add_subapp(gate.prefix, await server.routes())
+    site = web.Application(middlewares=[login.check])
+    site.router.add_get("/", login.admit, allow_head=False)
+    site.on_response_prepare.append(login.add_headers)
+    site.add_subapp(login.prefix, await server.routes())
     runner, stop = web.AppRunner(site, access_log=None, shutdown_timeout=0.5), asyncio.Event()
     for signals in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(signals, stop.set)
     await runner.setup()
     try:
         await web.SockSite(runner, listener).start()
-        gate.issue_link()
+        login.issue_link()
         await stop.wait()
     finally:
         await runner.cleanup()
