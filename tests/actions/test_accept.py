@@ -164,7 +164,7 @@ def test_a_target_that_changed_since_the_preview_is_not_overwritten(world, repo,
 
 def test_a_crash_between_two_files_is_rolled_back(world, repo, sig):
     die_on_second_write = (
-        "import os; from ax_tui import cli; from ax_tui.store.edits import writing as j; w, n = j.write, []\n"
+        "import os; from ax_tui.ui import cli; from ax_tui.store.edits import writing as j; w, n = j.write, []\n"
         "j.write = lambda e: os._exit(9) if n else (n.append(1), w(e)); cli.main()"
     )
     arguments = ["improve", "accept", sig, "--form", "skill", "--yes"]
