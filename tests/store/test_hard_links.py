@@ -9,7 +9,7 @@ import pytest
 RULES = b"# Rules\n\n- Be kind\n"
 DIES_HALF_WAY = """
 import os
-from ax_tui import cli
+from ax_tui.ui import cli
 from ax_tui.store.edits import writing
 
 def half(path, content):
