@@ -25,10 +25,11 @@ def text_of(file: Path) -> str:
 
 
 def as_text(data: bytes, file: Path) -> str:
-    """As the clients read it, with LF for line ends. A file that is not UTF-8 is named on stderr."""
+    """With LF for line ends. If it is not UTF-8 it is named on stderr, and what is sound is kept."""
     if problem := problem_in(data, file):
         _warn_once(problem)
-    return with_lf(utf8.mended(data)) if utf8.is_text(data) else ""
+    lines = with_lf(utf8.mended(data)).split("\n")
+    return "\n".join("" if "\0" in line else line for line in lines)
 
 
 def with_lf(text: str) -> str:

@@ -13,6 +13,7 @@ from ax_tui.core.lazy_regex import lazy
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # Patterns, because markdown-it does not tell where in a line something stands.
 CODE_SPAN = lazy(r"(?<!`)(`+) ?([^`].*?) ?(?<!`)\1(?!`)")
@@ -61,7 +62,7 @@ def blocks_in(text: str) -> Iterator[Block]:
     body = front_matter(text)[1]
     start = text.count("\n") - body.count("\n") + 1
     body = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), body)
-    tokens, written = _parser().parse(body), body.split("\n")
+    tokens, written = _tokens(body), body.split("\n")
     for token, following in zip(tokens, [*tokens[1:], *tokens[-1:]], strict=True):
         first = token.map[0] if token.map else 0
         if token.type == "fence":
@@ -80,7 +81,7 @@ def lines_in(text: str) -> list[Line]:
     for written in io.StringIO(text, newline=""):
         lines.append(Line(offset, written.rstrip("\r\n")))
         offset += len(written)
-    tokens = _parser("code", "lheading").parse(text)
+    tokens = _tokens(text, "code", "lheading")
     for index, token in enumerate(tokens):
         first, end = token.map or (0, 0)
         if token.type == "heading_open":
@@ -100,6 +101,11 @@ def lines_in(text: str) -> list[Line]:
 
 def _language(info: str) -> str:
     return info.strip().lower()
+
+
+def _tokens(text: str, *without: str) -> list["Token"]:
+    """Text that was pasted from a page has no-break spaces, which would hide a list or a heading."""
+    return _parser(*without).parse(text.replace("\xa0", " "))
 
 
 @cache

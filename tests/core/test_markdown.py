@@ -1,7 +1,7 @@
 import pytest
 
 from ax_tui.core.json_text import object_in
-from ax_tui.core.markdown import lines_in
+from ax_tui.core.markdown import blocks_in, lines_in
 
 TEXT = """## Build ##
 Run it
@@ -35,3 +35,8 @@ def test_each_line_is_known_by_its_part_and_its_place(end):
 
 def test_a_fenced_object_is_preferred_to_braces_in_prose_and_other_code():
     assert object_in('Use {x}:\n```sh\necho {y}\n```\n```json\n\n{"a": 1}\n```') == {"a": 1}
+
+
+def test_no_break_spaces_do_not_hide_a_list_or_a_heading():
+    blocks = blocks_in("##\xa0Tests\n-\xa0Use\xa0uv.\n-\xa0Be brief.\n")
+    assert [each.text for each in blocks] == ["Tests", "Use uv.", "Be brief."]

@@ -62,6 +62,13 @@ def test_a_stray_byte_costs_a_document_one_character(tmp_path, caplog):
     assert "AGENTS.md is not UTF-8" in warning
 
 
+def test_a_nul_costs_a_document_only_its_line(tmp_path):
+    (file := tmp_path / "AGENTS.md").write_bytes(b"- One\0\n- Two\n")
+    assert documents.text_of(file) == "\n- Two\n"
+    file.write_text("- One\n- Two\n", "utf-16")
+    assert documents.text_of(file).strip() == ""
+
+
 def test_a_long_document_that_is_cut_in_mid_character_is_not_blamed(tmp_path, caplog):
     (file := tmp_path / "AGENTS.md").write_bytes(b"a" + "é".encode() * documents.MAX_BYTES)
     assert documents.text_of(file).startswith("aéé")

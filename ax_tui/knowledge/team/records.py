@@ -116,7 +116,7 @@ def read_all(pending: Pending, checkout: Path) -> tuple[list[Record], list[str]]
 
 def _parsed(text: str, name: str) -> Record:
     values = tomllib.loads(text)
-    if values.get("format", FORMAT) != FORMAT:
+    if isinstance(written := values.get("format"), int) and written != FORMAT:
         raise ValueError("it was written by a newer ax")
     record = msgspec.convert(values, Record)
     if record.id != name:
