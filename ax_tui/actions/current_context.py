@@ -11,7 +11,8 @@ from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_ses
 from ax_tui.history.repositories.stage import repository_at
 from ax_tui.knowledge.team.saving_reports import is_barred, unless_barred
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import database, sessions
+from ax_tui.store import database
+from ax_tui.store.graph import sessions
 
 
 class Checkout(NamedTuple):

@@ -20,19 +20,16 @@ from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import (
     backups,
     clones,
-    events,
     experiments,
-    families,
-    frictions,
     ledger_erasure,
     lessons,
-    placements,
     repositories,
     tombstones,
 )
-from ax_tui.store.sessions import numbers_of
+from ax_tui.store.graph import events, families, frictions, placements
+from ax_tui.store.graph.sessions import numbers_of
+from ax_tui.store.graph.turns import keys_of
 from ax_tui.store.tombstones import Covers
-from ax_tui.store.turns import keys_of
 
 
 class Plan(Struct, frozen=True):

@@ -8,7 +8,7 @@ from ax_tui.fixes.proposals.queue import ProposalView, list_proposals
 from ax_tui.fixes.reflect.subjects import subjects_in
 from ax_tui.history.queries.scope import known_scope_here
 from ax_tui.history.queries.sessions import why_no_sessions
-from ax_tui.store import session_lists
+from ax_tui.store.graph import session_lists
 
 
 class Overview(Struct, frozen=True):

@@ -10,9 +10,9 @@ from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.lessons.retros import parsing
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import sessions, turns
 from ax_tui.store.database import open_store
 from ax_tui.store.diary.writing import save_retro
+from ax_tui.store.graph import sessions, turns
 
 CALL_SEARCHES = 10
 _SESSION_VARIABLES = [each.session_variable for each in CLIENTS.values() if each.session_variable]

@@ -20,11 +20,12 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.history.repositories.stage import repository_at
 from ax_tui.knowledge.team import lessons_file, saving_reports
 from ax_tui.knowledge.team.receipts import ReviewReceipt
-from ax_tui.store import database, experiments, frictions
+from ax_tui.store import database, experiments
 from ax_tui.store.database import ledger
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.edits.pending import Pending
+from ax_tui.store.graph import frictions
 
 
 class ReviewPlan(Struct, frozen=True):

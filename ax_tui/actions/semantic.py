@@ -3,8 +3,8 @@
 from ax_tui.clients.models import embeddings
 from ax_tui.core.locks import lock
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import phrases, queues, sessions
 from ax_tui.store.database import graph
+from ax_tui.store.graph import phrases, queues, sessions
 
 
 def is_on() -> bool:

@@ -24,10 +24,10 @@ from ax_tui.loop.commits import follow_commits
 from ax_tui.loop.forgetting.secrets.stage import redact_what_is_stored
 from ax_tui.loop.forgetting.stage import carry_out_tombstones
 from ax_tui.loop.review import review_sessions
-from ax_tui.store import queues
 from ax_tui.store.backing_up import back_up_ledger
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.edits import journal
+from ax_tui.store.graph import queues
 
 FIRST_ANALYSIS_SECONDS = 0.5
 

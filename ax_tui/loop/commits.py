@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ax_tui.history.commits.importing import import_commits
 from ax_tui.history.queries.indexing import index_commits
-from ax_tui.store import commits, queues
 from ax_tui.store.database import graph
+from ax_tui.store.graph import commits, queues
 
 
 def follow_commits() -> Iterator[None]:

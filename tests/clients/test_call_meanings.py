@@ -6,8 +6,9 @@ from ax_tui.clients.claude.calls import describe
 from ax_tui.clients.claude.rows import Block
 from ax_tui.clients.codex.calls import _describe
 from ax_tui.core.events import Event
-from ax_tui.store import database, events
+from ax_tui.store import database
 from ax_tui.store.database import graph
+from ax_tui.store.graph import events
 
 CALLS = [
     ("claude", "Bash", {"dangerouslyDisableSandbox": True}, ("", True, False)),

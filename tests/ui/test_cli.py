@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 import pytest
 
-from ax_tui.store import graph as graph_models
 from ax_tui.store import ledger as ledger_models
+from ax_tui.store.graph.sessions import Session
 from ax_tui.ui import cli
 from tests.support.transcripts import Claude, Codex, day
 
@@ -125,7 +125,7 @@ def test_a_newer_or_damaged_database_is_refused_untouched(world, name):
 
 def test_the_models_agree_with_the_migrations(world):
     world.ingest()
-    for model in (*graph_models._Model.__subclasses__(), *ledger_models._Model.__subclasses__()):
+    for model in (Session, *ledger_models._Model.__subclasses__()):
         columns = model._meta.database.get_columns(model._meta.table_name)
         assert {column.name for column in columns} == set(model._meta.columns), model
 

@@ -18,7 +18,8 @@ from ax_tui.core.errors import AxError
 from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import backing_up, database, frictions
+from ax_tui.store import backing_up, database
+from ax_tui.store.graph import frictions
 
 PROJECT = "seed-shop"
 SESSIONS_BEFORE = 30

@@ -4,8 +4,9 @@ import contextlib
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import one_line
-from ax_tui.store import search, soundness
+from ax_tui.store import soundness
 from ax_tui.store.database import FAULTS, Database, explain, graph, ledger
+from ax_tui.store.graph import search
 
 
 def damage_in(database: Database, thorough: bool) -> str | None:

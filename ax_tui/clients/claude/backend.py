@@ -13,7 +13,7 @@ from ax_tui.clients.claude.terms import claude_terms
 from ax_tui.clients.models import subprocesses
 from ax_tui.clients.models.backend import Completion, ModelError, Request, Terms
 from ax_tui.clients.models.client_backend import ClientBackend
-from ax_tui.store.graph import Session
+from ax_tui.store.graph.sessions import Session
 
 _LOCKED_DOWN = (
     *("--safe-mode", "--tools", "", "--strict-mcp-config", "--no-session-persistence"),

@@ -19,7 +19,7 @@ from ax_tui.clients.codex.terms import codex_terms
 from ax_tui.clients.models import subprocesses
 from ax_tui.clients.models.backend import Completion, ModelError, Request, Terms
 from ax_tui.clients.models.client_backend import ClientBackend
-from ax_tui.store.graph import Session
+from ax_tui.store.graph.sessions import Session
 
 _SETTINGS = (
     'sandbox_mode="read-only"',

@@ -11,7 +11,7 @@ from ax_tui.clients.models.backend import Completion, ModelError, Request, Terms
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 from ax_tui.core.places import endpoint_of
-from ax_tui.store.graph import Session
+from ax_tui.store.graph.sessions import Session
 
 
 class ClientBackend(Struct, frozen=True):

@@ -6,7 +6,7 @@ from pathlib import Path
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.hook.loading import Start
-from ax_tui.store import placements, sessions
+from ax_tui.store.graph import placements, sessions
 
 MAX_FOLDERS = 20
 

@@ -8,7 +8,7 @@ from ax_tui.core.text import count
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.verifier import is_too_noisy_to_guard
-from ax_tui.store import check_matches, families
+from ax_tui.store.graph import check_matches, families
 
 MAX_SESSIONS_TRIED = 300
 

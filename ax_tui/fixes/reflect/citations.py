@@ -13,8 +13,8 @@ from ax_tui.fixes.reflect import episodes
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.verifier import Refused
-from ax_tui.store import dossiers, events, frictions
-from ax_tui.store.events import Window
+from ax_tui.store.graph import dossiers, events, frictions
+from ax_tui.store.graph.events import Window
 
 MAX_READ = 24
 QUOTE_LENGTH = 220

@@ -17,8 +17,8 @@ from ax_tui.fixes.reflect.room import fill
 from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.fixes.reflect.usual_commands import usual_commands
 from ax_tui.lessons.friction.dossier_readers import DOSSIER_MARK
-from ax_tui.store import dossiers
 from ax_tui.store.database import graph
+from ax_tui.store.graph import dossiers
 
 MAX_CHARACTERS = 100_000
 # Claude Code cuts a command's output at 30,000 characters, and Codex at about 10,000 tokens.

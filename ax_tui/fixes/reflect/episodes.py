@@ -10,8 +10,8 @@ from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import clip, one_line, reference
 from ax_tui.history.session.diagnosis import diagnose
-from ax_tui.store import events
-from ax_tui.store.events import Window
+from ax_tui.store.graph import events
+from ax_tui.store.graph.events import Window
 
 CALLS_AFTER_AN_ERROR = 3
 MAX_RUN = 14

@@ -18,7 +18,7 @@ from ax_tui.history.session.diagnosis import diagnose
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.verifier import Refused
 from ax_tui.lessons.rulebook.checks import is_a_known_program
-from ax_tui.store import turns
+from ax_tui.store.graph import turns
 
 MAX_RUNS_READ = 200
 _BLANK = "_blank_"

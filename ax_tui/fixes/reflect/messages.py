@@ -10,7 +10,7 @@ from ax_tui.core.text import one_line
 from ax_tui.fixes.reflect import episodes
 from ax_tui.fixes.reflect.room import fill
 from ax_tui.fixes.reflect.subjects import Subject
-from ax_tui.store import dossiers, events
+from ax_tui.store.graph import dossiers, events
 
 # Of each kind, the newest are read. Far fewer fit in a dossier.
 MAX_READ = 1_500

@@ -7,7 +7,8 @@ from ax_tui.fixes.reflect.answer import Submitted
 from ax_tui.fixes.reflect.submission import Submission
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import timeline_of
-from ax_tui.store import queues, reflections, repositories, sessions
+from ax_tui.store import reflections, repositories
+from ax_tui.store.graph import queues, sessions
 
 
 class _Receipt(Struct):

@@ -10,8 +10,8 @@ from ax_tui.core.text import count, reference
 from ax_tui.fixes.reflect import episodes
 from ax_tui.fixes.reflect.patterns import Pattern
 from ax_tui.fixes.reflect.subjects import Subject
-from ax_tui.store import events
-from ax_tui.store.events import Window
+from ax_tui.store.graph import events
+from ax_tui.store.graph.events import Window
 
 MAX_EPISODES = 3
 MAX_WORDINGS = 4

@@ -7,7 +7,7 @@ from ax_tui.core.shell import parser as shell
 from ax_tui.fixes.reflect import episodes
 from ax_tui.fixes.reflect.room import fill
 from ax_tui.fixes.reflect.subjects import Subject
-from ax_tui.store import dossiers, events, turns
+from ax_tui.store.graph import dossiers, events, turns
 
 
 def usual_commands(subject: Subject, room: int) -> list[str]:

@@ -18,7 +18,7 @@ from ax_tui.lessons.learning.merging import Known
 from ax_tui.lessons.learning.stated import is_vouched_for
 from ax_tui.lessons.learning.verifier import Refused
 from ax_tui.store import lessons, repositories
-from ax_tui.store.families import family_of
+from ax_tui.store.graph.families import family_of
 
 
 class Verified(NamedTuple):

@@ -7,7 +7,7 @@ from ax_tui.core.events import Event
 from ax_tui.core.shell.parser import Command
 from ax_tui.core.text import subject_of
 from ax_tui.history.session.timeline import Timeline
-from ax_tui.store.commits import CommitCall
+from ax_tui.store.graph.commits import CommitCall
 
 _VERBS = frozenset(("commit", "cherry-pick", "revert", "merge"))
 _REPORT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$", re.MULTILINE)

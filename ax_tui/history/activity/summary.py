@@ -11,7 +11,7 @@ from ax_tui.history.activity.diagnostics import diagnostics_in
 from ax_tui.history.activity.skill_uses import skill_uses
 from ax_tui.history.activity.tool_uses import tool_uses
 from ax_tui.history.session.timeline import Timeline
-from ax_tui.store.activity import Activity
+from ax_tui.store.graph.activity import Activity
 
 
 def activity_of(timeline: Timeline) -> Activity:

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 from ax_tui.core.clock import DAY
 from ax_tui.core.text import subject_of
-from ax_tui.store import commits, queues, sessions
-from ax_tui.store.commits import Commit, CommitCall, PlacedCall
+from ax_tui.store.graph import commits, queues, sessions
+from ax_tui.store.graph.commits import Commit, CommitCall, PlacedCall
 
 Evidence = Literal["sha", "rewritten", "message", "squashed", "merged", "files"]
 EVIDENCE: dict[Evidence, str] = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ax_tui.core.clock import DAY
 from ax_tui.core.file_kinds import is_code, is_test
 from ax_tui.core.lazy_regex import lazy
-from ax_tui.store.commits import Commit, in_repository
+from ax_tui.store.graph.commits import Commit, in_repository
 
 SOON_DAYS = 3
 MAX_FILES = 40

@@ -5,8 +5,8 @@ An import keeps no ids, so unless the client names the original, it is known by 
 
 from functools import cache
 
-from ax_tui.store import events, families, imported_turns
-from ax_tui.store.imported_turns import Candidate
+from ax_tui.store.graph import events, families, imported_turns
+from ax_tui.store.graph.imported_turns import Candidate
 
 # An importer joins some messages and rewrites others.
 _SHARE_FOUND = 0.75

@@ -13,8 +13,8 @@ from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.exclusions import Exclusions, current_exclusions
 from ax_tui.history.ingest.plan import Job, jobs_for
 from ax_tui.history.ingest.reading import Reading
-from ax_tui.store import queues, sessions
 from ax_tui.store.database import graph
+from ax_tui.store.graph import queues, sessions
 
 COMMIT_SECONDS = 0.25
 

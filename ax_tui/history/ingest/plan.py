@@ -5,7 +5,7 @@ from msgspec import Struct
 from ax_tui.clients.transcripts.files import Transcript, find_transcripts
 from ax_tui.clients.transcripts.reader import reader_of
 from ax_tui.history.ingest import spool
-from ax_tui.store import source_files
+from ax_tui.store.graph import source_files
 
 
 class Job(Struct, frozen=True):

@@ -14,8 +14,8 @@ from ax_tui.history.ingest import saving
 from ax_tui.history.ingest.exclusions import Exclusions
 from ax_tui.history.ingest.plan import Job
 from ax_tui.history.ingest.revising import Revision
-from ax_tui.store import source_files
-from ax_tui.store.source_files import EXCLUDED, SourceFile
+from ax_tui.store.graph import source_files
+from ax_tui.store.graph.source_files import EXCLUDED, SourceFile
 
 CHUNK_BYTES = 8 << 20
 _WINDOW = 4096

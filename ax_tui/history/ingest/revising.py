@@ -1,7 +1,7 @@
 """Correct what an earlier reader stored, when a newer one reads the same transcript."""
 
 from ax_tui.core.events import IMPORTED, Batch, Usage
-from ax_tui.store import events, families, sessions
+from ax_tui.store.graph import events, families, sessions
 
 
 class Revision:

@@ -5,7 +5,7 @@ from functools import cache
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.events import Batch, Event, Usage
 from ax_tui.history.ingest import imports, revising
-from ax_tui.store import events, families, queues, sessions
+from ax_tui.store.graph import events, families, queues, sessions
 
 # Of a session in several files, the first says where and when it began.
 

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from ax_tui.core.clock import DAY
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id
-from ax_tui.store import session_lists
+from ax_tui.store.graph import session_lists
 
 
 def sessions_in(scope: Scope, limit: int = 0, folder: str = "") -> list[SessionView]:

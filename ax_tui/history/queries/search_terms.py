@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ax_tui.store.search import GAP, UNSPACED, spaced
+from ax_tui.store.graph.search import GAP, UNSPACED, spaced
 
 MAX_TERMS = 24
 _TERM = re.compile(r'"([^"]+)"|([^\s、。，？！]+)')

@@ -17,7 +17,7 @@ from ax_tui.history.queries.skills import roles_of
 from ax_tui.history.queries.steps import PROMPT_LENGTH, Step, steps_of
 from ax_tui.history.queries.transcripts import agents_by_call, output_of
 from ax_tui.history.session.timeline import Timeline, timeline_of
-from ax_tui.store import commits
+from ax_tui.store.graph import commits
 
 TURNS_A_PAGE = 300
 _ANSWERED = re.compile(

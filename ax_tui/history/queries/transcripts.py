@@ -5,7 +5,7 @@ import os
 from ax_tui.clients.transcripts.reader import read_output
 from ax_tui.core.events import Event
 from ax_tui.history.queries.sessions import SessionView
-from ax_tui.store import events, frictions
+from ax_tui.store.graph import events, frictions
 
 
 def turns_of(session: SessionView) -> list[Event]:

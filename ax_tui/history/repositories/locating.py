@@ -15,7 +15,8 @@ from ax_tui.history.repositories.checkouts import (
 )
 from ax_tui.history.repositories.observing import observe
 from ax_tui.history.repositories.workspaces import INNER_WORKTREE, is_home
-from ax_tui.store import clones, placements
+from ax_tui.store import clones
+from ax_tui.store.graph import placements
 from ax_tui.store.ledger import Clone
 
 _SHARED_BRANCHES = ("", "HEAD", "main", "master", "develop", "dev", "trunk")

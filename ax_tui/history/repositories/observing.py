@@ -13,8 +13,9 @@ from ax_tui.history.repositories.checkouts import (
     worktrees_of,
 )
 from ax_tui.history.repositories.renaming import follow_rename
-from ax_tui.store import clones, placements, repositories
+from ax_tui.store import clones, repositories
 from ax_tui.store.database import ledger
+from ax_tui.store.graph import placements
 from ax_tui.store.ledger import Clone
 
 

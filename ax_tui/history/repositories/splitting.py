@@ -6,18 +6,15 @@ from ax_tui.core import git
 from ax_tui.history.repositories.checkouts import made_at
 from ax_tui.store import (
     clones,
-    commits,
     experiments,
-    frictions,
     lesson_sources,
     lessons,
     proposals,
-    queues,
     repositories,
-    sessions,
     statements,
 )
 from ax_tui.store.database import graph, ledger
+from ax_tui.store.graph import commits, frictions, queues, sessions
 from ax_tui.store.ledger import Experiment
 
 MAX_COMMITS = 50_000

@@ -9,8 +9,8 @@ from ax_tui.core.events import Event
 from ax_tui.core.paths import WORKTREE_FOLDERS
 from ax_tui.core.shell import parser as shell
 from ax_tui.history.session.diagnosis import Diagnosis, diagnose
-from ax_tui.store import sessions
-from ax_tui.store.events import events_of
+from ax_tui.store.graph import sessions
+from ax_tui.store.graph.events import events_of
 
 CHARACTERS_PER_TOKEN = 4
 # What the model spends on writing a call and reading its result, besides their text.

@@ -16,8 +16,9 @@ from ax_tui.knowledge.drift.facts import Facts
 from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.lessons.learning import stated
 from ax_tui.lessons.learning.stated import Source
-from ax_tui.store import queues, repositories, statements
+from ax_tui.store import repositories, statements
 from ax_tui.store.database import ledger
+from ax_tui.store.graph import queues
 from ax_tui.store.ledger import Statement
 
 

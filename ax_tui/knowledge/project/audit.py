@@ -15,7 +15,7 @@ from ax_tui.history.session.timeline import Timeline, timeline_of
 from ax_tui.hook.loading import Start, guides_at, same_folder_in
 from ax_tui.knowledge.evidence import Cited
 from ax_tui.lessons.rulebook.checks import is_a_known_program
-from ax_tui.store import session_lists
+from ax_tui.store.graph import session_lists
 
 Status = Literal["broken", "followed", "never_relevant", "not_checkable"]
 MAX_SESSIONS = 300

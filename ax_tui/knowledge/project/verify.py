@@ -18,8 +18,8 @@ from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.project.live import Run, checks_run_since
 from ax_tui.knowledge.project.manifests import manifests_in
-from ax_tui.store import activity
-from ax_tui.store.activity import CHECK_KINDS, KnownCommand
+from ax_tui.store.graph import activity
+from ax_tui.store.graph.activity import CHECK_KINDS, KnownCommand
 
 MIN_SESSIONS = 2
 

@@ -16,7 +16,7 @@ from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.lessons.learning.verifier import ensure_specific
 from ax_tui.lessons.rulebook.rules import rules_in
-from ax_tui.store import activity
+from ax_tui.store.graph import activity
 
 MAX_FROM_A_FILE = 10
 _PURPOSES = {"tests": "test", "types": "check types", "lint": "lint", "build": "build"}

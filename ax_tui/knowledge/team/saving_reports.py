@@ -27,9 +27,9 @@ from ax_tui.knowledge.team import incidents
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.stated import Source, state
 from ax_tui.lessons.learning.verifier import ensure_specific
-from ax_tui.store import sessions
 from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import write_once
+from ax_tui.store.graph import sessions
 
 MAX_FAILURES = 5
 MAX_FILES = 50

@@ -8,7 +8,7 @@ from ax_tui.clients.models import embeddings
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Phrase
 from ax_tui.core.language.words import are_alternatives, claim, is_negative, keywords, overlap
-from ax_tui.store import frictions, phrases
+from ax_tui.store.graph import frictions, phrases
 
 SAME_WORDS = 0.66
 SAME_MEANING = 0.7

@@ -12,14 +12,13 @@ from ax_tui.store import (
     authors,
     evidence,
     experiments,
-    frictions,
     lesson_sources,
     lessons,
     repositories,
-    sessions,
     statements,
 )
-from ax_tui.store.families import family_of
+from ax_tui.store.graph import frictions, sessions
+from ax_tui.store.graph.families import family_of
 from ax_tui.store.ledger import Lesson, Statement
 
 MAX_QUOTED_WITNESSES = 100

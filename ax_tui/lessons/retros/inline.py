@@ -3,8 +3,9 @@
 from ax_tui.core import clock
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros import parsing
-from ax_tui.store import hook_reports, sessions
+from ax_tui.store import hook_reports
 from ax_tui.store.diary.writing import save_retro
+from ax_tui.store.graph import sessions
 
 REPLIES_TO_TRY = 3
 

@@ -9,8 +9,9 @@ from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros.writing import write_retro
-from ax_tui.store import entries, frictions, hook_reports, sessions
-from ax_tui.store.graph import Session
+from ax_tui.store import entries, hook_reports
+from ax_tui.store.graph import frictions, sessions
+from ax_tui.store.graph.sessions import Session
 from ax_tui.store.ledger import HookedSession
 
 CALLS_THAT_ARE_REAL_WORK = 5

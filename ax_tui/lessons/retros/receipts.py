@@ -6,8 +6,8 @@ from ax_tui.core import receipts
 from ax_tui.core.findings import Retro
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.retros import parsing
-from ax_tui.store import sessions
 from ax_tui.store.diary.writing import save_retro
+from ax_tui.store.graph import sessions
 
 
 class _Receipt(msgspec.Struct):

@@ -10,9 +10,9 @@ from ax_tui.core.findings import Retro
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros import parsing
 from ax_tui.lessons.retros.digest import digest
-from ax_tui.store import events, frictions
 from ax_tui.store.diary.writing import save_retro
-from ax_tui.store.graph import Session
+from ax_tui.store.graph import events, frictions
+from ax_tui.store.graph.sessions import Session
 
 INSTRUCTION = """Write a retro of {subject}. Use no tools.
 Answer with a JSON object with four lists of short, specific items, at most five in each:

@@ -1,7 +1,8 @@
 """Remove sessions and repositories from the graph, and queue what was derived from them."""
 
 from ax_tui.lessons.friction import phrases
-from ax_tui.store import (
+from ax_tui.store.database import graph
+from ax_tui.store.graph import (
     check_matches,
     commits,
     events,
@@ -11,7 +12,6 @@ from ax_tui.store import (
     removal,
     sessions,
 )
-from ax_tui.store.database import graph
 from ax_tui.store.tombstones import Covers
 
 

@@ -11,7 +11,6 @@ from ax_tui.lessons.learning.stated import is_vouched_for
 from ax_tui.store import (
     entries,
     experiments,
-    frictions,
     ledger_erasure,
     lesson_sources,
     lessons,
@@ -21,6 +20,7 @@ from ax_tui.store import (
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.diary import writing
 from ax_tui.store.entries import Entry
+from ax_tui.store.graph import frictions
 from ax_tui.store.tombstones import Covers
 
 _WORDLESS = Draft(

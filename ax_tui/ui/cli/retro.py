@@ -11,7 +11,8 @@ from ax_tui.core.findings import Writer
 from ax_tui.core.text import clip
 from ax_tui.history.queries import sessions
 from ax_tui.history.queries.retros import RetroView, retro_of
-from ax_tui.store import database, session_lists
+from ax_tui.store import database
+from ax_tui.store.graph import session_lists
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import (
     json_option,

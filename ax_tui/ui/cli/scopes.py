@@ -11,7 +11,7 @@ from ax_tui.core import times
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.history.queries.scope import Scope, scope_at, scope_named
 from ax_tui.history.queries.sessions import why_no_sessions
-from ax_tui.store import sessions
+from ax_tui.store.graph import sessions
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import Function, client_option, with_store
 

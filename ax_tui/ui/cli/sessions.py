@@ -8,7 +8,7 @@ from ax_tui.core.text import clip, count
 from ax_tui.history.queries import periods, sessions
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView
-from ax_tui.store import session_lists
+from ax_tui.store.graph import session_lists
 from ax_tui.ui.cli import output, session_show
 from ax_tui.ui.cli.options import json_option, limit_option, with_store
 from ax_tui.ui.cli.scopes import (

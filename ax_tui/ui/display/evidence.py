@@ -13,7 +13,7 @@ from ax_tui.history.queries.nearby import Near, find_commit, sessions_near
 from ax_tui.history.queries.recall import Hit
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.evidence import Cited, Trace, trace
-from ax_tui.store.commits import Commit
+from ax_tui.store.graph.commits import Commit
 from ax_tui.ui.display.sessions import title_of
 from ax_tui.ui.display.text import Paragraph, facts, line, literal, section, with_code
 

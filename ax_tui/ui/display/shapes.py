@@ -24,10 +24,10 @@ if TYPE_CHECKING:
     from ax_tui.knowledge.project.context import Context
     from ax_tui.knowledge.team.saving_reports import Flagged
     from ax_tui.lessons.insights import Insight
-    from ax_tui.store.commits import Commit
     from ax_tui.store.diary.reading import Link
     from ax_tui.store.edits.edit import Edit
     from ax_tui.store.entries import Entry
+    from ax_tui.store.graph.commits import Commit
 
 Json = dict[str, object]
 MAX_REFS = 10

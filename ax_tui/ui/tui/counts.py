@@ -3,7 +3,7 @@
 from ax_tui.fixes.experiments.listing import list_experiments
 from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.history.queries.unread import read_ids
-from ax_tui.store import session_lists
+from ax_tui.store.graph import session_lists
 
 
 def tab_counts() -> dict[str, int]:

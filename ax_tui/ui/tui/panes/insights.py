@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ax_tui.core.text import has_words
 from ax_tui.lessons.insights import VIEWS
-from ax_tui.store import sessions
+from ax_tui.store.graph import sessions
 from ax_tui.ui.display.insights import insight_lines
 from ax_tui.ui.display.text import Paragraph
 from ax_tui.ui.tui.panes.pane import Pane

@@ -16,8 +16,8 @@ from textual.widgets import Input, Static
 
 from ax_tui.core.text import plain
 from ax_tui.history.queries.scope import Scope, known_scope_here
-from ax_tui.store import sessions
 from ax_tui.store.database import EXPECTED
+from ax_tui.store.graph import sessions
 from ax_tui.ui.display.text import Paragraph, with_code
 from ax_tui.ui.tui.background import in_thread
 from ax_tui.ui.tui.errors import in_words

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ax_tui.store.database import AMONG, array, graph
-from ax_tui.store.frictions import IS_A_WITNESS
+from ax_tui.store.graph.frictions import IS_A_WITNESS
 
 # For queries on `session`, with a `Shown` as their first parameters.
 _MAY_BE_SHOWN = f"?2 IN ('', client) AND family IS NOT (SELECT family FROM session WHERE id = ?3) AND {IS_A_WITNESS}"

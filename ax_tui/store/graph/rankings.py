@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ax_tui.store.database import graph
-from ax_tui.store.sessions import IN_SCOPE, Within
+from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
 
 class CauseCost(NamedTuple):

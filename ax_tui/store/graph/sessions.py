@@ -1,13 +1,14 @@
 """Save a session's row, and look up sessions and single facts about them."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+import peewee as pw
 
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.events import SessionFacts
 from ax_tui.core.paths import Client
 from ax_tui.store.database import AMONG, array, graph, rows_of
-from ax_tui.store.graph import Session
 
 # For a query on `session`, with a `Within` as its first parameters.
 IN_SCOPE = """(?1 IS NULL OR repository = ?1) AND ?2 IN ('', client)
@@ -30,6 +31,49 @@ _SAVE_BEGINNING = """
         version = ?9
     WHERE id = ?1 AND (NOT ?10 OR file = ?2 OR opened_at >= ?8)
 """
+
+
+class Session(pw.Model):
+    """`family` is the id of the session that this one descends from: one family, one witness."""
+
+    number = pw.AutoField()
+    id = pw.TextField()
+    client = cast("pw.Field[Client]", pw.TextField())
+    file = pw.IntegerField()
+    parent = pw.TextField(null=True)
+    forked_from = pw.TextField(null=True)
+    family = pw.TextField()
+    role = pw.TextField()
+    title = pw.TextField()
+    opening = pw.TextField()
+    cwd = pw.TextField()
+    branch = pw.TextField()
+    remote = pw.TextField()
+    provider = pw.TextField()
+    clone = pw.TextField(null=True)
+    version = pw.TextField()
+    hides_title = pw.BooleanField()
+    repository = pw.TextField(null=True)
+    checkout = pw.TextField(null=True)
+    interactive = pw.BooleanField(null=True)
+    opened_at = pw.FloatField()
+    started_at = pw.FloatField()
+    ended_at = pw.FloatField()
+    turns = pw.IntegerField()
+    prompts = pw.IntegerField()
+    tool_calls = pw.IntegerField()
+    failed_calls = pw.IntegerField()
+    interrupts = pw.IntegerField()
+    rejections = pw.IntegerField()
+    input_tokens = pw.IntegerField()
+    output_tokens = pw.IntegerField()
+    cache_read_tokens = pw.IntegerField()
+    cache_write_tokens = pw.IntegerField()
+    has_reflected = pw.BooleanField()
+
+    class Meta:
+        database = graph
+        table_name = "session"
 
 
 class Within(NamedTuple):

@@ -1,7 +1,7 @@
 """Take sessions, turns and what was made from them out of the graph."""
 
-from ax_tui.store import commits, events, queues, search
 from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store.graph import commits, events, queues, search
 
 _BY_SESSION = (
     "friction derived_retro sighting commit_call edited_file tool_use skill_use diagnostic"

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ax_tui.store import queues
 from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store.graph import queues
 
 
 def unplaced(numbers: list[int]) -> list[tuple[int, str, str, str, float]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import msgspec
 
 from ax_tui.core.findings import Friction, Witnessed
-from ax_tui.store import queues
 from ax_tui.store.database import AMONG, array, as_json, graph
+from ax_tui.store.graph import queues
 
 # For a query on `session`. A family that has read a dossier only repeats what others showed.
 IS_A_WITNESS = "family NOT IN (SELECT family FROM session WHERE has_reflected)"

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.store.database import graph
-from ax_tui.store.sessions import Within
+from ax_tui.store.graph.sessions import Within
 
 # Turns are numbered below this and all else above, so that a search can skip either at no cost.
 FIRST_NON_TURN = 1 << 40

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ax_tui.store.database import AMONG, array, graph, rows_of
-from ax_tui.store.graph import Session
-from ax_tui.store.sessions import IN_SCOPE, Within
+from ax_tui.store.graph.sessions import IN_SCOPE, Session, Within
 
 _NEWEST = "ORDER BY started_at DESC, id DESC"
 

@@ -5,9 +5,9 @@ from functools import reduce
 from typing import Literal
 
 from ax_tui.core.shell.parser import QUOTING
-from ax_tui.store import queues
 from ax_tui.store.database import AMONG, array, graph
-from ax_tui.store.sessions import count_with_turns
+from ax_tui.store.graph import queues
+from ax_tui.store.graph.sessions import count_with_turns
 
 Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
 _UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ax_tui.core.paths import Client
-from ax_tui.store.check_matches import Result
 from ax_tui.store.database import array, graph
+from ax_tui.store.graph.check_matches import Result
 
 # For a query on `session`, with `Since.values` as its first parameters.
 _IS_COUNTED = "(?1 = '[]' OR repository IN (SELECT value FROM json_each(?1))) AND started_at > ?2"

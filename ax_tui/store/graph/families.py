@@ -1,8 +1,8 @@
 """A session, its sub-agents, its forks and its copies are one family."""
 
-from ax_tui.store import queues
 from ax_tui.store.database import AMONG, array, graph, rows_of
-from ax_tui.store.graph import Session
+from ax_tui.store.graph import queues
+from ax_tui.store.graph.sessions import Session
 
 
 def lineage_of(number: int) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from ax_tui.store import queues
 from ax_tui.store.database import graph
-from ax_tui.store.sessions import IN_SCOPE, Within
+from ax_tui.store.graph import queues
+from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
 Table = Literal["commit_call", "edited_file", "tool_use", "skill_use", "diagnostic"]
 Activity = dict[Table, Sequence[Sequence[object]]]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ax_tui.store.database import AMONG, array, graph
-from ax_tui.store.frictions import IS_A_WITNESS
+from ax_tui.store.graph.frictions import IS_A_WITNESS
 
 
 def with_request(key: int) -> tuple[float, str, str]:
