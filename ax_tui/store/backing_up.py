@@ -60,14 +60,22 @@ def refresh(always: bool = False) -> None:
                 copy.execute("PRAGMA journal_mode = off")
                 ledger.sqlite.backup(copy)
                 copy.execute("PRAGMA journal_mode = off")
-                if not is_sound(copy):
+                if not _is_sound(copy):
                     raise sqlite3.DatabaseError("ledger.db is malformed")
             os.replace(scratch, backup_file())
         finally:
             scratch.unlink(missing_ok=True)
 
 
-def is_sound(copy: sqlite3.Connection) -> bool:
+def is_backup_sound() -> bool:
+    try:
+        with opened_backup() as backup:
+            return _is_sound(backup)
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
+        return False
+
+
+def _is_sound(copy: sqlite3.Connection) -> bool:
     from ax_tui.store.soundness import unreadable_table  # Most commands never need to load it.
 
     verdict = copy.execute("PRAGMA integrity_check(1)").fetchall()

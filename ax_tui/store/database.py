@@ -23,6 +23,7 @@ _MIGRATIONS = Path(__file__).parent / "migrations"
 # Where JSON from outside is read, its errors are handled there. Any other was in a stored value.
 _BAD_VALUE = (msgspec.DecodeError, json.JSONDecodeError)
 FAULTS = (peewee.PeeweeException, sqlite3.Error, *_BAD_VALUE)
+NoSuchRow = peewee.DoesNotExist
 # Whatever may go wrong without being a bug.
 EXPECTED = (AxError, OSError, *FAULTS)
 # For a condition whose parameter is an `array`.

@@ -16,6 +16,7 @@ SQL = re.compile(
 )
 DATABASES = {"graph", "ledger", "database"}
 RAW_CALLS = {"rows", "column", "value", "run_many", "run_script", "execute_sql"}
+QUERY_BUILDERS = {"select", "create", "delete", "raw", "get_by_id", "get_or_none"}
 FRAGMENTS = {"AMONG", "IN_SCOPE", "IS_A_WITNESS", "array", "rows_of"}
 
 
@@ -23,6 +24,8 @@ def holds_sql(node):
     match node:
         case ast.Constant(str(text)):
             return bool(SQL.search(text))
+        case ast.Call(ast.Attribute(ast.Name(model), method)) if model[0].isupper():
+            return method in QUERY_BUILDERS
         case ast.Call(ast.Attribute(ast.Name(owner) | ast.Attribute(attr=owner), method)):
             return owner in DATABASES and method in RAW_CALLS
         case ast.ImportFrom(str(module), names) if module.startswith("ax_tui.store"):
@@ -50,6 +53,7 @@ def test_no_sql_stands_outside_the_store():
         'sql = f"SELECT id FROM {table}"',
         'sessions_where("id = ?", given)',
         "graph.rows(sql)",
+        "Session.get_by_id(number)",
         "database.ledger.value(sql)",
         "from ax_tui.store.database import AMONG",
     ],

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -75,7 +74,7 @@ def _restore_ledger(report: Repair) -> None:
     backup = backups.backup_file()
     if backup.exists():
         _keep_aside(backup, "ledger-backup")  # It is about to be renewed.
-        if not _is_backup_sound():
+        if not backing_up.is_backup_sound():
             backup.unlink()
     saved_at = backup.stat().st_mtime if backup.exists() else None
     with _replacing(ledger, report) as new:  # A new ledger starts as a copy of the backup.
@@ -89,14 +88,6 @@ def _restore_ledger(report: Repair) -> None:
         report.lost.append(
             f"All {unread} that could not be read: there was no sound backup. Your own files are as they were."
         )
-
-
-def _is_backup_sound() -> bool:
-    try:
-        with backups.opened_backup() as backup:
-            return backing_up.is_sound(backup)
-    except (sqlite3.DatabaseError, UnicodeDecodeError):
-        return False
 
 
 @contextlib.contextmanager

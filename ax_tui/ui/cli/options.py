@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import BinaryIO, ParamSpec, TypeVar, get_args
 
 import click
-import peewee
 
 from ax_tui.core import clock, utf8
 from ax_tui.core.clients import CLIENTS, EXAMPLES, titles
@@ -85,7 +84,7 @@ def with_explained_faults(function: Callable[Arguments, None]) -> Callable[Argum
             raise database.explain(error) from error
         except UnicodeEncodeError as error:
             raise UsageError("An argument is not valid UTF-8. Type it again.") from error
-        except (ValueError, TypeError, LookupError, AttributeError, peewee.DoesNotExist) as error:
+        except (ValueError, TypeError, LookupError, AttributeError, database.NoSuchRow) as error:
             from ax_tui.actions.doctor.damage import damage_as_an_error
 
             # A stored value of the wrong shape can break anything that reads it.
