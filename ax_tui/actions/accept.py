@@ -20,10 +20,10 @@ from ax_tui.fixes.experiments.baseline import BASELINE_SIZE, baseline_of
 from ax_tui.fixes.experiments.reasons import forecast
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals.queue import ProposalView
-from ax_tui.store import experiments
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import experiments
+from ax_tui.store.ledger.models import Experiment
 
 
 class AcceptPlan(Struct, frozen=True):

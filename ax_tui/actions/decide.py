@@ -7,8 +7,8 @@ from ax_tui.core.redaction import clean
 from ax_tui.fixes.delivery.hook_files import compile_rules
 from ax_tui.fixes.experiments.follow_ups import propose_follow_ups
 from ax_tui.fixes.proposals.queue import ProposalView
-from ax_tui.store import decisions, proposals
 from ax_tui.store.database import ledger
+from ax_tui.store.ledger import decisions, proposals
 
 
 def reject(proposal: ProposalView, reason: str = "") -> None:

@@ -19,7 +19,7 @@ from ax_tui.lessons.learning.audience import only_client
 from ax_tui.store.edits.edit import Edit, append_entry, resolved
 from ax_tui.store.edits.pending import Pending
 from ax_tui.store.edits.reversal import reversal_of
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger.models import Experiment
 
 
 class Removal(Struct, frozen=True):

@@ -17,19 +17,12 @@ from ax_tui.history.repositories.checkouts import checkout_at
 from ax_tui.history.repositories.forgotten import aliases_to_forget
 from ax_tui.history.repositories.stage import place_sessions, repository_at
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import (
-    backups,
-    clones,
-    experiments,
-    ledger_erasure,
-    lessons,
-    repositories,
-    tombstones,
-)
+from ax_tui.store import backups
 from ax_tui.store.graph import events, families, frictions, placements
 from ax_tui.store.graph.sessions import numbers_of
 from ax_tui.store.graph.turns import keys_of
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger import clones, erasure, experiments, lessons, repositories, tombstones
+from ax_tui.store.ledger.tombstones import Covers
 
 
 class Plan(Struct, frozen=True):
@@ -176,7 +169,7 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
 
 def _lessons_behind(covers: Covers, visitors: set[str]) -> list[str]:
     causes = frictions.causes_in(numbers_of([*covers.sessions, *visitors]))
-    found = ledger_erasure.lessons_resting_on(causes, [*covers.sessions, *visitors])
+    found = erasure.lessons_resting_on(causes, [*covers.sessions, *visitors])
     places = set(covers.repositories)
     found |= {
         lesson.id

@@ -17,10 +17,10 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.core.places import Place
 from ax_tui.fixes.delivery.hook_files import compile_rules
-from ax_tui.store import installations
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.splices import Splice, digest
+from ax_tui.store.ledger import installations
 
 
 class InstallPlan(Struct, frozen=True):

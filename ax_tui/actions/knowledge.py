@@ -18,10 +18,10 @@ from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.knowledge.team import manual_pages, records
 from ax_tui.knowledge.team.discovery import discover
 from ax_tui.knowledge.team.sharing import import_records
-from ax_tui.store import experiments, repositories
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.edits.pending import Pending
+from ax_tui.store.ledger import experiments, repositories
 
 
 class KnowledgePlan(Struct, frozen=True):

@@ -18,11 +18,11 @@ from ax_tui.fixes.proposals.stage import propose_now
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.lessons.learning.verifier import ensure_specific
-from ax_tui.store import decisions, experiments, proposals
 from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import revise_learning
 from ax_tui.store.edits.edit import Edit
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import decisions, experiments, proposals
+from ax_tui.store.ledger.models import Experiment
 
 
 class Change(Struct, frozen=True):

@@ -16,15 +16,15 @@ from ax_tui.lessons.learning import records
 from ax_tui.lessons.learning.own_words import draft_from, tidied
 from ax_tui.lessons.learning.stated import Source
 from ax_tui.lessons.learning.verifier import ensure_specific
-from ax_tui.store import authors, entries, statements
-from ax_tui.store.authors import Author
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import packs, sealing, writing
 from ax_tui.store.diary.packs import Pack
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, content_of, resolved
-from ax_tui.store.entries import Entry
-from ax_tui.store.lessons import standing_ids
+from ax_tui.store.ledger import authors, entries, statements
+from ax_tui.store.ledger.authors import Author
+from ax_tui.store.ledger.entries import Entry
+from ax_tui.store.ledger.lessons import standing_ids
 
 
 class Arrival(Struct):

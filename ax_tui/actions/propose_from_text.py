@@ -9,8 +9,8 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.rules_writer import from_change
 from ax_tui.lessons.learning.stated import Source, state, withdraw
-from ax_tui.store import statements
 from ax_tui.store.graph import families, frictions
+from ax_tui.store.ledger import statements
 
 _LABEL = re.compile(r"^(?:(?:Sub-agent|Later): )+")
 _LEADS = {

@@ -28,7 +28,7 @@ from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.pattern_checks import with_check_of
 from ax_tui.lessons.learning.stated import Source, state_with_evidence
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import decisions, reflections
+from ax_tui.store.ledger import decisions, reflections
 
 
 class Receipted(Struct, frozen=True):

@@ -8,8 +8,8 @@ from ax_tui.core import clock
 from ax_tui.core.verdicts import Absence, FollowUp
 from ax_tui.fixes.experiments.artifact import files_of
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
-from ax_tui.store import decisions, experiments, proposals
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import decisions, experiments, proposals
+from ax_tui.store.ledger.models import Experiment
 
 
 def replaced_by(follow_up: FollowUp | None) -> Experiment | None:

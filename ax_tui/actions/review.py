@@ -20,12 +20,13 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.history.repositories.stage import repository_at
 from ax_tui.knowledge.team import lessons_file, saving_reports
 from ax_tui.knowledge.team.receipts import ReviewReceipt
-from ax_tui.store import database, experiments
+from ax_tui.store import database
 from ax_tui.store.database import ledger
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.edits.pending import Pending
 from ax_tui.store.graph import frictions
+from ax_tui.store.ledger import experiments
 
 
 class ReviewPlan(Struct, frozen=True):

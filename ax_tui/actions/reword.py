@@ -16,9 +16,9 @@ from ax_tui.fixes.proposals.queue import ProposalView, evidence_for
 from ax_tui.lessons.learning import records
 from ax_tui.lessons.rulebook.checks import check_in
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import lessons, proposals
 from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import revise_learning
+from ax_tui.store.ledger import lessons, proposals
 
 MAX_TEXT = 1_500
 _NUMBER = re.compile(r"^\d+[.)] +")

@@ -3,7 +3,7 @@
 from ax_tui.core.roles import Role
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.skills import Skill, find_skill
-from ax_tui.store import skill_roles
+from ax_tui.store.ledger import skill_roles
 
 
 def set_role(name: str, role: Role | None, scope: Scope) -> Skill:

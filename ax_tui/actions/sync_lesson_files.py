@@ -15,9 +15,9 @@ from ax_tui.core.findings import Form
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.knowledge.team import lessons_file, manual_pages, records
-from ax_tui.store import experiments
 from ax_tui.store.edits.pending import Pending
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import experiments
+from ax_tui.store.ledger.models import Experiment
 
 
 def before_accepting(

@@ -12,7 +12,7 @@ from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.queries.scope import scope_at
 from ax_tui.history.repositories.checkouts import Checkout, checkout_at
 from ax_tui.history.repositories.stage import repository_at
-from ax_tui.store import repositories
+from ax_tui.store.ledger import repositories
 
 TargetScope = Literal["project", "user"]
 

@@ -13,10 +13,10 @@ from ax_tui.core.text import series
 from ax_tui.fixes.experiments.artifact import branches_with, files_of
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.repositories.stage import notice_renames
-from ax_tui.store import decisions, experiments
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import decisions, experiments
+from ax_tui.store.ledger.models import Experiment
 
 
 class UndoPlan(Struct, frozen=True):

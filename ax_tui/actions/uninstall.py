@@ -12,11 +12,12 @@ from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core import utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
-from ax_tui.store import database, installations
+from ax_tui.store import database
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.edits.splices import Splice, digest
-from ax_tui.store.ledger import Installation
+from ax_tui.store.ledger import installations
+from ax_tui.store.ledger.models import Installation
 
 
 class _Remembered(Struct, frozen=True):

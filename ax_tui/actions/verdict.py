@@ -3,7 +3,7 @@
 from ax_tui.actions import decide
 from ax_tui.core.verdicts import Verdict
 from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment
-from ax_tui.store import locked_verdicts
+from ax_tui.store.ledger import locked_verdicts
 
 
 def lock(experiment: ExperimentView, verdict: Verdict) -> ExperimentView:

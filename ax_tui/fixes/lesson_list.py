@@ -9,7 +9,7 @@ from ax_tui.core.findings import Confidence, Draft
 from ax_tui.core.text import has_words
 from ax_tui.fixes.experiments.listing import ExperimentView, view_of
 from ax_tui.lessons.learning.verifier import is_refuted
-from ax_tui.store import experiments, lessons, proposals, repositories
+from ax_tui.store.ledger import experiments, lessons, proposals, repositories
 
 STAGES: dict[Confidence, str] = {"low": "recorded", "medium": "recurring", "high": "procedure"}
 Standing = Literal["in force", "proposed", "noted", "skipped", "retired"]

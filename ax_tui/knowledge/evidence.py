@@ -10,10 +10,10 @@ from ax_tui.core.text import count, gist, one_line, series
 from ax_tui.history.commits.linking import EVIDENCE
 from ax_tui.history.queries.nearby import NoSuchCommit, find_commit, links_through_merges
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import evidence, lessons, proposals
 from ax_tui.store.diary import reading
 from ax_tui.store.graph import activity, events
 from ax_tui.store.graph.turns import last_edits, with_request
+from ax_tui.store.ledger import evidence, lessons, proposals
 
 
 class Cited(NamedTuple):

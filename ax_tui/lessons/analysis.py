@@ -9,8 +9,8 @@ from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.friction.catalogue import find_friction
 from ax_tui.lessons.friction.dossier_readers import has_read_a_dossier
 from ax_tui.lessons.retros.derived import derive
-from ax_tui.store.entries import Written
 from ax_tui.store.graph.activity import Activity
+from ax_tui.store.ledger.entries import Written
 
 
 class Analysis(Struct, frozen=True):

@@ -12,8 +12,8 @@ from ax_tui.core.text import clip, code, compact, count, gist, series
 from ax_tui.history.commits.linking import links_of
 from ax_tui.history.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import lessons, proposals, repositories
 from ax_tui.store.graph import events, rankings, session_lists
+from ax_tui.store.ledger import lessons, proposals, repositories
 
 
 class Insight(Struct, frozen=True):

@@ -8,9 +8,9 @@ from ax_tui.lessons.analysis import Analysis, analyse
 from ax_tui.lessons.friction import catalogue, phrases
 from ax_tui.lessons.retros import receipts
 from ax_tui.lessons.retros.derived import with_failures
-from ax_tui.store import entries
 from ax_tui.store.database import graph
 from ax_tui.store.graph import activity, frictions, queues, retros
+from ax_tui.store.ledger import entries
 
 
 def review_sessions(timelines: Timelines | None = None) -> Iterator[None]:

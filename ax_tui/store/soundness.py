@@ -11,8 +11,8 @@ from ax_tui.core.checks import schema
 from ax_tui.core.findings import Draft, Form, Friction, Retro, Status
 from ax_tui.core.verdicts import Purpose
 from ax_tui.store import fields
-from ax_tui.store.ledger import Experiment, Lesson, Proposal, Statement, StoredSplice
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger.models import Experiment, Lesson, Proposal, Statement, StoredSplice
+from ax_tui.store.ledger.tombstones import Covers
 
 Decode = Callable[[str], object]
 

@@ -13,7 +13,7 @@ from ax_tui.core.clients import HOOKS
 from ax_tui.hook.loading import Start
 from ax_tui.hook.priming import prime
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger.models import Experiment
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree
 

@@ -9,8 +9,9 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from multiformats import CID, multibase, multihash
 
 from ax_tui.knowledge.advisor.cases import split_cases
-from ax_tui.store import database, entries
+from ax_tui.store import database
 from ax_tui.store.database import ledger
+from ax_tui.store.ledger import entries
 from tests.support.transcripts import Claude
 
 FIX = "Regenerate both clients with `make clients`"

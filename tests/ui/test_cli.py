@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 import pytest
 
-from ax_tui.store import ledger as ledger_models
 from ax_tui.store.graph.sessions import Session
+from ax_tui.store.ledger import models as ledger_models
 from ax_tui.ui import cli
 from tests.support.transcripts import Claude, Codex, day
 

@@ -15,7 +15,8 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.probe import Probe
 from ax_tui.core.text import count, one_line, series
 from ax_tui.history.ingest import spool
-from ax_tui.store import database, tombstones
+from ax_tui.store import database
+from ax_tui.store.ledger import tombstones
 
 STALLED_SPOOL_SECONDS = 3_600
 

@@ -7,9 +7,9 @@ from msgspec import Struct
 from ax_tui.clients.models.backend import Unavailable
 from ax_tui.core import clock, times
 from ax_tui.core.config import Models
-from ax_tui.store import model_calls
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import ModelCall
+from ax_tui.store.ledger import model_calls
+from ax_tui.store.ledger.models import ModelCall
 
 FAILURES_BEFORE_BACKING_OFF = 3
 FIRST_PAUSE_SECONDS = 600

@@ -14,7 +14,7 @@ from ax_tui.clients.setup.settings_file import SettingsFile, refusal
 from ax_tui.core import paths
 from ax_tui.core.clients import HOOKS
 from ax_tui.core.paths import Client
-from ax_tui.store import installations
+from ax_tui.store.ledger import installations
 
 LAUNCHER = "ax-hook.sh"
 Json = dict[str, Any]

@@ -13,9 +13,9 @@ from ax_tui.fixes.experiments.artifact import skill_name
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.check_prefilter import needles_of
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import experiments, lessons, locked_verdicts, repositories
 from ax_tui.store.graph import sessions
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import experiments, lessons, locked_verdicts, repositories
+from ax_tui.store.ledger.models import Experiment
 
 HALF_LIFE_DAYS = 90
 _BY_VERDICT = ("adopted", "partial", None, "ignored", "no_longer_needed", "regressed")

@@ -9,7 +9,7 @@ from ax_tui.core.verdicts import Absence, ArtifactState
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.journal import splices_of
 from ax_tui.store.edits.reversal import reversal_of
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger.models import Experiment
 
 
 def files_of(experiment: Experiment) -> list[str]:

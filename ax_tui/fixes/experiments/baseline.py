@@ -14,9 +14,9 @@ from ax_tui.fixes.experiments.opportunities import (
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import experiments
 from ax_tui.store.graph import check_matches, families, sessions
 from ax_tui.store.graph.occasions import Occasion
+from ax_tui.store.ledger import experiments
 
 # Short, because friction has an onset: older sessions may never have met the situation.
 BASELINE_SIZE = 20

@@ -11,10 +11,10 @@ from ax_tui.fixes.experiments.opportunities import (
     occasions_of,
     opportunity_of,
 )
-from ax_tui.store import experiments, hook_reports
 from ax_tui.store.graph import sessions
 from ax_tui.store.graph.occasions import stamp_of_sessions
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import experiments, hook_reports
+from ax_tui.store.ledger.models import Experiment
 
 BUSY_SESSIONS = 20
 

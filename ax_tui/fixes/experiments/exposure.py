@@ -7,10 +7,10 @@ from ax_tui.core.verdicts import Absence
 from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
 from ax_tui.hook.loading import same_folder_in
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store import clones, hook_reports, repositories
 from ax_tui.store.graph import occasions
 from ax_tui.store.graph.occasions import Member, Since
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import clones, hook_reports, repositories
+from ax_tui.store.ledger.models import Experiment
 
 
 class Exposure:

@@ -15,10 +15,10 @@ from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
-from ax_tui.store import experiments, proposals, statements
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.graph import queues
-from ax_tui.store.ledger import Experiment, Proposal
+from ax_tui.store.ledger import experiments, proposals, statements
+from ax_tui.store.ledger.models import Experiment, Proposal
 
 MAX_FALSE_ALARMS = 3
 _EMPHASIS = "IMPORTANT, as this keeps being missed"

@@ -13,8 +13,8 @@ from ax_tui.fixes.experiments.judging import fair_comparison
 from ax_tui.fixes.experiments.opportunities import Measure, measure_of
 from ax_tui.fixes.experiments.statistics import Rate
 from ax_tui.fixes.proposals.queue import find_proposal
-from ax_tui.store import experiments, lessons, locked_verdicts, repositories
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import experiments, lessons, locked_verdicts, repositories
+from ax_tui.store.ledger.models import Experiment
 
 
 class Lock(Struct, frozen=True):

@@ -10,7 +10,7 @@ from ax_tui.fixes.experiments.artifact import files_of
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.history.ingest import spool
 from ax_tui.hook.loading import Start, read_start, text_at
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger.models import Experiment
 
 
 class WrittenGuidance:

@@ -6,10 +6,10 @@ from typing import Literal
 from ax_tui.core.findings import Draft, Friction
 from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
-from ax_tui.store import lesson_sources, repositories
 from ax_tui.store.graph import frictions
 from ax_tui.store.graph.check_matches import Result
 from ax_tui.store.graph.occasions import Occasion, Since, of_any_work, of_check, of_skill
+from ax_tui.store.ledger import lesson_sources, repositories
 
 # By its check, by a repeated request being met, or only by whether the finding comes back.
 Measure = Literal["check", "request", "recurrence"]

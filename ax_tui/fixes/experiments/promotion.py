@@ -6,10 +6,10 @@ from ax_tui.fixes.experiments.baseline import baseline_of
 from ax_tui.fixes.proposals.detail import conflicts_of
 from ax_tui.fixes.proposals.queue import ProposalView, list_proposals
 from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE
-from ax_tui.store import decisions, evidence, experiments, proposals
 from ax_tui.store.database import ledger
 from ax_tui.store.edits import journal
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import decisions, evidence, experiments, proposals
+from ax_tui.store.ledger.models import Experiment
 
 REASON = "Promoted without asking, by gates.promote"
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.recent import Timelines
-from ax_tui.store import experiments, lessons
 from ax_tui.store.database import graph
 from ax_tui.store.graph import check_matches, queues
+from ax_tui.store.ledger import experiments, lessons
 
 
 def record_check_matches(timelines: Timelines) -> Iterator[None]:

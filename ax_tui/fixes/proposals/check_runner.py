@@ -12,11 +12,11 @@ from ax_tui.core.findings import Draft
 from ax_tui.fixes.proposals.check_prefilter import needles_of, sift
 from ax_tui.history.session.diagnosis import MISUSE
 from ax_tui.history.session.timeline import Timeline, timeline_of
-from ax_tui.store import repositories
 from ax_tui.store.database import as_json
 from ax_tui.store.graph import check_matches
 from ax_tui.store.graph.check_matches import Result
-from ax_tui.store.ledger import Lesson
+from ax_tui.store.ledger import repositories
+from ax_tui.store.ledger.models import Lesson
 
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
 # `unclear` is one that matched, and failed for some other reason.

@@ -11,8 +11,8 @@ from ax_tui.fixes.proposals.queue import (
     list_proposals,
 )
 from ax_tui.lessons.learning import merging
-from ax_tui.store import decisions
 from ax_tui.store.graph import check_matches
+from ax_tui.store.ledger import decisions
 
 MAX_STOPPED = 8
 

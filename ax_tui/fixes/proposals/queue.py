@@ -11,9 +11,9 @@ from ax_tui.core.verdicts import FollowUp
 from ax_tui.fixes.proposals.backtests import why_no_guard
 from ax_tui.fixes.proposals.ranking import score
 from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE, is_refuted
-from ax_tui.store import evidence, experiments, lessons, proposals, repositories
 from ax_tui.store.graph import events
-from ax_tui.store.ledger import Lesson, Proposal
+from ax_tui.store.ledger import evidence, experiments, lessons, proposals, repositories
+from ax_tui.store.ledger.models import Lesson, Proposal
 
 
 class ProposalView(Struct, frozen=True):

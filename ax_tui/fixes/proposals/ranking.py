@@ -4,7 +4,7 @@ import math
 
 from ax_tui.core import clock
 from ax_tui.core.findings import Backtest
-from ax_tui.store.ledger import Lesson
+from ax_tui.store.ledger.models import Lesson
 
 HALF_LIFE_DAYS = 60
 # Each session that has since done it right is evidence that the mistake has stopped.

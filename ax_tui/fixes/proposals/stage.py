@@ -8,10 +8,10 @@ from ax_tui.core.findings import Backtest, Form
 from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.proposals.coverage import SetUp
-from ax_tui.store import decisions, lessons, proposals, repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.graph import queues
-from ax_tui.store.ledger import Lesson, Proposal
+from ax_tui.store.ledger import decisions, lessons, proposals, repositories
+from ax_tui.store.ledger.models import Lesson, Proposal
 
 SKIP_DAYS = 7
 

@@ -11,8 +11,8 @@ from ax_tui.fixes.reflect.planning import Plan, plan_for
 from ax_tui.fixes.reflect.running import Run
 from ax_tui.fixes.reflect.subjects import ENOUGH_NEW_SESSIONS, Subject, subjects_in
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import hook_reports, reflections
 from ax_tui.store.graph import dossiers
+from ax_tui.store.ledger import hook_reports, reflections
 
 LEAST_SECONDS_BETWEEN = 7 * clock.DAY
 

@@ -27,8 +27,8 @@ from ax_tui.lessons.learning.pattern_checks import with_check_by_result, with_ch
 from ax_tui.lessons.learning.rules_writer import write_or_none
 from ax_tui.lessons.rulebook import predicates
 from ax_tui.lessons.rulebook.checks import check_in
-from ax_tui.store import lesson_sources
 from ax_tui.store.graph import frictions
+from ax_tui.store.ledger import lesson_sources
 
 _NUMBER = re.compile(r"^(?:\d+[.)]|[-*]) +")
 _USE = re.compile(r"^use (?:this |it )?(?:skill )?", re.IGNORECASE)

@@ -12,9 +12,9 @@ from ax_tui.core.text import count, one_line
 from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.fixes.reflect.room import fill
 from ax_tui.fixes.reflect.subjects import Subject
-from ax_tui.store import entries
-from ax_tui.store.decisions import rejection_reason
 from ax_tui.store.graph import dossiers
+from ax_tui.store.ledger import entries
+from ax_tui.store.ledger.decisions import rejection_reason
 
 LINES_AT_A_TIME = 12
 MAX_RETROS = 40

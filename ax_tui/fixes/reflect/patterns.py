@@ -14,9 +14,9 @@ from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.friction import catalogue
 from ax_tui.lessons.learning import rules_writer, verifier
-from ax_tui.store import proposals, repositories
 from ax_tui.store.graph import dossiers, frictions, queues
 from ax_tui.store.graph.dossiers import FrictionRow, Shown
+from ax_tui.store.ledger import proposals, repositories
 
 Kind = Literal["error", "request", "correction"]
 MAX_ROWS_READ = 150

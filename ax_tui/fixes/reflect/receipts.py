@@ -7,8 +7,8 @@ from ax_tui.fixes.reflect.answer import Submitted
 from ax_tui.fixes.reflect.submission import Submission
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import timeline_of
-from ax_tui.store import reflections, repositories
 from ax_tui.store.graph import queues, sessions
+from ax_tui.store.ledger import reflections, repositories
 
 
 class _Receipt(Struct):

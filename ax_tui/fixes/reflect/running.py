@@ -11,7 +11,7 @@ from ax_tui.fixes.reflect.answer import Answer, Received, lessons_in
 from ax_tui.fixes.reflect.planning import Plan, Reading, reading_of
 from ax_tui.fixes.reflect.submission import Submission
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import reflections
+from ax_tui.store.ledger import reflections
 
 # A model that thinks can take minutes over a whole dossier.
 LEAST_TIMEOUT_SECONDS = 900

@@ -6,9 +6,9 @@ from msgspec import Struct
 
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning.verifier import MIN_WITNESSES
-from ax_tui.store import reflections, repositories
 from ax_tui.store.graph import dossiers
 from ax_tui.store.graph.dossiers import Shown
+from ax_tui.store.ledger import reflections, repositories
 
 ENOUGH_NEW_SESSIONS = 10
 

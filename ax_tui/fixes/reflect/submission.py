@@ -13,7 +13,7 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.stated import Source, state_with_evidence
 from ax_tui.lessons.learning.verifier import Refused
-from ax_tui.store import lessons
+from ax_tui.store.ledger import lessons
 
 
 class Submission(Struct):

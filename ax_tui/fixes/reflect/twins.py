@@ -5,8 +5,8 @@ from collections.abc import Set
 from ax_tui.core.findings import Draft, Witnessed
 from ax_tui.core.language.words import keywords, overlap
 from ax_tui.lessons.learning import merging, verifier
-from ax_tui.store import evidence, lesson_sources, repositories
 from ax_tui.store.graph import frictions
+from ax_tui.store.ledger import evidence, lesson_sources, repositories
 
 
 def twins_of(

@@ -17,8 +17,8 @@ from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.merging import Known
 from ax_tui.lessons.learning.stated import is_vouched_for
 from ax_tui.lessons.learning.verifier import Refused
-from ax_tui.store import lessons, repositories
 from ax_tui.store.graph.families import family_of
+from ax_tui.store.ledger import lessons, repositories
 
 
 class Verified(NamedTuple):

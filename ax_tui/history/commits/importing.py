@@ -8,10 +8,10 @@ from ax_tui.core import faults, git, paths
 from ax_tui.core.clock import DAY
 from ax_tui.core.events import id_of
 from ax_tui.history.ingest.exclusions import current_exclusions
-from ax_tui.store import repositories
 from ax_tui.store.database import graph
 from ax_tui.store.graph import commits, queues, session_lists
 from ax_tui.store.graph.commits import Commit
+from ax_tui.store.ledger import repositories
 
 MAX_COMMITS = 5_000
 DAYS_BEFORE_THE_FIRST_SESSION = 90

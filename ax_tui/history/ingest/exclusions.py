@@ -12,10 +12,10 @@ from ax_tui.history.ingest.mentions import composed, places_of
 from ax_tui.history.repositories.checkouts import Checkout, checkout_at, made_at, remote_alias
 from ax_tui.history.repositories.forgotten import ForgottenRepository
 from ax_tui.history.repositories.workspaces import workspace_at
-from ax_tui.store import tombstones
 from ax_tui.store.database import graph
 from ax_tui.store.graph import queues, source_files
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger import tombstones
+from ax_tui.store.ledger.tombstones import Covers
 
 
 class Exclusions:

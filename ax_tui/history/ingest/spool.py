@@ -9,9 +9,9 @@ import msgspec
 from ax_tui.core import clock, config, paths
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
-from ax_tui.store import hook_reports
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import HookedSession
+from ax_tui.store.ledger import hook_reports
+from ax_tui.store.ledger.models import HookedSession
 
 STATE_DAYS = 45
 

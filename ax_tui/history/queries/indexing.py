@@ -9,10 +9,10 @@ from ax_tui.core.findings import Retro
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
 from ax_tui.history.ingest.exclusions import current_exclusions
-from ax_tui.store import entries, experiments, lessons, repositories
 from ax_tui.store.database import graph
 from ax_tui.store.graph import commits, queues, retros, search
 from ax_tui.store.graph.search import Document
+from ax_tui.store.ledger import entries, experiments, lessons, repositories
 
 # Of a call, the start of its command or path, and of its error.
 

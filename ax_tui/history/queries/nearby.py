@@ -11,9 +11,9 @@ from ax_tui.history.commits import importing
 from ax_tui.history.commits.linking import EVIDENCE, Link, links_of
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id
-from ax_tui.store import repositories
 from ax_tui.store.graph import commits, events, session_lists
 from ax_tui.store.graph.commits import Commit
+from ax_tui.store.ledger import repositories
 
 NEARBY_DAYS = 1
 MAX_NEARBY = 5

@@ -12,9 +12,9 @@ from ax_tui.history.commits.linking import links_of
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.search_terms import query_for
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id
-from ax_tui.store import repositories
 from ax_tui.store.graph import commits, events, search
 from ax_tui.store.graph.search import CLOSE, OPEN, Match
+from ax_tui.store.ledger import repositories
 
 Source = Literal["turn", "commit", "skill", "retro", "lesson"]
 SOURCES: tuple[Source, ...] = get_args(Source)

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from ax_tui.core.findings import Retro, Writer
 from ax_tui.history.queries.sessions import SessionView, children_of
-from ax_tui.store import entries
 from ax_tui.store.graph import frictions, retros
+from ax_tui.store.ledger import entries
 
 MAX_DEPTH = 5
 MAX_ADDED = 8

@@ -8,9 +8,9 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.core.places import Place, birth_of
 from ax_tui.core.text import series
-from ax_tui.store import clones, repositories
 from ax_tui.store.graph import session_lists
 from ax_tui.store.graph.sessions import Within
+from ax_tui.store.ledger import clones, repositories
 
 # A checkout in which no session has run yet.
 UNKNOWN = ""

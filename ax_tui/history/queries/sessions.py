@@ -9,9 +9,9 @@ from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
-from ax_tui.store import repositories
 from ax_tui.store.graph import families, session_lists, sessions, source_files
 from ax_tui.store.graph.sessions import Session
+from ax_tui.store.ledger import repositories
 
 _START_TIME = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d)[-:](\d\d)(?:[-:](\d\d))?")
 

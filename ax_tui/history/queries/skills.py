@@ -11,8 +11,8 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.roles import ROLES, Role, inferred_role
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN
-from ax_tui.store import repositories, skill_roles
 from ax_tui.store.graph import activity
+from ax_tui.store.ledger import repositories, skill_roles
 
 
 class Skill(Struct):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from ax_tui.store import read_retros
 from ax_tui.store.graph import sessions
+from ax_tui.store.ledger import read_retros
 
 # A sub-agent's retro is rolled up into its parent's, so it is read there.
 

@@ -2,9 +2,9 @@
 
 from ax_tui.core.places import birth_of
 from ax_tui.history.repositories.checkouts import Checkout
-from ax_tui.store import clones
-from ax_tui.store.ledger import Clone
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger import clones
+from ax_tui.store.ledger.models import Clone
+from ax_tui.store.ledger.tombstones import Covers
 
 
 def aliases_to_forget(repository: str) -> list[str]:

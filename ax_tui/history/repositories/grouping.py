@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ax_tui.history.repositories.workspaces import is_home, workspace_at
-from ax_tui.store import clones, repositories
-from ax_tui.store.ledger import Clone
+from ax_tui.store.ledger import clones, repositories
+from ax_tui.store.ledger.models import Clone
 
 _WELL_INSIDE_A_HOME = re.compile(r"(?:[A-Za-z]:)?/(?:Users|home)(?:/[^/]+){3}")
 

@@ -15,9 +15,9 @@ from ax_tui.history.repositories.checkouts import (
 )
 from ax_tui.history.repositories.observing import observe
 from ax_tui.history.repositories.workspaces import INNER_WORKTREE, is_home
-from ax_tui.store import clones
 from ax_tui.store.graph import placements
-from ax_tui.store.ledger import Clone
+from ax_tui.store.ledger import clones
+from ax_tui.store.ledger.models import Clone
 
 _SHARED_BRANCHES = ("", "HEAD", "main", "master", "develop", "dev", "trunk")
 

@@ -13,10 +13,10 @@ from ax_tui.history.repositories.checkouts import (
     worktrees_of,
 )
 from ax_tui.history.repositories.renaming import follow_rename
-from ax_tui.store import clones, repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.graph import placements
-from ax_tui.store.ledger import Clone
+from ax_tui.store.ledger import clones, repositories
+from ax_tui.store.ledger.models import Clone
 
 
 def observe(checkout: Checkout) -> Clone:

@@ -3,9 +3,9 @@
 import msgspec
 from msgspec.structs import replace
 
-from ax_tui.store import clones, experiments, installations
 from ax_tui.store.edits import journal
-from ax_tui.store.ledger import Clone, StoredSplice
+from ax_tui.store.ledger import clones, experiments, installations
+from ax_tui.store.ledger.models import Clone, StoredSplice
 
 
 def follow_rename(clone: Clone, old_root: str, new_root: str) -> None:

@@ -4,7 +4,9 @@ import contextlib
 
 from ax_tui.core import git
 from ax_tui.history.repositories.checkouts import made_at
-from ax_tui.store import (
+from ax_tui.store.database import graph, ledger
+from ax_tui.store.graph import commits, frictions, queues, sessions
+from ax_tui.store.ledger import (
     clones,
     experiments,
     lesson_sources,
@@ -13,9 +15,7 @@ from ax_tui.store import (
     repositories,
     statements,
 )
-from ax_tui.store.database import graph, ledger
-from ax_tui.store.graph import commits, frictions, queues, sessions
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger.models import Experiment
 
 MAX_COMMITS = 50_000
 

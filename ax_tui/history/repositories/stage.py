@@ -10,10 +10,10 @@ from ax_tui.history.repositories.locating import Locator
 from ax_tui.history.repositories.observing import observe, observe_what_has_changed
 from ax_tui.history.repositories.splitting import keep_fixes_where_written, split_off
 from ax_tui.history.repositories.workspaces import is_home
-from ax_tui.store import clones, repositories
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.graph import placements, queues, sessions
-from ax_tui.store.ledger import identity
+from ax_tui.store.ledger import clones, repositories
+from ax_tui.store.ledger.models import identity
 
 
 def place_sessions() -> None:

@@ -9,7 +9,7 @@ from ax_tui.core.language.words import NEGATION, keywords, overlap
 from ax_tui.core.redaction import clean
 from ax_tui.knowledge.advisor import traces
 from ax_tui.knowledge.advisor.retrieval import topic_of
-from ax_tui.store import authors, entries
+from ax_tui.store.ledger import authors, entries
 
 SAME_QUESTION = 0.8
 HELD_OUT_EVERY = 3

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ax_tui.core.entry_bodies import Checkpoint
 from ax_tui.core.errors import AxError
-from ax_tui.store import entries
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import writing
+from ax_tui.store.ledger import entries
 
 FIRST_INSTRUCTION = (
     "You advise a coding agent about one repository. Answer its question in a few sentences, from the numbered "

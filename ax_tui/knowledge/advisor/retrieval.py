@@ -21,10 +21,10 @@ from ax_tui.history.queries.scope import Scope, scope_at
 from ax_tui.history.queries.transcripts import turns_of
 from ax_tui.knowledge.advisor import traces
 from ax_tui.lessons.rulebook.rules import rules_in
-from ax_tui.store import authors, entries
 from ax_tui.store.diary import sealing
 from ax_tui.store.graph.activity import CHECK_KINDS, known_commands
-from ax_tui.store.lessons import standing_ids
+from ax_tui.store.ledger import authors, entries
+from ax_tui.store.ledger.lessons import standing_ids
 
 MAX_KNOWLEDGE = 6
 MAX_HISTORY = 3

@@ -11,9 +11,9 @@ from ax_tui.core.shell.bypass import advises_a_bypass
 from ax_tui.core.text import one_line
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.advisor import checkpoints
-from ax_tui.store import entries
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import reading, writing
+from ax_tui.store.ledger import entries
 
 GOOD_SCORE = 0.7
 MAX_COMMENT = 2_000

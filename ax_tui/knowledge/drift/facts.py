@@ -18,8 +18,8 @@ from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import code, count
 from ax_tui.knowledge.drift.claims import Claim, Stale, claims_in, with_replaced
 from ax_tui.knowledge.drift.tree import Tree
-from ax_tui.store import lessons
 from ax_tui.store.graph import activity
+from ax_tui.store.ledger import lessons
 
 MAX_MANIFESTS = 30
 _PATH = lazy(r"(?:\./)?(?:[\w.@-]+/)+[\w.@-]*|[\w-][\w.-]*\.[a-z]{1,5}")

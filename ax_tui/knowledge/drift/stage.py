@@ -16,10 +16,10 @@ from ax_tui.knowledge.drift.facts import Facts
 from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.lessons.learning import stated
 from ax_tui.lessons.learning.stated import Source
-from ax_tui.store import repositories, statements
 from ax_tui.store.database import ledger
 from ax_tui.store.graph import queues
-from ax_tui.store.ledger import Statement
+from ax_tui.store.ledger import repositories, statements
+from ax_tui.store.ledger.models import Statement
 
 
 def notice_drift() -> None:

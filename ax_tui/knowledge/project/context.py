@@ -8,9 +8,9 @@ from ax_tui.core.places import Place
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.project.manifests import Manifest, stack_of
 from ax_tui.lessons.insights import VIEWS, Insight
-from ax_tui.store import experiments, repositories
 from ax_tui.store.graph import activity, session_lists
 from ax_tui.store.graph.activity import CHECK_KINDS, KnownCommand
+from ax_tui.store.ledger import experiments, repositories
 
 RECENT_SESSIONS = 30
 MAX_FRICTION = 5

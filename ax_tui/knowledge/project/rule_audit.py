@@ -22,8 +22,8 @@ from ax_tui.knowledge.evidence import cite
 from ax_tui.knowledge.project.audit import MAX_EVIDENCE, Audited, History
 from ax_tui.lessons.rulebook.checks import RuleCheck, checks_for
 from ax_tui.lessons.rulebook.rules import WrittenRule, rules_in
-from ax_tui.store import experiments
-from ax_tui.store.ledger import Experiment
+from ax_tui.store.ledger import experiments
+from ax_tui.store.ledger.models import Experiment
 
 _MARK = re.compile(r"<!-- ax:(\w+) -->")
 

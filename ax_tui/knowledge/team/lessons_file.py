@@ -9,8 +9,8 @@ from ax_tui.core.clients import CLIENTS
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.language.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.core.publishing import shareable
-from ax_tui.store import entries
 from ax_tui.store.edits.pending import Pending
+from ax_tui.store.ledger import entries
 
 NAME = "LESSONS.md"
 APPLIED = "fix-applied"

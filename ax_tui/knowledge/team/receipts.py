@@ -15,9 +15,9 @@ from ax_tui.history.repositories.stage import repository_at
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.knowledge.team import incidents, reviews, saving_reports
 from ax_tui.knowledge.team.saving_reports import Scene
-from ax_tui.store import entries
 from ax_tui.store.database import as_json
 from ax_tui.store.graph import queues, sessions
+from ax_tui.store.ledger import entries
 
 
 class FlagReceipt(Struct, tag="flag"):

@@ -21,9 +21,9 @@ from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.knowledge.team.topics import domain_and_topic
 from ax_tui.lessons.learning.audience import only_client
 from ax_tui.lessons.learning.own_words import tidied
-from ax_tui.store import evidence
 from ax_tui.store.edits.edit import resolved
 from ax_tui.store.edits.pending import Pending
+from ax_tui.store.ledger import evidence
 
 FOLDER = ".ax"
 FORMAT = 1

@@ -12,10 +12,10 @@ from ax_tui.knowledge.team import records
 from ax_tui.knowledge.team.records import Record
 from ax_tui.lessons.learning import stated
 from ax_tui.lessons.learning.stated import Source
-from ax_tui.store import experiments, lesson_sources, repositories, statements
 from ax_tui.store.database import ledger
 from ax_tui.store.edits.pending import Pending
 from ax_tui.store.graph import queues
+from ax_tui.store.ledger import experiments, lesson_sources, repositories, statements
 
 
 def read_records() -> None:

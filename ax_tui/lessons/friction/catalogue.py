@@ -3,7 +3,7 @@
 from ax_tui.core.findings import Friction
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.friction import failures, notes, prompts, unverified
-from ax_tui.store.entries import Written
+from ax_tui.store.ledger.entries import Written
 
 VERSION = 8
 

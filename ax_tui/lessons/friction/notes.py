@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ax_tui.core.findings import Friction, Origin, Rule
 from ax_tui.core.language.speech import preference_in
 from ax_tui.lessons.friction.prompts import with_rule
-from ax_tui.store.entries import Written
+from ax_tui.store.ledger.entries import Written
 
 MAX_LENGTH = 300
 

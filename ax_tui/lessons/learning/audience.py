@@ -6,8 +6,8 @@ from ax_tui.core.clients import CLIENTS, ClientRecord, of_every_client
 from ax_tui.core.findings import Draft
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.paths import Client
-from ax_tui.store import evidence, lesson_sources
 from ax_tui.store.graph import frictions, sessions
+from ax_tui.store.ledger import evidence, lesson_sources
 
 
 def _own_tools(record: ClientRecord) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from ax_tui.core.findings import Draft
 from ax_tui.core.language.words import are_alternatives, claim, is_negative, keywords, overlap
 from ax_tui.lessons.learning.verifier import SAME_WORDS
-from ax_tui.store import lessons, repositories
+from ax_tui.store.ledger import lessons, repositories
 
 
 @dataclass(frozen=True)

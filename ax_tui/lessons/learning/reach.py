@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from ax_tui.core.findings import Draft, Witnessed, changes_by_support, witnesses
-from ax_tui.store import repositories
+from ax_tui.store.ledger import repositories
 
 
 def by_repository(seen: list[Witnessed]) -> dict[str, list[Witnessed]]:

@@ -8,7 +8,9 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Friction, Witnessed, changes_by_support
 from ax_tui.lessons.learning.reach import scope_of
 from ax_tui.lessons.learning.rules_writer import write_or_none
-from ax_tui.store import (
+from ax_tui.store.graph import frictions, sessions
+from ax_tui.store.graph.families import family_of
+from ax_tui.store.ledger import (
     authors,
     evidence,
     experiments,
@@ -17,9 +19,7 @@ from ax_tui.store import (
     repositories,
     statements,
 )
-from ax_tui.store.graph import frictions, sessions
-from ax_tui.store.graph.families import family_of
-from ax_tui.store.ledger import Lesson, Statement
+from ax_tui.store.ledger.models import Lesson, Statement
 
 MAX_QUOTED_WITNESSES = 100
 MAX_REPEAT_QUOTES = 20

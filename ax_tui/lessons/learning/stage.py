@@ -4,9 +4,9 @@ from ax_tui.core.findings import Witnessed
 from ax_tui.lessons.learning import merging, reach, records, stated
 from ax_tui.lessons.learning.rules_writer import write_or_none
 from ax_tui.lessons.learning.upgrading import tie_stored_lessons
-from ax_tui.store import experiments, lesson_sources, lessons, proposals, repositories
 from ax_tui.store.database import ledger
 from ax_tui.store.graph import frictions, queues
+from ax_tui.store.ledger import experiments, lesson_sources, lessons, proposals, repositories
 
 # When lessons merge, the firmest decision is the one that survives.
 _FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}

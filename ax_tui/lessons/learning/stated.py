@@ -8,10 +8,10 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Origin, Phrase
 from ax_tui.lessons.friction import phrases
 from ax_tui.lessons.learning import merging, records
-from ax_tui.store import evidence, lesson_sources, lessons, proposals, statements
 from ax_tui.store.database import as_json, graph, ledger
 from ax_tui.store.graph import queues
-from ax_tui.store.ledger import Statement
+from ax_tui.store.ledger import evidence, lesson_sources, lessons, proposals, statements
+from ax_tui.store.ledger.models import Statement
 
 
 class Source(Struct, frozen=True):

@@ -8,10 +8,17 @@ from collections import Counter
 
 from ax_tui.core.events import id_of
 from ax_tui.lessons.learning import records
-from ax_tui.store import evidence, experiments, lesson_sources, lessons, repositories, statements
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.graph import frictions, queues
-from ax_tui.store.ledger import Lesson, Statement
+from ax_tui.store.ledger import (
+    evidence,
+    experiments,
+    lesson_sources,
+    lessons,
+    repositories,
+    statements,
+)
+from ax_tui.store.ledger.models import Lesson, Statement
 
 # The firmest decision goes last, and so keeps a cause that two lessons share.
 

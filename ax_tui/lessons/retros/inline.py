@@ -3,9 +3,9 @@
 from ax_tui.core import clock
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros import parsing
-from ax_tui.store import hook_reports
 from ax_tui.store.diary.writing import save_retro
 from ax_tui.store.graph import sessions
+from ax_tui.store.ledger import hook_reports
 
 REPLIES_TO_TRY = 3
 

@@ -9,10 +9,10 @@ from ax_tui.core import clock, config, faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros.writing import write_retro
-from ax_tui.store import entries, hook_reports
 from ax_tui.store.graph import frictions, sessions
 from ax_tui.store.graph.sessions import Session
-from ax_tui.store.ledger import HookedSession
+from ax_tui.store.ledger import entries, hook_reports
+from ax_tui.store.ledger.models import HookedSession
 
 CALLS_THAT_ARE_REAL_WORK = 5
 # An open session that pauses often must not be paid for at every pause.

@@ -12,7 +12,7 @@ from ax_tui.store.graph import (
     removal,
     sessions,
 )
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger.tombstones import Covers
 
 
 def remove_from_graph(covers: Covers) -> None:

@@ -8,20 +8,20 @@ from ax_tui.lessons.friction import phrases
 from ax_tui.lessons.learning import records
 from ax_tui.lessons.learning.stage import learn_lessons
 from ax_tui.lessons.learning.stated import is_vouched_for
-from ax_tui.store import (
+from ax_tui.store.database import graph, ledger
+from ax_tui.store.diary import writing
+from ax_tui.store.graph import frictions
+from ax_tui.store.ledger import (
     entries,
+    erasure,
     experiments,
-    ledger_erasure,
     lesson_sources,
     lessons,
     proposals,
     statements,
 )
-from ax_tui.store.database import graph, ledger
-from ax_tui.store.diary import writing
-from ax_tui.store.entries import Entry
-from ax_tui.store.graph import frictions
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger.entries import Entry
+from ax_tui.store.ledger.tombstones import Covers
 
 _WORDLESS = Draft(
     "A lesson whose words were forgotten", "Its words were forgotten.", "forgotten", "", []
@@ -31,7 +31,7 @@ _WORDLESS = Draft(
 def remove_from_ledger(covers: Covers) -> None:
     _remove_stated_phrases(covers)
     with ledger.writing():
-        ledger_erasure.erase_what_came_from(covers)
+        erasure.erase_what_came_from(covers)
         _remove_opportunities(set(covers.sessions))
     learn_lessons()
     with ledger.writing():
@@ -39,7 +39,7 @@ def remove_from_ledger(covers: Covers) -> None:
         writing.erase(_entries_about(covers, gone))
         in_use = {repository for own in experiments.running() for repository in own.repositories}
         if in_use.isdisjoint(covers.repositories):  # A guard finds its repository by these rows.
-            ledger_erasure.erase_repositories(covers.repositories)
+            erasure.erase_repositories(covers.repositories)
 
 
 def _remove_stated_phrases(covers: Covers) -> None:
@@ -89,7 +89,7 @@ def _reconsider(lesson_id: str) -> list[str]:
         lessons.reword(ids, lesson.draft)
         return []
     keep_rejection = _is_rejected_and_still_fed(lesson_id)
-    ledger_erasure.erase_lessons(ids, keep_rejection)
+    erasure.erase_lessons(ids, keep_rejection)
     if keep_rejection:
         lessons.reword(ids, _WORDLESS)
     return ids

@@ -9,7 +9,8 @@ from ax_tui.loop.forgetting.from_graph import remove_from_graph
 from ax_tui.loop.forgetting.from_ledger import remove_from_ledger
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.loop.review import review_sessions
-from ax_tui.store import backups, tombstones
+from ax_tui.store import backups
+from ax_tui.store.ledger import tombstones
 
 
 def carry_out_tombstones() -> None:

@@ -12,10 +12,10 @@ from ax_tui.core.entry_bodies import Incident, Learning
 from ax_tui.core.errors import AxError
 from ax_tui.core.publishing import EMAIL, without_homes
 from ax_tui.core.redaction import clean
-from ax_tui.store import entries
 from ax_tui.store.database import as_json
 from ax_tui.store.diary import sealing
-from ax_tui.store.entries import Entry
+from ax_tui.store.ledger import entries
+from ax_tui.store.ledger.entries import Entry
 
 FORMAT = 1
 MAX_BYTES = 8 << 20

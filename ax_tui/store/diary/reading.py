@@ -7,8 +7,8 @@ from ax_tui.core import entry_bodies
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Retro
 from ax_tui.core.text import count, one_line
-from ax_tui.store import entries
-from ax_tui.store.entries import Entry
+from ax_tui.store.ledger import entries
+from ax_tui.store.ledger.entries import Entry
 
 # Every id starts with these letters, so a person may leave them out.
 ID_START = "bafyrei"

@@ -10,8 +10,8 @@ import msgspec
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
-from ax_tui.store import entries
-from ax_tui.store.entries import Entry
+from ax_tui.store.ledger import entries
+from ax_tui.store.ledger.entries import Entry
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import (

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from ax_tui.core.entry_bodies import Tombstone
-from ax_tui.store import authors, entries
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import sealing
-from ax_tui.store.entries import Entry
+from ax_tui.store.ledger import authors, entries
+from ax_tui.store.ledger.entries import Entry
 
 
 class Problem(NamedTuple):

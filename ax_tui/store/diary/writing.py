@@ -7,10 +7,10 @@ import msgspec
 
 from ax_tui.core import clock, entry_bodies
 from ax_tui.core.findings import Retro, Writer
-from ax_tui.store import entries
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import sealing
-from ax_tui.store.entries import Entry, EntryForm, Kind, Relation
+from ax_tui.store.ledger import entries
+from ax_tui.store.ledger.entries import Entry, EntryForm, Kind, Relation
 
 FORMS: dict[type[msgspec.Struct], tuple[EntryForm, Kind]] = {
     Retro: ("retro", "reflection"),

@@ -17,7 +17,7 @@ from ax_tui.store.database import as_json, ledger
 from ax_tui.store.edits import writing
 from ax_tui.store.edits.edit import Edit, content_of
 from ax_tui.store.edits.splices import Splice
-from ax_tui.store.ledger import Journal, StoredSplice
+from ax_tui.store.ledger.models import Journal, StoredSplice
 
 
 @contextlib.contextmanager

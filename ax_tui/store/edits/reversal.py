@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.edits.splices import Splice
-from ax_tui.store.ledger import Journal
+from ax_tui.store.ledger.models import Journal
 
 _MARK = re.compile(rb"<!-- ax:\w+ -->")
 _BULLET = re.compile(rb"\A[-*+]\s+")

@@ -5,7 +5,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from ax_tui.store.edits.edit import Edit
-from ax_tui.store.ledger import StoredSplice
+from ax_tui.store.ledger.models import StoredSplice
 
 
 class Splice(StoredSplice):

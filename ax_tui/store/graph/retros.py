@@ -3,9 +3,9 @@
 import msgspec
 
 from ax_tui.core.findings import Retro
-from ax_tui.store import entries
 from ax_tui.store.database import as_json, graph
 from ax_tui.store.graph import queues, sessions
+from ax_tui.store.ledger import entries
 
 
 def save_derived(session: int, retro: Retro) -> None:

@@ -12,7 +12,7 @@ from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
 from ax_tui.store.diary import packs, reading, sealing, verifying
-from ax_tui.store.entries import EntryForm, Kind
+from ax_tui.store.ledger.entries import EntryForm, Kind
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import (
     dry_run_option,

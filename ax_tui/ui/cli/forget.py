@@ -8,7 +8,7 @@ from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import tombstones
+from ax_tui.store.ledger import tombstones
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import json_option, with_store, yes_option
 from ax_tui.ui.cli.tables import print_table

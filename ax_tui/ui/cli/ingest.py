@@ -11,8 +11,8 @@ from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.history.ingest.loader import Progress
 from ax_tui.history.queries.sessions import why_no_sessions
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import reflections
 from ax_tui.store.graph import session_lists
+from ax_tui.store.ledger import reflections
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import json_option, with_store
 from ax_tui.ui.cli.progress import reading_bar

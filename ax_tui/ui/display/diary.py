@@ -9,7 +9,7 @@ from ax_tui.store.diary import reading
 from ax_tui.store.diary.packs import Pack
 from ax_tui.store.diary.reading import SHORT_ID, Link
 from ax_tui.store.diary.sealing import fault_in
-from ax_tui.store.entries import Entry
+from ax_tui.store.ledger.entries import Entry
 from ax_tui.ui.display.text import Paragraph, facts, line, section
 
 MAX_INDENT = 8

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from ax_tui.lessons.insights import Insight
     from ax_tui.store.diary.reading import Link
     from ax_tui.store.edits.edit import Edit
-    from ax_tui.store.entries import Entry
     from ax_tui.store.graph.commits import Commit
+    from ax_tui.store.ledger.entries import Entry
 
 Json = dict[str, object]
 MAX_REFS = 10

@@ -170,7 +170,7 @@ class AxApp(App[str]):
     @work(exclusive=True, group="counts", exit_on_error=False)
     async def _count(self) -> None:
         def count() -> tuple[dict[str, int], bool]:
-            from ax_tui.store.decisions import last_decided
+            from ax_tui.store.ledger.decisions import last_decided
             from ax_tui.ui.tui.counts import tab_counts
 
             return tab_counts(), last_decided() is not None
@@ -284,7 +284,7 @@ class AxApp(App[str]):
         self.push_screen(ReflectDialog(scope))
 
     def action_undo(self) -> None:
-        from ax_tui.store.decisions import last_decided
+        from ax_tui.store.ledger.decisions import last_decided
         from ax_tui.ui.tui.decision_flows import DecisionFlows
 
         if (last := self._done.pop() if self._done else None) and last.undo:

@@ -11,12 +11,13 @@ from ax_tui.loop.forgetting.from_graph import derive_again
 from ax_tui.loop.forgetting.secrets.masking import Masker
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
 from ax_tui.loop.review import review_sessions
-from ax_tui.store import backups, entries, experiments, statements
+from ax_tui.store import backups
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.diary import writing
 from ax_tui.store.edits import journal
 from ax_tui.store.graph import commits, queues, sessions, source_files, turns
-from ax_tui.store.ledger import has_been_used
+from ax_tui.store.ledger import entries, experiments, statements
+from ax_tui.store.ledger.models import has_been_used
 from ax_tui.store.stored_words import Columns, values_in
 
 _VERSION = "redaction version"

@@ -9,8 +9,8 @@ from textual.widget import Widget
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store import repositories
 from ax_tui.store.graph import session_lists
+from ax_tui.store.ledger import repositories
 from ax_tui.ui.display.text import literal
 from ax_tui.ui.tui.screens.dialog import Dialog
 from ax_tui.ui.tui.widgets.row_list import Row, RowList

@@ -1,10 +1,10 @@
-"""Repositories by id. Each is a group of clones, and `ingest/grouping.py` says which."""
+"""Repositories by id. Each is a group of clones, and `history/repositories/grouping.py` says which."""
 
 from collections.abc import Iterable
 
-from ax_tui.store import clones
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Clone, Repository
+from ax_tui.store.ledger import clones
+from ax_tui.store.ledger.models import Clone, Repository
 
 
 def merged() -> dict[str, str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ax_tui.core.findings import Witnessed
 from ax_tui.store.database import AMONG, array, ledger
 from ax_tui.store.fields import among
-from ax_tui.store.ledger import Evidence
+from ax_tui.store.ledger.models import Evidence
 
 # Mining runs the statements that are written out here for each lesson that it rebuilds, with a row
 # for each quote, and building them would cost many times what running them does.

@@ -10,10 +10,10 @@ from peewee import SQL, Value, fn
 from ax_tui.core.entry_bodies import Review, Reviewed
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Retro, Writer
-from ax_tui.store import lessons
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.fields import among, has_prefix, json_at
-from ax_tui.store.ledger import DiaryEntry, DiaryHead
+from ax_tui.store.ledger import lessons
+from ax_tui.store.ledger.models import DiaryEntry, DiaryHead
 
 Kind = Literal["episodic", "semantic", "procedural", "reflection"]
 EntryForm = Literal[

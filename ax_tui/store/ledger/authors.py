@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ax_tui.store.database import ledger
-from ax_tui.store.ledger import Trust
+from ax_tui.store.ledger.models import Trust
 
 
 class Author(NamedTuple):

@@ -8,7 +8,7 @@ from peewee import fn
 from ax_tui.core import clock
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import among
-from ax_tui.store.ledger import Delivery, HookedSession, Profile
+from ax_tui.store.ledger.models import Delivery, HookedSession, Profile
 
 Awaited = Literal["inline", "agent"]
 

@@ -3,7 +3,7 @@
 from peewee import fn
 
 from ax_tui.core import clock
-from ax_tui.store.ledger import ModelCall
+from ax_tui.store.ledger.models import ModelCall
 
 
 def add(purpose: str, model: str, estimate: int, problem: str) -> ModelCall:

@@ -4,10 +4,10 @@ from peewee import fn
 
 from ax_tui.core.findings import Status
 from ax_tui.core.verdicts import FollowUp
-from ax_tui.store import lesson_sources
 from ax_tui.store.database import ledger, rows_of
 from ax_tui.store.fields import has_prefix
-from ax_tui.store.ledger import Lesson, Proposal
+from ax_tui.store.ledger import lesson_sources
+from ax_tui.store.ledger.models import Lesson, Proposal
 
 _IS_FIX = Proposal.purpose == "fix"
 

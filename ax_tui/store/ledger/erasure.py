@@ -6,7 +6,7 @@ from typing import Any
 import peewee as pw
 
 from ax_tui.store.fields import among
-from ax_tui.store.ledger import (
+from ax_tui.store.ledger.models import (
     Checkout,
     Clone,
     Decision,
@@ -24,7 +24,7 @@ from ax_tui.store.ledger import (
     Repository,
     Statement,
 )
-from ax_tui.store.tombstones import Covers
+from ax_tui.store.ledger.tombstones import Covers
 
 
 def lessons_resting_on(causes: Iterable[str], sessions: Sequence[str]) -> set[str]:

@@ -4,7 +4,7 @@ from ax_tui.core import clock
 from ax_tui.core.verdicts import Observed, Opportunity
 from ax_tui.store.database import rows_of
 from ax_tui.store.fields import json_at
-from ax_tui.store.ledger import Experiment, Proposal
+from ax_tui.store.ledger.models import Experiment, Proposal
 
 _IS_OPEN = Experiment.closed_at.is_null()
 

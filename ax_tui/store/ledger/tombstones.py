@@ -6,7 +6,7 @@ import msgspec
 
 from ax_tui.core import clock
 from ax_tui.store.database import as_json, ledger
-from ax_tui.store.ledger import StoredTombstone
+from ax_tui.store.ledger.models import StoredTombstone
 
 
 class Covers(msgspec.Struct, omit_defaults=True):

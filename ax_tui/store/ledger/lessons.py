@@ -8,7 +8,14 @@ from peewee import fn
 from ax_tui.core.findings import Draft
 from ax_tui.store.database import ledger, rows_of
 from ax_tui.store.fields import among, has_prefix, json_at
-from ax_tui.store.ledger import Evidence, Lesson, LessonSource, Proposal, Statement, UntiedLesson
+from ax_tui.store.ledger.models import (
+    Evidence,
+    Lesson,
+    LessonSource,
+    Proposal,
+    Statement,
+    UntiedLesson,
+)
 
 _STANDING_ID = fn.coalesce(Lesson.merged_into, Lesson.id)
 

@@ -2,8 +2,8 @@
 
 from ax_tui.core import clock
 from ax_tui.core.findings import Status
-from ax_tui.store import proposals
-from ax_tui.store.ledger import Decision, Lesson, Proposal
+from ax_tui.store.ledger import proposals
+from ax_tui.store.ledger.models import Decision, Lesson, Proposal
 
 _STANDS = Decision.ended_at.is_null()
 

@@ -4,7 +4,7 @@ from peewee import fn
 
 from ax_tui.core.events import id_of
 from ax_tui.store.database import ledger, rows_of
-from ax_tui.store.ledger import Checkout, Clone, Repository
+from ax_tui.store.ledger.models import Checkout, Clone, Repository
 
 # Clones are looked up for each session that is placed, where the query builder would cost the most.
 

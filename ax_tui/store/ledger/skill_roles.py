@@ -1,7 +1,7 @@
 """The roles that the user has chosen for skills."""
 
 from ax_tui.core.roles import Role
-from ax_tui.store.ledger import SkillRole
+from ax_tui.store.ledger.models import SkillRole
 
 
 def chosen() -> dict[str, Role]:

@@ -2,7 +2,7 @@
 
 from ax_tui.core import clock
 from ax_tui.core.verdicts import Verdict
-from ax_tui.store.ledger import LockedVerdict
+from ax_tui.store.ledger.models import LockedVerdict
 
 
 def add(experiment: int, verdict: Verdict, suggested: Verdict | None) -> None:

@@ -9,7 +9,7 @@ from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import MASK
 from ax_tui.store.database import rows_of
 from ax_tui.store.fields import among, has_prefix
-from ax_tui.store.ledger import Statement
+from ax_tui.store.ledger.models import Statement
 
 
 def add(statement: Statement) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ax_tui.core.paths import Client
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import among
-from ax_tui.store.ledger import Installation
+from ax_tui.store.ledger.models import Installation
 
 
 def any_exists() -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ax_tui.store.database import array, ledger
 from ax_tui.store.fields import among
-from ax_tui.store.ledger import ReadRetro
+from ax_tui.store.ledger.models import ReadRetro
 
 # These take a row for each session in the history, and the list of retros reads them as keys are
 # pressed, so the two that would build a value for each row are written out.

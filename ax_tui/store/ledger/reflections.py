@@ -1,7 +1,7 @@
 """When each repository was last reflected on. Sessions in no repository go under ""."""
 
-from ax_tui.store import repositories
-from ax_tui.store.ledger import Reflection
+from ax_tui.store.ledger import repositories
+from ax_tui.store.ledger.models import Reflection
 
 
 def record(repository: str, at: float, *, was_answered: bool, receipt: int | None = None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import among, json_at
-from ax_tui.store.ledger import Lesson, LessonSource
+from ax_tui.store.ledger.models import Lesson, LessonSource
 
 # Mining runs the statements that are written out here once or more for each cause in the history,
 # and building one would cost many times what running it does.

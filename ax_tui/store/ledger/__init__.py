@@ -1,0 +1,1 @@
+"""What was learned and decided: the models of `ledger.db`, and named operations on each table."""
