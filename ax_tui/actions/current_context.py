@@ -9,7 +9,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.history.repositories.stage import repository_at
-from ax_tui.knowledge.team.saving_reports import is_barred, unless_barred
+from ax_tui.knowledge.team.saving_reports import is_excluded, unless_excluded
 from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import database
 from ax_tui.store.graph import sessions
@@ -38,17 +38,17 @@ def checkout_or_error(folder: Path) -> Checkout:
 def session_meant(given: str | None) -> SessionView | None:
     """The one named, or else the one that is running this. A first ingest is not waited for."""
     if given and given.strip():
-        return unless_barred(retro.ingested(given.strip()))
+        return unless_excluded(retro.ingested(given.strip()))
     if (running := retro.running_session()) and sessions.has_any():
         catch_up(wait=False)
         with contextlib.suppress(NoSuchSession):
-            return unless_barred(find_session(running))
+            return unless_excluded(find_session(running))
     return None
 
 
 def session_for_a_receipt(given: str | None, folder: Path) -> str:
     """Empty for the one that prints it, which may not have been ingested. Any other must be known."""
-    if is_barred(folder):
+    if is_excluded(folder):
         raise AxError(
             "ax's folder is read-only here, and ax reads no session in this folder, which is excluded or "
             "forgotten. Run this outside the sandbox, or ask the user to."

@@ -18,9 +18,9 @@ def flag(
     text: str, folder: Path, session_id: str | None, author: Writer, model: str = ""
 ) -> Flagged:
     text, notes = _checked(text), []
-    account, is_barred = incidents.account_of(text), saving_reports.is_barred(folder)
-    session = None if is_barred else session_meant(session_id)
-    if model := model or ("" if is_barred else config.model_in_use()):
+    account, is_excluded = incidents.account_of(text), saving_reports.is_excluded(folder)
+    session = None if is_excluded else session_meant(session_id)
+    if model := model or ("" if is_excluded else config.model_in_use()):
         try:
             account = incidents.account_by_model(text, model)
         except ModelError as error:

@@ -56,7 +56,7 @@ def save_review(
     keep: bool = True,
 ) -> ReviewPlan:
     """Only ax's own ledger is written, and not even that without `keep`."""
-    _ensure_not_barred(review, checkout.path)
+    _ensure_not_excluded(review, checkout.path)
     draft = saving_reports.draft_with_fixes(review)
     is_a_repeat = any(
         (experiment.draft.fixes, experiment.checkout) == (review.fixes, str(checkout.path))
@@ -83,17 +83,17 @@ def review_by_receipt(review: Review, folder: Path, given: str | None) -> tuple[
         repository, checkout = repository_at(folder)
         if not (repository and checkout):
             raise AxError(f"{tilde(folder)} is not in a git checkout. Run this in one.")
-        _ensure_not_barred(review, Path(checkout))
+        _ensure_not_excluded(review, Path(checkout))
         edits = edits_for(saving_reports.draft_with_fixes(review), Path(checkout), Pending())
         proposal = saving_reports.propose_review(review, repository, session, "agent")
     receipt = receipts.issue(ReviewReceipt(review, str(folder), session, proposal.lesson))
     return ReviewPlan(proposal, edits, []), receipt
 
 
-def _ensure_not_barred(review: Review, checkout: Path) -> None:
+def _ensure_not_excluded(review: Review, checkout: Path) -> None:
     named = (os.path.expanduser(replacement.path.replace("\0", "")) for replacement in review.fixes)
     for path in (checkout, *(checkout / each for each in named)):
-        if saving_reports.is_barred(path):
+        if saving_reports.is_excluded(path):
             raise AxError(
                 f"{tilde(path)} is excluded or forgotten, so a review reads and writes nothing there. "
                 "Nothing was changed; `ax flag` can keep your words."

@@ -1,4 +1,4 @@
-"""`ax aar` and `ax flag` in a sandbox and in a barred folder, and what comes after a review."""
+"""`ax aar` and `ax flag` in a sandbox and in an excluded folder, and what comes after a review."""
 
 import errno
 import json
@@ -77,7 +77,7 @@ def test_the_accept_command_that_a_review_prints_works(world, here, rule, has_in
 
 
 @pytest.mark.parametrize("how", ["excluded", "forgotten"])
-def test_nothing_is_gathered_in_a_barred_folder(world, here, sandboxed, how):
+def test_nothing_is_gathered_in_an_excluded_folder(world, here, sandboxed, how):
     session = suite_run(here)
     world.ingest()
     if how == "excluded":
@@ -98,7 +98,7 @@ def test_nothing_is_gathered_in_a_barred_folder(world, here, sandboxed, how):
     assert "excluded or forgotten" in sandboxed("flag", FLAG).err
 
 
-def test_a_barred_subfolder_stays_out_of_a_report_made_above_it(world, here):
+def test_an_excluded_subfolder_stays_out_of_a_report_made_above_it(world, here):
     world.commit(here, "Add", suite_run(here).at, ["merger/AGENTS.md", "open.py"])
     session = Codex(here).prompt("Go").run("cat merger/plan", "merger: denied", 1)
     world.ingest()

@@ -379,7 +379,7 @@ def test_a_copy_with_its_own_origin_outlives_the_forgetting_of_its_original(worl
 
 
 @pytest.mark.parametrize("way", ["exclude", "forget"])
-def test_removed_worktrees_are_barred_with_their_project(world, way):
+def test_removed_worktrees_are_excluded_with_their_project(world, way):
     client = cloned(world, "client")
     if way == "exclude":
         world.json("config", "ingest.exclude", client)

@@ -84,8 +84,8 @@ def _with_imports(files: list[Guide], planned: Planned, bounds: Start | None) ->
             for guide in present(os.path.dirname(importer.path), names, planned):
                 if guide.path not in seen:
                     seen.add(guide.path)
-                    is_barred = bounds and not _may_import(bounds, guide.path)
-                    newest.append(guide.cut("outside", importer.path) if is_barred else guide)
+                    is_outside = bounds and not _may_import(bounds, guide.path)
+                    newest.append(guide.cut("outside", importer.path) if is_outside else guide)
         found += newest
     return found
 

@@ -47,12 +47,12 @@ class ClaudeReader(Reader[ClaudeState]):
         blocks = row.message.blocks() if row and row.message else []
         return next((calls.output_of(b) for b in blocks if b.tool_use_id == call_id), None)
 
-    def leave_out(self, is_barred: Callable[[str], bool]) -> None:
-        super().leave_out(is_barred)
+    def leave_out(self, is_excluded: Callable[[str], bool]) -> None:
+        super().leave_out(is_excluded)
         state = self.state
         if state.main and state.sessions[state.main].hides_title:
             state.title = ""
-        if is_barred(state.cwd):
+        if is_excluded(state.cwd):
             state.queued = [""] * len(state.queued)
 
     def feed(self, line: bytes, offset: int) -> None:

@@ -64,18 +64,18 @@ class Reader(ABC, Generic[State]):
         """Those in that file, by session. Raises OSError."""
         return {}
 
-    def leave_out(self, is_barred: Callable[[str], bool]) -> None:
-        """Keep what was said in barred folders out of titles and of the saved state."""
+    def leave_out(self, is_excluded: Callable[[str], bool]) -> None:
+        """Keep what was said in excluded folders out of titles and of the saved state."""
         state = self.state
         for event in self.batch.events.values():
-            if event.kind != "call" and is_barred(event.cwd):
+            if event.kind != "call" and is_excluded(event.cwd):
                 state.sessions[event.session].hides_title = True
         for session in state.sessions.values():
             session.title = "" if session.hides_title else session.title
         for call in state.open_calls.values():
-            if is_barred(call.cwd):
+            if is_excluded(call.cwd):
                 call.text, call.arguments, call.output, call.shas = "", None, "", ""
-        if state.speakers.opening and is_barred(state.speakers.opening.cwd):
+        if state.speakers.opening and is_excluded(state.speakers.opening.cwd):
             state.speakers.opening = None
 
     def take(self) -> tuple[Batch, bytes]:

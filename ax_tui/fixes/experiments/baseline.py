@@ -65,11 +65,11 @@ def _from_timelines(scoped: ScopedCheck, before: float, only: str | None) -> Ite
             continue
         visited.add(family)
         seen = [
-            Occasion(member.id, family, sighting.at, sighting.result)
+            Occasion(member.id, family, match.at, match.result)
             for member in families.members_of(family)
             if member.number in wanted and only in (None, member.client)
-            for sighting in scoped.matches_in(timeline_of(member.number))
-            if sighting.at <= before
+            for match in scoped.matches_in(timeline_of(member.number))
+            if match.at <= before
         ]
         yield from seen
         found += is_telling(seen)

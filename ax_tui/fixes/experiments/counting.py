@@ -60,7 +60,7 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
         experiment.accepted_at,
         artifact.skill_name(experiment),
     )
-    for family, all_moments in by_family(
+    for family, own in by_family(
         occasion for occasion in occasions if occasion.session in exposure.members
     ).items():
         started_at = exposure.founders[family].started_at
@@ -69,12 +69,12 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
         # A guard's own words in a transcript are proof enough that it was there.
         stopped = {
             occasion.session
-            for occasion in all_moments
+            for occasion in own
             if occasion.result == "prevented" and experiment.form == "hook"
         }
         seen = [
             occasion
-            for occasion in all_moments
+            for occasion in own
             if occasion.session in stopped or exposure.counts(occasion.session)
         ]
         if not seen:

@@ -48,16 +48,16 @@ class Exclusions:
                 queues.set_mark("bar", self.stamp)
 
     def filter(self, batch: Batch) -> bool:
-        """Take out what is barred. False if that was every session of the file."""
+        """Take out what is excluded. False if that was every session of the file."""
         if not (self._sessions or self._forgotten or self._folders) or not batch.sessions:
             return True
-        barred = {
+        excluded = {
             session.id for session in batch.sessions.values() if self._excludes_session(session)
         }
         batch.sessions = {
             name: each
             for name, each in batch.sessions.items()
-            if barred.isdisjoint((each.id, each.parent))
+            if excluded.isdisjoint((each.id, each.parent))
         }
         kept = {session.id: session.cwd for session in batch.sessions.values()}
         batch.usage = {key: each for key, each in batch.usage.items() if each.session in kept}
@@ -71,7 +71,7 @@ class Exclusions:
         return bool(kept)
 
     def excludes_turn(self, turn: Event, session_cwd: str) -> bool:
-        """It took place in a barred folder, or is a call that names a path there."""
+        """It took place in an excluded folder, or is a call that names a path there."""
         if not (self._folders or self._forgotten):
             return False
         cwd = os.path.join(session_cwd, turn.cwd) if turn.cwd else session_cwd

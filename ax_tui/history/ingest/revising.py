@@ -5,7 +5,7 @@ from ax_tui.store.graph import events, families, sessions
 
 
 class Revision:
-    """What the newer reader makes of one file, before anything is barred."""
+    """What the newer reader makes of one file, before anything is excluded."""
 
     def __init__(self) -> None:
         self.times: set[float] = set()
@@ -25,7 +25,7 @@ class Revision:
         self._copies |= copies
         for key in batch.events:
             self._positions.setdefault(key, len(self._positions))
-        # A stored turn that is now barred stays until it is forgotten, which finds it by its folder.
+        # A stored turn that is now excluded stays until it is forgotten, which finds it by its folder.
         events.save_folders(batch.events.values())
 
     def finish(self, file: int) -> set[int]:

@@ -10,7 +10,7 @@ from ax_tui.store.ledger.tombstones import Covers
 def aliases_to_forget(repository: str) -> list[str]:
     """`git:FOLDER@BIRTH` for each clone, `path:` for each checkout, and `remote:` for its origin.
 
-    An origin that it no longer has may be a template's, so that is `earlier:` and bars nothing alone.
+    An origin that it no longer has may be a template's, so that is `earlier:` and excludes nothing alone.
     """
     found = []
     for clone in clones.of_repository(repository):

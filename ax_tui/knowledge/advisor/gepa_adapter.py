@@ -41,7 +41,7 @@ class Rewrite(Struct):
     instruction: str
 
 
-class Coach(Struct):
+class GepaAdapter(Struct):
     """gepa swallows some errors and goes round again, so a failure is kept in `halt`, which stops it."""
 
     student: Backend

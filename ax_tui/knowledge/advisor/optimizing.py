@@ -23,7 +23,7 @@ from ax_tui.store.database import ledger
 from ax_tui.store.diary import writing
 
 if TYPE_CHECKING:
-    from ax_tui.knowledge.advisor.gepa_adapter import Coach
+    from ax_tui.knowledge.advisor.gepa_adapter import GepaAdapter
 
 MIN_HELD_OUT = 2
 MINIBATCH = 3
@@ -62,13 +62,13 @@ def optimize(
     """`budget` is in model calls, the student's and the teacher's together."""
     training, held_out = split_cases()
     _ensure_possible(training, held_out, teacher)
-    from ax_tui.knowledge.advisor.gepa_adapter import Coach
+    from ax_tui.knowledge.advisor.gepa_adapter import GepaAdapter
 
     calls, seconds = _calls_allowed(budget), config.load().models.optimize_seconds
     held_out = held_out[: max(MIN_HELD_OUT, calls // 6)]
     for_search = calls - 2 * len(held_out)
     training = training[: max(MINIBATCH, (for_search - 1) // 3)]
-    coach = Coach(
+    adapter = GepaAdapter(
         backend_named(traces.student() or teacher),
         backend_named(traces.teacher(teacher)),
         cancel or threading.Event(),
@@ -79,15 +79,15 @@ def optimize(
             raise AxError("Another optimisation is running. Wait for it to end.")
         saved, started = checkpoints.current(), time.monotonic()
         outcome = Outcome(saved.checkpoint.version, len(held_out), len(training))
-        coach.allow(for_search, started + seconds * SEARCH_SHARE_OF_TIME)
-        best = _search(coach, saved.checkpoint.instruction, training)
+        adapter.allow(for_search, started + seconds * SEARCH_SHARE_OF_TIME)
+        best = _search(adapter, saved.checkpoint.instruction, training)
         if best == saved.checkpoint.instruction:
-            outcome.reason = f"No new instruction did better in training. {coach.halt}".strip()
+            outcome.reason = f"No new instruction did better in training. {adapter.halt}".strip()
         else:
-            coach.allow(calls, started + seconds)
-            _judge(best, saved, coach, training, held_out, outcome)
-        outcome.candidates, outcome.calls = len(coach.proposed), coach.calls
-        outcome.interrupted = outcome.candidate_score is None and coach.has_failed
+            adapter.allow(calls, started + seconds)
+            _judge(best, saved, adapter, training, held_out, outcome)
+        outcome.candidates, outcome.calls = len(adapter.proposed), adapter.calls
+        outcome.interrupted = outcome.candidate_score is None and adapter.has_failed
     return outcome
 
 
@@ -118,21 +118,21 @@ def _calls_allowed(budget: int | None) -> int:
     return min(left, budget or DEFAULT_CALLS)
 
 
-def _search(coach: Coach, instruction: str, training: list[Case]) -> str:
+def _search(adapter: GepaAdapter, instruction: str, training: list[Case]) -> str:
     import gepa.api
 
     from ax_tui.knowledge.advisor.gepa_adapter import COMPONENT
 
-    adapter: Any = coach  # gepa's protocol has optional members, which a type cannot say.
+    untyped: Any = adapter  # gepa's protocol has optional members, which a type cannot say.
     result: Any = gepa.api.optimize(
         {COMPONENT: instruction},
         training,
-        adapter=adapter,
+        adapter=untyped,
         reflection_minibatch_size=MINIBATCH,
         # Answers are remembered, so this bounds the rounds that call no model.
-        max_metric_calls=10 * coach.allowed_calls,
-        stop_callbacks=lambda gepa_state: bool(coach.halt),
-        logger=coach,
+        max_metric_calls=10 * adapter.allowed_calls,
+        stop_callbacks=lambda gepa_state: bool(adapter.halt),
+        logger=adapter,
     )
     best: str = result.candidates[result.best_idx][COMPONENT]
     return best
@@ -141,7 +141,7 @@ def _search(coach: Coach, instruction: str, training: list[Case]) -> str:
 def _judge(
     best: str,
     saved: checkpoints.Saved,
-    coach: Coach,
+    adapter: GepaAdapter,
     training: list[Case],
     held_out: list[Case],
     outcome: Outcome,
@@ -149,16 +149,16 @@ def _judge(
     before, after = (
         round(
             fmean(
-                case.mark(coach.answer(text, case, "Comparing on held-out cases"))
+                case.mark(adapter.answer(text, case, "Comparing on held-out cases"))
                 for case in held_out
             ),
             3,
         )
         for text in (saved.checkpoint.instruction, best)
     )
-    if coach.halt or coach.cancel.is_set():
+    if adapter.halt or adapter.cancel.is_set():
         outcome.reason = (
-            f"The comparison was not finished, so nothing changed. {coach.halt}".strip()
+            f"The comparison was not finished, so nothing changed. {adapter.halt}".strip()
         )
         return
     outcome.current_score, outcome.candidate_score = before, after

@@ -80,10 +80,10 @@ def _judged(blank: Audited, checks: list[RuleCheck], history: History) -> Audite
     for check in checks:
         scoped = ScopedCheck(check.check, "", ())
         for witness in witnesses:
-            for sighting in _sightings(check, scoped, witness.timeline):
-                met.setdefault(witness.family, sighting.event)
-                if sighting.result == "mistake" and check.kind != "mention":
-                    broken.setdefault(witness.family, sighting.event)
+            for match in _matches(check, scoped, witness.timeline):
+                met.setdefault(witness.family, match.event)
+                if match.result == "mistake" and check.kind != "mention":
+                    broken.setdefault(witness.family, match.event)
     events = list((broken or met).values())[:MAX_EVIDENCE]
     quote = "Nothing ran it after this edit" if broken and checks[0].kind == "ending" else ""
     found = replace(
@@ -105,7 +105,7 @@ def _judged(blank: Audited, checks: list[RuleCheck], history: History) -> Audite
     )
 
 
-def _sightings(check: RuleCheck, scoped: ScopedCheck, timeline: Timeline) -> list[CheckMatch]:
+def _matches(check: RuleCheck, scoped: ScopedCheck, timeline: Timeline) -> list[CheckMatch]:
     order = check.check["mistake"].get("without")
     if check.kind == "branch" and changes_branch(timeline):
         return []

@@ -59,7 +59,7 @@ def _redeem_flag(receipt: FlagReceipt, session: SessionView) -> None:
 
 def _redeem_review(receipt: ReviewReceipt, session: SessionView) -> None:
     review, folder = reviews.checked(receipt.review), Path(receipt.folder)
-    if saving_reports.is_barred(folder):
+    if saving_reports.is_excluded(folder):
         saving_reports.save_only_the_answers(review, "agent")
     elif not _is_saved("review", "review", msgspec.json.decode(as_json(review)), session):
         # A worktree may be gone by now.

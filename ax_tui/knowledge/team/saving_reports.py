@@ -53,11 +53,11 @@ class Scene(Struct, frozen=True):
     changed: list[str] = []
 
 
-def is_barred(folder: Path) -> bool:
+def is_excluded(folder: Path) -> bool:
     return current_exclusions().excludes_path(str(folder.absolute()))
 
 
-def unless_barred(session: SessionView | None) -> SessionView | None:
+def unless_excluded(session: SessionView | None) -> SessionView | None:
     """It may have been read before its folder was excluded."""
     return (
         None
@@ -82,9 +82,11 @@ def save_flag(
     text: str, account: Account, scene: Scene, session: SessionView | None, author: Writer
 ) -> Flagged:
     folder, done = Path(scene.folder), Flagged()
-    barred = is_barred(folder)
-    repository, checkout = repository_at(folder) if folder.is_dir() and not barred else (None, None)
-    session = None if barred else unless_barred(session)
+    excluded = is_excluded(folder)
+    repository, checkout = (
+        repository_at(folder) if folder.is_dir() and not excluded else (None, None)
+    )
+    session = None if excluded else unless_excluded(session)
     own_id = session.id if session else None
     incident = Incident(
         what_happened=account.what_happened,
@@ -104,7 +106,7 @@ def save_flag(
         incident_id = write_once(incident, author, own_id, account.tags)
         done.entries[incident_id] = "episodic"
         is_general = incidents.is_about_every_project(account)
-        if barred and not is_general:  # With no repository, it would be proposed for all others.
+        if excluded and not is_general:  # With no repository, it would be proposed for all others.
             done.notes.append(EXCLUDED)
             return done
         try:
@@ -153,7 +155,7 @@ def save_review(
 
 
 def save_only_the_answers(review: Review, author: Writer) -> None:
-    """For a barred folder. The fixes quote its files."""
+    """For an excluded folder. The fixes quote its files."""
     write_once(Reviewed("", replace(review, fixes=[])), author, None, review.tags)
 
 

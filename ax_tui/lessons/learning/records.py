@@ -53,11 +53,11 @@ def rebuild(lesson_id: str) -> None:
         key=lambda draft: (bool(draft.fixes), draft.author != "ax", draft.check is not None),
         default=None,
     )
-    moments = {
+    by_turn = {
         (witnessed.session, witnessed.friction.event or witnessed.friction.problem): witnessed
         for witnessed in [*map(_as_a_witness, stated), *fed]
     }
-    seen = sorted(moments.values(), key=lambda witnessed: -witnessed.friction.at)
+    seen = sorted(by_turn.values(), key=lambda witnessed: -witnessed.friction.at)
     lost = _witnesses_lost_from_the_graph(lesson_id)
     lost = {
         each: lost[each]

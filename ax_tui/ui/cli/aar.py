@@ -51,13 +51,13 @@ def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> 
         _in_a_sandbox(_read(None), folder, session_id, dry_run, as_json)
         return
     database.open_store()
-    if saving_reports.is_barred(folder):
-        _in_a_barred_folder(_read(None), dry_run, as_json)
+    if saving_reports.is_excluded(folder):
+        _in_an_excluded_folder(_read(None), dry_run, as_json)
         return
     checkout, session = checkout_or_error(folder), session_meant(session_id)
     if is_typed and session is None:
         latest = next(iter(sessions_in(Scope(checkout.repository), 1)), None)
-        session = saving_reports.unless_barred(latest)
+        session = saving_reports.unless_excluded(latest)
     review = _read(session)
     plan = action.save_review(review, checkout, session, likely_author(is_typed), keep=not dry_run)
     sig = plan.proposal.sig
@@ -98,7 +98,7 @@ def _in_a_sandbox(
         )
 
 
-def _in_a_barred_folder(review: Review, dry_run: bool, as_json: bool) -> None:
+def _in_an_excluded_folder(review: Review, dry_run: bool, as_json: bool) -> None:
     if not dry_run:
         saving_reports.save_only_the_answers(review, likely_author(sys.stdin.isatty()))
     output.warn(f"{saving_reports.EXCLUDED} No file is read or changed, and nothing is proposed.")
