@@ -6,7 +6,7 @@ from unittest import mock
 
 import pytest
 
-from ax_tui.store.graph import pages
+from ax_tui.store.salvage import pages
 from tests.support.experiments import accepted
 from tests.support.screens import running, until
 from tests.support.states import seen_by_a_user

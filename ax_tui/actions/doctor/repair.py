@@ -19,9 +19,9 @@ from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import backing_up, backups, database
 from ax_tui.store.database import Database, graph, ledger
 from ax_tui.store.graph import events, sessions
-from ax_tui.store.graph.salvage import Salvage, salvage
 from ax_tui.store.ledger import evidence
-from ax_tui.store.ledger.salvage import decisions_in, salvage_ledger
+from ax_tui.store.salvage.graph_rows import Salvage, salvage
+from ax_tui.store.salvage.ledger_rows import decisions_in, salvage_ledger
 
 _BESIDE = ("-wal", "-shm")
 

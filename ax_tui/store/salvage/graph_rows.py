@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.store.database import AMONG, Database, array
-from ax_tui.store.graph import pages
-from ax_tui.store.graph.pages import Value
+from ax_tui.store.salvage import pages
+from ax_tui.store.salvage.pages import Value
 
 # Everything else in the graph is derived from these, or from git.
 _TABLES = ("event", "usage", "session", "source_file")

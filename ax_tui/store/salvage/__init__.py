@@ -1,0 +1,1 @@
+"""Save what can still be read from a damaged database."""
