@@ -9,6 +9,8 @@ from __future__ import annotations
 import posixpath
 import re
 
+from ax_tui.core.shell.flow import ALWAYS, AS_FALLBACK, KEYWORDS, Flow
+
 MAX_DEPTH = 16
 SHELLS = frozenset(("sh", "bash", "zsh", "dash", "ksh"))
 QUOTING = "'\"\\$\n"
@@ -28,11 +30,15 @@ _TOKEN = re.compile(
 _UNQUOTED = re.compile(r"[^ \t\r\n;&|()<>'\"\\$`]+")
 _IN_DOUBLE_QUOTES = re.compile(r'[^"\\$`]+')
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
-_KEYWORDS = frozenset(("if", "then", "elif", "else", "while", "until", "do", "!", "{"))
-_NOT_COMMANDS = frozenset(("for", "select", "case", "esac", "fi", "done", "}", "function"))
+_NOT_COMMANDS = frozenset(("for", "select", "done", "function"))
+_FOLDER_OPTIONS = frozenset(
+    """-C --chdir --cwd --dir --directory --prefix --project --project-dir --project-directory --root
+    --rootdir --manifest-path --package-path --git-dir --work-tree --workdir --working-dir
+    --working-directory""".split()
+)
 # Programs that only start the command after them, each with its options that take a value.
 _LAUNCHERS = {
-    "env": ("-u", "-C"),
+    "env": ("-u", "-C", "--chdir"),
     "time": (),
     "nohup": (),
     "exec": (),
@@ -47,16 +53,19 @@ class Command:
 
     `argv` is unquoted and `typed` holds the same words as written. `folder` is where earlier
     `cd`s of the line led ("" for none), `then` is the operator that follows it, and `launchers`
-    are the programs, such as `timeout`, that were passed over to reach it.
+    are the programs, such as `timeout`, that were passed over to reach it. `runs` says how
+    surely it runs, and `set_up` names the variables and functions that the line set before it.
     """
 
-    __slots__ = ("argv", "env", "folder", "launchers", "then", "typed")
+    __slots__ = ("argv", "env", "folder", "launchers", "runs", "set_up", "then", "typed")
 
     def __init__(
         self, argv: list[str], typed: list[str], env: dict[str, str], folder: str, then: str
     ) -> None:
         self.argv, self.typed, self.env, self.folder, self.then = argv, typed, env, folder, then
         self.launchers: list[str] = []
+        self.runs = ALWAYS
+        self.set_up: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Command({self.argv!r})"
@@ -76,8 +85,24 @@ def without_quoting(line: str) -> str:
     return line
 
 
+def is_unresolved(folder: str) -> bool:
+    """Only the shell knows where it is."""
+    return any(mark in folder for mark in "$`*?%") or folder.startswith(("~+", "~-"))
+
+
+def folder_after(folder: str, target: str) -> str:
+    """Where `cd target` leads from `folder`."""
+    if target == "-":
+        return "$OLDPWD"
+    joined = target if target.startswith(("~", "$")) else posixpath.join(folder, target)
+    return joined if is_unresolved(joined) or joined[:1] == "~" else posixpath.normpath(joined)
+
+
 class _Parser:
-    def __init__(self, text: str, found: list[Command]) -> None:
+    def __init__(self, text: str, found: list[Command], outer: Flow | None = None) -> None:
+        self.flow = Flow(outer.runs if outer else ALWAYS)
+        self.flow.set_up = outer.set_up if outer else ()
+        self.pushed: list[str] = []
         self.text, self.found, self.at = text, found, 0
         self.heredocs: list[str] = []
         self.exported: dict[str, str] = {}
@@ -89,6 +114,7 @@ class _Parser:
             return
         argv: list[str] = []
         typed: list[str] = []
+        flow = self.flow
         while self.at < len(self.text) and (token := _TOKEN.match(self.text, self.at)):
             kind, self.at = token.lastgroup, token.end()
             if kind == "plain":
@@ -100,19 +126,30 @@ class _Parser:
                 typed.append(token[kind])
             elif kind == "operator":
                 operator = token[kind]
-                if operator == "(" and argv and argv[-1] not in _KEYWORDS and argv != ["time"]:
+                if flow.is_at_pattern and typed[:1] != ["esac"]:
+                    flow.is_at_pattern = operator != ")"
+                    argv, typed = [], []
+                    continue
+                if operator == "(" and argv and argv[-1] not in KEYWORDS and argv != ["time"]:
                     self.skip_definition(argv, typed)
                     continue
                 folder = self.finish(argv, typed, folder, operator, depth)
                 argv, typed = [], []
                 if operator == "\n":
                     self.skip_heredocs()
+                elif operator == "||":
+                    flow.next = AS_FALLBACK
+                elif operator == ";;":
+                    flow.is_at_pattern = flow.cases > 0
+                elif flow.is_at_pattern:
+                    flow.is_at_pattern = operator != ")"
                 elif operator == "(":
-                    self.sequence(folder, depth + 1, nested=True)
+                    self.bracketed(folder, depth)
+                    flow.next = ALWAYS
                 elif operator == ")" and nested:
                     return
             elif kind == "process":
-                self.sequence(folder, depth + 1, nested=True)
+                self.bracketed(folder, depth)
             elif kind in ("heredoc", "redirect"):
                 while self.text[self.at : self.at + 1] in (" ", "\t"):
                     self.at += 1
@@ -127,10 +164,18 @@ class _Parser:
                 typed.append(self.text[start : self.at])
         self.finish(argv, typed, folder, "", depth)
 
+    def bracketed(self, folder: str, depth: int) -> None:
+        upcoming = self.flow.next
+        self.flow.open()
+        self.sequence(folder, depth + 1, nested=True)
+        self.flow.close()
+        self.flow.next = upcoming
+
     def skip_definition(self, argv: list[str], typed: list[str]) -> None:
         """Pass over the brackets of `name()` or `array=(...)`, which run nothing."""
         end = self.text.find(")", self.at)
         if end == self.at:
+            self.flow.define(argv[-1])
             argv.clear()
             typed.clear()
         self.at = len(self.text) if end < 0 else end + 1
@@ -156,7 +201,7 @@ class _Parser:
                 self.at += 2
             elif char == "`":
                 inner = self.until("`", start + 1)
-                _Parser(inner, self.found).sequence(folder, depth + 1, nested=False)
+                _Parser(inner, self.found, self.flow).sequence(folder, depth + 1, nested=False)
                 parts.append(text[start : self.at])
             elif char == "$":
                 parts.append(self.expansion(following, quoted, folder, depth))
@@ -172,7 +217,7 @@ class _Parser:
             self.until("))", start)
         elif following == "(":
             self.at += 2
-            self.sequence(folder, depth + 1, nested=True)
+            self.bracketed(folder, depth)
         elif following == "{":
             self.until("}", start)
         else:
@@ -193,28 +238,60 @@ class _Parser:
 
     def finish(self, argv: list[str], typed: list[str], folder: str, then: str, depth: int) -> str:
         """Record one command, and return the folder that the next one runs in."""
-        env, launchers = self.exported.copy(), []
+        if reserved := self.flow.follow(typed):
+            argv, typed = argv[reserved:], typed[reserved:]
+        if argv:
+            folder = self.simple_command(argv, typed, folder, then, depth)
+            if then != "|":
+                self.flow.next = ALWAYS
+        return folder
+
+    def simple_command(
+        self, argv: list[str], typed: list[str], folder: str, then: str, depth: int
+    ) -> str:
+        env, launchers, own_folder = self.exported.copy(), [], folder
         if start := _skip_prefixes(argv, typed, env):
             launchers = [word for word in argv[:start] if word in _LAUNCHERS]
+            if "env" in launchers:
+                own_folder = folder_named(argv[:start], folder)
             argv, typed = argv[start:], typed[start:]
-        if not argv or typed[0] in _NOT_COMMANDS:
+        if not argv:
+            for name in env:
+                self.flow.note(name)
             return folder
+        if typed[0] in _NOT_COMMANDS:
+            return folder
+        if argv[0] == "popd":
+            return self.pushed.pop() if self.pushed else "$OLDPWD"
         if argv[0] in ("cd", "pushd"):
-            return posixpath.normpath(posixpath.join(folder, argv[-1] if argv[1:] else "~"))
+            if argv[0] == "pushd":
+                self.pushed.append(folder)
+            return folder_after(folder, argv[-1] if argv[1:] else "~")
         if argv[0] == "export":
+            self.flow.note("export")
             _skip_prefixes(argv[1:], argv[1:], self.exported)
         elif (script := inline_script(argv)) is not None:
-            inner = _Parser(script, self.found)
+            inner = _Parser(script, self.found, self.flow)
             inner.exported = env
             before = len(self.found)
-            inner.sequence(folder, depth + 1, nested=False)
+            inner.sequence(own_folder, depth + 1, nested=False)
             if len(self.found) > before:
                 self.found[-1].then = then
         else:
-            command = Command(argv, typed, env, folder, then)
+            command = Command(argv, typed, env, own_folder, then)
             command.launchers = launchers
+            self.flow.record(command)
             self.found.append(command)
         return folder
+
+
+def folder_named(words: list[str], folder: str) -> str:
+    """Where an option such as `-C` sends a program that is started in `folder`."""
+    for index, word in enumerate(words):
+        option, is_joined, value = word.partition("=")
+        if option in _FOLDER_OPTIONS and (is_joined or words[index + 1 :]):
+            folder = folder_after(folder, value if is_joined else words[index + 1])
+    return folder
 
 
 def inline_script(argv: list[str]) -> str | None:
@@ -233,7 +310,7 @@ def _skip_prefixes(argv: list[str], typed: list[str], env: dict[str, str]) -> in
     index = 0
     while index < len(argv):
         word = argv[index]
-        if typed[index] in _KEYWORDS:
+        if typed[index] in KEYWORDS:
             index += 1
         elif "=" in word and (assignment := _ASSIGNMENT.match(typed[index])):
             env[assignment[1]] = word[assignment.end() :]
