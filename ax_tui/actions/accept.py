@@ -15,7 +15,7 @@ from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Observed, Opportunity
-from ax_tui.fixes.delivery.hook_files import guards_file
+from ax_tui.fixes.delivery.hook_files import guards_file, hints_file
 from ax_tui.fixes.experiments.baseline import BASELINE_SIZE, baseline_of
 from ax_tui.fixes.experiments.reasons import forecast
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
@@ -100,6 +100,8 @@ def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
         raise AxError(
             f"This cannot be a hook: {proposal.why_no_guard}. Use --form guidance or skill."
         )
+    if form == "hint" and (why := proposal.why_no_hint):
+        raise AxError(f"This cannot be a hint: {why}. Use --form guidance or skill.")
     if proposal.draft.is_correction and (trial or form != "guidance"):
         raise UsageError(
             "This proposal only corrects a document, so it has no form or trial to choose."
@@ -166,8 +168,9 @@ def accept(plan: AcceptPlan) -> list[Path]:
                 )
             )
     decide.settle()
-    is_a_guard = plan.form == "hook" and not (plan.is_trial or proposal.only_removes)
-    return [guards_file()] * is_a_guard + list(dict.fromkeys(edit.path for edit in plan.edits))
+    compiled = {"hook": [guards_file()], "hint": [hints_file()]}.get(plan.form, [])
+    edited = list(dict.fromkeys(edit.path for edit in plan.edits))
+    return edited if plan.is_trial or proposal.only_removes else compiled + edited
 
 
 def _inherited_baseline(plan: AcceptPlan) -> list[Opportunity]:

@@ -53,15 +53,21 @@ def _left_to_the_hook(
 def _about_the_form(
     proposal: ProposalView, form: Form, target: Target, edits: list[Edit], trial: bool
 ) -> list[str]:
+    where = (
+        f"in {tilde(target.checkout)} and its worktrees" if target.checkout else "in EVERY project"
+    )
+    if form == "hint":
+        who = "A random half of sessions" if trial else "Sessions"
+        return [
+            f"No guidance or skill changes. {who} {where} will be told when a call meets this error: "
+            f"{proposal.draft.text}"
+        ]
     if proposal.draft.record and form != "hook" and not trial:
         return [
             f"Sessions on this machine will be told, unless a file already says it: {proposal.draft.text}"
         ]
     if form != "hook" and not trial:
         return _about_files(proposal, target, edits)
-    where = (
-        f"in {tilde(target.checkout)} and its worktrees" if target.checkout else "in EVERY project"
-    )
     reason = artifacts.guard_reason(proposal.draft, proposal.lesson)
     effect = (
         f"A random half of sessions {where} will be told at their start: {proposal.draft.text}"

@@ -57,7 +57,7 @@ def additions(
     leave_alone: Collection[Path] = (),
 ) -> list[Edit]:
     """Planned for the files as they will be once `after` is done."""
-    if form == "hook" or draft.record:  # The repository has a record's files already.
+    if form in ("hook", "hint") or draft.record:  # The repository has a record's files already.
         return []
     draft = shareable_draft(draft)
     if draft.fixes and form == "guidance":

@@ -83,6 +83,8 @@ class Hooks(_Record):
     # Other names by which a matcher finds the calls of a kind, as pairs of kind and name.
     tool_aliases: tuple[tuple[str, str], ...] = ()
     project_variables: tuple[str, ...] = ()
+    # The event for a call that failed. With none, a result does not say whether its call did.
+    failure_event: str = ""
     # Whether other agents run its hooks too.
     are_borrowed: bool = False
     # Whether a sub-agent may start with a copy of its parent's history.
@@ -159,6 +161,7 @@ _CLAUDE = ClientRecord(
         file_tools=("Edit", "MultiEdit", "Write", "NotebookEdit"),
         path_arguments=("file_path", "notebook_path"),
         project_variables=("CLAUDE_PROJECT_DIR",),
+        failure_event="PostToolUseFailure",
         are_borrowed=True,
     ),
     program=Program(

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ax_tui.core.paths import Client
 
 Origin = Literal["person", "outcome", "agent", "imported"]
-Form = Literal["skill", "guidance", "hook"]
+Form = Literal["skill", "guidance", "hook", "hint"]
 Writer = Literal["agent", "user"]
 Status = Literal["open", "skipped", "rejected", "accepted"]
 Phase = Literal["design", "plan", "implement", "validate", "release"]

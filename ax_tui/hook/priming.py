@@ -20,7 +20,7 @@ HEADING = "Lessons from earlier sessions, accepted by the user in ax:"
 class Priming:
     """`reached` maps each experiment to how its lesson got there: `file`, `hook` or `guard`.
 
-    For a trial's control arm that is `withheld`.
+    For a trial's control arm that is `withheld`, and for the other arm of a hint's trial `armed`.
     """
 
     __slots__ = ("lessons", "reached", "text")
@@ -51,7 +51,10 @@ def prime(
     room = primer["budget"] - len(HEADING)
     for lesson in in_scope:
         experiment, line = lesson["experiment"], f"- {lesson['text']}"
-        if _is_given(lesson, guidance) or _has_skill(lesson["skill"], place.root, start):
+        if lesson.get("hint_only"):
+            if lesson["trial"]:
+                priming.reached[experiment] = "withheld" if experiment in withheld else "armed"
+        elif _is_given(lesson, guidance) or _has_skill(lesson["skill"], place.root, start):
             priming.reached[experiment] = "file"
         elif experiment in withheld:
             priming.reached[experiment] = "withheld"

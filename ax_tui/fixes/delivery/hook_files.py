@@ -1,4 +1,4 @@
-"""Compile accepted lessons into the two small files that hooks read."""
+"""Compile accepted lessons into the small files that hooks read."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from ax_tui.fixes.experiments.artifact import skill_name
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.check_prefilter import needles_of
 from ax_tui.lessons.learning.audience import only_client
+from ax_tui.lessons.learning.known_errors import errors_known_to
 from ax_tui.store.graph import sessions
 from ax_tui.store.ledger import experiments, lessons, locked_verdicts, repositories
 from ax_tui.store.ledger.models import Experiment
@@ -25,13 +26,19 @@ def guards_file() -> Path:
     return paths.data_folder() / "guards.json"
 
 
+def hints_file() -> Path:
+    return paths.data_folder() / "hints.json"
+
+
 def compile_rules() -> None:
-    """With no guard there is no file, and the launcher then starts no Python for a tool call."""
+    """With no guard, or no hint, there is no file, and the launcher starts no Python for its events."""
     with lock("rules"):
         running = _best_first()
         guards = [_guard(experiment) for experiment in running if _is_a_guard(experiment)]
         _keep(paths.data_folder() / "primer.json", _primer(running))
         _keep(guards_file(), {"guards": guards} if guards else None)
+        hints = [hint for experiment in running if (hint := _hint(experiment))]
+        _keep(hints_file(), {"hints": hints} if hints else None)
 
 
 def primer() -> dict[str, Any]:
@@ -80,6 +87,7 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
             "phases": experiment.draft.phases,
             "skill": skill_name(experiment),
             "guard": _is_a_guard(experiment),
+            "hint_only": experiment.form == "hint",
             "trial": experiment.trial_seed,
         }
         for experiment in running
@@ -104,6 +112,23 @@ def _guard(experiment: Experiment) -> dict[str, Any]:
         "scope": _scope(experiment),
         "client": only_client(experiment.lesson, experiment.draft),
         "reason": artifacts.guard_reason(experiment.draft, experiment.lesson),
+    }
+
+
+def _hint(experiment: Experiment) -> dict[str, Any] | None:
+    if not (errors := errors_known_to(experiment.lesson, experiment.draft)):
+        return None
+    return {
+        "experiment": experiment.id,
+        "id": experiment.lesson,
+        "errors": [
+            {"call": error.call, "signature": error.signature, "needles": needles_of(error.call[0])}
+            for error in errors
+        ],
+        "scope": _scope(experiment),
+        "client": only_client(experiment.lesson, experiment.draft),
+        "is_trial": experiment.trial_seed is not None,
+        "text": artifacts.hint_line(experiment.draft, experiment.lesson),
     }
 
 

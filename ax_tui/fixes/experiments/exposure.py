@@ -27,6 +27,7 @@ class Exposure:
         self.members = {member.id: member for member in members}
         self.founders = {member.family: member for member in self.members.values()}
         self._ways = hook_reports.deliveries_of(experiment.id)
+        self._hinted = hook_reports.hints_of(experiment.id)
         self._greeted = set(hook_reports.started_after(experiment.accepted_at))
 
     def counts(self, session: str) -> bool:
@@ -34,7 +35,9 @@ class Exposure:
         member = self.members[session]
         founder = self.founders[member.family]
         if self._experiment.trial_seed:
-            return self._ways.get(founder.id) in ("hook", "withheld")
+            return self._ways.get(founder.id) in ("hook", "armed", "withheld")
+        if self._experiment.form == "hint":
+            return session in self._hinted
         if session in self._ways:
             return True
         if member.is_subagent and session in self._greeted:
@@ -49,7 +52,7 @@ class Exposure:
     def _had_the_file(self, member: Member) -> bool:
         experiment, at = self._experiment, member.started_at
         return (
-            experiment.form != "hook"
+            experiment.form not in ("hook", "hint")
             and member.client in experiment.clients
             and (experiment.checkout is None or member.checkout in self._checkouts)
             and not (

@@ -33,6 +33,8 @@ def guidance_entry(draft: Draft, lesson_id: str) -> str:
 
 def context_tokens(draft: Draft, form: Form) -> int:
     """What it costs in every session. Of a skill, only the name and description are always loaded."""
+    if form == "hint":
+        return 0
     text = f"{draft.name} {draft.when} {draft.title}" if form == "skill" else draft.text
     return len(text) // CHARACTERS_PER_TOKEN
 
@@ -41,6 +43,11 @@ def guard_reason(draft: Draft, lesson_id: str) -> str:
     """What the model is told when a guard stops its call."""
     way_out = "If this call really is needed as it is, repeat it unchanged and it will be allowed."
     return f"{guard_mark(lesson_id)} {' '.join(shareable(draft.text).split())} {way_out}"
+
+
+def hint_line(draft: Draft, lesson_id: str) -> str:
+    """What the model is told beside the result of a call that met the lesson's error."""
+    return f"[ax hint {lesson_id[:8]}] {' '.join(shareable(draft.text).split())}"
 
 
 def guard_mark(lesson_id: str) -> str:

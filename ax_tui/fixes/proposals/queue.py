@@ -1,5 +1,7 @@
 """Proposals as the front ends show them."""
 
+from typing import get_args
+
 from msgspec import Struct
 
 from ax_tui.core import clock
@@ -10,6 +12,7 @@ from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import FollowUp
 from ax_tui.fixes.proposals.backtests import why_no_guard
 from ax_tui.fixes.proposals.ranking import score
+from ax_tui.lessons.learning.known_errors import why_no_hint
 from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE, is_refuted
 from ax_tui.store.graph import events
 from ax_tui.store.ledger import evidence, experiments, lessons, proposals, repositories
@@ -56,7 +59,12 @@ class ProposalView(Struct, frozen=True):
         """The forms that this lesson can take."""
         if self.draft.is_correction:
             return ["guidance"]
-        return ["skill", "guidance"] if self.why_no_guard else ["skill", "guidance", "hook"]
+        why_not = {"hook": self.why_no_guard, "hint": self.why_no_hint}
+        return [form for form in get_args(Form) if not why_not.get(form)]
+
+    @property
+    def why_no_hint(self) -> str | None:
+        return why_no_hint(self.lesson, self.draft)
 
     @property
     def why_no_guard(self) -> str | None:

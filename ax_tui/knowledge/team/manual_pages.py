@@ -87,8 +87,8 @@ def load_the_manual(pending: Pending, checkout: Path) -> None:
 
 
 def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
-    """To both clients, by the repository's own files."""
-    if record.form == "skill":
+    """To both clients, by the repository's own files. A hint is to cost no context until its error."""
+    if record.form in ("skill", "hint"):
         return True
     said = (guidance_mark(record.id).encode(), record.text.rstrip(".").encode())
     for client in CLIENTS:
@@ -127,7 +127,12 @@ def _domain(domain: str, topics: dict[str, list[Record]]) -> list[str]:
 def _topic(domain: str, topic: str, own: list[Record]) -> list[str]:
     lines = [f"# {domain.capitalize()}: {topic}", ""]
     for record in own:
-        delivery = {"hook": "Guarded", "skill": "Has a skill", "guidance": "Guidance"}[record.form]
+        delivery = {
+            "hook": "Guarded",
+            "skill": "Has a skill",
+            "guidance": "Guidance",
+            "hint": "Hinted at the error",
+        }[record.form]
         verdict = f"judged {record.verdict}" if record.verdict else "no verdict yet"
         lines += [
             f"- {f'{CLIENTS[record.client].title} only: ' if record.client else ''}{record.text}",

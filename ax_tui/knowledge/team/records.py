@@ -141,7 +141,7 @@ def draft_of(record: Record) -> Draft:
         name=record.topic,
         when="before starting work in which this could come up",
         steps=[record.text],
-        form="hook" if record.form == "hook" and record.check else "guidance",
+        form=record.form if record.form in ("hook", "hint") and record.check else "guidance",
         check=json.loads(record.check) if record.check else None,
         symptom=record.symptom,
         phases=record.phases,

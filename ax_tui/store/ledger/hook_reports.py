@@ -69,11 +69,18 @@ def note_failed_retro(session: str) -> None:
 
 
 def deliveries_of(experiment: int) -> dict[str, str]:
-    """The way, by session."""
+    """The way in which each session had it from its start. A hint comes later, so it is not one."""
+    ways = Delivery.select(Delivery.session, Delivery.way)
     return dict(
-        ledger.tuples(
-            Delivery.select(Delivery.session, Delivery.way).where(Delivery.experiment == experiment)
-        )
+        ledger.tuples(ways.where(Delivery.experiment == experiment, Delivery.way != "hint"))
+    )
+
+
+def hints_of(experiment: int) -> dict[str, float]:
+    """When each session, or sub-agent, was given it as a hint."""
+    times = Delivery.select(Delivery.session, Delivery.at)
+    return dict(
+        ledger.tuples(times.where(Delivery.experiment == experiment, Delivery.way == "hint"))
     )
 
 

@@ -28,7 +28,9 @@ def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
         heading = f"Verdict: {lesson.verdict} ({kind})" if lesson.verdict else "No verdict yet"
         yield from section(heading, [line(reason_for(experiment))])
         ways = [*map(tilde, experiment.files)] or [
-            "A guard" if experiment.form == "hook" else "The start hook"
+            {"hook": "A guard", "hint": "A hint at the error"}.get(
+                experiment.form, "The start hook"
+            )
         ]
         yield from section("Given by", bullets(ways))
     elif lesson.standing != "retired":

@@ -17,7 +17,7 @@ from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
 
 _VIEWS: tuple[Status, ...] = ("open", "skipped", "rejected", "accepted")
-_FORMS: tuple[Form | None, ...] = (None, "guidance", "skill", "hook")
+_FORMS: tuple[Form | None, ...] = (None, "guidance", "skill", "hook", "hint")
 
 
 class ProposalsPane(Pane):
