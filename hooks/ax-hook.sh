@@ -17,7 +17,10 @@ nothing_to_do() {
 
 [ "${AX_DISABLE:-}" = 1 ] && nothing_to_do
 echo >"$AX_DATA_DIR/fired/$1-$2"
-[ "$2" = PreToolUse ] && [ ! -s "$AX_DATA_DIR/guards.json" ] && nothing_to_do
+case $2 in
+PreToolUse) [ -s "$AX_DATA_DIR/guards.json" ] || nothing_to_do ;;
+PostToolUse*) [ -s "$AX_DATA_DIR/hints.json" ] || nothing_to_do ;;
+esac
 
 # An upgrade to another Python moves the library. The slower start then finds it.
 [ -d "$library/ax_tui" ] && flags=-IS || flags=-I

@@ -8,6 +8,7 @@ from msgspec import Struct
 from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.accept_notes import cautions_about, notes_for
 from ax_tui.actions.delivery import Removal, additions, removal_of
+from ax_tui.actions.hint_notes import notes_on_hints
 from ax_tui.actions.sync_lesson_files import after_removal, before_accepting
 from ax_tui.actions.targets import NoCheckout, Target, TargetScope, target_for
 from ax_tui.core import clock, paths
@@ -88,6 +89,7 @@ def plan_accept(
     notes = [
         *removal.notes,
         *notes_for(proposal, form, target, edits, trial),
+        *notes_on_hints(proposal, form, target),
         *cautions_about([*removal.edits, *edits], target),
     ]
     if not proposal.draft.is_correction:

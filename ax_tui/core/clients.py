@@ -90,6 +90,11 @@ class Hooks(_Record):
     # Whether a sub-agent may start with a copy of its parent's history.
     sub_agents_inherit: bool = False
 
+    @property
+    def result_events(self) -> tuple[str, ...]:
+        """Those that follow a tool call, at which hints are given."""
+        return ("PostToolUse", self.failure_event) if self.failure_event else ("PostToolUse",)
+
 
 class Program(_Record):
     """How to run the client as a model. Variables are given by how their names begin."""

@@ -1,7 +1,12 @@
 """Patterns that cost nothing until they are used, as most commands use few of them."""
 
+from __future__ import annotations
+
 import re
-from typing import Any, cast
+
+TYPE_CHECKING = False  # Hooks use this, and `typing` is slow to import.
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class _Lazy:
@@ -16,4 +21,6 @@ class _Lazy:
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """As `re.compile`. Use its methods: the functions of `re` do not take it."""
-    return cast("re.Pattern[str]", _Lazy(pattern, flags))
+    stand_in: Any = _Lazy(pattern, flags)
+    compiled: re.Pattern[str] = stand_in
+    return compiled

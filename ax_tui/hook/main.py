@@ -7,6 +7,7 @@ import os
 import sys
 
 from ax_tui.core import faults, utf8
+from ax_tui.core.clients import HOOKS
 from ax_tui.hook import files
 from ax_tui.hook.caller import is_another_agent
 
@@ -51,6 +52,9 @@ def _handle(folder: str, client: str, event: str, payload: Json) -> None:
         if reason := judge(folder, client, payload):
             _reply_to(event, permissionDecision="deny", permissionDecisionReason=reason)
         return
+    if event in HOOKS[client].result_events:
+        _hint(folder, client, event, payload)
+        return
     # Claude Code also reports a compaction as a sub-agent, of no type.
     if event not in _SPOOLED or (event == "SubagentStop" and payload.get("agent_type") == ""):
         return
@@ -63,6 +67,17 @@ def _handle(folder: str, client: str, event: str, payload: Json) -> None:
         spool.append(folder, record)
         if event != "SubagentStart":
             spool.wake_worker(folder)
+
+
+def _hint(folder: str, client: str, event: str, payload: Json) -> None:
+    from ax_tui.hook.hints import due
+
+    if hints := due(folder, client, event, payload):
+        from ax_tui.hook import spool
+
+        _reply_to(event, additionalContext="\n".join({h["id"]: h["text"] for h in hints}.values()))
+        reached = {hint["experiment"]: "hint" for hint in hints}
+        spool.append(folder, spool.record_of(client, event, payload) | {"reached": reached})
 
 
 def _converse(folder: str, payload: Json, record: Json) -> None:

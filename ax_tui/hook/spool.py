@@ -22,7 +22,7 @@ LOCK_DESCRIPTOR = 9
 
 def record_of(client: str, event: str, payload: Json) -> Json:
     """Ids and paths only."""
-    agent = payload.get("agent_id") if event.startswith("Subagent") else None
+    agent = None if event.startswith(("Session", "Stop")) else payload.get("agent_id")
     return {
         "event": event,
         "client": client,

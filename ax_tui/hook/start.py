@@ -21,15 +21,20 @@ def greet(folder: str, primer: Json, payload: Json, record: Json) -> str:
         # A compaction may have dropped the lessons. A resume gets only those accepted since.
         offered = [] if source == "compact" else state.get("offered", [])
         state["offered"] = everything
+    trials = [each for each in primer["lessons"] if each.get("trial")]
     priming = prime(
         primer,
         _start(primer, payload, record),
         already_sent=everything if source == "fork" else offered,
-        withheld=_withheld(folder, record["client"], primer, payload),
+        withheld=_withheld(folder, record["client"], trials, payload),
         reads_guidance=payload.get("agent_type")
         not in CLIENTS[record["client"]].guidance.agents_without,
     )
     record["reached"] = priming.reached
+    if trials and record["event"] == "SessionStart":
+        from ax_tui.hook.trial_assignment import note_treated
+
+        note_treated(folder, trials, priming.reached, payload)
     return "" if priming.text and _has_inherited(priming.text, payload, record) else priming.text
 
 
@@ -46,8 +51,8 @@ def _has_inherited(text: str, payload: Json, record: Json) -> bool:
     return holds_text(read_start(str(payload.get("transcript_path"))), text)
 
 
-def _withheld(folder: str, client: str, primer: Json, payload: Json) -> set[int]:
-    if not (trials := [each for each in primer["lessons"] if each.get("trial")]):
+def _withheld(folder: str, client: str, trials: list[Json], payload: Json) -> set[int]:
+    if not trials:
         return set()
     from ax_tui.hook.trial_assignment import withheld_from
 

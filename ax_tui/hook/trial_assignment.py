@@ -32,3 +32,22 @@ def withheld_from(folder: str, client: str, trials: list[Json], payload: Json) -
     # No origin is named, but the copied history has the lesson if the origin had it.
     history = read_start(transcript)
     return {trial["experiment"] for trial in trials if not holds_text(history, trial["text"])}
+
+
+def note_treated(folder: str, trials: list[Json], reached: dict[int, str], payload: Json) -> None:
+    """Keep the trials in whose treated half this session began, as only those may give it a hint."""
+    session, source = payload["session_id"], payload.get("source")
+    with files.SessionState(folder, session) as state:
+        if "treated" in state or source == "compact":
+            return
+        root = state.get("root")
+    ways = {trial["experiment"]: reached.get(trial["experiment"]) for trial in trials}
+    if source not in ("fork", "resume"):
+        treated = [number for number, way in ways.items() if way in ("hook", "armed")]
+    elif root:
+        with files.SessionState(folder, root) as state:
+            treated = state.get("treated", [])
+    else:  # What is not withheld from a copy of unknown origin is in its history.
+        treated = [number for number, way in ways.items() if way not in ("withheld", "file")]
+    with files.SessionState(folder, session) as state:
+        state["treated"] = treated

@@ -131,7 +131,8 @@ def test_ax_disable_switches_hooks_off(world, repo, guard):
 
 def test_the_hot_path_imports_nothing_slow():
     modules = ", ".join(
-        f"ax_tui.hook.{name}" for name in ("main", "guard", "start", "spool", "inline")
+        f"ax_tui.hook.{name}"
+        for name in ("main", "guard", "start", "spool", "inline", "hints", "results")
     )
     modules += "".join(
         f", ax_tui.clients.{name}.{part}" for name in HOOKS for part in ("hook", "loading")

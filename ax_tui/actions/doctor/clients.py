@@ -70,7 +70,7 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
     name = f"{client} hooks"
     if not installed:
         return Probe(
-            name, "Not installed, so sessions get no lessons or guards.", "Run `ax install`."
+            name, "Not installed, so sessions get no lessons, hints or guards.", "Run `ax install`."
         )
     switches = list(setup_of(client).switches(Path(Place(os.getcwd()).root), Path.cwd()))
     file, setting, is_off = switches[-1] if switches else ("", "", False)
@@ -92,6 +92,13 @@ def _registration(client: Client, installed: list[SettingsFile]) -> Probe:
                 name, detail, "Run `ax install` to take them over, or set AX_HOME to that."
             )
     for settings in installed:
+        missing = hooks.missing_events(settings, client)
+        if missing and set(missing) <= set(HOOKS[client].result_events):
+            detail = (
+                f"{paths.tilde(settings.path)} lacks {series(missing)}, "
+                "so sessions get no hint at an error."
+            )
+            return Probe(name, detail, "Run `ax install` again.")
         if hooks.with_hooks(settings, client) != settings.values:
             detail = f"Some in {paths.tilde(settings.path)} are missing or out of date."
             return Probe(name, detail, "Run `ax install` again.")

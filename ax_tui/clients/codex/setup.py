@@ -68,14 +68,13 @@ class CodexSetup(Setup):
                 if features and isinstance(value := features.get(name), bool):
                     yield file, f"[features] {name} = false", not value
 
+    def skipped_events(self, settings: SettingsFile) -> list[str]:
+        return trust.untrusted(settings.path, list(hooks.registered(settings)))
+
     def hook_probes(self, installed: list[SettingsFile]) -> Iterator[Probe]:
-        events = [
-            event
-            for settings in installed
-            for event in trust.untrusted(settings.path, list(hooks.registered(settings)))
-        ]
+        events = [event for settings in installed for event in self.skipped_events(settings)]
         if events:
-            yield Probe("codex trust", f"Codex skips {series(events, 6)}.", trust.TRUST_STEP)
+            yield Probe("codex trust", f"Codex skips {series(events, 7)}.", trust.TRUST_STEP)
         else:
             yield Probe("codex trust", "Codex trusts all of ax's hooks.")
 

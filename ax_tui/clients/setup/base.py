@@ -56,6 +56,10 @@ class Setup(ABC):
         """The settings that turn hooks on or off in this folder of `root`. The last one counts."""
         return ()
 
+    def skipped_events(self, settings: SettingsFile) -> list[str]:
+        """Those of ax's hooks in this file that the client will not run until the user trusts them."""
+        return []
+
     def hook_probes(self, installed: list[SettingsFile]) -> Iterable[Probe]:
         """The doctor's further checks of the files that have ax's hooks."""
         return ()

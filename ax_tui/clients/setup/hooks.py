@@ -66,10 +66,16 @@ def write_launcher() -> None:
 def definitions(client: Client) -> dict[str, Json]:
     """The group to register for each event. `|| true` covers a launcher that has gone."""
     groups, hooks = {}, HOOKS[client]
-    guarded = (*hooks.shell_tools, *hooks.patch_tools, *hooks.file_tools)
+    # Only a shell hides an error in a result that passes. A failure is heard of from any tool.
+    tools = {
+        "PreToolUse": (*hooks.shell_tools, *hooks.patch_tools, *hooks.file_tools),
+        "PostToolUse": hooks.shell_tools,
+    }
     for event, own in json.loads((paths.shipped("hooks") / "hooks.json").read_bytes()).items():
+        if event.startswith("PostToolUse") and event not in hooks.result_events:
+            continue
         command = f"sh {shlex.quote(str(launcher_path()))} {client} {event} 2>/dev/null || true"
-        matcher = {"matcher": "|".join(guarded)} if event == "PreToolUse" else {}
+        matcher = {"matcher": "|".join(tools[event])} if event in tools else {}
         groups[event] = matcher | {
             "hooks": [{"type": "command", "command": command, "timeout": own["timeout"]}]
         }
@@ -78,6 +84,11 @@ def definitions(client: Client) -> dict[str, Json]:
 
 def is_own(hook: Json) -> bool:
     return f"/{LAUNCHER}" in str(hook.get("command"))
+
+
+def missing_events(settings: SettingsFile, client: Client) -> list[str]:
+    present = {hook.event for hook in registered(settings)}
+    return [event for event in definitions(client) if event not in present]
 
 
 def launcher_of(hook: Json) -> str:

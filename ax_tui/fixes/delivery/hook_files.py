@@ -6,6 +6,7 @@ from typing import Any
 import msgspec
 
 from ax_tui.core import clock, config, paths
+from ax_tui.core.checks.builders import GUARD_MARK
 from ax_tui.core.clients import HOOKS
 from ax_tui.core.locks import lock
 from ax_tui.core.publishing import shareable
@@ -38,7 +39,7 @@ def compile_rules() -> None:
         _keep(paths.data_folder() / "primer.json", _primer(running))
         _keep(guards_file(), {"guards": guards} if guards else None)
         hints = [hint for experiment in running if (hint := _hint(experiment))]
-        _keep(hints_file(), {"hints": hints} if hints else None)
+        _keep(hints_file(), {"hints": hints, "denial_mark": GUARD_MARK} if hints else None)
 
 
 def primer() -> dict[str, Any]:

@@ -46,6 +46,12 @@ def drain() -> None:
 
 
 def _note(event: _Spooled, by_agent: bool) -> None:
+    hook_reports.note_deliveries(event.session, event.reached, event.at)
+    if not event.event.startswith("PostToolUse"):  # A hint says nothing of how a session stands.
+        _note_session(event, by_agent)
+
+
+def _note_session(event: _Spooled, by_agent: bool) -> None:
     is_start = event.event.endswith("Start")
     awaits = (
         "inline" if event.asked else "agent" if by_agent and event.event != "SessionStart" else None
@@ -62,7 +68,6 @@ def _note(event: _Spooled, by_agent: bool) -> None:
         endpoint=event.endpoint,
     )
     hook_reports.note_session(heard)
-    hook_reports.note_deliveries(event.session, event.reached, event.at)
 
 
 def profiles() -> list[tuple[Client, Path]]:

@@ -1,0 +1,123 @@
+"""Tell an error that a call met from one that its result only quotes."""
+
+from __future__ import annotations
+
+import re
+
+from ax_tui.core.checks.matcher import Step, matches
+from ax_tui.core.shell.commands import program, shows_contents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ax_tui.core.clients import Hooks
+    from ax_tui.core.shell.parser import Command
+    from ax_tui.hook.files import Json
+
+# Of a long result only the two ends are read, which is where a command says why it failed.
+END_CHARACTERS = 30_000
+MAX_LINE = 1_000
+SHORT_OUTPUT = 700
+_SPEAKER = r"(?:\S*sh|\(eval\)|\S*/env|env):(?: ?(?:line )?\d+:)?(?: eval:)? "
+_QUOTES = ("'", '"', "`")
+
+
+class Result:
+    """`text` is in lower case, as signatures are. `failed` is None where the client does not say."""
+
+    __slots__ = ("failed", "text")
+
+    def __init__(self, hooks: Hooks, event: str, payload: Json) -> None:
+        self.failed = event == hooks.failure_event if hooks.failure_event else None
+        given = payload.get("error" if self.failed else "tool_response")
+        streams = [given.get("stdout"), given.get("stderr")] if isinstance(given, dict) else [given]
+        text = "\n".join(stream for stream in streams if isinstance(stream, str))
+        if len(text) > 2 * END_CHARACTERS:
+            text = f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"
+        if self.failed and text.startswith("Exit code "):
+            text = text.partition("\n")[2]
+        self.text = text.strip().lower()
+
+    def lines_with(self, signature: str) -> list[str]:
+        """Those that have it outside quotation marks, which a test or source code would put round it."""
+        parts = signature.lower().split("*")
+        if not all(part in self.text for part in parts):
+            return []
+        return [
+            line.strip()
+            for line in self.text.split("\n")
+            if parts[0] in line
+            and len(line) <= MAX_LINE
+            and _has(line, signature)
+            and not any(mark in _label_of(line.partition(parts[0])[0]) for mark in _QUOTES)
+        ]
+
+    def is_error_of(self, error: Json, part: Step, whole: Step) -> bool:
+        """Whether a command of `part` is the call that this known error is about, and met it."""
+        if whole.tool != "shell":
+            return bool(self.failed) and all(matches(each, part) for each in error["call"])
+        if _has(whole.text, error["signature"]):  # The line itself prints it, or searches for it.
+            return False
+        return any(
+            self._is_from(command, whole.commands, error["signature"])
+            for command in part.commands
+            if all(matches(each, _alone(command, part)) for each in error["call"])
+        )
+
+    def _is_from(self, command: Command, commands: list[Command], signature: str) -> bool:
+        at = commands.index(command)
+        if self.failed is False and not _may_fail_unseen(commands[at:]):
+            return False
+        if not (viewers := _viewers(commands)):
+            return True
+        if at in viewers and not self.failed and self._may_be_shown_by(command, signature):
+            return False
+        # Only an end of the output that no other viewer could have printed is this command's own.
+        ends = [
+            *([self.text.partition("\n")[0]] if min(viewers) >= at else []),
+            *([self.text.rpartition("\n")[2]] if max(viewers) <= at else []),
+        ]
+        openings = (signature.lower().partition("*")[0], f"{program(command).lower()}: ")
+        return any(
+            _has(line, signature)
+            and any(said.startswith(openings) for said in (line, re.sub(f"^{_SPEAKER}", "", line)))
+            for line in map(str.strip, ends)
+        )
+
+    def _may_be_shown_by(self, viewer: Command, signature: str) -> bool:
+        """A viewer that fails says little, and a search finds the words that it was given."""
+        operands = [word.lower() for word in viewer.argv[1:] if word[:1].isalpha() and word[2:]]
+        return len(self.text) > SHORT_OUTPUT or any(word in signature for word in operands)
+
+
+def _has(text: str, signature: str) -> bool:
+    return matches({"error": signature}, Step("", error=text))
+
+
+def _label_of(before: str) -> str:
+    """What stands before an error on its line, less any pairs of quotation marks and apostrophes."""
+    return re.sub(r"(?<=\w)'(?=\w)|'[^']*'|\"[^\"]*\"|`[^`']*[`']", "", before) if before else ""
+
+
+def _alone(command: Command, part: Step) -> Step:
+    return Step(
+        part.tool,
+        part.text,
+        name=part.name,
+        arguments=part.arguments,
+        branch=part.branch,
+        commands=[command],
+    )
+
+
+def _may_fail_unseen(commands: list[Command]) -> bool:
+    """Whether the line can end well though the first of these failed, as it does through a pipe."""
+    return any(command.then != "&&" for command in commands[:-1])
+
+
+def _viewers(commands: list[Command]) -> list[int]:
+    """The positions of those that show a file, a log or a search's finds, and not a pipe's text."""
+    return [
+        at
+        for at, command in enumerate(commands)
+        if shows_contents(command) and not (at and commands[at - 1].then in ("|", "|&"))
+    ]
