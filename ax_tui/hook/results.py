@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 END_CHARACTERS = 30_000
 MAX_LINE = 1_000
 SHORT_OUTPUT = 700
-_SPEAKER = r"(?:\S*sh|\(eval\)|\S*/env|env):(?: ?(?:line )?\d+:)?(?: eval:)? "
+_SPEAKER = r"(?:(?:/\S*/)?(?:\w*sh|env)|\(eval\)):(?: ?(?:line )?\d+:)?(?: eval:)? "
 _QUOTES = ("'", '"', "`")
 
 

@@ -33,7 +33,7 @@ def test_install_appends_backs_up_and_is_repeatable(world, settings):
     merged = json.loads(settings.read_text())
     assert merged["hooks"]["Stop"][0] == THEIRS["hooks"]["Stop"][0]
     assert (len(merged["hooks"]), len(merged["hooks"]["Stop"]), merged["permissions"]) == (
-        6,
+        8,
         2,
         THEIRS["permissions"],
     )
@@ -144,7 +144,7 @@ def test_doctor_gives_the_fix_for_each_step_of_the_set_up(world):
     (world.home / ".codex/config.toml").write_text("\n".join(["[hooks.state]", *states]))
     world.hook("PreToolUse", "{}")
     assert all(each["ok"] for each in doctor(world).values())
-    assert doctor(world)["claude last fired"]["detail"].count("never") == 5
+    assert doctor(world)["claude last fired"]["detail"].count("never") == 7
     file.write_text(file.read_text().replace('"timeout": 3', '"timeout": 9', 1))
     assert "SessionStart" in doctor(world)["codex trust"]["detail"]
 
