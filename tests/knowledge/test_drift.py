@@ -45,10 +45,7 @@ AFTER = {
     ("line", "corrected"),
     [
         ("Auth is in `src/jwt.py`.", "Auth is in `src/auth.py`.\r\n"),
-        (
-            "See [auth](./src/jwt.py#L1) and `lib/`.",
-            "See [auth](./src/auth.py#L1) and `core/`.\r\n",
-        ),
+        ("See [auth](./src/jwt.py#L1).", "See [auth](./src/auth.py#L1).\r\n"),
         ("- Be brief. Helpers are in `src/gone.py`.", "- Be brief.\r\n"),
         ("Run `npm run check` first.", "Run `npm run types` first.\r\n"),
         ("```sh\r\nmake docs\r\n```", "```sh\r\n```\r\n"),
@@ -164,7 +161,7 @@ def test_an_ordinary_word_is_no_dependency_and_an_old_namesake_is_no_move(world,
     files = {"CLAUDE.md": text, "web/cart.py": "A = 1\n", "api/cart.py": "def get(request): ...\n"}
     commit(world, here, files | {"package.json": package({}, "debug", "request", "zod")})
     commit(world, here, {"web/cart.py": None, "package.json": package({}, "zod")})
-    assert [each["evidence"][:25] for each in drift(world)] == ["`web/cart.py` was deleted"]
+    assert [each["evidence"][:17] for each in drift(world)] == ["`web` was deleted"]
 
 
 def test_a_missing_file_of_revisions_to_ignore_is_harmless(world, repo):

@@ -2,129 +2,177 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
 
 from ax_tui.core import markdown
 from ax_tui.core.clients import of_every_client
-from ax_tui.core.findings import Replacement
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.knowledge.drift.tree import Tree
 
+MAX_DOCUMENTS = 300
+GONE = "no longer there"
 _STEMS = "|".join(of_every_client(lambda record: [record.guidance.names[0].removesuffix(".md")]))
 _FOLDERS = "|".join(map(re.escape, of_every_client(lambda record: record.skills.project_folders)))
 _FOR_AGENTS = lazy(
-    rf"(?:^|/)(?:{_STEMS})(?:\.local|\.override)?\.md$|^(?:{_FOLDERS})/(?:rules|skills|commands)/.*\.md$"
-    r"|^\.ax/records/.*\.toml$"
+    rf"(?:^|/)(?:{_STEMS})(?:\.local|\.override)?\.md$"
+    rf"|^(?:{_FOLDERS})/(?:rules|skills|commands|agents)/.*\.md$|^\.ax/records/.*\.toml$"
 )
-_README = lazy(r"readme\.md", re.IGNORECASE)
 _NOT_OURS = lazy(
     r"(?:^|/)(?:tests?|fixtures?|testdata|examples?|templates?|vendor|third_party|node_modules)/"
 )
-# Such a line tells of the past, of what must not be, or of what the reader is to make.
-_NO_CLAIM = lazy(
-    r"\b(?:remov|delet|renam|replac|deprecat|migrat|former|previous|creat|generat|mov)(?:ed?|e?s|ing|ly)?\b"
-    r"|\b(?:old|legacy|was|were|used to|no longer|not|never|instead|e\.g"
-    r"|for example|such as|your|until|will)\b|n['’]t\b",
+_OF_ITS_DAY = lazy(
+    r"^\.ax/|\d{4}-\d\d|\d\.\d|(?<![a-z])(?:change(?:s|.?logs?|sets?)|history|news|release.?notes"
+    r"|releases|migrat\w+|upgrad\w+|adrs?|decisions?|rfcs?|plans?|proposals?|specs?|archived?|blog"
+    r"|posts|reports?|post.?mortems?)(?![a-z])",
     re.IGNORECASE,
 )
-_PAST = lazy(
-    r"change.?log|history|release notes|migrat|upgrad|what.s new|\bv?\d+\.\d+", re.IGNORECASE
+_PAST_HEADING = lazy(
+    r"change.?log|history|release notes|migrat(?!ions)|upgrad|what.s new|\bv?\d+\.\d+",
+    re.IGNORECASE,
 )
-_GONE = "no longer there"
+_SECTION_NUMBER = lazy(r"^\d\d?\.\d\d?\.? +(?=[A-Za-z])")
+_PAST = lazy(
+    r"\b(?:(?:remov|delet|renam|replac|deprecat|migrat|mov)ed|formerly|previously"
+    r"|was|were|used to be|no longer)\b",
+    re.IGNORECASE,
+)
+# Such a sentence may tell of what must not be, or of what the reader is to make.
+_HEDGE = lazy(
+    r"\b(?:remov|delet|renam|replac|deprecat|migrat|former|previous|creat|generat|mov)(?:ed?|e?s|ing)?\b"
+    r"|\b(?:old|legacy|used to|not|never|instead|e\.g|for example|such as|your|until|will)\b|n['’]t\b",
+    re.IGNORECASE,
+)
+SENTENCE_END = lazy(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +(?=[A-Z`])")
+_PLAIN_TEXT = frozenset(("text", "txt", "plain", "plaintext", "tree"))
+_LINES_OF_CONTEXT = 12
+
+Mood = Literal["plain", "hedged", "past"]
 
 
 class Claim(NamedTuple):
-    """`named` are its code spans and links or, in a block of commands, the line itself.
+    """It `runs_on` if a sentence or a command goes over either of the line's ends.
 
-    It `runs_on` if a sentence or a command goes over either of the line's ends.
+    `above` are the lines just before it or, in a fenced block, all of the block so far.
     """
 
     path: str
     line: int
     text: str
-    named: list[str]
-    is_for_agents: bool
-    is_a_command: bool = False
-    runs_on: bool = False
+    kind: Literal["prose", "heading", "code"]
+    runs_on: bool
+    above: list[str]
+
+    @property
+    def is_for_agents(self) -> bool:
+        return bool(_FOR_AGENTS.search(self.path))
+
+    @property
+    def is_in_a_guide(self) -> bool:
+        return _is_a_guide(self.path)
+
+    @property
+    def code(self) -> list[str]:
+        """Its code spans or, in a fenced block, the line itself."""
+        if self.kind != "code":
+            return markdown.spans_in(self.text)
+        return [self.text.strip().removeprefix("$ ").partition(" #")[0].removesuffix("\\")]
+
+    def is_code_at(self, index: int) -> bool:
+        if self.kind == "code":
+            return not re.search(r"(?:^|\s)#", self.text[:index])
+        return any(it.start() < index < it.end() for it in markdown.CODE_SPAN.finditer(self.text))
+
+    def mood_at(self, index: int) -> Mood:
+        if self.kind == "code" and self.is_code_at(index):
+            return "plain"
+        words = re.sub(r"`[^`]+`|\S*/\S*", lambda name: "`" * len(name[0]), self.text)
+        if _PAST.search(
+            SENTENCE_END.split(words[: index + 1])[-1] + SENTENCE_END.split(words[index + 1 :])[0]
+        ):
+            return "past"
+        return "hedged" if _HEDGE.search(words) or _PAST.search(words) else "plain"
+
+
+class Mention(NamedTuple):
+    """The part of a line that names something stale, and what to write there, if anything."""
+
+    start: int
+    end: int
+    new: str | None
+    cause: str
+    evidence: str
 
 
 class Stale(NamedTuple):
-    """`corrected` is the line as it should be, or None to remove it."""
+    """`corrected` is the line with this one `cause` mended, or None to remove it."""
 
     claim: Claim
+    cause: str
     evidence: str
     corrected: str | None
 
-    def as_a_fix(self, document: str) -> Replacement:
-        """With as many lines before it as it takes to be the only match."""
-        lines, index = document.splitlines(keepends=True), self.claim.line - 1
-        start = next(
-            (n for n in range(index, -1, -1) if document.count("".join(lines[n : index + 1])) == 1),
-            0,
-        )
-        before = "".join(lines[start:index])
-        new = (
-            "" if self.corrected is None else lines[index].replace(self.claim.text, self.corrected)
-        )
-        return Replacement(self.claim.path, before + lines[index], before + new)
+
+def _is_a_guide(path: str) -> bool:
+    return bool(_FOR_AGENTS.search(path)) or path.lower() == "readme.md"
 
 
 def documents_in(tree: Tree) -> list[str]:
-    own = (file for file in tree.files if _FOR_AGENTS.search(file) or _README.fullmatch(file))
-    found = [each for each in own if each.startswith(".") or not _NOT_OURS.search(each)]
+    """The guides come first, and then other Markdown that tells of today."""
+    ours = [file for file in tree.files if file.startswith(".") or not _NOT_OURS.search(file)]
+    others = [
+        file
+        for file in ours
+        if file.endswith(".md") and not _is_a_guide(file) and not _OF_ITS_DAY.search(file)
+    ]
+    others.sort(key=lambda file: file.count("/"))
+    found = [*filter(_is_a_guide, ours), *others[:MAX_DOCUMENTS]]
     return [each for each in found if not (tree.checkout / each).is_symlink()]
 
 
 def claims_in(tree: Tree) -> Iterator[Claim]:
     for path in documents_in(tree):
-        is_past, is_for_agents = False, not _README.fullmatch(path)
-        edge = markdown.Line(0, "")
+        past_rank, fence, edge = 0, 0, markdown.Line(0, "")
         lines = [edge, *markdown.lines_in(tree.text(path)), edge]
+        texts = [line.text for line in lines]
         for number, line in enumerate(lines):
-            text, bare = line.text, line.text.strip()
-            if line.kind == "heading":
-                is_past = bool(_PAST.search(line.content))
-            elif not bare or is_past or (path.endswith(".toml") and not bare.startswith("text")):
+            bare = line.text.strip()
+            # A title's words say nothing of the sections under it.
+            if line.kind == "heading" and (past_rank < 2 or line.rank <= past_rank):
+                is_past = _PAST_HEADING.search(_SECTION_NUMBER.sub("", line.content))
+                past_rank = line.rank if is_past else 0
+            if line.kind == "fence":
+                fence = number
+            elif not bare or past_rank or (path.endswith(".toml") and not bare.startswith("text")):
                 continue
-            elif line.kind == "prose":
-                spans = ["".join(each) for each in markdown.SPAN_OR_LINK.findall(text)]
-                named = [] if _NO_CLAIM.search(markdown.SPAN_OR_LINK.sub("", text)) else spans
+            elif line.kind != "code":
                 runs_on = _wraps(lines[number - 1], line) or _wraps(line, lines[number + 1])
-                yield Claim(path, number, text, named, is_for_agents, False, runs_on)
-            elif line.kind == "code" and line.language in markdown.SHELLS and _GONE not in bare:
-                typed = line.content.strip().removeprefix("$ ")
-                command = typed.partition(" #")[0].removesuffix("\\")
-                runs_on = "\\" in (lines[number - 1].text.rstrip()[-1:], bare[-1])
-                yield Claim(path, number, text, [command], is_for_agents, True, runs_on)
+                above = texts[max(0, number - _LINES_OF_CONTEXT) : number]
+                yield Claim(path, number, line.text, line.kind, runs_on, above)
+            elif line.language in markdown.SHELLS | _PLAIN_TEXT and GONE not in bare:
+                runs_on = "\\" in (texts[number - 1].rstrip()[-1:], bare[-1])
+                yield Claim(path, number, line.text, "code", runs_on, texts[fence + 1 : number])
 
 
 def _wraps(line: markdown.Line, following: markdown.Line) -> bool:
     return following.continues and not line.text.rstrip().endswith((".", "!", "?"))
 
 
-def with_replaced(claim: Claim, old: str, new: str | None) -> str | None:
-    """With nothing to put in its place, what names it goes. If that says more, it is only marked."""
-    if new is not None:
-        return re.sub(
-            rf"(?<![\w/-])(\./)?{re.escape(old)}(?![\w-])",
-            lambda found: (found[1] or "") + new,
-            claim.text,
-        )
-    if claim.path.endswith(".toml") or (claim.is_a_command and claim.runs_on):
-        return claim.text
-    if claim.is_a_command:
-        return f"{claim.text}  # {old} is {_GONE}" if re.search(r"[&;|]", claim.text) else None
-    lead = markdown.ITEM_MARK.match(claim.text)
-    start = lead.end() if lead else 0
-    sentences = re.split(r"(?<=[.!?]) +(?=[A-Z`])", claim.text[start:])
-    spans = (
-        span[0]
-        for sentence in sentences
-        if old in sentence
-        for span in markdown.SPAN_OR_LINK.finditer(sentence)
+def holds(
+    tree: Tree, claim: Claim, mention: Mention, last_commit: str, *, is_explicit: bool
+) -> bool:
+    """Whether the line really means the thing that was last there in this commit.
+
+    A guide's code span, link or command does. Anything less is followed only to a new name, and only
+    if it was written while the old name was right.
+    """
+    mood = claim.mood_at(mention.start)
+    if mood == "past":
+        return False
+    if is_explicit and mood == "plain" and claim.is_in_a_guide:
+        return True
+    name = claim.text[mention.start : mention.end]
+    earlier = (line for line in tree.text(claim.path, last_commit).split("\n") if name in line)
+    return mention.new is not None and any(
+        SequenceMatcher(None, line, claim.text, autojunk=False).ratio() > 0.75 for line in earlier
     )
-    if claim.runs_on or any(old not in span for span in spans):
-        naming = rf"`[^`]*{re.escape(old)}[^`]*`|\]\([^)]*{re.escape(old)}[^)]*\)"
-        return re.sub(naming, rf"\g<0> ({_GONE})", claim.text, count=1)
-    kept = [sentence for sentence in sentences if old not in sentence]
-    return claim.text[:start] + " ".join(kept) if kept else None

@@ -6,10 +6,11 @@ import msgspec
 
 from ax_tui.clients.models.asking import ask, backend_named
 from ax_tui.core import git
+from ax_tui.core.events import id_of
 from ax_tui.core.language.words import keywords
 from ax_tui.core.shell.bypass import advises_a_bypass
 from ax_tui.core.text import code, one_line
-from ax_tui.knowledge.drift.claims import Stale, claims_in, documents_in
+from ax_tui.knowledge.drift.claims import Stale, claims_in
 from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.lessons.learning.own_words import tidied
 
@@ -46,7 +47,7 @@ def stale_by_meaning(tree: Tree, since: str, model: str, unattended: bool) -> It
         since,
         *filter(None, [tree.revision]),
     )
-    skipped = (f":(exclude){each}" for each in (*documents_in(tree), "*.lock", "*-lock.*", ".ax"))
+    skipped = (f":(exclude){each}" for each in ("*.md", "*.lock", "*-lock.*", ".ax"))
     diff = git.run_on_files(str(tree.checkout), "diff", *options, "--", ".", *skipped)[:MAX_DIFF]
     changed = [
         line[1:].strip() for line in diff.splitlines() if line[:1] in "+-" and line[1:2] not in "+-"
@@ -55,7 +56,7 @@ def stale_by_meaning(tree: Tree, since: str, model: str, unattended: bool) -> It
     claims = [
         claim
         for claim in claims_in(tree)
-        if claim.path.endswith(".md") and keywords(claim.text) & words
+        if claim.is_in_a_guide and claim.path.endswith(".md") and keywords(claim.text) & words
     ]
     claims = sorted(claims, key=lambda claim: -len(keywords(claim.text) & words))[:MAX_CLAIMS]
     if not claims:
@@ -76,6 +77,7 @@ def stale_by_meaning(tree: Tree, since: str, model: str, unattended: bool) -> It
             ):
                 yield Stale(
                     claim,
+                    id_of(claim.path, claim.text),
                     f"A model judged it against this change: {code(tidied(proof))}",
                     indent + tidied(corrected),
                 )

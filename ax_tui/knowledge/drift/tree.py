@@ -1,14 +1,49 @@
 """A repository's files as they are in the checkout or in one commit, and what it used to have."""
 
 import os
-from functools import cached_property
+from collections.abc import Iterable
+from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ax_tui.core import git
 from ax_tui.core.documents import as_text, text_of
 
 VERSIONS_BACK = 30
+REMOVALS_BACK = 1000
 _COMMON_NAMES = frozenset("index main mod __init__ readme utils types config".split())
+
+
+class Fate(NamedTuple):
+    """`commit` removed a path, and is empty if that is not committed yet.
+
+    `cause` is the old and new name of the outermost folder that went the same way, or of the path.
+    """
+
+    commit: str
+    last_commit: str
+    now: str | None
+    cause: tuple[str, str | None]
+
+
+def _with_folders(files: Iterable[str]) -> set[str]:
+    found: set[str] = set()
+    for path in files:
+        while path and path not in found:
+            found.add(path)
+            path = os.path.dirname(path)
+    return found
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        found.setdefault(os.path.basename(path), []).append(path)
+    return found
+
+
+def _ending(by_name: dict[str, list[str]], end: str) -> list[str]:
+    return [it for it in by_name.get(os.path.basename(end), ()) if f"/{it}".endswith(f"/{end}")]
 
 
 class Tree:
@@ -17,6 +52,8 @@ class Tree:
     def __init__(self, checkout: Path, revision: str | None = None) -> None:
         self.checkout, self.revision = checkout, revision
         self._texts: dict[tuple[str | None, str], str] = {}
+        self.fate_of = cache(self._fate_of)
+        self._renames = cache(self._renames_in)
 
     def _git(self, *arguments: str) -> str:
         return git.run(str(self.checkout), *arguments)
@@ -33,7 +70,43 @@ class Tree:
 
     @cached_property
     def _paths(self) -> set[str]:
-        return {*self.files, *(str(folder) for file in self.files for folder in Path(file).parents)}
+        return _with_folders(self.files)
+
+    @cached_property
+    def tip(self) -> str:
+        return self.revision or git.resolve(str(self.checkout), "HEAD") or ""
+
+    @cached_property
+    def lost(self) -> set[str]:
+        """The files and folders that it once had."""
+        if not self.tip:
+            return set()
+        removals = ("--diff-filter=D", "--no-renames", "--no-show-signature", "--format=")
+        names = self._git(
+            "log", f"-{REMOVALS_BACK}", *removals, "--name-only", "-z", self.tip, "--"
+        )
+        names += self._git("ls-tree", "-r", "--name-only", "-z", self.tip)
+        return _with_folders(names.split("\0")) - self._paths
+
+    @cached_property
+    def _named(self) -> dict[str, list[str]]:
+        return _by_name(self._paths)
+
+    @cached_property
+    def _lost_named(self) -> dict[str, list[str]]:
+        return _by_name(self.lost)
+
+    def ending(self, end: str) -> list[str]:
+        return _ending(self._named, end)
+
+    def lost_ending(self, end: str) -> list[str]:
+        return _ending(self._lost_named, end)
+
+    def holds(self, path: str) -> bool:
+        return path in self._paths
+
+    def parent_of(self, commit: str) -> str:
+        return git.resolve(str(self.checkout), f"{commit}^") or ""
 
     def has(self, path: str) -> bool:
         """What git ignores may be built or copied into place, so it is never missing."""
@@ -64,31 +137,45 @@ class Tree:
         """Each recent version of a file with its commit, newest first."""
         return [(sha, self.text(path, sha)) for sha in self._commits_of(path, VERSIONS_BACK)]
 
-    def fate_of(self, path: str) -> tuple[str, str | None] | None:
-        """The commit that removed a path, and where it is now. None if it was never there."""
+    def _fate_of(self, path: str) -> Fate | None:
+        """None if it was never there."""
         if not (commits := self._commits_of(path, 1)):
             return None
-        if self._git_or_nothing("ls-tree", commits[0], "--", path):
-            return "", self._namesake(path, "HEAD")  # Its removal is not committed yet.
-        listed = self._git_or_nothing(
-            "diff-tree", "-r", "-M", "-z", "--name-status", "--no-commit-id", commits[0]
-        )
-        words = listed.split("\0")
-        renames = {
-            words[n + 1]: words[n + 2]
-            for n, word in enumerate(words[:-2])
-            if word[:1] == "R" and word[1:].isdigit()
-        }
+        commit = "" if self._git_or_nothing("ls-tree", self.tip, "--", path) else commits[0]
+        last_commit = self.parent_of(commit) if commit else self.tip
+        now = self._followed(path, commit) or self._namesake(path, last_commit)
+        folder = os.path.dirname(path)
+        outer = self.fate_of(folder) if folder in self.lost else None
+        if outer and now == (outer.now and outer.now + path.removeprefix(folder)):
+            return outer._replace(now=now, last_commit=last_commit)
+        return Fate(commit, last_commit, now, (path, now))
+
+    def _followed(self, path: str, commit: str, moves_left: int = 5) -> str | None:
+        """Where the commit put it, or later ones did."""
         inside = {
             old.removeprefix(path): new
-            for old, new in renames.items()
+            for old, new in self._renames(commit).items()
             if f"{old}/".startswith(f"{path}/")
         }
         homes = {
             new.removesuffix(rest) if new.endswith(rest) else "" for rest, new in inside.items()
         }
         moved = homes.pop() if len(homes) == 1 else ""
-        return commits[0], moved if moved in self._paths else self._namesake(path, f"{commits[0]}^")
+        if moved in self.lost and moves_left and (later := self._commits_of(moved, 1)):
+            return self._followed(moved, later[0], moves_left - 1)
+        return moved if moved in self._paths else None
+
+    def _renames_in(self, commit: str) -> dict[str, str]:
+        """With no commit, those that are staged."""
+        command = ("diff-tree", "-r", "--no-commit-id") if commit else ("diff-index", "--cached")
+        words = self._git_or_nothing(*command, "-M", "-z", "--name-status", commit or "HEAD").split(
+            "\0"
+        )
+        return {
+            words[n + 1]: words[n + 2]
+            for n, word in enumerate(words[:-2])
+            if word[:1] == "R" and word[1:].isdigit()
+        }
 
     def _namesake(self, path: str, while_there: str) -> str | None:
         """The one file with its name, unless that was there beside it all along."""

@@ -1,5 +1,7 @@
 """`ax knowledge`."""
 
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import click
@@ -29,9 +31,9 @@ def command() -> None:
 @json_option
 @with_store
 def drift(model: str, since: str | None, as_json: bool) -> None:
-    """Find lines of the guidance, skills, README and records that are no longer true.
+    """Find lines of the guidance, skills, other documents and records that are no longer true.
 
-    Each becomes a proposal with an exact edit. It exits 0 whatever it finds.
+    The lines with one cause become one proposal, with exact edits. It exits 0 whatever it finds.
 
     Example: ax knowledge drift
     """
@@ -51,11 +53,12 @@ def drift(model: str, since: str | None, as_json: bool) -> None:
     if as_json:
         output.print_json({"findings": findings})
         return
-    for stale, sig in found:
-        claim = stale.claim
-        output.say(
-            f"{claim.path}:{claim.line}: {one_line(claim.text, 100)}\n  {stale.evidence}\n  ax improve accept {sig}"
-        )
+    for sig, group in groupby(found, key=itemgetter(1)):
+        lines = [stale for stale, _ in group]
+        output.say(lines[0].evidence)
+        for claim in (stale.claim for stale in lines):
+            output.say(f"  {claim.path}:{claim.line}: {one_line(claim.text, 100)}")
+        output.say(f"  ax improve accept {sig}")
     if not found:
         output.say("Found nothing stale.")
 
