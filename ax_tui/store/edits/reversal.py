@@ -1,6 +1,7 @@
 """Work out how to take an edit back without losing what the user has written since."""
 
 import re
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,6 +13,7 @@ from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger.models import Journal
 
 _MARK = re.compile(rb"<!-- ax:\w+ -->")
+_WORD = re.compile(rb"[\w./:\x80-\xff-]+|.", re.DOTALL)
 _BULLET = re.compile(rb"\A[-*+]\s+")
 
 
@@ -45,6 +47,8 @@ def reversal_of(journal_id: int) -> Reversal:
             and current.count(splice.inserted) == 1
         ):
             edit = Edit(path, current, current.replace(splice.inserted, splice.removed))
+        elif edit is None and splice.digest_before:
+            edit = _word_by_word(path, current, splice)
         if edit is None:
             mark = _MARK.search(splice.inserted)
             if not splice.adds_entry or (mark and mark[0] in current):
@@ -53,6 +57,23 @@ def reversal_of(journal_id: int) -> Reversal:
         is_spent = edit.after is not None and not edit.after.strip() and _made_by_ax(splice.path)
         edits.append(replace(edit, path=path, after=None if is_spent else edit.after))
     return Reversal(edits, kept, missing)
+
+
+def _word_by_word(path: Path, current: bytes, splice: Splice) -> Edit | None:
+    """For a file that has changed between ax's words, if all of them still stand where it put them."""
+    wrote, was, now = map(_WORD.findall, (splice.inserted, splice.removed, current))
+    same = SequenceMatcher(None, wrote, now).get_matching_blocks()
+    if not wrote or 2 * sum(block.size for block in same) < len(wrote):
+        return None
+    for kind, start, end, first, last in reversed(SequenceMatcher(None, wrote, was).get_opcodes()):
+        if kind == "equal":
+            continue
+        before, after = max(start - 1, 0), min(end + 1, len(wrote))
+        block = next((it for it in same if it.a <= before and after <= it.a + it.size), None)
+        if block is None:
+            return None
+        now[start + block.b - block.a : end + block.b - block.a] = was[first:last]
+    return Edit(path, current, b"".join(now))
 
 
 def _filled_in(splice: Splice, current: bytes) -> Splice:
