@@ -27,6 +27,10 @@ npm run -s {check|types}
 npm {check|run types}
 ```
 
+```yaml
+- run: npm run {check|types} "$REPO_ROOT/{src/jwt.py|src/auth.py}"
+```
+
 ```text
 shop/
 ├── src/
@@ -140,3 +144,24 @@ def test_a_decision_on_a_proposal_for_one_line_stands(world, here):
     assert (here / "AGENTS.md").read_text() == "\n".join(lines).replace("jwt", "auth").replace(
         "auth", "jwt", 1
     )
+
+
+def test_a_moved_document_s_own_links_go_with_the_links_to_it(world, here):
+    text = "# Set-up\n\nRead [the code](src/jwt.py), and [more](never.md).\n"
+    commit(world, here, BEFORE | {"SETUP.md": text, "AGENTS.md": "@SETUP.md\n"})
+    commit(world, here, {"SETUP.md": None, "docs/SETUP.md": text})
+    (sig,) = sigs(world)
+    world.json("improve", "accept", sig, "--yes")
+    assert (here / "AGENTS.md").read_text() == "@docs/SETUP.md\n"
+    assert (here / "docs/SETUP.md").read_text() == text.replace("(src", "(../src")
+
+
+def test_undo_keeps_what_was_written_between_the_corrected_lines(world, here):
+    text = "Read `src/jwt.py`.\n\nBe brief.\n\nTest `src/jwt.py`.\n"
+    commit(world, here, BEFORE | {"AGENTS.md": text})
+    commit(world, here, AFTER)
+    (sig,), file = sigs(world), here / "AGENTS.md"
+    world.json("improve", "accept", sig, "--yes")
+    file.write_text(file.read_text().replace("brief", "kind to `src/auth.py`"))
+    world.json("improve", "undo", sig, "--yes")
+    assert file.read_text() == text.replace("brief", "kind to `src/auth.py`")

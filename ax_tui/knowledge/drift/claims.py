@@ -19,7 +19,8 @@ _FOR_AGENTS = lazy(
     rf"|^(?:{_FOLDERS})/(?:rules|skills|commands|agents)/.*\.md$|^\.ax/records/.*\.toml$"
 )
 _NOT_OURS = lazy(
-    r"(?:^|/)(?:tests?|fixtures?|testdata|examples?|templates?|vendor|third_party|node_modules)/"
+    r"(?:^|/)(?:tests?/(?![A-Z]+\.md$)"
+    r"|(?:fixtures?|testdata|examples?|templates?|vendor|third_party|node_modules)/)"
 )
 _OF_ITS_DAY = lazy(
     r"^\.ax/|\d{4}-\d\d|\d\.\d|(?<![a-z])(?:change(?:s|.?logs?|sets?)|history|news|release.?notes"
@@ -28,7 +29,8 @@ _OF_ITS_DAY = lazy(
     re.IGNORECASE,
 )
 _PAST_HEADING = lazy(
-    r"change.?log|history|release notes|migrat(?!ions)|upgrad|what.s new|\bv?\d+\.\d+",
+    r"change.?log|(?:^\W*|version |release |revision )history"
+    r"|release notes|migrat(?!ions)|upgrad|what.s new|\bv?\d+\.\d+",
     re.IGNORECASE,
 )
 _SECTION_NUMBER = lazy(r"^\d\d?\.\d\d?\.? +(?=[A-Za-z])")
@@ -45,6 +47,7 @@ _HEDGE = lazy(
 )
 SENTENCE_END = lazy(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +(?=[A-Z`])")
 _PLAIN_TEXT = frozenset(("text", "txt", "plain", "plaintext", "tree"))
+_SETTINGS = frozenset(("yaml", "yml", "json", "jsonc", "toml", "makefile", "dockerfile"))
 _LINES_OF_CONTEXT = 12
 
 Mood = Literal["plain", "hedged", "past"]
@@ -59,7 +62,7 @@ class Claim(NamedTuple):
     path: str
     line: int
     text: str
-    kind: Literal["prose", "heading", "code"]
+    kind: Literal["prose", "heading", "code", "settings"]
     runs_on: bool
     above: list[str]
 
@@ -152,6 +155,8 @@ def claims_in(tree: Tree) -> Iterator[Claim]:
             elif line.language in markdown.SHELLS | _PLAIN_TEXT and GONE not in bare:
                 runs_on = "\\" in (texts[number - 1].rstrip()[-1:], bare[-1])
                 yield Claim(path, number, line.text, "code", runs_on, texts[fence + 1 : number])
+            elif line.language in _SETTINGS:
+                yield Claim(path, number, line.text, "settings", False, texts[fence + 1 : number])
 
 
 def _wraps(line: markdown.Line, following: markdown.Line) -> bool:
@@ -169,10 +174,11 @@ def holds(
     mood = claim.mood_at(mention.start)
     if mood == "past":
         return False
-    if is_explicit and mood == "plain" and claim.is_in_a_guide:
+    if is_explicit and mood == "plain" and claim.is_in_a_guide and claim.kind != "settings":
         return True
     name = claim.text[mention.start : mention.end]
     earlier = (line for line in tree.text(claim.path, last_commit).split("\n") if name in line)
     return mention.new is not None and any(
-        SequenceMatcher(None, line, claim.text, autojunk=False).ratio() > 0.75 for line in earlier
+        line == claim.text or SequenceMatcher(None, line, claim.text, False).ratio() > 0.75
+        for line in earlier
     )

@@ -13,10 +13,18 @@ from ax_tui.knowledge.drift.tree import Fate, Tree
 _WORD = lazy(r"(?<![\w./@~$}\\+-])(?<![\w/]\*)(?<!\w>)(?<!:(?=//))@?([\w./][\w./@+-]*+)(?<![-_])")
 _LINK_START = lazy(r"""(?:\]\(<?|^\s*\[[^\]]+\]: +|\b(?:href|src)=["']|(?:^|\s)@)$""")
 _ENTRY = lazy(r"([\s│|]*(?:[├└|`+][─-]+ ?)?)([\w.@][\w./@+-]*)(?:\s+(?:[#←<(—–-]|//).*|\s\s.*|\s*)")
+_FROM_THE_TOP = lazy(r'\$[\w{}:$-]*(?:ROOT|PROJECT_DIR)\}*"?/([\w./-]*\w)')
 _MODULE = lazy(r"\w+(?:\.\w+)+")
 
 
 def paths_in(tree: Tree, claim: Claim) -> Iterator[Mention]:
+    if not tree.lost:
+        return
+    for found in _FROM_THE_TOP.finditer(claim.text):
+        if found[1] in tree.lost and not tree.has(found[1]) and (fate := tree.fate_of(found[1])):
+            mention = _mention(found.start(1), found[1], fate.now, fate)
+            if holds(tree, claim, mention, fate.last_commit, is_explicit=False):
+                yield mention
     entry = _ENTRY.fullmatch(claim.text) if claim.kind == "code" else None
     folders = _folders_above(claim, entry.start(2)) if entry else []
     if entry and folders:
@@ -41,6 +49,8 @@ def _in_a_word(tree: Tree, claim: Claim, start: int, word: str) -> Iterator[Ment
         bases = [*(each for each in entered[-1:] if tree.holds(each.rstrip("/"))), *bases]
     meant = {posixpath.normpath(posixpath.join(base, short)): base for base in bases}
     if any(map(tree.holds, meant)):
+        if is_a_link and not tree.holds(next(iter(meant))):
+            yield from _left_behind(tree, claim, start, name)
         return
     path = next((each for each in meant if each in tree.lost), None)
     is_explicit = path is not None and (
@@ -49,10 +59,11 @@ def _in_a_word(tree: Tree, claim: Claim, start: int, word: str) -> Iterator[Ment
     if path is None and len(ends := tree.lost_ending(short)) == 1 and not is_a_link:
         path = ends[0]
         meant[path] = path.removesuffix(short).rstrip("/")
-    if path is None:
+    if path is None and is_a_link:
+        yield from _left_behind(tree, claim, start, name)
+    elif path is None:
         yield from _as_a_module(tree, claim, start, word)
-        return
-    if not (fate := tree.fate_of(path)) or any(map(tree.has, meant)):
+    if path is None or not (fate := tree.fate_of(path)) or any(map(tree.has, meant)):
         return
     if (namesakes := tree.ending(short)) and not is_a_link:
         # It is still true from another folder, unless it was a whole path that has only gone deeper.
@@ -66,6 +77,16 @@ def _in_a_word(tree: Tree, claim: Claim, start: int, word: str) -> Iterator[Ment
     mention = _mention(start, name, new, fate)
     if holds(tree, claim, mention, fate.last_commit, is_explicit=is_explicit):
         yield mention
+
+
+def _left_behind(tree: Tree, claim: Claim, start: int, name: str) -> Iterator[Mention]:
+    """A link that was right from where the document used to be."""
+    if not (origin := tree.origin_of(claim.path)) or not (fate := tree.fate_of(origin)):
+        return
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(origin), name))
+    if tree.holds(target) and name in tree.text(origin, fate.last_commit):
+        new = _as_written(name, target, posixpath.dirname(claim.path), True)
+        yield _mention(start, name, new, fate)
 
 
 def _leads_to(claim: Claim, path: str, end: str) -> bool:

@@ -53,6 +53,7 @@ class Tree:
         self.checkout, self.revision = checkout, revision
         self._texts: dict[tuple[str | None, str], str] = {}
         self.fate_of = cache(self._fate_of)
+        self.origin_of = cache(self._origin_of)
         self._renames = cache(self._renames_in)
 
     def _git(self, *arguments: str) -> str:
@@ -149,6 +150,13 @@ class Tree:
         if outer and now == (outer.now and outer.now + path.removeprefix(folder)):
             return outer._replace(now=now, last_commit=last_commit)
         return Fate(commit, last_commit, now, (path, now))
+
+    def _origin_of(self, path: str) -> str | None:
+        """The path that a file had before it was moved here."""
+        options = ("-1", "--diff-filter=A", "--no-renames", "--no-show-signature", "--format=%H")
+        added = self._git_or_nothing("--literal-pathspecs", "log", *options, self.tip, "--", path)
+        moves = self._renames(added.strip()).items()
+        return next((old for old, new in moves if new == path and old in self.lost), None)
 
     def _followed(self, path: str, commit: str, moves_left: int = 5) -> str | None:
         """Where the commit put it, or later ones did."""
