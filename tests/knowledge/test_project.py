@@ -134,10 +134,11 @@ def test_an_edit_between_a_pass_and_the_reply_makes_it_stale(world, here):
     ],
 )
 def test_a_learned_check_is_a_whole_one_that_ends(world, here, ran, learned):
+    file = {"cargo": "cart.rs", "go": "cart.go"}.get(ran.split()[0], "cart.py")
     for number in range(2):
-        Claude(here, day(number)).edit("cart.py").run(ran)
+        Claude(here, day(number)).edit(file).run(ran)
     world.ingest()
-    change(here, "cart.py", day(5))
+    change(here, file, day(5))
     assert [command for command, _, _ in checks(world)] == learned
 
 
@@ -153,6 +154,7 @@ def did(repo, *steps):
     return session.say("Done.")
 
 
+BEFORE_A_PR = "Before PR: run `bun run lint && bun test`"
 RULES = [
     ("Use `pnpm`, not `npm`.", ["npm ci"], "broken"),
     ("Use `pnpm`, not `npm`.", ["pnpm i", "echo npm"], "followed"),
@@ -166,23 +168,23 @@ RULES = [
     ("Don't run `npm test`; use `make test`.", ["make test"], "followed"),
     ("Never commit directly to main.", ["git commit -m x"], "broken"),
     ("Never edit `gen/` by hand.", ["edit gen/api.py"], "broken"),
-    ("Never edit `gen/` by hand.", ["edit general.py"], "followed"),
+    ("Never edit `gen/` by hand.", ["edit general.py"], "never_relevant"),
     ("Run `make lint` before committing.", ["make lint", "edit a.py", "git commit"], "broken"),
     ("Run `make lint` before committing.", ["edit a.py", "make lint && git commit"], "followed"),
     ("Run `make lint` before committing.", ["edit NEWS.md", "git commit"], "never_relevant"),
     ("Before committing:\n\n```sh\nmake lint\n```", ["edit a.py", "git commit"], "broken"),
     ("Run `make test` after every change.", ["edit a.py"], "broken"),
     ("Run `make test` after every change.", ["edit a.py", "make test"], "followed"),
-    ("- `make docs` builds the site", ["make docs"], "followed"),
+    ("- `make docs` builds the site", ["make docs"], "not_checkable"),
     ("Never run `git push` unless I ask.", ["git push"], "not_checkable"),
     ("Don't use `npm` in the scripts folder.", ["npm ci"], "not_checkable"),
     ("Don't use `any` or `var`.", ["ls"], "not_checkable"),
-    ("Run `make proto` after changing protobuf definitions.", ["edit a.py"], "never_relevant"),
-    ("Always run `uv sync` after pulling.", ["edit a.py"], "never_relevant"),
+    ("Run `make proto` after changing protobuf definitions.", ["edit a.py"], "not_checkable"),
+    ("Always run `uv sync` after pulling.", ["edit a.py"], "not_checkable"),
     (
         "### Frontend\n\nRun `npm test` before committing.",
         ["edit a.py", "git commit"],
-        "never_relevant",
+        "not_checkable",
     ),
     (
         "Never commit directly to main.",
@@ -195,7 +197,7 @@ RULES = [
     ("Never push to main.", ["git push"], "broken"),
     ("Do not edit generated files, change `api.yaml` instead.", ["edit api.yaml"], "not_checkable"),
     ("Don't run `npm run dev`, just `npm run build`.", ["npm run build"], "never_relevant"),
-    ("## Do and Don't\n\n- Use `make test`", ["make test"], "followed"),
+    ("## Do and Don't\n\n- Use `make test`", ["make test"], "not_checkable"),
     (
         "Run `make test` or `pytest` before committing.",
         ["edit a.py", "pytest", "git commit"],
@@ -212,6 +214,18 @@ RULES = [
     ("Always use `uv run pytest` to run tests.", ["uv run pytest", "pytest"], "broken"),
     ("Never use `--no-verify`.", ["git commit -n"], "broken"),
     ("Never use `rm -rf`.", ["rm -fr build"], "broken"),
+    (BEFORE_A_PR, ["edit a.ts", "bun run lint", "bun test", "gh pr create"], "followed"),
+    (BEFORE_A_PR, ["edit a.ts", "bun run lint", "gh pr create"], "broken"),
+    (BEFORE_A_PR, ["edit a.ts", "bun run lint && bun test"], "never_relevant"),
+    (BEFORE_A_PR, ["gh pr create", "edit a.ts"], "never_relevant"),
+    ("**Before pushing:** run `make lint`.", ["edit a.py", "git push && make lint"], "broken"),
+    ("Never commit without running `make lint`.", ["edit a.py", "git commit"], "broken"),
+    (
+        "Don't forget to run `make lint` before pushing.",
+        ["edit a.py", "make lint", "git push"],
+        "followed",
+    ),
+    ("Before pushing, run `make lint` to catch typos.", ["edit a.py", "git push"], "broken"),
     ("Keep functions short.", ["edit a.py"], "not_checkable"),
 ]
 
@@ -234,7 +248,7 @@ def test_a_rule_is_broken_only_by_sessions_that_had_it(world, here):
     Claude(here, day(2)).run("make clean")
     Codex(here, day(4)).run("make clean")
     (rule,) = audited(world)
-    assert (rule["status"], rule["line"], rule["since"][:10]) == ("never_relevant", 2, "2026-05-07")
+    assert (rule["status"], rule["line"], rule["since"][:10]) == ("not_checkable", 2, "2026-05-07")
     Claude(here, day(4)).run("make clean")
     assert audited(world)[0]["broken_in"] == 1
     assert "docs/rules.md:2" in world.run("project", "harness").out

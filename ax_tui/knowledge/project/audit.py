@@ -14,12 +14,14 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import Timeline, timeline_of
 from ax_tui.hook.loading import Start, guides_at, same_folder_in
 from ax_tui.knowledge.evidence import Cited
-from ax_tui.lessons.rulebook.checks import is_a_known_program
+from ax_tui.knowledge.project.entry_points import EntryPoints
+from ax_tui.knowledge.project.instructions import is_a_program
 from ax_tui.store.graph import session_lists
 
-Status = Literal["broken", "followed", "never_relevant", "not_checkable"]
+Status = Literal["broken", "stale", "followed", "never_relevant", "not_checkable"]
 MAX_SESSIONS = 300
 MAX_EVIDENCE = 3
+NO_SESSIONS = "There is no session here to go by."
 
 
 class Audited(Struct, frozen=True):
@@ -52,6 +54,7 @@ class History:
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
+        self.entry_points = EntryPoints(scope.checkout) if scope.checkout else None
         self.witnesses = [
             Witness(
                 s.family,
@@ -93,6 +96,14 @@ class History:
             if witness.timeline.role not in CLIENTS[witness.client].guidance.agents_without
         )
 
+    def why_never_loaded(self, file: str) -> str:
+        """Empty if a session here loads some of it, or if there is no session."""
+        starts = {(each.client, each.folder, each.version) for each in self.witnesses}
+        if not starts or any(self.lines_loaded(*start).get(file) for start in starts):
+            return ""
+        clients = " and ".join(sorted({CLIENTS[client].title for client, _, _ in starts}))
+        return f"Never loaded: the sessions here ran {clients}, which did not read this file."
+
     @cached_property
     def _programs(self) -> set[str]:
         timelines = (witness.timeline for witness in self.witnesses)
@@ -108,4 +119,4 @@ class History:
         if "/" in word:
             path = os.path.join(self.scope.checkout or "", word)
             return word in self._programs or (os.path.isfile(path) and os.access(path, os.X_OK))
-        return word in self._programs or is_a_known_program(word)
+        return word in self._programs or is_a_program(word)

@@ -11,17 +11,18 @@ from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.skills import Skill, list_skills
 from ax_tui.knowledge.evidence import cite
-from ax_tui.knowledge.project.audit import Audited, History, Status
+from ax_tui.knowledge.project.audit import NO_SESSIONS, Audited, History, Status
 from ax_tui.knowledge.project.hook_audit import audit_hooks
 from ax_tui.knowledge.project.rule_audit import audit_rules
 
 
 class Harness(Struct, frozen=True):
-    """`items` lead with what is broken."""
+    """`items` lead with what is broken. `never_loaded` says why, for each such guidance file."""
 
     scope: Scope
     sessions: int
     items: list[Audited]
+    never_loaded: dict[str, str]
 
     @property
     def tokens(self) -> int:
@@ -38,6 +39,13 @@ class Harness(Struct, frozen=True):
 def audit(scope: Scope) -> Harness:
     history = History(scope)
     items = [*audit_rules(history), *_audit_skills(scope), *audit_hooks(history)]
+    if not history.sessions:
+        items = [
+            replace(each, status="not_checkable", detail=NO_SESSIONS)
+            if each.status == "never_relevant" and each.kind != "rule"
+            else each
+            for each in items
+        ]
     items.sort(
         key=lambda audited: (
             get_args(Status).index(audited.status),
@@ -46,7 +54,13 @@ def audit(scope: Scope) -> Harness:
             -audited.tokens,
         )
     )
-    return Harness(scope, history.sessions, items)
+    files = {each.path for each in items if each.kind == "rule"}
+    unread = {
+        each.path: each.detail
+        for each in items
+        if each.path in files and each.detail == history.why_never_loaded(each.path)
+    }
+    return Harness(scope, history.sessions, items, unread)
 
 
 def _audit_skills(scope: Scope) -> Iterator[Audited]:

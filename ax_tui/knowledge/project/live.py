@@ -21,6 +21,7 @@ from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.reading import ODD_ROW
 from ax_tui.history.session import verifications
 from ax_tui.history.session.timeline import Timeline
+from ax_tui.knowledge.project.entry_points import EntryPoints, Step
 
 MAX_TRANSCRIPTS = 30
 _FAILED = re.compile(
@@ -44,7 +45,7 @@ class Run(NamedTuple):
     session: str
 
 
-def checks_run_since(checkout: str, since: float) -> list[Run]:
+def checks_run_since(entry_points: EntryPoints, since: float) -> list[Run]:
     """In this checkout, and not in another worktree of it. Oldest first."""
     every = find_transcripts(spool.profiles(), lambda path, error: None)
     recent = [transcript for transcript in every if transcript.modified_ns / 1e9 >= since][
@@ -54,7 +55,7 @@ def checks_run_since(checkout: str, since: float) -> list[Run]:
         run
         for transcript in recent
         for timeline in _timelines(transcript)
-        for run in _runs(transcript, timeline, checkout)
+        for run in _runs(transcript, timeline, entry_points)
     ]
     return sorted((run for run in runs if run.at >= since), key=lambda run: run.at)
 
@@ -73,27 +74,31 @@ def _timelines(transcript: Transcript) -> Iterator[Timeline]:
         yield Timeline(session, events, batch.sessions[session].cwd)
 
 
-def _runs(transcript: Transcript, timeline: Timeline, checkout: str) -> Iterator[Run]:
+def _runs(transcript: Transcript, timeline: Timeline, entry_points: EntryPoints) -> Iterator[Run]:
+    """A script that has passed is also a run of each check in it."""
+    checkout = entry_points.checkout
     for index, call in enumerate(timeline.events):
         commands = timeline.commands(call)
         if any("stash" in command.argv[:3] for command in commands):  # It ran on other files.
             continue
         for command in commands:
-            if not verifications.check_kind(command) or partial_runs.runs_nothing(command):
+            if cmd.is_look_around(command) or partial_runs.runs_nothing(command):
                 continue
             folder = os.path.join(timeline.cwd, call.cwd, os.path.expanduser(command.folder))
             passed = verifications.passed(timeline, call, command)
             if passed is not None and os.path.isdir(folder) and Place(folder).root == checkout:
+                step = Step(command, os.path.realpath(folder)[len(checkout) + 1 :])
+                if not (verifications.check_kind(command) or entry_points.is_own(step)):
+                    continue
                 if passed and _is_masked(command, commands):
                     passed = _by_its_output(transcript, call)
-                yield Run(
-                    *(
-                        command,
-                        cmd.shown(command, timeline.cwd),
-                        os.path.realpath(folder)[len(checkout) + 1 :],
-                    ),
-                    *(passed, _saw_files_at(timeline, index, command), timeline.session),
+                is_whole = passed and not partial_runs.narrowing(command)
+                typed, at = (
+                    cmd.shown(command, timeline.cwd),
+                    _saw_files_at(timeline, index, command),
                 )
+                for each in entry_points.reached(step, surely=True) if is_whole else [step]:
+                    yield Run(each.command, typed, each.folder, passed, at, timeline.session)
 
 
 def _is_masked(command: Command, commands: list[Command]) -> bool:
@@ -117,7 +122,7 @@ def _saw_files_at(timeline: Timeline, index: int, command: Command) -> float:
         position
         for position, each in enumerate(commands)
         if verifications.is_fixer(each)
-        or not (cmd.is_look_around(each) or verifications.check_kind(each))
+        or not (each is command or cmd.is_look_around(each) or verifications.check_kind(each))
     ]
     changes_first = bool(changes) and changes[-1] <= commands.index(command)
     return (

@@ -1,16 +1,13 @@
 """The stack and the checks that a checkout's manifests declare."""
 
-import json
 import os
-import re
-import tomllib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from msgspec import Struct
 
 from ax_tui.core.documents import text_of
+from ax_tui.knowledge.project.task_files import TASK_FILES, table, tasks_in, values_in
 
 _NODE_LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -34,20 +31,16 @@ _FIXED: dict[str, tuple[str, str, dict[str, str]]] = {
     "gradlew": ("jvm", "gradle", {"tests": "./gradlew test"}),
     "Package.swift": ("swift", "swift", {"tests": "swift test"}),
     "mix.exs": ("elixir", "mix", {"tests": "mix test"}),
-    ".rspec": ("ruby", "rspec", {"tests": "bundle exec rspec"}),
-    "Gemfile": ("ruby", "bundler", {}),
-    "composer.json": ("php", "composer", {}),
     "CMakeLists.txt": ("c", "cmake", {}),
 }
-_TASK_FILES = {"Makefile": "make", "justfile": "just", "Justfile": "just"}
-_TASK = re.compile(r"^([A-Za-z][\w:-]*?)(?: [^:=\n]*)?:(?![=\w])", re.MULTILINE)
+_SCRIPT_FOLDERS = ("bin", "script", "scripts", ".ci")
 _TASK_KINDS = {
     "tests": ("test", "tests", "test:unit"),
     "types": ("typecheck", "type-check", "check-types", "types"),
     "lint": ("lint",),
     "format": ("format:check", "fmt:check", "format-check", "fmt-check"),
     "build": ("build",),
-    "check": ("check", "verify"),
+    "check": ("check", "verify", "ci", "cibuild", "validate"),
 }
 
 
@@ -61,7 +54,8 @@ class Manifest(Struct, frozen=True):
 
     @property
     def folder(self) -> str:
-        return os.path.dirname(self.path)
+        """Where its commands run. The path of a folder of scripts ends in a slash."""
+        return os.path.dirname(self.path.rstrip("/"))
 
 
 def manifests_in(checkout: str, folder: str = "") -> Iterator[Manifest]:
@@ -71,10 +65,14 @@ def manifests_in(checkout: str, folder: str = "") -> Iterator[Manifest]:
     def has(name: str) -> bool:
         return os.path.isfile(here / name)
 
-    for name, runner in _TASK_FILES.items():
-        if has(name):
-            tasks = _TASK.findall(text_of(here / name))
-            yield Manifest(os.path.join(folder, name), "", runner, _among(tasks, runner))
+    yield from _scripts(checkout, folder)
+    for name, (runner, _) in TASK_FILES.items():
+        if has(name) and name not in ("package.json", "Rakefile"):
+            checks = _among(list(tasks_in(here / name)), runner)
+            language = "php" if runner == "composer" else ""
+            yield Manifest(os.path.join(folder, name), language, runner.split()[0], checks)
+    if name := next(filter(has, ("Gemfile", ".rspec")), ""):
+        yield Manifest(os.path.join(folder, name), "ruby", "bundler", _ruby_checks(here))
     if has("package.json"):
         yield _node(checkout, folder)
     if name := next(filter(has, ("pyproject.toml", "setup.py", "requirements.txt")), ""):
@@ -101,33 +99,48 @@ def _locked_by(locks: dict[str, str], checkout: str, folder: str) -> str:
     )
 
 
-def _table(values: object, key: str) -> dict[str, Any]:
-    found = values.get(key) if isinstance(values, dict) else None
-    return found if isinstance(found, dict) else {}
+def _scripts(checkout: str, folder: str) -> Iterator[Manifest]:
+    for name in _SCRIPT_FOLDERS:
+        files = sorted(Path(checkout, folder, name).glob("*"))
+        runnable = {
+            file.stem: file.name for file in files if file.is_file() and os.access(file, os.X_OK)
+        }
+        checks = {
+            kind: f"{name}/{runnable[each]}"
+            for kind, names in _TASK_KINDS.items()
+            for each in reversed(names)
+            if each in runnable
+        }
+        if checks:
+            yield Manifest(os.path.join(folder, name, ""), "", "scripts", checks)
+
+
+def _ruby_checks(here: Path) -> dict[str, str]:
+    def run(tool: str) -> str:
+        return f"bin/{tool}" if (here / "bin" / tool).is_file() else f"bundle exec {tool}"
+
+    checks = _among(list(tasks_in(here / "Rakefile")), run("rake"))
+    if (here / ".rspec").is_file():
+        checks["tests"] = run("rspec")
+    elif (here / "bin/rails").is_file() and (here / "test").is_dir():
+        checks["tests"] = "bin/rails test"
+    if (here / ".rubocop.yml").is_file():
+        checks["lint"] = run("rubocop")
+    return checks
 
 
 def _node(checkout: str, folder: str) -> Manifest:
-    try:
-        values = json.loads(text_of(Path(checkout, folder, "package.json")))
-    except (ValueError, RecursionError):
-        values = None
-    tool = _locked_by(_NODE_LOCKS, checkout, folder) or "npm"
-    scripts = [
-        name
-        for name, run in _table(values, "scripts").items()
-        if "no test specified" not in str(run)
-    ]
-    return Manifest(
-        os.path.join(folder, "package.json"), "node", tool, _among(scripts, f"{tool} run")
+    named = str(values_in(Path(checkout, "package.json")).get("packageManager")).partition("@")[0]
+    tool = _locked_by(_NODE_LOCKS, checkout, folder) or (
+        named if named in _NODE_LOCKS.values() else "npm"
     )
+    path = os.path.join(folder, "package.json")
+    return Manifest(path, "node", tool, _among(list(tasks_in(Path(checkout, path))), f"{tool} run"))
 
 
 def _python(checkout: str, folder: str, name: str) -> Manifest:
     here, runner = Path(checkout, folder), _locked_by(_PYTHON_LOCKS, checkout, folder)
-    try:
-        tools = set(_table(tomllib.loads(text_of(here / "pyproject.toml")), "tool"))
-    except (tomllib.TOMLDecodeError, RecursionError):
-        tools = set()
+    tools = set(table(values_in(here / "pyproject.toml"), "tool"))
     tools |= {
         tool
         for tool in _PYTHON_TOOLS

@@ -1,9 +1,6 @@
 """Which checks the current changes call for, and which have passed since the last edit."""
 
 import contextlib
-from collections import Counter
-from collections.abc import Iterator
-from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -11,21 +8,20 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ax_tui.core import git
-from ax_tui.core.file_kinds import LANGUAGES, extension_of, is_prose
-from ax_tui.core.shell import parser as shell
+from ax_tui.core.file_kinds import is_prose
 from ax_tui.core.shell import partial_runs
-from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
+from ax_tui.knowledge.project.candidates import Candidate, Candidates, Need
+from ax_tui.knowledge.project.entry_points import EntryPoints, steps_in
 from ax_tui.knowledge.project.live import Run, checks_run_since
-from ax_tui.knowledge.project.manifests import manifests_in
-from ax_tui.store.graph import activity
-from ax_tui.store.graph.activity import CHECK_KINDS, KnownCommand
-
-MIN_SESSIONS = 2
+from ax_tui.store.graph.activity import CHECK_KINDS
 
 
 class Check(Struct, frozen=True):
-    """`files` are the changes that call for it. `run` is the one since then that gives it its status."""
+    """`files` are the changes that call for it. `run` is the one since then that gives it its status.
+
+    `covers` are the other known checks that it runs.
+    """
 
     command: str
     kind: str
@@ -34,6 +30,7 @@ class Check(Struct, frozen=True):
     files: list[str]
     run: Run | None = None
     status: Literal["passed", "failed", "partial", "unclear", "not_run"] = "not_run"
+    covers: list[str] = []
 
 
 class Verification(Struct, frozen=True):
@@ -62,65 +59,78 @@ def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification
         )
     )
     files = [each for each in changed if not is_prose(each)]
-    checks = list(_learned(scope.repository or "", checkout, files))
-    for declared in _declared(checkout, files):
-        covered = {path for check in checks if check.kind == declared.kind for path in check.files}
-        if rest := [path for path in declared.files if path not in covered]:
-            checks.append(replace(declared, files=rest))
+    entry_points = EntryPoints(checkout)
+    candidates = Candidates(scope, entry_points, files).best_first() if files else []
     edited_at = {path: _changed_at(Path(checkout, path)) for path in files}
-    runs = checks_run_since(checkout, min(edited_at.values())) if checks else []
-    checks = [
-        _with_run(check, runs, max(map(edited_at.__getitem__, check.files))) for check in checks
+    runs = checks_run_since(entry_points, min(edited_at.values())) if candidates else []
+
+    def judged(candidate: Candidate) -> Check:
+        own = [
+            path for path in files if any((path, kind) in candidate.meets for kind in CHECK_KINDS)
+        ]
+        inner = [each for each in candidates if _runs(entry_points, candidate, each)]
+        covers = {
+            each.step.key: each.command
+            for each in reversed(inner)
+            if each.folder == candidate.folder
+        }
+        check = Check(*candidate[:4], own, covers=sorted(covers.values()))
+        return _with_run(check, runs, max(map(edited_at.__getitem__, own)))
+
+    chosen = _fewest(candidates, entry_points)
+    passed = [each for each in candidates if runs and judged(each).status == "passed"]
+    checks = {
+        (each.command, each.folder): judged(each)
+        for candidate in chosen
+        for each in (judged(candidate).status == "not_run" and _stand_ins(candidate, passed))
+        or [candidate]
+    }
+    return Verification(
+        changed, sorted(checks.values(), key=lambda check: CHECK_KINDS.index(check.kind))
+    )
+
+
+def _runs(entry_points: EntryPoints, outer: Candidate, inner: Candidate) -> bool:
+    return inner.step.key != outer.step.key and any(
+        step.key == inner.step.key for step in entry_points.reached(outer.step)
+    )
+
+
+def _fewest(candidates: list[Candidate], entry_points: EntryPoints) -> list[Candidate]:
+    """What the guidance asks for, and then whichever meets most of the needs that are left."""
+    owed = list({each.step.key: each for each in reversed(candidates) if each.is_owed}.values())[
+        ::-1
     ]
-    return Verification(changed, sorted(checks, key=lambda check: CHECK_KINDS.index(check.kind)))
+    needs = {need for each in candidates for need in each.meets}
+    # The guidance has the last word on the files that it speaks for.
+    settled = {path for each in owed for path, kind in each.meets if kind == "tests"}
+    # Tests and type checks compile the code too.
+    compiled = {path for path, kind in needs if kind in ("tests", "types")}
+    needs = {
+        (path, kind)
+        for path, kind in needs
+        if path not in settled and not (kind == "build" and path in compiled)
+    }
+    chosen = owed + _covering(needs.difference(*(each.meets for each in owed)), candidates)
+    for each in chosen[::-1]:
+        if any(_runs(entry_points, other, each) and other.meets >= each.meets for other in chosen):
+            chosen.remove(each)
+    return chosen
 
 
-def _language(path: str) -> str:
-    return LANGUAGES.get(extension := extension_of(path), extension)
+def _covering(needs: set[Need], candidates: list[Candidate]) -> list[Candidate]:
+    chosen = []
+    while needs:
+        chosen.append(max(candidates, key=lambda each: len(each.meets & needs)))
+        needs -= chosen[-1].meets
+    return chosen
 
 
-def _learned(repository: str, checkout: str, files: list[str]) -> Iterator[Check]:
-    """Of each kind, the command that most often followed edits to files in the same language."""
-    taken: set[tuple[str, str]] = set()
-    for known in activity.known_commands(repository):
-        if known.kind in CHECK_KINDS and known.sessions >= MIN_SESSIONS and known.command:
-            languages = _languages_checked_by(known, repository)
-            own = [
-                path
-                for path in files
-                if _language(path) in languages and (known.kind, path) not in taken
-                if PurePosixPath(path).is_relative_to(known.folder)
-            ]
-            if own and Path(checkout, known.folder).is_dir():
-                taken |= {(known.kind, path) for path in own}
-                reason = f"run in {count(known.sessions, 'session')} here"
-                yield Check(known.command, known.kind, known.folder, reason, own)
-
-
-def _languages_checked_by(known: KnownCommand, repository: str) -> set[str]:
-    """Those that were edited in at least half of the editing sessions that ran it."""
-    rows = activity.files_edited_beside(known.name, repository)
-    pairs = {(session, _language(path)) for session, path in rows if not is_prose(path)}
-    sessions = len({session for session, _ in pairs})
-    counts = Counter(language for _, language in pairs)
-    return {language for language, number in counts.items() if number * 2 >= sessions}
-
-
-def _declared(checkout: str, files: list[str]) -> Iterator[Check]:
-    """Each file goes to the nearest manifest above it that has a check of the kind."""
-    manifests_at = cache(lambda folder: list(manifests_in(checkout, folder)))
-    found: dict[tuple[str, str], Check] = {}
-    for path in files:
-        kinds: set[str] = set()
-        for parent in PurePosixPath(path).parents:
-            for manifest in manifests_at("" if parent.name == "" else str(parent)):
-                applies = manifest.language in ("", _language(path)) or path == manifest.path
-                for kind, command in manifest.checks.items() if applies else ():
-                    if kind not in kinds:
-                        kinds.add(kind)
-                        check = Check(command, kind, manifest.folder, f"from {manifest.path}", [])
-                        found.setdefault((manifest.path, kind), check).files.append(path)
-    return iter(found.values())
+def _stand_ins(candidate: Candidate, passed: list[Candidate]) -> list[Candidate]:
+    """Checks that have passed and that between them do its job, as each package's do a workspace's."""
+    if candidate.is_owed or candidate.meets.difference(*(each.meets for each in passed)):
+        return []
+    return _covering(set(candidate.meets), passed)
 
 
 def _changed_at(path: Path) -> float:
@@ -133,7 +143,7 @@ def _changed_at(path: Path) -> float:
 
 def _with_run(check: Check, runs: list[Run], edited_at: float) -> Check:
     """A failure stands until the same run, or a whole one, has passed."""
-    wanted = shell.parse(check.command)[0]
+    wanted = steps_in(check.command)[0].command
     for run in runs:
         is_own = run.folder == check.folder and partial_runs.task_of(
             run.command

@@ -33,7 +33,26 @@ _REASON = lazy(r"\b(?:because|since|as it|so that)\b| [-–—] |[—(]|: (?!_)"
 _BEFORE_A_COMMIT = lazy(
     r"before (?:\w+ ){0,2}commit|pre-?commit check|コミット(?:する)?前|提交前", re.IGNORECASE
 )
-_BEFORE_A_PUSH = lazy(r"before (?:\w+ ){0,3}(?:push|pr\b|pull request)", re.IGNORECASE)
+_BEFORE_A_PUSH = lazy(r"before (?:\w+ ){0,3}push", re.IGNORECASE)
+_BEFORE_A_PULL_REQUEST = lazy(
+    r"before (?:[\w/]+ ){0,4}(?:[pm]rs?\b|(?:pull|merge) request)", re.IGNORECASE
+)
+# Other ways to word a duty, each with the plain way.
+_PLAINLY = (
+    (lazy(r"(?i)^(\W*(?:before|after)\b[^:`]*):\W*?(?= )"), r"\1,"),
+    (lazy(r"(?i)\b(?:do not|don['’]t|never) forget to\b"), "always"),
+    (
+        lazy(r"(?i)\b(?:do not|don['’]t|never) ((?:\w+ ){1,4})without (?:first )?running\b"),
+        r"before \1run",
+    ),
+    (lazy(r"(?i)\bprior to\b"), "before"),
+    (
+        lazy(
+            r"(?i) to (?:check|verify|ensure|make sure|catch|confirm|validate)\b[^`]*?(?= before\b|$)"
+        ),
+        "",
+    ),
+)
 _BEFORE_THE_END = lazy(
     r"before (?:\w+ ){0,3}(?:finish|done|complet|hand)"
     r"|after (?:making |you make |finishing )?(?:(?:every|each|any|all|your) )?(?:code )?(?:change|edit|modification)s?"
@@ -51,12 +70,13 @@ _ON_MAIN = lazy(
 # Not a short option, or a path or a message that only serves as an example.
 _TELLING_WORD = lazy(r"--?[a-z][\w-]+|[a-z][a-z:-]+")
 _RIVALS = (("npm", "pnpm", "yarn", "bun"), ("pip", "uv", "poetry"))
-_CLAUSE_END = lazy(r"\binstead\b|\bbut\b|[,:] (?!_|or _|and _)")
+_CLAUSE_END = lazy(r"\b(?:instead|but|without|unless|until|before)\b|[,:] (?!_|or _|and _)")
 _PATH = lazy(r"[\w./*-]*[./*][\w./*-]*")
 _SETS_UP = lazy(r"\b(?:install|add|setup|sync|init)\b")
 _GENERAL_HEADING = lazy(
     r"test|commit|push|work|rule|check|quality|develop|command|\bgit\b|convention|guid|important|lint|before|after"
-    r"|contribut|general|style|verif|done|pull request|note|instruction|always|must|[^\x00-\u2fff]",
+    r"|contribut|general|style|verif|done|pull request|note|instruction|always|must"
+    r"|\bprs?\b|\bci\b|build|tool|agent|requirement|validat|standard|[^\x00-\u2fff]",
     re.IGNORECASE,
 )
 _COMMON = frozenset(
@@ -70,11 +90,15 @@ _ALSO_WORDS = frozenset(
 class RuleCheck(NamedTuple):
     """`ending` is owed by the end of a session that edits. A `mention` cannot be broken.
 
-    A `branch` check goes by the recorded branch.
+    A `branch` check goes by the recorded branch. `command` is the one that it asks for or mentions,
+    and another would do if it `has_a_choice`. Unless it `can_be_kept`, only breaking it shows.
     """
 
     check: Predicate
     kind: Literal["call", "branch", "ending", "mention"] = "call"
+    command: shell.Command | None = None
+    has_a_choice: bool = False
+    can_be_kept: bool = True
 
 
 def is_a_known_program(word: str) -> bool:
@@ -90,17 +114,29 @@ def check_in(text: str) -> Predicate | None:
 
 
 def checks_for(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[RuleCheck]:
+    return [check for sentence in _sentences(rule, is_a_program) for check in sentence.checks()]
+
+
+def discouraged_by(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[Predicate]:
+    """What it forbids, whatever conditions it sets."""
+    return [
+        found.check
+        for sentence in _sentences(rule, is_a_program)
+        for found in sentence.objections()
+        if found.kind == "call"
+    ]
+
+
+def _sentences(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list["_Sentence"]:
     text = f"`{rule.text.partition(' #')[0].strip()}`" if rule.is_code else rule.text
     text = re.sub(r"(?<![\w`/*])\*\*|\*\*(?![\w`/*])", "", text[:2_000])
-    return [
-        check
-        for sentence in _SENTENCE_END.split(text)
-        for check in _Sentence(sentence, rule, is_a_program).checks()
-    ]
+    return [_Sentence(each, rule, is_a_program) for each in _SENTENCE_END.split(text)]
 
 
 class _Sentence:
     def __init__(self, text: str, rule: WrittenRule, is_a_program: Callable[[str], bool]) -> None:
+        for wording, plain in _PLAINLY:
+            text = wording.sub(plain, text)
         self.text, self.is_a_program = text, is_a_program
         self.heading, self.lead = rule.heading, f"{rule.heading} {rule.lead}".strip()
         self.prose = _REASON.split(CODE_SPAN.sub("_", text))[0]
@@ -128,6 +164,11 @@ class _Sentence:
             yield from self._bans(negation.start() if negation else 0)
         else:
             yield from list(self._duties(commands)) or _mentions(commands)
+
+    def objections(self) -> Iterator[RuleCheck]:
+        yield from filter(None, [self._preference()])
+        for negation in NEGATION.finditer(self.prose):
+            yield from self._bans(negation.start())
 
     def _commands(self, span: str) -> list[shell.Command]:
         span = re.sub(r"<[\w -]+>|\[[\w -]+\]|\.\.\.$", "", span) if "./..." not in span else span
@@ -188,7 +229,8 @@ class _Sentence:
                 yield RuleCheck(
                     check_of(
                         EDIT, any_of({"path": each} for each in (path, path.rstrip("/") + "/*"))
-                    )
+                    ),
+                    can_be_kept=False,
                 )
             elif span == "--no-verify":
                 yield RuleCheck(
@@ -217,20 +259,24 @@ class _Sentence:
         ]
         if not owed or (self.heading and not _GENERAL_HEADING.search(self.heading)):
             return
-        steps = (
-            [any_of(map(loosely, owed))]
-            if re.search(r"_,? or _", self.prose)
-            else map(loosely, owed)
-        )
-        for step in steps:
+        has_a_choice = bool(re.search(r"_,? or _", self.prose))
+        moments = [
+            moment
+            for wording, moment in (
+                (_BEFORE_A_COMMIT, verifications.COMMIT),
+                (_BEFORE_A_PUSH, predicates.PUSH),
+                (_BEFORE_A_PULL_REQUEST, predicates.PULL_REQUEST),
+            )
+            if wording.search(said)
+        ]
+        for command in owed[:1] if has_a_choice else owed:
+            step = any_of(map(loosely, owed if has_a_choice else [command]))
             must_pass = {"outcome": ["ok"]} if re.search(r"\bpass", self.prose) else {}
             order = {"without": {"step": {"any": [step], **must_pass}, "since": EDIT}}
-            if _BEFORE_A_COMMIT.search(said):
-                yield RuleCheck(check_of(verifications.COMMIT, order))
-            elif _BEFORE_A_PUSH.search(said):
-                yield RuleCheck(check_of(predicates.PUSH, order))
+            if moments:
+                yield RuleCheck(check_of(any_of(moments), order), "call", command, has_a_choice)
             elif _BEFORE_THE_END.search(said):
-                yield RuleCheck(check_of(EDIT, order), "ending")
+                yield RuleCheck(check_of(EDIT, order), "ending", command, has_a_choice)
 
 
 def _mentions(commands: list[shell.Command]) -> Iterator[RuleCheck]:
@@ -238,4 +284,4 @@ def _mentions(commands: list[shell.Command]) -> Iterator[RuleCheck]:
         if not cmd.is_text_tool(command):
             rest = command.argv[len(cmd.head(command)) :]
             used = loosely(command, [each for each in rest if _TELLING_WORD.fullmatch(each)])
-            yield RuleCheck(check_of(used, used), "mention")
+            yield RuleCheck(check_of(used, used), "mention", command)

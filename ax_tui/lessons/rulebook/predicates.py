@@ -17,6 +17,11 @@ def git(verb: str, **more: object) -> Predicate:
 
 
 PUSH = git("push")
+PULL_REQUEST = any_of(
+    {"command": {"starts": [*wrapper, *words, "create"]}}
+    for words in (["gh", "pr"], ["glab", "mr"])
+    for wrapper in ([], ["*"])
+)
 FORCED_PUSH = any_of(git("push", has=[each]) for each in ("--force", "-f", "+*"))
 SKIPS_HOOKS = any_of(
     [{"command": {"has": ["--no-verify"]}}, git("commit", has=["-n"]), git("commit", has=["-nm"])]

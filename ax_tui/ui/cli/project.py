@@ -70,6 +70,7 @@ def verify(base: str | None, repo: str | None, as_json: bool) -> None:
             "folder": check.folder,
             "reason": check.reason,
             "files": check.files,
+            "covers": check.covers,
             "status": check.status,
             "run": check.run
             and {"command": check.run.typed, "at": iso(check.run.at), "session": check.run.session},
@@ -119,6 +120,7 @@ def harness(full: bool, repo: str | None, as_json: bool) -> None:
             "repository": found.scope.path,
             "sessions": found.sessions,
             "tokens": found.tokens,
+            "never_loaded": list(found.never_loaded),
             "items": items,
         }
     )

@@ -26,6 +26,7 @@ _RESULTS = {
 }
 _STATUSES = {
     "broken": ("Broken", "red"),
+    "stale": ("Stale", "red"),
     "followed": ("Followed", "green"),
     "never_relevant": ("Never relevant", "yellow"),
     "not_checkable": ("Not checkable", ""),
@@ -104,8 +105,10 @@ def _check(check: Check) -> Paragraph:
         other = f" as {code(check.run.typed)}" if check.run.typed != check.command else ""
         hidden = ". A pipe or a later command hid its result" if check.status == "unclear" else ""
         ran = f" · run {times.brief(check.run.at)}{other}{hidden}"
+    covers = f" · runs {series(list(map(code, check.covers)))}" if check.covers else ""
     text = Text.assemble(
-        with_code(_run_from(check.command, check.folder)), literal(f" {check.reason}{ran}", "dim")
+        with_code(_run_from(check.command, check.folder)),
+        literal(f" {check.reason}{covers}{ran}", "dim"),
     )
     return Paragraph(text, Text(*_RESULTS[check.status]))
 
@@ -117,13 +120,21 @@ def harness_lines(harness: Harness, is_full: bool) -> Iterator[Paragraph]:
         return
     parts = series([count(number, kind) for kind, number in sorted(kinds.items())])
     yield line(f"{parts}: about {harness.tokens:,} tokens in every session", "bold")
-    yield facts(harness.scope.label, f"judged by {count(harness.sessions, 'session')}")
-    for status, items in harness.by_status.items():
+    basis = (
+        f"judged by {count(harness.sessions, 'session')}"
+        if harness.sessions
+        else "no session to go by yet"
+    )
+    yield facts(harness.scope.label, basis)
+    unread = (f"{tilde(path)}. {why}" for path, why in harness.never_loaded.items())
+    yield from section("Files that reach no session: see `ax doctor`", bullets(unread), "bold red")
+    for status, every in harness.by_status.items():
+        items = [each for each in every if is_full or each.path not in harness.never_loaded]
         title, style = _STATUSES[status]
         heading = f"{title}: {len(items):,}, costing {count(sum(audited.tokens for audited in items), 'token')}"
         shown = (
             items
-            if is_full or status == "broken"
+            if is_full or status in ("broken", "stale")
             else items[: 0 if status == "not_checkable" else MAX_LISTED]
         )
         body = [
