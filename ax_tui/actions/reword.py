@@ -14,7 +14,7 @@ from ax_tui.fixes.experiments.follow_ups import draft_for
 from ax_tui.fixes.experiments.listing import find_experiment
 from ax_tui.fixes.proposals.queue import ProposalView, evidence_for
 from ax_tui.lessons.learning import records
-from ax_tui.lessons.rulebook.checks import check_in
+from ax_tui.lessons.rulebook.checks import call_checks_in, check_in
 from ax_tui.loop.catch_up import catch_up
 from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import revise_learning
@@ -54,7 +54,7 @@ def reworded(draft: Draft, typed: str) -> Draft:
     )
     title = draft.title if is_titled else clip(_SENTENCE_END.split(text)[0].rstrip("."), 100)
     # A check that was read from the old words must not outlive them. A mined one stands by itself.
-    if not draft.symptom and draft.check == check_in(draft.text):
+    if not draft.symptom and draft.check in (check_in(draft.text), *call_checks_in(draft.text)):
         draft = replace(draft, check=check_in(text))
     steps = steps or (draft.steps if draft.request else [])
     unproven = [each for each in draft.unproven if each in " ".join([text, *steps])]

@@ -35,6 +35,8 @@ def is_code(path: str) -> bool:
 
 
 def is_prose(path: str) -> bool:
+    if path.rpartition("/")[2] in ("README", "LICENSE", "NOTICE", "CHANGELOG", "AUTHORS"):
+        return True
     return extension_of(path) in _PROSE and not path.endswith(
         ("requirements.txt", "CMakeLists.txt")
     )

@@ -194,6 +194,13 @@ class Draft(Struct, omit_defaults=True):
     proven_in: int | None = None
     # Commands that it tells the agent to run, and that no session ran with success.
     unproven: list[str] = []
+    # Its check was mined from failed calls, though no one error may tell them.
+    is_from_failures: bool = False
+
+    @property
+    def rests_on_an_error(self) -> bool:
+        """The mistake is wrong because it fails, and not because the person forbade it."""
+        return bool(self.symptom) or self.is_from_failures
 
     def confidence_with(self, witnesses: int) -> Confidence:
         """Confidence is in the fix, so failures that nobody got past do not add to it."""
@@ -210,3 +217,5 @@ class Backtest(Struct):
     matched_calls: int = 0
     false_alarms: int = 0
     clean_since: int = 0
+    # Nearly every session does it, and hardly any came to harm.
+    is_normal_work: bool = False

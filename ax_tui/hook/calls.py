@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ax_tui.core.checks.doubts import folder_of
 from ax_tui.core.checks.matcher import Step
 from ax_tui.core.clients import Hooks
 from ax_tui.core.places import Place
@@ -37,27 +38,14 @@ def step_of(hooks: Hooks, payload: Json) -> Step:
 
 def by_place(step: Step, cwd: str) -> list[tuple[Place, Step]]:
     """A line may `cd` into another repository, and an edit may name a file in one."""
-    folders = (
-        [command.folder for command in step.commands]
-        or [os.path.dirname(p) for p in step.paths[:1]]
-        or [""]
-    )
-    places = {
-        folder: Place(os.path.join(cwd, os.path.expanduser(folder))) for folder in set(folders)
-    }
+    folders = {command: folder_of(command, step.arguments) for command in step.commands}
+    named = set(folders.values()) or {os.path.dirname(p) for p in step.paths[:1]} or {""}
+    paths = {each: os.path.realpath(os.path.join(cwd, os.path.expanduser(each))) for each in named}
+    places = {folder: Place(path) for folder, path in paths.items()}
     parts = []
     for place in {place.root: place for place in places.values()}.values():
-        commands = [
-            command for command in step.commands if places[command.folder].root == place.root
-        ]
-        part = Step(
-            step.tool,
-            step.text,
-            name=step.name,
-            arguments=step.arguments,
-            paths=step.paths,
-            branch=place.branch,
-            commands=commands,
-        )
+        part = step.narrowed_to([c for c in folders if places[folders[c]].root == place.root])
+        part.branch = place.branch
+        part.is_at_top = lambda command: paths[folders[command]] == places[folders[command]].root
         parts.append((place, part))
     return parts

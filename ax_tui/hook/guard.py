@@ -27,24 +27,42 @@ def judge(folder: str, client: str, payload: Json) -> str | None:
     if not relevant or len(step.text) > MAX_COMMAND:
         return None
     parts = by_place(step, cwd)
-    applicable = [(g, part) for g in relevant for place, part in parts if place.is_in(g["scope"])]
+    applicable = [(g, *part) for g in relevant for part in parts if part[0].is_in(g["scope"])]
     if not applicable:
         return None
     # Sub-agents share their root's state: one may edit, and another commit.
     with files.SessionState(folder, payload["session_id"]) as state:
-        owed = dict(state.get("owed", {}))
-        for guard, part in applicable:
-            watch = Watch(guard["check"], owed.get(guard["id"], False))
+        owed, staged = dict(state.get("owed", {})), dict(state.get("staged", {}))
+        reasons = {}
+        for guard, place, part in applicable:
+            key = guard["id"]
+            watch = Watch(
+                guard["check"],
+                owed.get(key, 0),
+                staged=staged.get(key, ""),
+                rests_on_an_error=guard.get("rests_on_an_error", False),
+                is_scoped=guard["scope"] is not None,
+                stand_ins=guard.get("stand_ins", {}).get(place.common_folder or place.root, ()),
+            )
             applies, is_mistake = watch.see(part)
             # Each agent has its own record, as only the one that was denied has read the reason.
-            record = f"{guard['id']}:{payload.get('agent_id') or ''}"
+            record = f"{key}:{payload.get('agent_id') or ''}"
             if is_mistake and not _insists(state, record, step, payload):
-                return str(guard["reason"])
-            if applies and not is_mistake:  # It took the advice, so a later slip is a new one.
+                reasons[key] = _reason(guard, watch)
+            elif applies and not is_mistake and key not in reasons:
+                # It took the advice, so a later slip is a new one.
                 state.get("denied", {}).pop(record, None)
-            owed[guard["id"]] = watch.owed
-        state["owed"] = {key: True for key, value in owed.items() if value}
+            owed[key], staged[key] = watch.owed, watch.staged
+        if reasons:
+            return "\n".join(reasons.values())
+        state["owed"] = {key: value for key, value in owed.items() if value}
+        state["staged"] = {key: value for key, value in staged.items() if value}
     return None
+
+
+def _reason(guard: Json, watch: Watch) -> str:
+    missing = ", ".join(f"`{name}`" for name in watch.missing if name)
+    return str(guard["reason"]) + (f" Not run since the last edit: {missing}." if missing else "")
 
 
 def _insists(state: Json, record: str, step: Step, payload: Json) -> bool:

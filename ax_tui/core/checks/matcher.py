@@ -8,7 +8,10 @@ from __future__ import annotations
 
 from fnmatch import fnmatchcase
 
+from ax_tui.core.checks import doubts, duties
+from ax_tui.core.file_kinds import is_prose
 from ax_tui.core.shell import parser as shell
+from ax_tui.core.shell.tasks import job_of, tasks_of
 
 TYPE_CHECKING = False  # Importing `typing` would cost a hook more than the match does.
 if TYPE_CHECKING:
@@ -19,16 +22,23 @@ if TYPE_CHECKING:
     Predicate = dict[str, Any]
 
 VERSION = 1
+# A longer line is a program, and too slow to reason about.
+MAX_COMMANDS = 500
 
 
 class Step:
-    """A tool call or a prompt, as a check sees it. `text` is the command line or the prompt."""
+    """A tool call or a prompt, as a check sees it. `text` is the command line or the prompt.
+
+    `commands` may be only some of the `line`. `is_at_top` says whether one runs at a checkout's top.
+    """
 
     __slots__ = (
         "_commands",
+        "_line",
         "arguments",
         "branch",
         "error",
+        "is_at_top",
         "name",
         "outcome",
         "paths",
@@ -52,6 +62,8 @@ class Step:
         self.tool, self.text, self.name, self.arguments = tool, text, name, arguments or {}
         self.paths, self.branch, self.outcome, self.error = paths, branch, outcome, error
         self._commands = commands
+        self.is_at_top: Callable[[shell.Command], bool] = lambda command: not command.folder
+        self._line: list[shell.Command] | None = None
 
     @property
     def commands(self) -> list[shell.Command]:
@@ -59,24 +71,110 @@ class Step:
             self._commands = shell.parse(self.text) if self.tool == "shell" else []
         return self._commands
 
+    @property
+    def line(self) -> list[shell.Command]:
+        return self.commands if self._line is None else self._line
+
+    def narrowed_to(self, commands: list[shell.Command]) -> Step:
+        part = Step("")
+        for name in self.__slots__:
+            setattr(part, name, getattr(self, name))
+        part._line, part._commands = self.line, commands
+        return part
+
 
 class Watch:
-    """Follows one session's steps for one check. `owed` is all the state that it needs."""
+    """Follows one session's steps for one check. `owed` and `staged` are all the state that it needs.
 
-    __slots__ = ("check", "owed")
+    `owed` has a bit for each order of `without`. `stand_ins` says, for each, what else runs its step.
+    A check that `rests_on_an_error` gives way to a line that may avoid the error. A person's rule does not.
+    """
 
-    def __init__(self, check: Check, owed: bool = False) -> None:
-        self.check, self.owed = check, owed
+    def __init__(
+        self,
+        check: Check,
+        owed: int = 0,
+        *,
+        staged: str = "",
+        rests_on_an_error: bool = False,
+        is_scoped: bool = False,
+        stand_ins: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
+        self.check, self.owed, self.staged, self.stand_ins = check, owed, staged, stand_ins
+        self.orders = duties.orders_of(check)
+        self.is_foreseen, self.rests_on_an_error = can_guard(check), rests_on_an_error
+        self.needs_a_place = is_scoped or _uses(check["mistake"], ("branch",))
+        patterns = [*_patterns_in(check["mistake"]), *_patterns_in(check["when"])]
+        self.named = {
+            w for each in patterns for key in ("starts", "has") for w in each.get(key, ())
+        }
+        # The shell trips over these before any program is asked anything.
+        self.is_about_the_shell = any("unquoted" in each or "launcher" in each for each in patterns)
+        self.missing: list[str] = []
 
     def see(self, step: Step) -> tuple[bool, bool]:
         """Whether the check applies to this step, and whether the step is the mistake."""
         applies = matches(self.check["when"], step)
-        mistake = applies and matches(self.check["mistake"], step)
-        if order := self.check["mistake"].get("without"):
-            done = matches(order["step"], step)
-            mistake = mistake and self.owed and not done
-            self.owed = not done and (self.owed or matches(order["since"], step))
+        run = step
+        if applies and self.is_foreseen and step.commands:
+            run = step.narrowed_to([c for c in step.commands if self._counts(c, step)])
+            applies = bool(run.commands) and matches(self.check["when"], run)
+        mistake = applies and matches(self.check["mistake"], run)
+        if mistake and self.is_foreseen and self.rests_on_an_error and run.commands:
+            sure = [c for c in run.commands if not doubts.may_escape_an_error(c, step.line)]
+            suspect = step.narrowed_to(sure)
+            mistake = bool(sure) and all(
+                matches(self.check[p], suspect) for p in ("when", "mistake")
+            )
+        if self.orders:
+            mistake = self._follow_orders(step, mistake)
         return applies, mistake
+
+    def _counts(self, command: shell.Command, step: Step) -> bool:
+        if len(step.line) > MAX_COMMANDS:
+            return False
+        if self.needs_a_place and doubts.is_nowhere_known(command, step.line, step.arguments):
+            return False
+        named = {*self.named, *command.argv} if self.is_about_the_shell else self.named
+        return not doubts.is_not_run(command, step.line, named)
+
+    def _follow_orders(self, step: Step, is_due: bool) -> bool:
+        """Whether the step goes ahead without something that is owed, which is then `missing`."""
+        staged, commits_prose = duties.follow_staging(self.staged, step.commands)
+        edits_prose = bool(step.paths) and all(map(is_prose, step.paths))
+        owed, self.missing = 0, []
+        for index, order in enumerate(self.orders):
+            is_owed, spares_prose = self.owed >> index & 1, duties.spares_prose(order)
+            if matches(order["step"], step) or (is_owed and self._is_stood_in_for(index, step)):
+                continue
+            if is_due and is_owed and not (spares_prose and commits_prose):
+                self.missing.append(" ".join(duties.words_of(order["step"])))
+                if step.tool == "shell":  # The change is in, so the next commit starts afresh.
+                    continue
+            if is_owed or (matches(order["since"], step) and not (spares_prose and edits_prose)):
+                owed |= 1 << index
+        if step.outcome != "denied":
+            self.owed, self.staged = owed, staged if owed else ""
+        return bool(self.missing)
+
+    def _is_stood_in_for(self, index: int, step: Step) -> bool:
+        """A task that was not read may run anything, unless its name speaks of another job."""
+        known = self.stand_ins[index] if self.stand_ins else {}
+        if "direct" in known and matches(known["direct"], step):
+            return True
+        if not (words := duties.words_of(self.orders[index]["step"])):
+            return False
+        jobs = ("", job_of(" ".join(words)))
+        for command in step.commands:
+            tasks = known.get("tasks", {}) if step.is_at_top(command) else {}
+            if any(tasks.get(task, job_of(task) in jobs) for task in tasks_of(command)):
+                return True
+        return False
+
+
+def _patterns_in(predicate: Predicate) -> list[Predicate]:
+    own = [predicate["command"]] if "command" in predicate else []
+    return own + [each for option in predicate.get("any", ()) for each in _patterns_in(option)]
 
 
 def matches(predicate: Predicate, step: Step) -> bool:
@@ -94,7 +192,8 @@ def can_guard(check: Check) -> bool:
 
 
 def _uses(predicate: Predicate, keys: tuple[str, ...]) -> bool:
-    inner = [*predicate.get("any", ()), *predicate.get("without", {}).values()]
+    orders = duties.orders_of({"mistake": predicate})
+    inner = [*predicate.get("any", ()), *(part for order in orders for part in order.values())]
     if "not" in predicate:
         inner.append(predicate["not"])
     return any(key in predicate for key in keys) or any(_uses(each, keys) for each in inner)

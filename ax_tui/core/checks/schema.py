@@ -47,11 +47,12 @@ def _predicate(predicate: object, where: str, depth: int) -> None:
             for index, option in enumerate(_list(value, here)):
                 _predicate(option, f"{here}[{index}]", depth + 1)
         elif key == "without" and where == "mistake":
-            order = _object(value, here)
-            if set(order) != {"step", "since"}:
-                raise InvalidCheck(f"{here} has exactly the keys step and since")
-            for part, inner in order.items():
-                _predicate(inner, f"{here}.{part}", depth + 1)
+            for each in _list(value, here) if isinstance(value, list) else [value]:
+                order = _object(each, here)
+                if set(order) != {"step", "since"}:
+                    raise InvalidCheck(f"{here} has exactly the keys step and since")
+                for part, inner in order.items():
+                    _predicate(inner, f"{here}.{part}", depth + 1)
         else:
             raise InvalidCheck(f"{here} is not a known test")
 

@@ -25,6 +25,13 @@ _RUNS_TASKS_AFTER = {
 }
 _INTERPRETERS = SHELLS | {"python", "python3", "node", "ruby", "perl", "php", "tsx", "pwsh"}
 _WRAPPERS = frozenset(("uv", "poetry", "pipenv", "bundle", "npx", "bunx", "uvx"))
+_JOBS = {
+    "lint": ("lint", "clippy", "rubocop", "ruff"),
+    "format": ("fmt", "format", "prettier"),
+    "types": ("type", "tsc", "mypy", "pyright"),
+    "tests": ("test", "spec", "jest"),
+    "build": ("build", "compile"),
+}
 _INSTALLED = ("/usr/", "/bin/", "/opt/", "venv/", "node_modules/", "vendor/", "target/")
 
 
@@ -58,3 +65,9 @@ def tasks_of(command: Command) -> list[str]:
         path = argv[0] if "/" in argv[0] or program.endswith(".sh") else ""
     is_installed = path.startswith(_INSTALLED[:3]) or any(each in path for each in _INSTALLED[3:])
     return [posixpath.normpath(path)] if path and not is_installed else []
+
+
+def job_of(name: str) -> str:
+    """The one job that the name of a task or a program speaks of, if it does."""
+    jobs = [job for job, marks in _JOBS.items() if any(mark in name for mark in marks)]
+    return jobs[0] if len(jobs) == 1 else ""

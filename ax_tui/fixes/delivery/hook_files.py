@@ -10,6 +10,7 @@ from ax_tui.core.checks.builders import GUARD_MARK
 from ax_tui.core.clients import HOOKS
 from ax_tui.core.locks import lock
 from ax_tui.core.publishing import shareable
+from ax_tui.fixes.delivery.guards import guard_of
 from ax_tui.fixes.experiments.artifact import skill_name
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.check_prefilter import needles_of
@@ -35,7 +36,7 @@ def compile_rules() -> None:
     """With no guard, or no hint, there is no file, and the launcher starts no Python for its events."""
     with lock("rules"):
         running = _best_first()
-        guards = [_guard(experiment) for experiment in running if _is_a_guard(experiment)]
+        guards = [guard_of(each, _scope(each)) for each in running if _is_a_guard(each)]
         _keep(paths.data_folder() / "primer.json", _primer(running))
         _keep(guards_file(), {"guards": guards} if guards else None)
         hints = [hint for experiment in running if (hint := _hint(experiment))]
@@ -101,18 +102,6 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
             for client in HOOKS
         },
         "lessons": lessons,
-    }
-
-
-def _guard(experiment: Experiment) -> dict[str, Any]:
-    check = experiment.draft.check or {}
-    return {
-        "id": str(experiment.id),
-        "check": check,
-        "needles": [[]] if "without" in check["mistake"] else needles_of(check["when"]),
-        "scope": _scope(experiment),
-        "client": only_client(experiment.lesson, experiment.draft),
-        "reason": artifacts.guard_reason(experiment.draft, experiment.lesson),
     }
 
 

@@ -17,7 +17,7 @@ from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.graph import queues
-from ax_tui.store.ledger import experiments, proposals, statements
+from ax_tui.store.ledger import experiments, lessons, proposals, statements
 from ax_tui.store.ledger.models import Experiment, Proposal
 
 MAX_FALSE_ALARMS = 3
@@ -100,7 +100,8 @@ def _unless_decided(wanted: Proposal) -> Proposal | None:
 
 def _proposal_for(experiment: Experiment) -> Proposal | None:
     view, scoped = view_of(experiment), ScopedCheck.of(experiment.draft, experiment.repositories)
-    tested = backtest(scoped.key) if scoped else Backtest()
+    witnesses = lessons.get(experiment.lesson).witnesses
+    tested = backtest(scoped, witnesses, experiment.accepted_at) if scoped else Backtest()
     purpose = _purpose(view, can_guard=not why_no_guard(view.draft, tested))
     if purpose is None:
         return None

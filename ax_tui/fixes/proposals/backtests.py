@@ -1,20 +1,37 @@
 """What a check would have caught in the history, counted in independent sessions."""
 
+import math
 from collections.abc import Sequence
 
+from ax_tui.core.checks.duties import orders_of
 from ax_tui.core.checks.matcher import can_guard
 from ax_tui.core.findings import Backtest, Draft
 from ax_tui.core.text import count
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
-from ax_tui.lessons.learning.verifier import is_too_noisy_to_guard
+from ax_tui.lessons.learning.verifier import (
+    is_made_nearly_always,
+    is_mostly_harmless,
+    is_too_noisy_to_guard,
+)
 from ax_tui.store.graph import check_matches, families
 
 MAX_SESSIONS_TRIED = 300
 
 
-def backtest(tracked_key: int) -> Backtest:
-    return _counted(check_matches.results_of(tracked_key))
+def backtest(scoped: ScopedCheck, witnesses: int, accepted_at: float = math.inf) -> Backtest:
+    """`witnesses` saw an ill result. To go on after a lesson was accepted does not make it normal."""
+    rows = check_matches.results_of(scoped.key)
+    tested, before = _counted(rows), _counted([row for row in rows if row[1] < accepted_at])
+    if not scoped.symptom and is_mostly_harmless(before, witnesses):
+        # Only the sessions that commit can skip what is owed before a commit.
+        sessions = (
+            before.opportunities
+            if orders_of(scoped.check)
+            else check_matches.families_with_commands(scoped.repositories, accepted_at)
+        )
+        tested.is_normal_work = is_made_nearly_always(before, sessions)
+    return tested
 
 
 def try_out(scoped: ScopedCheck) -> Backtest:
@@ -47,4 +64,6 @@ def why_no_guard(draft: Draft, tested: Backtest) -> str | None:
         return "this mistake cannot be seen before the call runs"
     if is_too_noisy_to_guard(tested):
         return f"it would have stopped {count(tested.false_alarms, 'call')} that worked, of {tested.matched_calls}"
+    if tested.is_normal_work:
+        return "nearly every session does this with no ill result, so it is normal work"
     return None

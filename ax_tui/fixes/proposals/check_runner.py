@@ -1,22 +1,32 @@
 """Run a lesson's check over stored sessions."""
 
+import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from ax_tui.core.checks.builders import GUARD_MARK
+from ax_tui.core.checks.doubts import folder_of
+from ax_tui.core.checks.duties import orders_of
 from ax_tui.core.checks.matcher import Step, Watch, matches
 from ax_tui.core.events import Event, key_of
 from ax_tui.core.findings import Draft
+from ax_tui.core.places import Place
+from ax_tui.core.shell.parser import is_unresolved
 from ax_tui.fixes.proposals.check_prefilter import needles_of, sift
+from ax_tui.fixes.proposals.stand_ins import stand_ins
 from ax_tui.history.session.diagnosis import MISUSE
+from ax_tui.history.session.scripts import Scripts
 from ax_tui.history.session.timeline import Timeline, timeline_of
 from ax_tui.store.database import as_json
 from ax_tui.store.graph import check_matches
 from ax_tui.store.graph.check_matches import Result
 from ax_tui.store.ledger import repositories
 from ax_tui.store.ledger.models import Lesson
+
+# Raising it has every check run over history again.
+MATCHING = "2"
 
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
 # `unclear` is one that matched, and failed for some other reason.
@@ -35,12 +45,16 @@ class ScopedCheck:
     check: dict[str, Any]
     symptom: str
     repositories: tuple[str, ...]
+    rests_on_an_error: bool = False
+    _stand_ins: dict[str, list[dict[str, Any]]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, draft: Draft, scope: Iterable[str]) -> "ScopedCheck | None":
         if draft.check is None:
             return None
-        return cls(draft.check, draft.symptom, tuple(repositories.current(scope)))
+        return cls(
+            draft.check, draft.symptom, tuple(repositories.current(scope)), draft.rests_on_an_error
+        )
 
     @classmethod
     def for_lesson(cls, lesson: Lesson) -> "ScopedCheck | None":
@@ -48,7 +62,13 @@ class ScopedCheck:
 
     @cached_property
     def key(self) -> int:
-        return key_of(as_json(self.check), self.symptom, *self.repositories)
+        return key_of(
+            MATCHING,
+            as_json(self.check),
+            self.symptom,
+            str(self.rests_on_an_error),
+            *self.repositories,
+        )
 
     def covers(self, repository: str | None) -> bool:
         return not self.repositories or repository in self.repositories
@@ -75,10 +95,21 @@ class ScopedCheck:
         right = [match for match in seen if match.result == "right"]
         return [match for match in seen if match.result != "right"] + right[-1:]
 
+    def watch_for(self, timeline: Timeline) -> Watch:
+        """Set up as the guard's is."""
+        if timeline.checkout not in self._stand_ins:
+            self._stand_ins[timeline.checkout] = stand_ins(self.check, Scripts(timeline.checkout))
+        return Watch(
+            self.check,
+            rests_on_an_error=self.rests_on_an_error,
+            is_scoped=bool(self.repositories),
+            stand_ins=self._stand_ins[timeline.checkout],
+        )
+
     def _latest_first(self, timeline: Timeline, possible: list[Event]) -> Iterator[CheckMatch]:
         """Once it has been seen done right, only what may be the mistake needs a look."""
         suspects = {event.key for event in sift(self.check["mistake"], possible, timeline)}
-        watch, was_right = Watch(self.check), False
+        watch, was_right = self.watch_for(timeline), False
         for event in reversed(possible):
             if (not was_right or event.key in suspects) and (
                 seen := self._see(watch, timeline, event)
@@ -88,26 +119,41 @@ class ScopedCheck:
 
     def _in_order(self, timeline: Timeline, possible: list[Event]) -> Iterator[CheckMatch]:
         """Of the other steps, only one that may change what is owed needs a look."""
-        watch, asked = Watch(self.check), {event.key for event in possible}
-        settles, incurs = (
+        watch, asked = self.watch_for(timeline), {event.key for event in possible}
+        incurs, settles = (
             {
                 event.key
-                for event in sift(self.check["mistake"]["without"][part], timeline.steps, timeline)
+                for order in orders_of(self.check)
+                for event in sift(order[part], timeline.steps, timeline)
             }
-            for part in ("step", "since")
+            for part in ("since", "step")
         )
         for event in timeline.steps:
-            matters = event.key in asked or event.key in (settles if watch.owed else incurs)
+            may_settle = watch.owed and (event.tool == "shell" or event.key in settles)
+            matters = may_settle or event.key in asked or event.key in incurs
             if matters and (seen := self._see(watch, timeline, event)):
                 yield seen
 
     def _see(self, watch: Watch, timeline: Timeline, event: Event) -> CheckMatch | None:
         step = step_of(timeline, event)
+        if self.repositories and watch.is_foreseen:
+            here = [c for c in step.commands if _is_here(timeline, event, folder_of(c, {}))]
+            if not (
+                here if step.commands else all(_is_here(timeline, event, p) for p in step.paths[:1])
+            ):
+                return None
+            step = step.narrowed_to(here)
         applies, mistake = watch.see(step)
         if not applies:
             return None
-        result = self._result(timeline, event, step) if mistake else "right"
-        return CheckMatch(event.key, event.at, result)
+        if mistake:
+            return CheckMatch(event.key, event.at, self._result(timeline, event, step))
+        if watch.orders or not matches(self.check["mistake"], step):
+            return CheckMatch(event.key, event.at, "right")
+        # A guard would have let it through. It is no false alarm, but the error may still have come.
+        if self.symptom and matches({"error": self.symptom}, step):
+            return CheckMatch(event.key, event.at, "mistake")
+        return CheckMatch(event.key, event.at, "right") if timeline.succeeded(event) else None
 
     def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
         if event.outcome == "denied" and GUARD_MARK in event.output:
@@ -126,8 +172,17 @@ class ScopedCheck:
         )
 
 
+def _is_here(timeline: Timeline, event: Event, path: str) -> bool:
+    """In the session's clone. One that is unresolved is left to the matcher."""
+    if is_unresolved(path) or timeline.in_project(path or ".", event.cwd) is not None:
+        return True
+    path = os.path.join(timeline.cwd, event.cwd, os.path.expanduser(path))
+    clone = Place(path).common_folder
+    return bool(clone) and clone == Place(timeline.checkout).common_folder
+
+
 def step_of(timeline: Timeline, event: Event) -> Step:
-    return Step(
+    step = Step(
         event.tool or "prompt",
         event.text,
         name=event.name,
@@ -138,3 +193,7 @@ def step_of(timeline: Timeline, event: Event) -> Step:
         error=event.output,
         commands=timeline.commands(event),
     )
+    step.is_at_top = lambda command: (
+        timeline.in_project(folder_of(command, {}) or ".", event.cwd) == ""
+    )
+    return step

@@ -28,7 +28,7 @@ def propose() -> None:
                 continue
             proposal = proposal or _mint(lesson)
             if scoped and (scoped.key in stale or lesson.id not in fixes):
-                proposal.backtest = backtest(scoped.key)
+                proposal.backtest = backtest(scoped, lesson.witnesses)
             if proposal.status == "open" and not (lesson.draft.fixes or lesson.draft.record):
                 _fit_to_set_up(proposal, lesson, set_up_of(checkouts.get(lesson.repository or "")))
             if proposal.is_dirty():

@@ -142,10 +142,12 @@ def checked(
             raise verifier.Refused(f"Its check is not valid: {error}.") from None
     from_errors = draft if draft.request else with_check_of(draft, patterns)
     prefers_words = (is_asked or not from_errors.check) and not draft.request
+    has_failed = any(own[0].friction.failure for own in patterns)
     for check in filter(
         None, [written.check, *(_suggested(written, draft) if prefers_words else ())]
     ):
-        scoped = ScopedCheck.of(candidate := replace(draft, check=check), scope)
+        candidate = replace(draft, check=check, is_from_failures=has_failed and not is_asked)
+        scoped = ScopedCheck.of(candidate, scope)
         if scoped and scoped.finds_a_mistake():
             return candidate
     scoped = ScopedCheck.of(from_errors, scope)

@@ -26,7 +26,8 @@ def with_check_of(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:
     (_, main), whole = checks[0], [each for each, _ in checks]
     check = check_of(*(any_of(each[part] for each in whole) for part in ("when", "mistake")))
     has_a_symptom = main.symptom != "work" and (can_guard(check) or len(checks) == 1)
-    return replace(draft, check=check, symptom=main.signature if has_a_symptom else "")
+    symptom = main.signature if has_a_symptom else ""
+    return replace(draft, check=check, symptom=symptom, is_from_failures=not symptom)
 
 
 def with_check_by_result(draft: Draft, patterns: list[list[Witnessed]]) -> Draft:

@@ -89,6 +89,7 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         steps=[],
         check=check,
         symptom="" if failure.symptom == "work" else failure.signature,
+        is_from_failures=failure.symptom == "work",
         prefer=OUTSIDE_THE_SANDBOX
         if change.kind == "escalation"
         else " ".join(change.new if change.kind in ("start", "step") else ()),

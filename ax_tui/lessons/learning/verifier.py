@@ -30,6 +30,9 @@ MIN_SHARE_FOR_A_STEP = 0.5
 TIMES_CHANCE = 2
 MAX_FALSE_ALARM_RATE = 0.02
 FALSE_ALARMS_TO_REFUTE = 3
+# Normal work is done in this share of sessions, and under this share of them saw an ill result.
+NEARLY_EVERY_SESSION = 0.8
+FEW_ILL_RESULTS = 0.25
 # The share of their words that two wordings of one lesson have in common, alone or with one source.
 SAME_WORDS = 0.75
 SAME_WORDS_AND_EVIDENCE = 0.25
@@ -183,6 +186,14 @@ def is_refuted(tested: Backtest) -> bool:
 def is_too_noisy_to_guard(tested: Backtest) -> bool:
     alarms = tested.false_alarms
     return bool(alarms) and alarms >= MAX_FALSE_ALARM_RATE * tested.matched_calls
+
+
+def is_mostly_harmless(tested: Backtest, witnesses: int) -> bool:
+    return max(witnesses, 1) < FEW_ILL_RESULTS * tested.mistakes
+
+
+def is_made_nearly_always(tested: Backtest, sessions: int) -> bool:
+    return tested.mistakes >= NEARLY_EVERY_SESSION * sessions
 
 
 def bears_on(lesson: Set[str], said: Set[str], around: Set[str]) -> bool:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 from ax_tui.core.checks.builders import Predicate, any_of, check_of, literal
+from ax_tui.core.checks.duties import orders_of
 from ax_tui.core.language.speech import preference_in
 from ax_tui.core.language.words import NEGATION
 from ax_tui.core.lazy_regex import lazy
@@ -106,11 +107,21 @@ def is_a_known_program(word: str) -> bool:
 
 
 def check_in(text: str) -> Predicate | None:
-    """The check of a lesson whose words plainly name a command or a path."""
+    """The check of a lesson whose words plainly name a command or a path.
+
+    Several commands that are owed before one step make one check, so that one denial names them all.
+    """
+    if not (found := call_checks_in(text)):
+        return None
+    first = found[0]
+    orders = [order for each in found if each["when"] == first["when"] for order in orders_of(each)]
+    is_a_list = orders_of(first) and len(orders) > 1
+    return check_of(first["when"], {"without": orders}) if is_a_list else first
+
+
+def call_checks_in(text: str) -> list[Predicate]:
     found = checks_for(WrittenRule(1, text), is_a_known_program)
-    return next(
-        (rule_check.check for rule_check in found if rule_check.kind in ("call", "branch")), None
-    )
+    return [each.check for each in found if each.kind in ("call", "branch")]
 
 
 def checks_for(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list[RuleCheck]:

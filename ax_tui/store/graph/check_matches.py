@@ -91,3 +91,14 @@ def candidates(needles: Sequence[Collection[str]], repositories: Sequence[str]) 
         array(repositories),
         *(word for words in needles for word in words),
     )
+
+
+def families_with_commands(repositories: Sequence[str], before: float) -> int:
+    """How many had begun by then and ran a shell command. With no `repositories`, in all."""
+    found: int = graph.value(
+        """SELECT count(DISTINCT family) FROM session
+           WHERE (? OR repository IN (SELECT value FROM json_each(?))) AND started_at < ?
+             AND EXISTS (SELECT 1 FROM event WHERE session = session.number AND tool = 'shell')""",
+        *(not repositories, array(repositories), before),
+    )
+    return found
