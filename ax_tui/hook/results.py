@@ -58,18 +58,20 @@ class Result:
         if _has(whole.text, error["signature"]):  # The line itself prints it, or searches for it.
             return False
         return any(
-            self._is_from(command, whole.commands, error["signature"])
+            self._is_from(command, whole, error["signature"])
             for command in part.commands
             if all(matches(each, _alone(command, part)) for each in error["call"])
         )
 
-    def _is_from(self, command: Command, commands: list[Command], signature: str) -> bool:
+    def _is_from(self, command: Command, step: Step, signature: str) -> bool:
+        commands = step.commands
         at = commands.index(command)
         if self.failed is False and not _may_fail_unseen(commands[at:]):
             return False
-        if not (viewers := _viewers(commands)):
+        if not (viewers := _viewers(step)):
             return True
-        if at in viewers and not self.failed and self._may_be_shown_by(command, signature):
+        at = _pipeline_of(at, commands)
+        if at in viewers and not self.failed and self._may_be_shown_by(commands[at], signature):
             return False
         # Only an end of the output that no other viewer could have printed is this command's own.
         ends = [
@@ -114,10 +116,18 @@ def _may_fail_unseen(commands: list[Command]) -> bool:
     return any(command.then != "&&" for command in commands[:-1])
 
 
-def _viewers(commands: list[Command]) -> list[int]:
-    """The positions of those that show a file, a log or a search's finds, and not a pipe's text."""
+def _viewers(step: Step) -> list[int]:
+    """Where each pipeline begins that shows a file, a log or a search's finds."""
     return [
         at
-        for at, command in enumerate(commands)
-        if shows_contents(command) and not (at and commands[at - 1].then in ("|", "|&"))
+        for at, command in enumerate(step.commands)
+        if shows_contents(command)
+        and _pipeline_of(at, step.commands) == at
+        and not (command.argv == ["cat"] and "<<" in step.text)  # It is given the line's own text.
     ]
+
+
+def _pipeline_of(at: int, commands: list[Command]) -> int:
+    while at and commands[at - 1].then in ("|", "|&"):
+        at -= 1
+    return at

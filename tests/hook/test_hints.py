@@ -74,6 +74,8 @@ def test_it_is_given_for_the_call_s_own_error(world, repo):
         ("pytest -q 2>&1 | tail -5", ERROR, 0),
         ("pytest; echo done", f"{ERROR}\ndone", 0),
         ("cat setup.cfg && pytest", f"[tool]\n{ERROR}", 127),
+        ("cat >a.py <<EOF\nb\nEOF\npytest", f"{ERROR}\nSee the manual", 127),
+        ("cat list.txt | pytest", f"{ERROR}\nSee the manual", 127),
         ("pytest; git diff", f"{ERROR}\n+a", 0),
         ("make && pytest", "built\n" * 200_000 + ERROR, 127),
     ]:
@@ -171,6 +173,17 @@ def test_only_a_trial_s_treated_half_gets_it(world, repo, form, way):
     ways = hook_reports.deliveries_of(Experiment.get().id)
     assert ways == {session: way if was else "withheld" for session, was in hinted.items()}
     assert set(ways.values()) == {way, "withheld"}
+
+
+def test_a_fork_stays_in_its_origin_s_half_of_a_trial(world, repo):
+    world.accept(world.proposed(repo), "hint", "--trial")
+    for is_greeted in [True] * 8 + [False] * 4:
+        origin, fork = Codex(repo), Codex(repo)
+        fork.path.write_text(json.dumps({"payload": {"forked_from_id": origin.id}}))
+        if is_greeted:
+            world.hook("SessionStart", origin.payload(source="startup"), "codex")
+        world.hook("SessionStart", fork.payload(source="fork"), "codex")
+        assert hint(world, fork) == hint(world, origin)
 
 
 def test_with_no_hint_python_is_not_started(world, repo):
