@@ -128,6 +128,8 @@ def test_an_edit_between_a_pass_and_the_reply_makes_it_stale(world, here):
         ("cargo test rounding", ["cargo test"]),
         ("pytest --lf -q", ["pytest -q"]),
         ("go test ./cart -run Total", ["go test ./..."]),
+        ("uv run ruff check cart.py", ["uv run ruff check"]),
+        ("mise x shellcheck -- run.sh", []),
         ("pytest --collect-only", []),
         ("npm run test:watch", []),
         ("./deploy-test.sh", []),

@@ -16,6 +16,7 @@ _TAKES_NO_VALUE = re.compile(
     r"-[qvxsw]+|--(?:lf|last-failed|quiet|verbose|check|fix|write|strict|release|no-[\w-]+|)"
 )
 _EVERYTHING = frozenset((".", "./", "./...", "run"))
+_CHECK_VERBS = frozenset(("check", "lint", "format", "fmt", "ci"))
 _PROJECT_FILE = re.compile(r"\.(?:xcodeproj|xcworkspace|sln|toml|ini|cfg)$|tsconfig")
 
 
@@ -23,11 +24,19 @@ def runs_nothing(command: Command) -> bool:
     return not _RUNS_NOTHING.isdisjoint(cmd.options(command))
 
 
+def _naming_words(command: Command) -> list[str]:
+    """With the subcommand of a tool that a runner starts, as in `uv run ruff check`."""
+    head = cmd.head(command)
+    is_started = len(head) > 1 and (head[-2] in cmd.RUNS_ANOTHER or head[-2] in ("npx", "bunx"))
+    following = command.argv[len(head) : len(head) + 1]
+    return head + following if is_started and _CHECK_VERBS.issuperset(following) else head
+
+
 def narrowing(command: Command) -> list[int]:
     """The places in `argv` of the words that pick out some files, packages or tests."""
     argv, found = command.argv, []
     plain = plainly(command)
-    for index in range(len(cmd.head(plain)) + len(argv) - len(plain.argv), len(argv)):
+    for index in range(len(_naming_words(plain)) + len(argv) - len(plain.argv), len(argv)):
         word, before = argv[index], argv[index - 1]
         is_a_value = (
             before.startswith("-") and "=" not in before and not _TAKES_NO_VALUE.fullmatch(before)
@@ -69,7 +78,7 @@ def plainly(command: Command) -> Command:
 
 def task_of(command: Command) -> list[str]:
     """The same for `npm test` and `npm run test`, and for `pytest` however it is started."""
-    words = [word.rpartition("/")[2] for word in cmd.head(plainly(command))]
+    words = [word.rpartition("/")[2] for word in _naming_words(plainly(command))]
     starts = [index + 1 for index, word in enumerate(words[:-1]) if word in cmd.RUNS_ANOTHER]
     is_a_script = len(words) > 1 and words[0] in ("npm", "pnpm", "yarn", "npx", "bunx")
     return words[max(starts, default=int(is_a_script)) :]

@@ -127,6 +127,11 @@ class Candidates:
             if known.kind in CHECK_KINDS and known.sessions >= MIN_SESSIONS and known.command:
                 languages = self._languages_checked_by(known)
                 own = [path for path in self.files if _language(path) in languages]
+                if known.kind not in (
+                    "tests",
+                    "build",
+                ):  # Settings were only edited beside the code.
+                    own = list(filter(is_code, own))
                 reason = f"run in {count(known.sessions, 'session')} here"
                 yield Candidate(known.command, known.kind, known.folder, reason, own)
 
@@ -168,7 +173,10 @@ class Candidates:
         """A tool sees its own language, and stops at another package unless it has a workspace."""
         if not PurePosixPath(path).is_relative_to(step.folder):
             return False
-        if is_code(path) and language_of(step.command.argv[0]) not in ("", _language(path)):
+        language = language_of(partial_runs.task_of(step.command)[0]) or language_of(
+            step.command.argv[0]
+        )
+        if is_code(path) and language not in ("", _language(path)):
             return False
         above = _folders_above(path)
         is_apart = any(

@@ -100,7 +100,8 @@ def _commands(
     for known in activity.known_commands(scope.repository or ""):
         for step in steps_in(known.command, known.folder)[:1]:
             is_gone = entry_points and entry_points.lacks(step)
-            if is_gone or instructions.discourage(known.command, known.folder):
+            lacks_its_files = step.command.argv[-1] == "--"
+            if is_gone or lacks_its_files or instructions.discourage(known.command, known.folder):
                 continue
             if known.kind in CHECK_KINDS:
                 checks.setdefault(step.key, known)

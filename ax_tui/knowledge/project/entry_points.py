@@ -36,13 +36,11 @@ class Step(NamedTuple):
     @property
     def key(self) -> tuple[str, ...]:
         """The same for two ways to start one thing."""
-        argv = self.command.argv
-        return (
-            self.folder,
-            *partial_runs.task_of(self.command),
-            "|",
-            *(argv[index] for index in partial_runs.narrowing(self.command)),
-        )
+        argv, task = self.command.argv, partial_runs.task_of(self.command)
+        if task[0] == "bun" and task[1:] not in ([], ["test"], ["build"]):
+            task = task[1:]
+        narrowed_to = (argv[index] for index in partial_runs.narrowing(self.command))
+        return (self.folder, *task, "|", *narrowed_to)
 
 
 def steps_in(line: str, folder: str = "") -> list[Step]:
@@ -220,6 +218,7 @@ _TOOLS = {
     "swift": "swift xcodebuild swiftlint",
     "php": "composer phpunit php",
     "elixir": "mix",
+    "other": "shellcheck shfmt",
 }
 
 
