@@ -163,6 +163,8 @@ class Candidates:
         for step in self.entry_points.checks_in(candidate.step) or [candidate.step]:
             kind = check_kind(step.command) or candidate.kind
             kind = candidate.kind if kind == "check" else kind
+            if kind == "check" and step.command.argv[:2] == ["cargo", "check"]:
+                kind = "build"  # It only compiles.
             for path in candidate.files:
                 if PurePosixPath(path).is_relative_to(candidate.folder) and self._sees(
                     step, kind, path
