@@ -93,7 +93,9 @@ def plan_accept(
         *cautions_about([*removal.edits, *edits], target),
     ]
     if not proposal.draft.is_correction:
-        notes.append(forecast(proposal.draft, _baseline(proposal, form, target, trial), trial))
+        notes.append(
+            forecast(proposal.draft, form, _baseline(proposal, form, target, trial), trial)
+        )
     return AcceptPlan(proposal, form, target, clients, trial, replaces, removal, edits, notes)
 
 
@@ -121,8 +123,8 @@ def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
 
 
 def _baseline(proposal: ProposalView, form: Form, target: Target, trial: bool) -> list[Opportunity]:
-    as_skill = form == "skill" and not trial
-    return baseline_of(proposal.lesson, proposal.draft, target.repositories, clock.now(), as_skill)
+    given_as = "guidance" if trial else form
+    return baseline_of(proposal.lesson, proposal.draft, target.repositories, clock.now(), given_as)
 
 
 def preview_accept(proposal: ProposalView, form: Form | None = None) -> AcceptPlan:

@@ -72,9 +72,8 @@ def run(
 
 
 def submit(text: str, scope: Scope) -> Outcome:
-    lessons, refused = answer.parse(text)
-    submission = Submission(refused=refused)
-    submission.add(lessons, scope, running_session() or "")
+    submission = _verified(text, scope, store=True)
+    submission.save_reports(scope.client, clock.now())
     # An answer of no lessons is a reflection too. One that was refused whole may be tried again.
     unrefused = [scope.repository] if scope.repository and not submission.refused else []
     for repository in submission.repositories or unrefused:
@@ -84,11 +83,17 @@ def submit(text: str, scope: Scope) -> Outcome:
 
 
 def submit_read_only(text: str, scope: Scope) -> Receipted:
-    lessons, refused = answer.parse(text)
-    submission = Submission(refused=refused)
-    submission.add(lessons, scope, running_session() or "", store=False)
-    receipt = receipt_for(submission.passed, scope) if submission.passed else None
+    submission = _verified(text, scope, store=False)
+    receipt = receipt_for(submission, scope) if submission.passed or submission.reports else None
     return Receipted([lesson.title for lesson in submission.passed], submission.refused, receipt)
+
+
+def _verified(text: str, scope: Scope, *, store: bool) -> Submission:
+    lessons, reports, refused = answer.parse(text)
+    submission, reader = Submission(refused=refused), running_session() or ""
+    submission.add(lessons, scope, reader, store=store)
+    submission.add_reports(reports, scope, reader)
+    return submission
 
 
 def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:

@@ -7,12 +7,18 @@ from msgspec import Struct, field
 from ax_tui.core.findings import Draft
 
 Verdict = Literal["adopted", "partial", "ignored", "regressed", "no_longer_needed"]
-Purpose = Literal["guard", "reword", "keep", "revert", "retire"]
+Purpose = Literal["guard", "write", "reword", "keep", "revert", "retire"]
 ArtifactState = Literal["intact", "edited", "deleted"]
+# Why a fix did not reach a session.
+Obstacle = Literal["no_hook", "no_room", "other_client", "other_checkout", "removed", "not_loaded"]
 
 
 class Opportunity(Struct, omit_defaults=True):
-    """One independent session in which the situation came up. `withheld` is a trial's control arm."""
+    """One independent session in which the situation came up. `withheld` is a trial's control arm.
+
+    It `backfired` if following the fix failed. It `is_unread` if only a reader could tell that it
+    went well, and none has looked yet.
+    """
 
     session: str
     at: float
@@ -20,6 +26,8 @@ class Opportunity(Struct, omit_defaults=True):
     prevented: bool = False
     false_alarm: bool = False
     withheld: bool = False
+    backfired: bool = False
+    is_unread: bool = False
 
 
 class Absence(Struct):
@@ -32,11 +40,20 @@ class Absence(Struct):
         return self.since < at <= (self.until or at)
 
 
+class Effort(Struct, frozen=True):
+    """What a job took, over the sessions that did it: the median of calls, and all corrections."""
+
+    sessions: int
+    calls: int
+    corrections: int
+
+
 class Observed(Struct, omit_defaults=True):
     """`busy_at` is when enough sessions had run for silence to mean something.
 
     `unexposed` counts opportunities in scope that the fix never reached, and `unproven` those that
     took the old way and came to no harm by it. `removed_from` are the files that its ending changed.
+    `obstacle` is what kept it from most sessions, while it has reached none. The efforts are a skill's.
     `stamp` stands for the inputs, so that nothing is counted again until they change.
     """
 
@@ -50,6 +67,10 @@ class Observed(Struct, omit_defaults=True):
     busy_at: float | None = None
     artifact: ArtifactState = "intact"
     absences: list[Absence] = []
+    sessions: int = 0
+    obstacle: Obstacle | None = None
+    effort_before: Effort | None = None
+    effort_after: Effort | None = None
     stamp: str = ""
 
 

@@ -5,7 +5,15 @@ import random
 import pytest
 
 from ax_tui.fixes.experiments.statistics import Rate, chance_lower
-from tests.bench.calibration import COMMON_RATES, DRIFTS, useful, worst_useless
+from tests.bench.calibration import (
+    COMMON_RATES,
+    DRIFTS,
+    FALLING,
+    useful,
+    useful_called_ignored,
+    useless_caught_early,
+    worst_useless,
+)
 
 
 @pytest.mark.parametrize("rate", [0.02, 0.1, 0.3, 0.7])
@@ -16,6 +24,19 @@ def test_a_useless_fix_is_seldom_adopted_before_and_after(rate):
 @pytest.mark.parametrize("rate", [0.1, 0.4])
 def test_a_useless_fix_is_seldom_adopted_in_a_trial_while_the_rate_drifts(rate):
     assert worst_useless(200, rate, DRIFTS, is_trial=True) <= 0.05
+
+
+def test_a_rate_that_falls_by_itself_seldom_earns_a_fix_credit():
+    assert worst_useless(200, 0.7, (FALLING,)) <= 0.10
+
+
+def test_a_useless_fix_for_a_common_mistake_is_caught_within_ten_opportunities():
+    assert useless_caught_early(600, 0.5) >= 0.85
+
+
+@pytest.mark.parametrize("is_trial", [False, True])
+def test_a_fix_that_works_is_seldom_called_ignored(is_trial):
+    assert useful_called_ignored(400, 0.5, is_trial) <= 0.10
 
 
 @pytest.mark.parametrize("is_trial", [False, True])

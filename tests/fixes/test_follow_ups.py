@@ -30,16 +30,29 @@ def test_rejecting_a_follow_up_leaves_the_fix_alone(world, repo):
     assert (world.proposals(), [each["sig"] for each in world.proposals("accepted")]) == ([], [sig])
 
 
-def test_an_ignored_lesson_that_no_guard_can_see_is_reworded(world, repo):
-    rule = "From now on, always explain a design choice before you write the code"
-    Claude(repo).run("ls").prompt(rule)
-    sig = follow_up(world)["sig"]
-    world.accept(sig, "guidance")
-    world.json("improve", "verdict", sig, "--set", "ignored")
-    reword = follow_up(world)
-    world.json("improve", "accept", reword["sig"], "--yes")
-    text = (repo / "AGENTS.md").read_text()
-    assert (reword["purpose"], text.count("<!-- ax:"), "IMPORTANT" in text) == ("reword", 1, True)
+def test_more_of_the_old_mistake_calls_for_a_guard_and_no_revert(world, repo):
+    work(repo, "." * 17, first_day=-5)
+    sig = accepted(world, repo, before=3)
+    work(repo, "x" * 12)
+    assert verdict(world, sig, 18)["suggested"] == "regressed"
+    world.json("improve", "verdict", sig, "--set", "regressed")
+    assert follow_up(world)["purpose"] == "guard"
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "purposes"),
+    [
+        ("uv run pytest -q", "zsh: command not found: uv", ["revert"]),
+        ("uv run pytest -q", "FAILED tests/test_cart.py::test_total\n1 failed", []),
+        ("poetry run pytest", "zsh: command not found: poetry", []),
+    ],
+)
+def test_a_fix_is_reverted_when_following_it_fails(world, repo, command, output, purposes):
+    sig = accepted(world, repo)
+    for number in range(3):
+        Claude(repo, day(11 + number)).run(command, output, 1 if "FAILED" in output else 127)
+    verdict(world, sig, 15)
+    assert [each["purpose"] for each in world.proposals()] == purposes
 
 
 def test_a_revert_restores_the_file_and_its_undo_resumes_the_experiment(world, repo):
@@ -143,3 +156,22 @@ def test_undoing_a_revert_leaves_what_the_user_had_changed(world, repo, change):
     world.json("improve", "accept", revert, "--yes")
     world.json("improve", "undo", revert, "--yes")
     assert (tree(repo), verdict(world, sig, 11)["closed_at"]) == (files, None)
+
+
+def test_a_hint_is_judged_by_whether_its_error_comes_again(world, repo):
+    world.json("install", "--yes")
+    sig = accepted(world, repo, "hint")
+    error = "zsh: command not found: pytest"
+    for number, times in enumerate((1, 2, 2, 2)):
+        session = Claude(repo, day(11 + number))
+        for _ in range(times):
+            session.run("pytest", error, 127)
+        call = {"tool_name": "Bash", "tool_input": {"command": "pytest"}}
+        with world.no_worker():
+            world.hook(
+                "PostToolUseFailure", session.payload(**call, error=f"Exit code 127\n{error}")
+            )
+    work(repo, "..", first_day=15)
+    found = verdict(world, sig, 16)
+    assert (found["measure"], found["opportunities"], found["addressed"]) == ("recovery", 4, 1)
+    assert (found["suggested"], follow_up(world)["purpose"]) == ("ignored", "guard")

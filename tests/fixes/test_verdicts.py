@@ -31,6 +31,55 @@ def test_the_suggestion_follows_the_counts(world, repo, sig, outcomes, suggested
     assert (found["baseline"]["opportunities"], found["baseline"]["mistakes"]) == (12, 12)
 
 
+def test_bad_news_comes_before_any_checkpoint_and_goes_when_things_improve(world, repo, sig):
+    work(repo, "xx")
+    assert "2 of 2 sessions" in verdict(world, sig, 12)["reason"]
+    work(repo, "x", first_day=12)
+    found = verdict(world, sig, 13)
+    assert (found["suggested"], found["due"]) == ("ignored", True)
+    assert "ax proposes to guard it" in found["next"][0]
+    work(repo, "...", first_day=13)
+    assert (verdict(world, sig, 15)["suggested"], world.proposals()) == (None, [])
+
+
+def test_a_drop_that_is_too_small_to_be_sure_of_is_not_ignored(world, repo):
+    work(repo, "." * 10, first_day=-5)
+    sig = accepted(world, repo, before=10)
+    work(repo, "..x" * 6 + "...")
+    assert verdict(world, sig, 18)["suggested"] is None
+
+
+def test_a_drop_that_comes_late_is_not_adopted(world, repo, sig):
+    work(repo, "x.x" * 4 + "." * 12)
+    found = verdict(world, sig, 18)
+    assert (found["suggested"], "not from the start" in found["reason"]) == ("partial", True)
+
+
+def test_a_mistake_that_had_stopped_earns_nothing(world, repo):
+    work(repo, "." * 10, first_day=8)
+    sig = accepted(world, repo, before=8)
+    work(repo, "." * 20)
+    found = verdict(world, sig, 18)
+    assert (found["suggested"], "before the accept" in found["reason"]) == (None, True)
+
+
+@pytest.mark.parametrize(
+    ("form", "folder", "told"),
+    [
+        ("guidance", None, "No session has begun in"),
+        ("guidance", "side", "other checkouts, which lack the file. Commit it"),
+        ("hook", None, "hooks are not installed. Run `ax install`"),
+        ("hook", ".", "hooks did not run in them. Run `ax install`"),
+    ],
+)
+def test_a_fix_that_reached_no_session_says_why(world, repo, form, folder, told):
+    sig = accepted(world, repo, form)
+    world.git(repo, "worktree", "add", "-q", repo.parent / "side")
+    if folder:
+        work(repo if folder == "." else repo.parent / folder, "xx")
+    assert told in verdict(world, sig, 18)["reason"]
+
+
 def test_a_clear_rise_is_a_regression(world, repo):
     work(repo, "." * 17, first_day=-5)
     sig = accepted(world, repo, before=3)
@@ -173,6 +222,12 @@ def test_a_request_is_addressed_when_its_skill_is_used(world, repo):
     Claude(repo, day(14)).run("ls")
     found = verdict(world, sig, 18)
     assert (found["measure"], found["opportunities"], found["addressed"]) == ("request", 3, 2)
+    assert "used in 2 of 3 sessions" in found["reason"]
+    assert "whether the skill is used" in found["caveats"][0]
+    assert found["effort"] == {
+        "before": {"sessions": 3, "calls": 3, "corrections": 0},
+        "after": {"sessions": 2, "calls": 1, "corrections": 0},
+    }
 
 
 def test_a_lesson_with_no_check_is_judged_by_recurrence_and_marked_weaker(world, repo):
@@ -185,7 +240,7 @@ def test_a_lesson_with_no_check_is_judged_by_recurrence_and_marked_weaker(world,
     later[0].prompt(rule)
     found = verdict(world, sig, 18)
     assert (found["measure"], found["opportunities"], found["addressed"]) == ("recurrence", 3, 2)
-    assert "weaker evidence" in found["caveats"][0]
+    assert "silence proves nothing" in found["caveats"][0]
 
 
 def test_any_verdict_can_be_locked_and_the_history_is_kept(world, repo, sig):

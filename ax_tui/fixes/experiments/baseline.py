@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 
-from ax_tui.core.findings import Draft
+from ax_tui.core.findings import Draft, Form
 from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.experiments.opportunities import (
+    Measure,
     by_family,
     findings_of,
     is_telling,
+    measure_of,
     occasions_of,
     opportunity_of,
 )
@@ -23,23 +25,27 @@ BASELINE_SIZE = 20
 
 
 def baseline_of(
-    lesson: str, draft: Draft, scope: list[str], before: float, as_skill: bool
+    lesson: str, draft: Draft, scope: list[str], before: float, form: Form
 ) -> list[Opportunity]:
     """The last opportunities, oldest first. It only reads, so it never waits for an ingest."""
+    measure, skill = measure_of(draft, form), draft.name if form == "skill" else ""
     scoped, only = ScopedCheck.of(draft, scope), only_client(lesson, draft)
     if scoped and not check_matches.is_tracked(scoped.key):
-        occasions = [*_from_timelines(scoped, before, only), *findings_of(lesson, draft, scope)]
+        occasions = [
+            *_from_timelines(scoped, before, only, measure),
+            *findings_of(lesson, draft, scope),
+        ]
     else:
-        occasions = occasions_of(lesson, draft, scope, skill=draft.name if as_skill else "")
+        occasions = occasions_of(lesson, draft, scope, skill=skill)
     if only:
         theirs = sessions.ids_of_client(only)
         occasions = [occasion for occasion in occasions if occasion.session in theirs]
     grouped = by_family(occasion for occasion in occasions if occasion.at <= before)
     helped = _helped_earlier(lesson)
     opportunities = (
-        opportunity_of(own)
+        opportunity_of(own, measure)
         for own in grouped.values()
-        if is_telling(own) and helped.isdisjoint(occasion.session for occasion in own)
+        if is_telling(own, measure) and helped.isdisjoint(occasion.session for occasion in own)
     )
     return sorted(opportunities, key=lambda opportunity: opportunity.at)[-BASELINE_SIZE:]
 
@@ -55,7 +61,9 @@ def _helped_earlier(lesson: str) -> set[str]:
     }
 
 
-def _from_timelines(scoped: ScopedCheck, before: float, only: str | None) -> Iterator[Occasion]:
+def _from_timelines(
+    scoped: ScopedCheck, before: float, only: str | None, measure: Measure
+) -> Iterator[Occasion]:
     """For a scope in which the check has not yet been run."""
     candidates = scoped.candidates()
     wanted, visited, found = set(candidates), set(), 0
@@ -72,6 +80,6 @@ def _from_timelines(scoped: ScopedCheck, before: float, only: str | None) -> Ite
             if match.at <= before
         ]
         yield from seen
-        found += is_telling(seen)
+        found += is_telling(seen, measure)
         if found == BASELINE_SIZE:
             return

@@ -1,20 +1,20 @@
 """Count each running experiment's opportunities, and keep them in the ledger."""
 
-from msgspec.structs import replace
-
 from ax_tui.core.verdicts import Absence, Observed, Opportunity
 from ax_tui.fixes.experiments import artifact
+from ax_tui.fixes.experiments.effort import effort_of
 from ax_tui.fixes.experiments.exposure import Exposure
 from ax_tui.fixes.experiments.opportunities import (
     by_family,
     is_telling,
+    measure_of,
     occasions_of,
     opportunity_of,
 )
 from ax_tui.store.graph import sessions
-from ax_tui.store.graph.occasions import stamp_of_sessions
-from ax_tui.store.ledger import experiments, hook_reports
-from ax_tui.store.ledger.models import Experiment
+from ax_tui.store.graph.occasions import Member, Occasion, stamp_of_sessions
+from ax_tui.store.ledger import experiments, hook_reports, inspections, repositories
+from ax_tui.store.ledger.models import Experiment, Inspection
 
 BUSY_SESSIONS = 20
 
@@ -45,50 +45,72 @@ def _guarded_times(experiment: Experiment) -> list[Absence]:
 
 
 def _stamp() -> str:
-    return " ".join(map(str, [*stamp_of_sessions(), *hook_reports.totals()]))
+    return " ".join(map(str, [*stamp_of_sessions(), *hook_reports.totals(), *inspections.totals()]))
 
 
 def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:
-    exposure, opportunities = (
-        Exposure(experiment, observed.absences),
-        _lost_from_the_graph(experiment),
-    )
-    occasions = occasions_of(
-        experiment.lesson,
-        experiment.draft,
-        experiment.repositories,
-        experiment.accepted_at,
-        artifact.skill_name(experiment),
-    )
-    for family, own in by_family(
-        occasion for occasion in occasions if occasion.session in exposure.members
-    ).items():
-        started_at = exposure.founders[family].started_at
-        if any(absence.covers(started_at) for absence in guarded):
+    exposure = Exposure(experiment, observed.absences)
+    measure = measure_of(experiment.draft, "guidance" if experiment.trial_seed else experiment.form)
+    readings = inspections.of_lesson(experiment.lesson) if measure == "recurrence" else None
+    opportunities, addressed = _lost_from_the_graph(experiment), []
+    for family, own in by_family(_occasions(experiment, exposure)).items():
+        founder = exposure.founders[family]
+        if any(absence.covers(founder.started_at) for absence in guarded):
             continue
-        # A guard's own words in a transcript are proof enough that it was there.
-        stopped = {
-            occasion.session
-            for occasion in own
-            if occasion.result == "prevented" and experiment.form == "hook"
-        }
-        seen = [
-            occasion
-            for occasion in own
-            if occasion.session in stopped or exposure.counts(occasion.session)
-        ]
+        seen = _with_the_fix(own, exposure, is_a_guard=experiment.form == "hook")
         if not seen:
-            observed.unexposed += 1
-        elif not is_telling(seen):
-            observed.unproven += 1
+            observed.unexposed += is_telling(own, measure) or measure != "recovery"
+        elif not is_telling(seen, measure):
+            observed.unproven += measure != "recovery"
         else:
-            opportunities.append(
-                replace(opportunity_of(seen), at=started_at, withheld=exposure.is_withheld(family))
-            )
+            found = opportunity_of(seen, measure)
+            addressed += [] if found.mistake else [(found.session, found.at)]
+            found.at, found.withheld = founder.started_at, exposure.is_withheld(family)
+            found.is_unread = readings is not None and not _was_read(founder, readings)
+            opportunities.append(found)
     observed.opportunities = sorted(opportunities, key=lambda opportunity: opportunity.at)
     worked = sorted(member.started_at for member in exposure.founders.values() if member.tool_calls)
-    if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or guarded):
+    observed.sessions = len(worked)
+    observed.obstacle = None if opportunities or guarded else exposure.obstacle_to_all()
+    if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or observed.obstacle or guarded):
         observed.busy_at = worked[BUSY_SESSIONS - 1]
+    if measure == "request":
+        observed.effort_before = effort_of((each.session, each.at) for each in experiment.baseline)
+        observed.effort_after = effort_of(addressed)
+
+
+def _occasions(experiment: Experiment, exposure: Exposure) -> list[Occasion]:
+    """Those that ax finds, and the breaches that a reader has cited."""
+    members, since = exposure.members, experiment.accepted_at
+    skill = artifact.skill_name(experiment)
+    found = occasions_of(experiment.lesson, experiment.draft, experiment.repositories, since, skill)
+    cited = [
+        Occasion(breach.session, members[breach.session].family, breach.at, "mistake")
+        for breach in inspections.breaches_of(experiment.lesson, since)
+        if breach.session in members
+    ]
+    return [occasion for occasion in found if occasion.session in members] + cited
+
+
+def _with_the_fix(own: list[Occasion], exposure: Exposure, is_a_guard: bool) -> list[Occasion]:
+    # A guard's own words in a transcript are proof enough that it was there.
+    stopped = {
+        occasion.session for occasion in own if occasion.result == "prevented" and is_a_guard
+    }
+    return [
+        occasion
+        for occasion in own
+        if occasion.session in stopped or exposure.counts(occasion.session)
+    ]
+
+
+def _was_read(founder: Member, readings: list[Inspection]) -> bool:
+    return any(
+        reading.at > founder.started_at
+        and reading.client in ("", founder.client)
+        and founder.repository in (repositories.current([reading.repository]) or [""])
+        for reading in readings
+    )
 
 
 def _lost_from_the_graph(experiment: Experiment) -> list[Opportunity]:

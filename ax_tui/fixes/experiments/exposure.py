@@ -1,9 +1,10 @@
 """Which sessions a fix really reached. One that never saw it says nothing about it."""
 
 import os
+from collections import Counter
 
 from ax_tui.core.clients import CLIENTS
-from ax_tui.core.verdicts import Absence
+from ax_tui.core.verdicts import Absence, Obstacle
 from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
 from ax_tui.hook.loading import same_folder_in
 from ax_tui.lessons.learning.audience import only_client
@@ -32,36 +33,48 @@ class Exposure:
 
     def counts(self, session: str) -> bool:
         """Whether it had the fix or, in a trial, was assigned to go without."""
-        member = self.members[session]
-        founder = self.founders[member.family]
-        if self._experiment.trial_seed:
-            return self._ways.get(founder.id) in ("hook", "armed", "withheld")
-        if self._experiment.form == "hint":
-            return session in self._hinted
-        if session in self._ways:
-            return True
-        if member.is_subagent and session in self._greeted:
-            return False
-        if founder.id in self._greeted or founder.id in self._ways:
-            return founder.id in self._ways  # A fork inherits the lesson with the history.
-        return session not in self._greeted and self._had_the_file(member)
+        return self._obstacle(self.members[session]) is None
+
+    def obstacle_to_all(self) -> Obstacle | None:
+        """What kept the fix from most sessions, if it has reached none."""
+        found = Counter(self._obstacle(founder) for founder in self.founders.values())
+        return None if None in found or not found else found.most_common(1)[0][0]
 
     def is_withheld(self, family: str) -> bool:
         return self._ways.get(self.founders[family].id) == "withheld"
 
-    def _had_the_file(self, member: Member) -> bool:
-        experiment, at = self._experiment, member.started_at
-        return (
-            experiment.form not in ("hook", "hint")
-            and member.client in experiment.clients
-            and (experiment.checkout is None or member.checkout in self._checkouts)
-            and not (
-                experiment.form == "guidance"
-                and member.role in CLIENTS[member.client].guidance.agents_without
-            )
-            and not any(absence.covers(at) for absence in self._absences)
-            and (experiment.form != "guidance" or self._loaded_it(self.founders[member.family]))
-        )
+    def _obstacle(self, member: Member) -> Obstacle | None:
+        founder = self.founders[member.family]
+        by_hook: Obstacle = "no_room" if founder.id in self._greeted else "no_hook"
+        if self._experiment.trial_seed:
+            return None if self._ways.get(founder.id) in ("hook", "armed", "withheld") else by_hook
+        if self._experiment.form == "hint":
+            return None if member.id in self._hinted else by_hook
+        if member.id in self._ways:
+            return None
+        if member.is_subagent and member.id in self._greeted:
+            return "no_room"
+        if founder.id in self._ways:  # A fork inherits the lesson with the history.
+            return None
+        if self._experiment.form == "hook":
+            return by_hook
+        was_greeted = not self._greeted.isdisjoint((founder.id, member.id))
+        return self._obstacle_to_the_file(member) or ("not_loaded" if was_greeted else None)
+
+    def _obstacle_to_the_file(self, member: Member) -> Obstacle | None:
+        experiment = self._experiment
+        if member.client not in experiment.clients:
+            return "other_client"
+        if experiment.checkout is not None and member.checkout not in self._checkouts:
+            return "other_checkout"
+        if any(absence.covers(member.started_at) for absence in self._absences):
+            return "removed"
+        if experiment.form == "guidance" and (
+            member.role in CLIENTS[member.client].guidance.agents_without
+            or not self._loaded_it(self.founders[member.family])
+        ):
+            return "not_loaded"
+        return None
 
     def _loaded_it(self, founder: Member) -> bool:
         checkout = self._experiment.checkout

@@ -9,6 +9,7 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Draft, Form
 from ax_tui.core.text import count
 from ax_tui.core.verdicts import FollowUp, Purpose, Verdict
+from ax_tui.fixes.experiments.checkpoints import BAD_NEWS
 from ax_tui.fixes.experiments.listing import ExperimentView, view_of
 from ax_tui.fixes.experiments.reasons import reason_for
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
@@ -17,11 +18,18 @@ from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.graph import queues
-from ax_tui.store.ledger import experiments, lessons, proposals, statements
+from ax_tui.store.ledger import (
+    experiments,
+    inspections,
+    installations,
+    lessons,
+    proposals,
+    statements,
+)
 from ax_tui.store.ledger.models import Experiment, Proposal
 
 MAX_FALSE_ALARMS = 3
-_EMPHASIS = "IMPORTANT, as this keeps being missed"
+_FORMS: dict[Purpose, Form] = {"guard": "hook", "write": "guidance"}
 
 
 def propose_follow_ups() -> None:
@@ -105,15 +113,18 @@ def _proposal_for(experiment: Experiment) -> Proposal | None:
     purpose = _purpose(view, can_guard=not why_no_guard(view.draft, tested))
     if purpose is None:
         return None
-    form: Form = "hook" if purpose == "guard" else view.form
+    draft = draft_for(purpose, view)
+    form = _FORMS.get(purpose, view.form)
+    # Other words are another proposal, which a rejection of the first does not cover.
+    words = [draft.text] if purpose == "reword" else []
     return Proposal(
-        sig=f"{form}__{id_of(view.lesson, purpose, str(view.id))}",
+        sig=f"{form}__{id_of(view.lesson, purpose, str(view.id), *words)}",
         lesson=view.lesson,
         purpose=purpose,
         form=form,
         status="open",
         backtest=tested,
-        follow_up=FollowUp(purpose, view.id, _reason(view), draft_for(purpose, view)),
+        follow_up=FollowUp(purpose, view.id, _reason(view), draft),
         created_at=clock.now(),
     )
 
@@ -121,24 +132,39 @@ def _proposal_for(experiment: Experiment) -> Proposal | None:
 def _purpose(view: ExperimentView, can_guard: bool) -> Purpose | None:
     if view.false_alarms >= MAX_FALSE_ALARMS:
         return "retire"
-    # A locked verdict stands until a later checkpoint says something new.
+    if view.does_harm and (view.is_due or view.locked == "regressed"):
+        return "revert"
+    # A locked verdict stands until a later look says something new.
     verdict = view.suggested if view.is_due else view.locked or view.suggested
     if verdict != view.locked and (view.observed.is_guarded or _is_only_quiet(view, verdict)):
         return None
     match verdict:
-        case "ignored" if view.observed.is_guarded:
-            return None
-        case "ignored" if can_guard and (view.form != "hook" or view.is_trial):
-            return "guard"
-        case "ignored":
-            return "retire" if view.draft.text.startswith(_EMPHASIS) else "reword"
-        case "regressed":
-            return "revert"
+        case "regressed" if verdict == view.locked != view.locks[-1].suggested:
+            return "revert"  # The user knows of a harm that ax does not see.
+        case "ignored" | "regressed":
+            return None if view.observed.is_guarded else _stronger_form(view, can_guard)
         case "no_longer_needed":
             return "retire"
         case "adopted" | "partial" if view.is_trial:
             return "keep"
     return None
+
+
+def _stronger_form(view: ExperimentView, can_guard: bool) -> Purpose | None:
+    """A line that knows its error is already given as a hint, so the next form is a guard."""
+    if can_guard and (view.form != "hook" or view.is_trial):
+        return "guard"
+    is_a_job = view.draft.form == "skill"
+    if view.form == "hint" or (view.form == "skill" and not (is_a_job or view.is_trial)):
+        return "write"
+    return "reword" if _rewording_of(view) else None
+
+
+def _rewording_of(view: ExperimentView) -> str:
+    """The latest words that a reader of the breaches has suggested."""
+    breaches = inspections.breaches_of(view.lesson, view.accepted_at)
+    suggested = (breach.rewording for breach in reversed(breaches))
+    return next((words for words in suggested if words not in ("", view.draft.text)), "")
 
 
 def _is_only_quiet(view: ExperimentView, verdict: Verdict | None) -> bool:
@@ -158,10 +184,8 @@ def _reason(view: ExperimentView) -> str:
 
 def draft_for(purpose: Purpose, view: ExperimentView) -> Draft:
     draft = view.draft
-    if purpose == "reword":  # Lead with the trigger, so that the agent knows when it applies.
-        trigger = draft.when[0].upper() + draft.when[1:]
-        text = f"{_EMPHASIS}. {trigger}, stop and follow this: {draft.text}"
-        return replace(draft, text=text, author="ax")
+    if purpose == "reword":
+        return replace(draft, text=_rewording_of(view) or draft.text, author="model", fixes=[])
     if purpose in ("revert", "retire"):
         tokens = artifacts.context_tokens(draft, "guidance" if view.is_trial else view.form)
         text = (
@@ -169,3 +193,26 @@ def draft_for(purpose: Purpose, view: ExperimentView) -> Draft:
         )
         return replace(draft, text=text, author="ax")
     return draft
+
+
+def next_steps(view: ExperimentView) -> list[str]:
+    """What to run about a fix that is not working."""
+    if view.closed_at is not None or (view.locked or view.suggested) not in BAD_NEWS:
+        return []
+    for proposal in proposals.follow_ups().values():
+        follow_up, is_offered = proposal.follow_up, not proposal.is_withdrawn
+        if (
+            follow_up
+            and follow_up.experiment == view.id
+            and proposal.status == "open"
+            and is_offered
+        ):
+            return [f"ax proposes to {follow_up.purpose} it: `ax improve show {proposal.sig}`."]
+    if view.observed.is_guarded:
+        return []
+    steps = [
+        f"`ax reflect` can reword it from the breaches, or `ax lessons edit {view.lesson[:8]}` takes your own words."
+    ]
+    if view.draft.symptom and not installations.any_exists():
+        steps.insert(0, "After `ax install`, the agent is also told this when it meets the error.")
+    return steps

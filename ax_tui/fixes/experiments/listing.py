@@ -8,7 +8,7 @@ from ax_tui.core.findings import Draft, Form
 from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.artifact import files_of
-from ax_tui.fixes.experiments.checkpoints import Checkpoint, Evidence
+from ax_tui.fixes.experiments.checkpoints import GOOD_NEWS, Checkpoint, Evidence
 from ax_tui.fixes.experiments.judging import fair_comparison
 from ax_tui.fixes.experiments.opportunities import Measure, measure_of
 from ax_tui.fixes.experiments.statistics import Rate
@@ -24,7 +24,7 @@ class Lock(Struct, frozen=True):
 
 
 class ExperimentView(Struct, frozen=True):
-    """`without` and `with_fix` count up to now. The suggestion is that of the last checkpoint."""
+    """`without` and `with_fix` count up to now. `latest` is the look that gives the suggestion."""
 
     id: int
     sig: str
@@ -44,21 +44,16 @@ class ExperimentView(Struct, frozen=True):
     closed_at: float | None
     ended_by: str | None
     checkpoints: list[Checkpoint]
+    latest: Checkpoint | None
     locks: list[Lock]
 
     @property
     def measure(self) -> Measure:
-        return measure_of(self.draft)
+        return measure_of(self.draft, "guidance" if self.is_trial else self.form)
 
     @property
     def proof(self) -> str:
         return "randomised" if self.is_trial else "observed"
-
-    @property
-    def latest(self) -> Checkpoint | None:
-        return next(
-            (checkpoint for checkpoint in reversed(self.checkpoints) if checkpoint.is_reached), None
-        )
 
     @property
     def suggested(self) -> Verdict | None:
@@ -76,6 +71,10 @@ class ExperimentView(Struct, frozen=True):
         if not self.locks:
             return self.suggested is not None or self.checkpoints[-1].is_reached
         return self.suggested not in (None, self.locked, self.locks[-1].suggested)
+
+    @property
+    def does_harm(self) -> bool:
+        return bool(self.latest and self.latest.backfires)
 
     @property
     def groups(self) -> dict[str, list[Opportunity]]:
@@ -144,10 +143,10 @@ def view_of(experiment: Experiment) -> ExperimentView:
     is_trial, now = experiment.trial_seed is not None, experiment.closed_at or clock.now()
     evidence = Evidence(experiment.baseline, experiment.observed, experiment.accepted_at, is_trial)
     without, with_fix = evidence.rates(now)
-    checkpoints = evidence.checkpoints(
-        now, next((lock.at for lock in locks if lock.verdict == "adopted"), None)
-    )
-    avoided = _mistakes_avoided(checkpoints, without, with_fix, is_trial)
+    adopted_at = next((lock.at for lock in locks if lock.verdict == "adopted"), None)
+    checkpoints = evidence.checkpoints(now, adopted_at)
+    latest = evidence.standing(checkpoints, now, adopted_at)
+    avoided = _mistakes_avoided(latest, without, with_fix, is_trial)
     lesson = lessons.get(experiment.lesson)
     share_of_cost = avoided / max(1, lesson.witnesses)
     stopped = sum(
@@ -173,18 +172,16 @@ def view_of(experiment: Experiment) -> ExperimentView:
         closed_at=experiment.closed_at,
         ended_by=experiment.ended_by,
         checkpoints=checkpoints,
+        latest=latest,
         locks=locks,
     )
 
 
 def _mistakes_avoided(
-    checkpoints: list[Checkpoint], without: Rate, with_fix: Rate, is_trial: bool
+    latest: Checkpoint | None, without: Rate, with_fix: Rate, is_trial: bool
 ) -> float:
     """Nothing is claimed until a checkpoint has shown a drop."""
-    latest = next(
-        (checkpoint for checkpoint in reversed(checkpoints) if checkpoint.is_reached), None
-    )
-    if latest is None or latest.suggested not in ("adopted", "partial"):
+    if latest is None or latest.suggested not in GOOD_NEWS:
         return 0
     fair = fair_comparison(without, is_trial)
     usual = fair.share if fair.mistakes else without.share

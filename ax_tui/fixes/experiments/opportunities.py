@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from ax_tui.core.findings import Draft, Friction
+from ax_tui.core.findings import Draft, Form, Friction
 from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.store.graph import frictions
@@ -11,11 +11,14 @@ from ax_tui.store.graph.check_matches import Result
 from ax_tui.store.graph.occasions import Occasion, Since, of_any_work, of_check, of_skill
 from ax_tui.store.ledger import lesson_sources, repositories
 
-# By its check, by a repeated request being met, or only by whether the finding comes back.
-Measure = Literal["check", "request", "recurrence"]
+# By its check, by a repeated request being met, only by whether the finding comes back or, for a
+# hint, which comes after the mistake, by whether the session then got past it at once.
+Measure = Literal["check", "request", "recurrence", "recovery"]
 
 
-def measure_of(draft: Draft) -> Measure:
+def measure_of(draft: Draft, form: Form) -> Measure:
+    if form == "hint":
+        return "recovery"
     return "check" if draft.check else "request" if draft.request else "recurrence"
 
 
@@ -61,21 +64,27 @@ def by_family(occasions: Iterable[Occasion]) -> dict[str, list[Occasion]]:
     return families
 
 
-def is_telling(occasions: list[Occasion]) -> bool:
-    """A session that only took the old way, and got away with it, shows nothing about the fix."""
+def is_telling(occasions: list[Occasion], measure: Measure) -> bool:
+    """Whether they say anything about the fix. Taking the old way and getting away with it does not."""
+    if measure == "recovery":
+        return any(occasion.result == "mistake" for occasion in occasions)
     return any(occasion.result not in ("harmless", "unclear") for occasion in occasions)
 
 
-def opportunity_of(occasions: list[Occasion]) -> Opportunity:
+def opportunity_of(occasions: list[Occasion], measure: Measure) -> Opportunity:
     """One family's occasions, in order. A stopped call is addressed only if the fix was then used."""
-    mistake = next((occasion for occasion in occasions if occasion.result == "mistake"), None)
+    mistakes = [occasion for occasion in occasions if occasion.result == "mistake"]
     stop = next((occasion for occasion in occasions if occasion.result == "prevented"), None)
     later = {occasion.result for occasion in occasions if stop and occasion.at >= stop.at}
-    telling = mistake or stop or occasions[0]
+    results = {occasion.result for occasion in occasions}
+    telling = mistakes[0] if mistakes else stop or occasions[0]
+    # A check and a finding may both report one call.
+    times_made = len({mistake.at for mistake in mistakes})
     return Opportunity(
         telling.session,
         telling.at,
-        mistake=bool(mistake or (stop and "right" not in later)),
+        mistake=times_made > (measure == "recovery") or bool(stop and "right" not in later),
         prevented=stop is not None,
         false_alarm="harmless" in later,
+        backfired="backfired" in results and "right" not in results,
     )

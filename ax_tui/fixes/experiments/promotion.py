@@ -20,7 +20,7 @@ def promote_procedures() -> None:
         return
     for proposal in filter(_may_go_unasked, list_proposals()):
         scope, now = proposal.repository_ids if proposal.repository else [], clock.now()
-        baseline = baseline_of(proposal.lesson, proposal.draft, scope, now, as_skill=False)
+        baseline = baseline_of(proposal.lesson, proposal.draft, scope, now, form="guidance")
         with ledger.writing():
             if proposal.sig not in {each.sig for each in proposals.unmerged("open")}:
                 continue

@@ -4,62 +4,105 @@ from collections.abc import Iterator
 from math import ceil
 
 from ax_tui.core import clock
-from ax_tui.core.findings import Draft
+from ax_tui.core.findings import Draft, Form
+from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
-from ax_tui.core.verdicts import Opportunity
-from ax_tui.fixes.experiments.checkpoints import CHECKPOINT_DAYS, Checkpoint
+from ax_tui.core.verdicts import Obstacle, Opportunity
+from ax_tui.fixes.experiments.checkpoints import CHECKPOINT_DAYS, GOOD_NEWS, Checkpoint
 from ax_tui.fixes.experiments.counting import BUSY_SESSIONS
-from ax_tui.fixes.experiments.judging import SET_ASIDE, more_needed
+from ax_tui.fixes.experiments.judging import SET_ASIDE, clean_run_before, is_halved, more_needed
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.fixes.experiments.opportunities import measure_of
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.experiments.statistics import Rate
+from ax_tui.store.ledger import installations
 
 _CONCLUSIONS = {
     "adopted": "clearly lower, and at least halved",
     "partial": "clearly lower, but not halved",
-    "ignored": "no clear drop",
+    "ignored": "much as before",
     "regressed": "clearly higher",
 }
-_WEAKER = (
-    "This lesson has no check, so ax can only see whether the finding comes back: weaker evidence."
+_ONLY_WORDS = (
+    "This lesson has no check, so silence proves nothing: only sessions that `ax reflect` has read "
+    "can show that it is kept."
 )
+_ONLY_USE = "This measures whether the skill is used, and not whether it helps."
+_OBSTACLES: dict[Obstacle, str] = {
+    "no_hook": "ax's hooks did not run in them. Run `ax install`, and then `ax doctor`.",
+    "no_room": "the start hook had no room for it. Raise `prime.budget` with `ax config`.",
+    "other_client": "they ran in a client that it was not written for. Run `ax install`, "
+    "and the start hook will give it to them.",
+    "other_checkout": "they ran in other checkouts, which lack the file. Commit it, or run `ax install`.",
+    "removed": "what ax wrote was deleted. Run `ax improve undo {sig}`, and accept it again.",
+    "not_loaded": "their client did not load the file. `ax doctor` says why.",
+}
 
 
 def reason_for(view: ExperimentView) -> str:
     if view.latest and view.latest.suggested:
-        return _why(view.latest, view.is_trial)
-    counts = _counts(view.without, view.with_fix, view.is_trial)
+        return _why(view, view.latest)
+    if not view.observed.opportunities:
+        return _why_nothing_counts(view)
+    counts = _counts(view, view.without, view.with_fix)
     if view.closed_at is not None:
-        if not view.with_fix.opportunities:
-            return "It ended before any session met the situation."
-        return f"It ended with no verdict: the mistake was made in {counts}."
-    if (last := view.checkpoints[-1]).is_reached:
-        then = _counts(last.without, last.with_fix, view.is_trial)
+        return f"It ended with no verdict: {counts}."
+    so_far = f"{counts[0].upper()}{counts[1:]}"
+    if not view.is_trial and (clean := clean_run_before(view.baseline)):
+        return f"{so_far}. But it had stopped {count(clean, 'session')} before the accept, so the fix earns no credit."
+    if unread := sum(opportunity.is_unread for opportunity in view.observed.opportunities):
+        return f"{so_far}, as far as ax can see. Run `ax reflect` to have {count(unread, 'session')} read for breaches."
+    if view.checkpoints[-1].is_reached:
         ask = "" if view.locked else ", so lock a verdict yourself or retire the fix"
-        return f"At day {last.day} the evidence was still too thin: the mistake was made in {then}{ask}."
+        return f"At day {view.checkpoints[-1].day} the evidence was still too thin: {counts}{ask}."
     more = more_needed(view.without, view.with_fix, view.is_trial, Rate.of(view.baseline).share)
     day = next(checkpoint.day for checkpoint in view.checkpoints if not checkpoint.is_reached)
     if more == 0:
-        return f"The mistake was made in {counts}, and ax will judge that at day {day}."
+        return f"{so_far}, and ax will judge that at day {day}."
     if more is None:
         remedy = "" if view.is_trial or is_about_safety(view.draft) else ", though a trial might"
-        return f"The mistake was made in {counts}: at these rates more sessions will not tell a fix from luck{remedy}."
-    so_far = f"the mistake was made in {counts}, and " if view.with_fix.opportunities else ""
-    return f"Too early to tell: {so_far}a verdict needs about {count(more, 'more opportunity', 'more opportunities')}."
+        return f"{so_far}: at these rates more sessions will not tell a fix from luck{remedy}."
+    needed = count(more, "more opportunity", "more opportunities")
+    return f"Too early to tell: {counts}, and a verdict needs about {needed}."
 
 
-def _why(point: Checkpoint, is_trial: bool) -> str:
+def _why_nothing_counts(view: ExperimentView) -> str:
+    observed = view.observed
+    if view.closed_at is not None:
+        return "It ended before any session met the situation."
+    if observed.obstacle and not (view.form == "hint" and observed.obstacle == "no_room"):
+        why = _OBSTACLES[observed.obstacle].format(sig=view.sig)
+        return f"It has reached none of the sessions since it was accepted: {why}"
+    if (view.is_trial or view.form in ("hook", "hint")) and not installations.any_exists():
+        return "It can reach no session, as ax's hooks are not installed. Run `ax install`."
+    if not observed.sessions:
+        where = f" in {tilde(view.checkout)}" if view.checkout else ""
+        return f"No session has begun{where} since it was accepted. Start a new one, and run `ax ingest`."
+    ask = " Lock a verdict yourself, or retire the fix." * (view.is_due and not view.locked)
+    return f"The situation has not come up in the {count(observed.sessions, 'session')} since it was accepted.{ask}"
+
+
+def _why(view: ExperimentView, point: Checkpoint) -> str:
     if point.suggested == "no_longer_needed":
         return f"By day {point.day}, {BUSY_SESSIONS} sessions or more had run, and none needed the fix."
+    if point.backfires:
+        return f"What it advises could not be run in {_of(point.backfires)} sessions that lately tried."
     if point.relapse:
         return f"It worked at first, but the mistake has since come back in {_of(point.relapse)} sessions."
-    counts = _counts(point.without, point.with_fix, is_trial)
-    return f"By day {point.day} the mistake was made in {counts}: {_CONCLUSIONS[point.suggested or '']}."
+    conclusion = _CONCLUSIONS[point.suggested or ""]
+    if point.suggested == "partial" and is_halved(point.without, point.with_fix):
+        conclusion = "clearly lower, but not from the start, so something else may be the cause"
+    when = f"By day {point.day}" if point in view.checkpoints else "So far"
+    return f"{when} {_counts(view, point.without, point.with_fix)}: {conclusion}."
 
 
-def _counts(without: Rate, with_fix: Rate, is_trial: bool) -> str:
-    return f"{_of(with_fix)} sessions with the fix, against {_of(without)} {'without it' if is_trial else 'before'}"
+def _counts(view: ExperimentView, without: Rate, with_fix: Rate) -> str:
+    other = "without it" if view.is_trial else "before"
+    if view.measure == "request" and view.form == "skill" and not view.is_trial:
+        jobs = count(with_fix.opportunities, "session")
+        return f"the skill was used in {with_fix.addressed:,} of {jobs} that did its job"
+    what = "the error came again" if view.measure == "recovery" else "the mistake was made"
+    return f"{what} in {_of(with_fix)} sessions with the fix, against {_of(without)} {other}"
 
 
 def _of(rate: Rate) -> str:
@@ -84,13 +127,15 @@ def caveats_for(view: ExperimentView) -> list[str]:
         found.append(
             "What ax wrote has been deleted. Later sessions count only if the start hook gave them the lesson."
         )
-    if observed.unexposed:
+    if observed.unexposed and not observed.obstacle:
         found.append(
             f"Not counted: {count(observed.unexposed, 'session')} in scope that the fix did not reach."
         )
     if view.measure == "recurrence":
-        found.append(_WEAKER)
-    if not view.is_trial and view.suggested in _CONCLUSIONS:
+        found.append(_ONLY_WORDS)
+    if view.measure == "request" and view.form == "skill":
+        found.append(_ONLY_USE)
+    if not view.is_trial and view.suggested in GOOD_NEWS:
         found.append(
             "Before/after cannot rule out another cause, such as a new model, tool or kind of work."
         )
@@ -99,26 +144,25 @@ def caveats_for(view: ExperimentView) -> list[str]:
 
 def _later_news(view: ExperimentView) -> Iterator[str]:
     """Sessions since the last checkpoint, where they tell another story than it did."""
-    if (point := view.latest) is None or point.relapse:
+    if (point := view.latest) is None:
         return
-    since = Rate.of(
-        opportunity for opportunity in view.groups["after"] if opportunity.at > point.at
-    )
-    looks_high = since.share > view.without.share / 2
-    differs = {"adopted": looks_high, "ignored": not looks_high, "regressed": not looks_high}
+    since = Rate.of(later for later in view.groups["after"] if later.at > point.at)
+    looks_high = since.opportunities >= SET_ASIDE and not is_halved(view.without, since)
     if since.opportunities and (
-        point.suggested == "no_longer_needed"
-        or (point.suggested is None and view.checkpoints[-1].is_reached)
-        or (since.opportunities >= SET_ASIDE and differs.get(point.suggested or ""))
+        point.suggested == "no_longer_needed" or (point.suggested == "adopted" and looks_high)
     ):
         yield f"Since day {point.day} the mistake has been made in {_of(since)} sessions, which this leaves out."
 
 
-def forecast(draft: Draft, baseline: list[Opportunity], is_trial: bool) -> str:
+def forecast(draft: Draft, form: Form, baseline: list[Opportunity], is_trial: bool) -> str:
     """When a verdict can be expected, if the fix works and the situation keeps its pace."""
     rate, nothing = Rate.of(baseline), Rate(0, 0)
     needed = more_needed(nothing if is_trial else rate, nothing, is_trial, rate.share)
-    weaker = f" {_WEAKER}" if measure_of(draft) == "recurrence" else ""
+    weaker = f" {_ONLY_WORDS}" if measure_of(draft, form) == "recurrence" else ""
+    if clean := not is_trial and clean_run_before(baseline):
+        return (
+            f"The last {clean} sessions got this right without the fix, so it can earn no credit."
+        )
     if not needed or not baseline:
         remedy = "" if is_trial or is_about_safety(draft) else " A trial might."
         return f"With {count(rate.mistakes, 'mistake')} to go by, ax may never tell this fix from luck.{remedy}"

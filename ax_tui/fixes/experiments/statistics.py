@@ -1,6 +1,7 @@
 """Mistake rates, and how sure one can be that two of them differ."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from math import exp, lgamma, sqrt
 from typing import NamedTuple
 
@@ -27,6 +28,11 @@ class Rate(NamedTuple):
         return self.mistakes / self.opportunities if self.opportunities else 0.0
 
     @property
+    def expected_share(self) -> float:
+        """The posterior mean, which a short run cannot take to 0% or 100%."""
+        return (self.mistakes + 1) / (self.opportunities + 2)
+
+    @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, which holds up for small counts and for 0% and 100%."""
         spread = _Z_95**2
@@ -40,6 +46,7 @@ class Rate(NamedTuple):
         return Rate(self.mistakes - dropped, self.opportunities - dropped)
 
 
+@lru_cache(maxsize=50_000)
 def chance_lower(one: Rate, other: Rate) -> float:
     """The exact posterior probability that `one` is the lower rate, from Beta(1, 1) priors."""
     if other.mistakes > one.mistakes:  # The same sum from the other side has fewer terms.

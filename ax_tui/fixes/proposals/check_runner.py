@@ -12,7 +12,9 @@ from ax_tui.core.checks.duties import orders_of
 from ax_tui.core.checks.matcher import Step, Watch, matches
 from ax_tui.core.events import Event, key_of
 from ax_tui.core.findings import Draft
+from ax_tui.core.markdown import spans_in
 from ax_tui.core.places import Place
+from ax_tui.core.shell.bypass import advised_parts
 from ax_tui.core.shell.parser import is_unresolved
 from ax_tui.fixes.proposals.check_prefilter import needles_of, sift
 from ax_tui.fixes.proposals.stand_ins import stand_ins
@@ -46,15 +48,17 @@ class ScopedCheck:
     symptom: str
     repositories: tuple[str, ...]
     rests_on_an_error: bool = False
+    # The commands that the lesson says to run, by how each begins.
+    advised: tuple[str, ...] = field(default=(), compare=False)
     _stand_ins: dict[str, list[dict[str, Any]]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, draft: Draft, scope: Iterable[str]) -> "ScopedCheck | None":
         if draft.check is None:
             return None
-        return cls(
-            draft.check, draft.symptom, tuple(repositories.current(scope)), draft.rests_on_an_error
-        )
+        advised = tuple(spans_in(" ".join(advised_parts(draft.text))))
+        places = tuple(repositories.current(scope))
+        return cls(draft.check, draft.symptom, places, draft.rests_on_an_error, advised)
 
     @classmethod
     def for_lesson(cls, lesson: Lesson) -> "ScopedCheck | None":
@@ -149,11 +153,20 @@ class ScopedCheck:
         if mistake:
             return CheckMatch(event.key, event.at, self._result(timeline, event, step))
         if watch.orders or not matches(self.check["mistake"], step):
-            return CheckMatch(event.key, event.at, "right")
+            has_backfired = self._has_backfired(timeline, event)
+            return CheckMatch(event.key, event.at, "backfired" if has_backfired else "right")
         # A guard would have let it through. It is no false alarm, but the error may still have come.
         if self.symptom and matches({"error": self.symptom}, step):
             return CheckMatch(event.key, event.at, "mistake")
         return CheckMatch(event.key, event.at, "right") if timeline.succeeded(event) else None
+
+    def _has_backfired(self, timeline: Timeline, event: Event) -> bool:
+        """Whether the call did as the lesson says, and that very command could not be run."""
+        diagnosis = timeline.diagnosis(event)
+        if diagnosis is None or diagnosis.symptom not in MISUSE - {"unmatched_glob"}:
+            return False
+        blamed = (" ".join([*suspect.argv, ""]) for suspect in diagnosis.suspects)
+        return any(line.startswith(f"{start} ") for line in blamed for start in self.advised)
 
     def _result(self, timeline: Timeline, event: Event, step: Step) -> Result:
         if event.outcome == "denied" and GUARD_MARK in event.output:

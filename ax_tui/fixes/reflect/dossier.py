@@ -10,7 +10,7 @@ from ax_tui.core import times
 from ax_tui.core.clients import EXAMPLES
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, series
-from ax_tui.fixes.reflect import known, recurring
+from ax_tui.fixes.reflect import in_force, known, recurring
 from ax_tui.fixes.reflect.messages import message_blocks
 from ax_tui.fixes.reflect.patterns import patterns_of
 from ax_tui.fixes.reflect.room import fill
@@ -44,6 +44,8 @@ _HEADINGS = {
     "commands": "The commands that are run most, each as it last worked",
     "retros": "What retros said to do next time",
 }
+# They go in the opening, since whoever reads a part of the messages must have them.
+_IN_FORCE_SHARE = 0.06
 _MAX_CHECK_LINES = 1_500
 
 
@@ -77,7 +79,9 @@ class Dossier(Struct, frozen=True):
 
 def dossier_of(subject: Subject, limit: int = MAX_CHARACTERS) -> Dossier:
     with graph.reading():
-        opening = f"{DOSSIER_MARK}{clean(subject.name)}\n\n{_instruction()}\n{_outline(subject)}"
+        task, _, warning = _instruction().rpartition("\n\n")
+        lessons = in_force.section_for(subject.repository, int(limit * _IN_FORCE_SHARE))
+        opening = f"{DOSSIER_MARK}{clean(subject.name)}\n\n{task}\n\n{lessons}{warning}\n{_outline(subject)}"
         room = limit - len(opening) - sum(len(each) + 6 for each in _HEADINGS.values())
         share = {name: int(room * each) for name, each in _SHARES.items()}
         patterns = recurring.by_worth(patterns_of(subject), subject)

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from ax_tui.core import receipts
-from ax_tui.fixes.reflect.answer import Submitted
+from ax_tui.fixes.reflect.answer import Report, Submitted
 from ax_tui.fixes.reflect.submission import Submission
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import timeline_of
@@ -14,10 +14,13 @@ from ax_tui.store.ledger import reflections, repositories
 class _Receipt(Struct):
     repository: str | None
     lessons: list[Submitted]
+    reports: list[Report] = []
+    client: str = ""
 
 
-def receipt_for(lessons: list[Submitted], scope: Scope) -> str:
-    return receipts.issue(_Receipt(scope.repository, lessons))
+def receipt_for(submission: Submission, scope: Scope) -> str:
+    content = _Receipt(scope.repository, submission.passed, submission.reports, scope.client)
+    return receipts.issue(content)
 
 
 def redeem_receipts() -> None:
@@ -30,6 +33,8 @@ def redeem_receipts() -> None:
                 home = receipt.repository and repositories.current([receipt.repository])[0]
                 submission = Submission()
                 submission.add(receipt.lessons, Scope(home), call.session)
+                submission.add_reports(receipt.reports, Scope(home), call.session)
+                submission.save_reports(receipt.client, call.at)
                 for repository in submission.repositories or {home or ""}:
                     reflections.record(repository, call.at, was_answered=True, receipt=call.key)
         queues.done("receipts", [number])

@@ -7,7 +7,7 @@ from ax_tui.clients.models.asking import ask
 from ax_tui.clients.models.backend import Cancelled, PromptTooLong, Unavailable, Unusable
 from ax_tui.core import clock, config
 from ax_tui.core.errors import AxError
-from ax_tui.fixes.reflect.answer import Answer, Received, lessons_in
+from ax_tui.fixes.reflect.answer import Answer, Received, parts_of
 from ax_tui.fixes.reflect.planning import Plan, Reading, reading_of
 from ax_tui.fixes.reflect.submission import Submission
 from ax_tui.history.queries.scope import Scope
@@ -50,7 +50,7 @@ class Run:
             self.answers,
             len(self.problems),
         )
-        was_tried, is_read = True, False
+        was_tried, is_read, reported = True, False, len(self.submission.inspected)
         try:
             try:
                 self._read_parts(reading)
@@ -61,6 +61,8 @@ class Run:
             was_tried = self.answers > answers
             raise
         finally:
+            # Of a dossier that was read in part, only the breaches are known.
+            self.submission.save_reports(subject.client, started if is_read else 0, reported)
             if was_tried:
                 reflections.record(subject.repository or "", started, was_answered=is_read)
 
@@ -87,8 +89,9 @@ class Run:
                 self.problems.append(error)
                 continue
             self.answers += 1
-            lessons, refused = lessons_in(answer.lessons)
+            lessons, reports, refused = parts_of(answer)
             self.submission.refused += refused
+            self.submission.add_reports(reports, Scope(subject.repository), subject.reader)
             self.submission.add(lessons, Scope(subject.repository), subject.reader)
 
     def _count(self, input_tokens: int, output_tokens: int) -> None:

@@ -7,7 +7,9 @@ from msgspec import Struct
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, sig_of, why_withheld
-from ax_tui.fixes.reflect.answer import Refusal, Submitted
+from ax_tui.fixes.reflect import in_force
+from ax_tui.fixes.reflect.answer import Refusal, Report, Submitted
+from ax_tui.fixes.reflect.in_force import Inspected
 from ax_tui.fixes.reflect.verifying import Verified, verify
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning import verifier
@@ -23,6 +25,25 @@ class Submission(Struct):
     refused: list[Refusal] = []
     lessons: list[str] = []
     repositories: set[str] = set()
+    reports: list[Report] = []
+    inspected: list[Inspected] = []
+
+    def add_reports(self, reports: Iterable[Report], scope: Scope, reader: str = "") -> None:
+        """Verify them. Nothing is stored until `save_reports`."""
+        for report in reports:
+            try:
+                inspected = in_force.inspect(report, scope, reader)
+            except Refused as refusal:
+                title = f"The report on {one_line(clean(report.lesson), 40)}"
+                self.refused.append(Refusal(title, str(refusal)))
+            else:
+                self.reports.append(report)
+                self.inspected.append(inspected)
+
+    def save_reports(self, client: str, at: float, first: int = 0) -> None:
+        """`at` is when the sessions were read."""
+        for inspected in self.inspected[first:]:
+            in_force.save(inspected, client, at)
 
     def add(
         self, written: Iterable[Submitted], scope: Scope, reader: str = "", *, store: bool = True
@@ -46,6 +67,7 @@ class Submission(Struct):
 class Outcome(Struct, frozen=True):
     proposals: list[ProposalView]
     refused: list[Refusal]
+    inspected: list[Inspected]
 
 
 def outcome_of(submission: Submission) -> Outcome:
@@ -60,7 +82,7 @@ def outcome_of(submission: Submission) -> Outcome:
         else:
             reason = f"The user has already {proposal.status} this." if proposal else reason
             refused.append(Refusal(one_line(clean(written.title), 120), reason or ""))
-    return Outcome(list(proposals.values()), refused)
+    return Outcome(list(proposals.values()), refused, submission.inspected)
 
 
 def _stored(verified: Verified) -> str:

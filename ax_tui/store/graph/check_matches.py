@@ -9,7 +9,7 @@ from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph import queues
 from ax_tui.store.graph.sessions import count_with_turns
 
-Result = Literal["right", "mistake", "harmless", "unclear", "prevented"]
+Result = Literal["right", "mistake", "harmless", "unclear", "prevented", "backfired"]
 _UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")
 
 

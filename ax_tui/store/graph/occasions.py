@@ -40,6 +40,7 @@ class Member(NamedTuple):
     cwd: str
     version: str
     transcript: bytes | None
+    repository: str
 
 
 def of_check(check: int, since: Since) -> list[Occasion]:
@@ -77,7 +78,8 @@ def members_of_new_families(since: Since, client: str) -> list[Member]:
     """Newest first. A family is new if none of it began earlier. An empty `client` stands for any."""
     rows = graph.rows(
         f"""SELECT id, family, client, checkout, role, parent NOT NULL, started_at, tool_calls,
-                   cwd, version, (SELECT path FROM source_file WHERE id = own.file)
+                   cwd, version, (SELECT path FROM source_file WHERE id = own.file),
+                   coalesce(repository, '')
             FROM session AS own WHERE {_IS_COUNTED} AND ?3 IN ('', client) AND NOT EXISTS (
                 SELECT 1 FROM session WHERE family = own.family AND started_at <= ?2)
             ORDER BY started_at DESC""",
@@ -85,6 +87,23 @@ def members_of_new_families(since: Since, client: str) -> list[Member]:
         client,
     )
     return list(map(Member._make, rows))
+
+
+def job_at(session: str, at: float) -> tuple[int, int]:
+    """The calls and corrections from then until the person asked for something else."""
+    took: tuple[int, int] = graph.rows(
+        """WITH job AS (
+               SELECT number AS own, coalesce((SELECT min(at) FROM friction WHERE session = number
+                                        AND kind = 'request' AND at > ?2), ended_at + 1) AS until
+               FROM session WHERE id = ?1)
+           SELECT (SELECT count(*) FROM event JOIN job ON session = own
+                   WHERE kind = 'call' AND at >= ?2 AND at < until),
+                  (SELECT count(DISTINCT event) FROM friction JOIN job ON session = own
+                   WHERE kind = 'correction' AND at > ?2 AND at < until)""",
+        session,
+        at,
+    ).fetchone()
+    return took
 
 
 def stamp_of_sessions() -> tuple[float, ...]:

@@ -7,6 +7,7 @@ import peewee as pw
 
 from ax_tui.store.fields import among
 from ax_tui.store.ledger.models import (
+    Breach,
     Checkout,
     Clone,
     Decision,
@@ -14,6 +15,7 @@ from ax_tui.store.ledger.models import (
     Evidence,
     Experiment,
     HookedSession,
+    Inspection,
     Journal,
     Lesson,
     LessonSource,
@@ -40,15 +42,22 @@ def lessons_resting_on(causes: Iterable[str], sessions: Sequence[str]) -> set[st
 def erase_what_came_from(covers: Covers) -> None:
     for column in (
         Evidence.session,
+        Breach.session,
         Statement.session,
         HookedSession.session,
         Delivery.session,
         ReadRetro.session,
     ):
         _delete(column, covers.sessions)
-    for column in (Statement.repository, LessonSource.repository, Reflection.repository):
+    for column in (
+        Statement.repository,
+        LessonSource.repository,
+        Reflection.repository,
+        Inspection.repository,
+    ):
         _delete(column, covers.repositories)
     _delete(Evidence.event, covers.turns)
+    _delete(Breach.event, covers.turns)
 
 
 def erase_repositories(ids: Sequence[str]) -> None:
@@ -63,7 +72,8 @@ def erase_lessons(ids: Sequence[str], keep_rejection: bool) -> None:
     _delete(Journal.id, journals)
     for column in (LockedVerdict.experiment, Delivery.experiment, Experiment.id):
         _delete(column, numbers)
-    _delete(Evidence.lesson, ids)
+    for lesson in (Evidence.lesson, Inspection.lesson, Breach.lesson):
+        _delete(lesson, ids)
     proposed = Proposal.select(Proposal.sig, Proposal.purpose).where(among(Proposal.lesson, ids))
     sigs = [each.sig for each in proposed if not (keep_rejection and each.purpose == "fix")]
     _delete(Decision.sig, sigs)

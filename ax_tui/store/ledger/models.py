@@ -295,6 +295,29 @@ class Reflection(_Model):
     receipt = pw.IntegerField(null=True)
 
 
+class Inspection(_Model):
+    """A reader looked for breaches of a lesson, in one `client`'s sessions or, with "", in all."""
+
+    id = pw.AutoField()
+    lesson = pw.TextField()
+    repository = pw.TextField()
+    client = pw.TextField()
+    at = pw.FloatField()
+
+
+class Breach(_Model):
+    """A turn that shows a lesson being broken, with the better words that its reader suggested."""
+
+    lesson = pw.TextField()
+    event = pw.IntegerField()
+    session = pw.TextField()
+    at = pw.FloatField()
+    rewording = pw.TextField()
+
+    class Meta:
+        primary_key = pw.CompositeKey("lesson", "event")
+
+
 class DiaryEntry(_Model):
     """`entries.Entry` as it is stored. Its JSON stays text here, as a damaged one must still be named."""
 

@@ -13,6 +13,7 @@ _MEANINGS = {
     "lessons that you stated or reworded": ("lesson", "statement"),
     "diary entries and written retros": ("entry", "diary_head", "trust"),
     "tombstones (check `ax forget --list`)": ("tombstone",),
+    "reports on the lessons in force": ("inspection", "breach"),
     "reports from hooks": ("delivery", "hooked_session"),
 }
 

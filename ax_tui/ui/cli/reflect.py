@@ -116,10 +116,12 @@ def _ask(planned: "Plan") -> None:
 def _report(outcome: "Outcome", as_json: bool, more: shapes.Json) -> None:
     if as_json:
         refused = [refusal._asdict() for refusal in outcome.refused]
-        output.print_json(
-            {"proposals": [proposal.sig for proposal in outcome.proposals], "refused": refused}
-            | more
-        )
+        sigs = [proposal.sig for proposal in outcome.proposals]
+        in_force = [
+            {"lesson": report.lesson, "broken_in": sorted({c.event.session for c in report.cited})}
+            for report in outcome.inspected
+        ]
+        output.print_json({"proposals": sigs, "refused": refused, "in_force": in_force} | more)
         return
     from ax_tui.ui.display.reflect import outcome_lines
 

@@ -73,6 +73,9 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
 
 
 def _shape(view: ExperimentView) -> Json:
+    from msgspec import to_builtins
+
+    from ax_tui.fixes.experiments.follow_ups import next_steps
     from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
     from ax_tui.fixes.experiments.statistics import Rate
 
@@ -92,6 +95,10 @@ def _shape(view: ExperimentView) -> Json:
         "suggested": view.suggested,
         "reason": reason_for(view),
         "caveats": caveats_for(view),
+        "next": next_steps(view),
+        "effort": to_builtins(
+            {"before": view.observed.effort_before, "after": view.observed.effort_after}
+        ),
         "proof": view.proof,
         "measure": view.measure,
         "artifact": view.observed.artifact,

@@ -7,8 +7,9 @@ from rich.text import Text
 from ax_tui.core import times
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import compact, count, series
-from ax_tui.core.verdicts import Opportunity, Verdict
+from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.checkpoints import Checkpoint
+from ax_tui.fixes.experiments.follow_ups import next_steps
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
 from ax_tui.fixes.experiments.statistics import Rate
@@ -19,7 +20,7 @@ MEANINGS: dict[Verdict, str] = {
     "adopted": "the mistake has at least halved",
     "partial": "it is rarer, but has not halved",
     "ignored": "the fix made no difference",
-    "regressed": "things got worse, or it stopped working",
+    "regressed": "it does harm, or the mistake is more common",
     "no_longer_needed": "the situation no longer comes up",
 }
 _COLOURS = {"adopted": "green", "partial": "cyan", "ignored": "yellow", "regressed": "red"}
@@ -28,6 +29,7 @@ _MEASURES = {
     "check": "Mistake rate",
     "request": "Requests that went without it",
     "recurrence": "Sessions in which it came up again",
+    "recovery": "Sessions that met the error more than once",
 }
 
 
@@ -43,7 +45,7 @@ def _state(view: ExperimentView) -> str:
     if view.closed_at is not None:
         return "ended" if view.ended_by else "undone"
     if view.is_due and view.latest:
-        return f"day {view.latest.day} due" + (f": {view.suggested}" if view.suggested else "")
+        return f"due: {view.suggested or 'too thin'}"
     return "guarded" if view.observed.is_guarded else view.locked or "running"
 
 
@@ -53,9 +55,14 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     yield facts(experiment_state(view), "trial" if view.is_trial else view.form, where, view.sig)
     heading = f"Suggested: {view.suggested} ({view.proof})" if view.suggested else "No suggestion"
     heading = heading.replace("_", " ")
-    reasons = [line(reason_for(view)), *(line(caveat, "dim") for caveat in caveats_for(view))]
+    reasons = [
+        line(reason_for(view)),
+        *map(line, next_steps(view)),
+        *(line(caveat, "dim") for caveat in caveats_for(view)),
+    ]
     yield from section(heading, reasons, f"bold {_COLOURS.get(view.suggested or '', '')}")
     yield from section(f"{_MEASURES[view.measure]}, with its 95% interval", _rates(view))
+    yield from section("What the job took", _efforts(view.observed))
     yield from section("Timeline", _timeline(view))
     yield from section("Checkpoints", bullets(_history(view)))
     yield from section("Lesson", [line(view.draft.text), *bullets(map(tilde, view.files))])
@@ -83,6 +90,15 @@ def _rates(view: ExperimentView) -> Iterator[Paragraph]:
         yield line(f"Saved about {series(saved)}.")
 
 
+def _efforts(observed: Observed) -> Iterator[Paragraph]:
+    for label, effort in (("Before", observed.effort_before), ("With it", observed.effort_after)):
+        if effort:
+            took = f"typically {count(effort.calls, 'call')}, with {count(effort.corrections, 'correction')}"
+            yield Paragraph(
+                Text(f"{took} in {count(effort.sessions, 'session')}"), Text(f"{label:8}")
+            )
+
+
 def _bar(rate: Rate) -> Text:
     low, high = rate.interval
     first, point, last = (round(each * (BAR_WIDTH - 1)) for each in (low, rate.share, high))
@@ -102,19 +118,17 @@ def _timeline(view: ExperimentView) -> Iterator[Paragraph]:
     yield Paragraph(marks)
     if groups["control"]:
         yield Paragraph(Text.assemble(*map(_mark, groups["control"])), Text("Without: "))
-    yield line(
-        "One mark a session: ✗ mistake  ✓ none" + ("  ◆ prevented" if view.prevented else ""), "dim"
-    )
+    has_unread = any(opportunity.is_unread for opportunity in groups["after"])
+    others = "  ◆ prevented" * bool(view.prevented) + "  ? not read yet" * has_unread
+    yield line(f"One mark a session: ✗ mistake  ✓ none{others}", "dim")
 
 
 def _mark(opportunity: Opportunity) -> Text:
-    return (
-        Text("✗", "red")
-        if opportunity.mistake
-        else Text("◆", "cyan")
-        if opportunity.prevented
-        else Text("✓", "green")
-    )
+    if opportunity.mistake or opportunity.backfired:
+        return Text("✗", "red")
+    if opportunity.is_unread:
+        return Text("?", "dim")
+    return Text("◆", "cyan") if opportunity.prevented else Text("✓", "green")
 
 
 def _history(view: ExperimentView) -> list[str]:
@@ -139,7 +153,7 @@ def _checkpoint(point: Checkpoint) -> str:
 
 
 def _session(opportunity: Opportunity) -> Paragraph:
-    note = "  false alarm" if opportunity.false_alarm else ""
+    note = "  false alarm" * opportunity.false_alarm + "  the fix failed" * opportunity.backfired
     return Paragraph(
         literal(f"{times.local_date(opportunity.at)}  {opportunity.session}{note}", "dim"),
         _mark(opportunity) + " ",

@@ -20,9 +20,10 @@ SPARK_WIDTH = 20
 _BLOCKS = "▂▃▄▅▆▇█"
 PURPOSES = {
     "guard": "The fix was ignored, so back it with a guard",
-    "reword": "The fix was ignored, so reword it",
+    "write": "The fix was ignored, so put it where every session reads it",
+    "reword": "The fix was broken, so say what its words left unclear",
     "keep": "The trial worked, so make it permanent",
-    "revert": "Things got worse, so revert the fix",
+    "revert": "The fix does harm, so revert it",
     "retire": "The fix is not earning its place, so retire it",
 }
 

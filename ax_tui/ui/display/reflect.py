@@ -11,6 +11,7 @@ from ax_tui.ui.display.text import Paragraph, bullets, facts, line, section
 
 if TYPE_CHECKING:
     from ax_tui.fixes.reflect.answer import Refusal
+    from ax_tui.fixes.reflect.in_force import Inspected
     from ax_tui.fixes.reflect.planning import Plan
     from ax_tui.fixes.reflect.submission import Outcome
 
@@ -81,7 +82,15 @@ def outcome_lines(outcome: "Outcome") -> Iterator[Paragraph]:
         for proposal in outcome.proposals
     )
     yield from section("Proposed", bullets(proposed), "bold green")
+    yield from section("Lessons in force", bullets(map(_report, outcome.inspected)))
     yield from refusal_lines(outcome.refused)
+
+
+def _report(inspected: "Inspected") -> str:
+    broken = len({citation.family for citation in inspected.cited})
+    found = f"broken in {count(broken, 'session')}" if broken else "no breach was found"
+    left_out = f" Left out: {series(inspected.doubts)}." if inspected.doubts else ""
+    return f"{inspected.title}: {found}.{left_out}"
 
 
 def refusal_lines(refused: list["Refusal"]) -> Iterator[Paragraph]:

@@ -33,6 +33,7 @@ _LEDGER: Columns = {
     "statement": "quote $draft",
     "experiment": "$draft",
     "proposal": "$follow_up",
+    "breach": "rewording",
     "evidence": "quote",
     "decision": "reason",
     "model_call": "problem",

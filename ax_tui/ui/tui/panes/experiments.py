@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from ax_tui.core import times
 from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment, list_experiments
-from ax_tui.ui.display.experiments import experiment_lines, experiment_state
+from ax_tui.ui.display.experiments import experiment_lines, experiment_state, fraction
 from ax_tui.ui.display.text import Paragraph, with_code
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.panes.pane import Pane
@@ -41,10 +41,9 @@ class ExperimentsPane(Pane):
     @staticmethod
     def _row(experiment: ExperimentView) -> Row:
         state = Text(experiment_state(experiment), "yellow" if experiment.is_due else "dim")
-        rest = Text(
-            f" · {'trial' if experiment.is_trial else experiment.form} · {times.local_date(experiment.accepted_at)}",
-            "dim",
-        )
+        form = "trial" if experiment.is_trial else experiment.form
+        since = times.local_date(experiment.accepted_at)
+        rest = Text(f" · {fraction(experiment.with_fix)} mistakes · {form} · {since}", "dim")
         return Row(with_code(experiment.draft.title), Text.assemble(state, rest))
 
     def describe(self, key: str) -> Iterable[Paragraph]:
