@@ -16,6 +16,7 @@ from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
+from ax_tui.lessons.learning.known_errors import why_no_hint
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.graph import queues
 from ax_tui.store.ledger import (
@@ -213,6 +214,6 @@ def next_steps(view: ExperimentView) -> list[str]:
     steps = [
         f"`ax reflect` can reword it from the breaches, or `ax lessons edit {view.lesson[:8]}` takes your own words."
     ]
-    if view.draft.symptom and not installations.any_exists():
+    if not (installations.any_exists() or why_no_hint(view.lesson, view.draft)):
         steps.insert(0, "After `ax install`, the agent is also told this when it meets the error.")
     return steps

@@ -40,6 +40,7 @@ def lessons_resting_on(causes: Iterable[str], sessions: Sequence[str]) -> set[st
 
 
 def erase_what_came_from(covers: Covers) -> None:
+    _erase_rewordings(covers)
     for column in (
         Evidence.session,
         Breach.session,
@@ -58,6 +59,19 @@ def erase_what_came_from(covers: Covers) -> None:
         _delete(column, covers.repositories)
     _delete(Evidence.event, covers.turns)
     _delete(Breach.event, covers.turns)
+
+
+def _erase_rewordings(covers: Covers) -> None:
+    """Those that are undecided, and were written from a breach that is to go."""
+    is_covered = among(Breach.session, covers.sessions) | among(Breach.event, covers.turns)
+    offered = Proposal.select(Proposal.sig).where(
+        Proposal.lesson.in_(Breach.select(Breach.lesson).where(is_covered)),
+        Proposal.purpose == "reword",
+        Proposal.status == "open",
+    )
+    sigs = list(offered.scalars())
+    _delete(Decision.sig, sigs)
+    _delete(Proposal.sig, sigs)
 
 
 def erase_repositories(ids: Sequence[str]) -> None:
