@@ -62,7 +62,9 @@ def plan_accept(
         )
     journal.recover()
     clients, replaces = paths.clients_or_error(), replace_experiment.replaced_by(proposal.follow_up)
-    removal = removal_of(replaces)
+    # Only a fix that did harm puts a wrong command back.
+    is_a_revert = proposal.follow_up is not None and proposal.follow_up.purpose == "revert"
+    removal = removal_of(replaces, keep_corrections=not is_a_revert)
     if proposal.only_removes:
         if form or scope or folder or trial:
             raise UsageError(

@@ -3,19 +3,21 @@
 from pathlib import Path
 
 from ax_tui.actions.targets import Target
-from ax_tui.clients.setup import hooks
-from ax_tui.clients.setup.hiding import planned_by
-from ax_tui.clients.setup.starts import usual_starts
+from ax_tui.clients.setup import hooks, placement
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import cautions
+from ax_tui.core.text import series
+from ax_tui.fixes.experiments.artifact import own_lines_in
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.queue import ProposalView
-from ax_tui.hook.loading import text_at
+from ax_tui.fixes.writing import own_files
 from ax_tui.lessons.learning.audience import only_client
 from ax_tui.store.edits.edit import Edit, resolved
+from ax_tui.store.edits.pending import Pending
+from ax_tui.store.edits.splices import Splice
 
 
 def notes_for(
@@ -27,18 +29,55 @@ def notes_for(
     if only:
         name = CLIENTS[only].title
         notes.append(f"Only {name} gets this, as it is about {name}'s sandbox or its own tools.")
+    if form in ("guidance", "skill") and not (trial or only or draft.fixes or draft.record):
+        notes += _about_own_files(proposal, form, target, edits)
     for client in paths.present_clients() if is_a_line else ():
         if only in (None, client):
             notes += _left_to_the_hook(proposal, client, target, edits)
     return notes
 
 
+def _about_own_files(
+    proposal: ProposalView, form: Form, target: Target, edits: list[Edit]
+) -> list[str]:
+    notes, mark = [], artifacts.guidance_mark(proposal.lesson).encode()
+    files = own_files.own_skills(target.checkout)
+    if form == "guidance":
+        files += own_files.own_guidance(target.checkout)
+    elif improved := list(
+        dict.fromkeys(tilde(edit.path) for edit in edits if edit.path in files and edit.before)
+    ):
+        notes.append(f"No new skill is written: this improves {series(improved)}.")
+    if corrected := [tilde(edit.path) for edit in edits if edit.corrects]:
+        notes.append(f"The wrong command is corrected where it stands in {series(corrected)}.")
+    for file, lines in own_files.corrections(
+        proposal.draft, files, target.checkout, edits
+    ).left.items():
+        is_beside = mark in (Pending(edits).content(file) or b"")
+        notes.append(
+            f"{tilde(file)} still has the wrong command at line {series([str(n + 1) for n in lines])}, "
+            f"which ax cannot rewrite safely{', so the lesson goes next to it' * is_beside}. Check it by hand."
+        )
+    if any(edit.relies_on and mark not in (edit.after or b"") for edit in edits):
+        notes.append(
+            "You have written this rule in a file that a client never loads. The import loads all of that file."
+        )
+    if any(
+        edit.before is None and (edit.after or b"").startswith(b"---\npaths:") for edit in edits
+    ):
+        notes.append(
+            "A rule with `paths` costs no context until a session reads one of those files."
+        )
+    return notes
+
+
 def _left_to_the_hook(
     proposal: ProposalView, client: Client, target: Target, edits: list[Edit]
 ) -> list[str]:
-    mark, name = artifacts.guidance_mark(proposal.lesson).encode(), CLIENTS[client].title
-    starts = usual_starts(target.checkout, client)
-    if all(mark in text_at(start, planned_by(edits)) for start in starts):
+    name = CLIENTS[client].title
+    lines = [(artifacts.guidance_mark(proposal.lesson), "")]
+    lines += own_lines_in([each for edit in edits for each in Splice.all_of(edit)], proposal.draft)
+    if any(placement.is_loaded(target.checkout, client, edits, *line) for line in lines):
         return []
     if only_client(proposal.lesson, proposal.draft):
         why = "no file with room for it is read by that client alone"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ax_tui.actions.guidance_edits import guidance_edits
 from ax_tui.clients.setup import placement, shipped_skills
 from ax_tui.clients.setup.hiding import loss_from
 from ax_tui.core import paths
@@ -14,9 +15,12 @@ from ax_tui.core.findings import Draft, Form
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import shareable_draft
 from ax_tui.fixes.proposals import artifacts
+from ax_tui.fixes.proposals.coverage import SetUp
 from ax_tui.fixes.proposals.replacements import edits_for
+from ax_tui.fixes.writing import own_files
+from ax_tui.fixes.writing.homes import entry_beside
 from ax_tui.lessons.learning.audience import only_client
-from ax_tui.store.edits.edit import Edit, append_entry, resolved
+from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.pending import Pending
 from ax_tui.store.edits.reversal import reversal_of
 from ax_tui.store.ledger.models import Experiment
@@ -32,10 +36,10 @@ class Removal(Struct, frozen=True):
         return Pending(self.edits).content(path)
 
 
-def removal_of(experiment: Experiment | None) -> Removal:
+def removal_of(experiment: Experiment | None, keep_corrections: bool = False) -> Removal:
     if experiment is None:
         return Removal()
-    reversal = reversal_of(experiment.journal)
+    reversal = reversal_of(experiment.journal, keep_corrections)
     notes = [
         f"You have edited what ax wrote in {tilde(path)}, so it stays. Remove it by hand if you wish."
         for path in reversal.kept
@@ -68,6 +72,8 @@ def additions(
     only = only_client(lesson, draft)
     clients = [client for client in clients if only in (None, client)]
     if form == "skill":
+        if edits := [] if only else _improvements(lesson, draft, checkout, after):
+            return [edit for edit in edits if edit.path not in leave_alone]
         others = [client for client in paths.present_clients() if only not in (None, client)]
         spared = {path.parent.parent for path in leave_alone}
         spared.update(placement.skill_folders(checkout, others))
@@ -75,7 +81,7 @@ def additions(
             folder for folder in placement.skill_folders(checkout, clients) if folder not in spared
         ]
         return _skill_edits(draft, folders, after)
-    mark, entry = artifacts.guidance_mark(lesson), artifacts.guidance_entry(draft, lesson)
+    mark = artifacts.guidance_mark(lesson)
     for file in (
         candidate for client in clients for candidate in placement.candidates(checkout, client)
     ):
@@ -83,12 +89,25 @@ def additions(
             raise AxError(
                 f"{paths.tilde(file)} already has an entry for this lesson. Delete that line first."
             )
-    files = placement.guidance_files(checkout, clients, entry, after.edits, only)
-    return [
-        append_entry(file, after.content_after(file), entry)
-        for file in files
-        if file not in leave_alone
-    ]
+    return guidance_edits(lesson, draft, checkout, clients, after.edits, leave_alone)
+
+
+def _improvements(lesson: str, draft: Draft, checkout: Path | None, after: Removal) -> list[Edit]:
+    """To the user's own skills: the one that does this job, or those that teach the mistake."""
+    skills = own_files.own_skills(checkout)
+    if not draft.request:
+        found = own_files.corrections(draft, skills, checkout, after.edits)
+        words = artifacts.marked_words(draft, lesson)
+        return found.edits + own_files.notes_beside(found, words, checkout, after.edits)
+    pending = Pending(after.edits)
+    skill = SetUp(str(checkout) if checkout else None).skill_for(draft)
+    if skill and skill in skills:
+        steps = own_files.missing_steps(draft, pending.content(skill))
+        # From the last, so that the line numbers hold.
+        for line, step in reversed(steps):
+            words = f"{step} {artifacts.guidance_mark(lesson)}"
+            pending.edits.append(entry_beside(skill, pending.content(skill), words, line))
+    return pending.edits[len(after.edits) :]
 
 
 def _skill_edits(draft: Draft, folders: list[Path], after: Removal) -> list[Edit]:

@@ -73,3 +73,8 @@ def _remove_shared_entries(pending: Pending, checkout: Path, lesson: str) -> Non
     ):
         if content := pending.content(file):
             pending.write(file, line.sub(b"", content))
+    for client in CLIENTS:
+        for file in placement.path_rule_files(checkout, client, lesson):
+            if content := pending.content(file):
+                rest = line.sub(b"", content)
+                pending.write(file, None if rest.rstrip().endswith(b"---") else rest)

@@ -50,6 +50,10 @@ class Guidance(_Record):
     is_one_per_folder: bool = False
     # The setting that limits how much it loads.
     limit_setting: str = ""
+    # The line that pulls in the file `{}`, if it has imports.
+    import_line: str = ""
+    # Its own notes, as patterns in the profile. `{}` is the main checkout's path, with dashes.
+    memory_files: tuple[str, ...] = ()
     # The kinds of sub-agent that are given none.
     agents_without: tuple[str, ...] = ()
 
@@ -152,6 +156,8 @@ _CLAUDE = ClientRecord(
     guidance=Guidance(
         names=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
         rules_folders=(".claude/rules",),
+        import_line="@{}",
+        memory_files=("projects/{}/memory/MEMORY.md", "projects/{}/memory/*.md"),
         agents_without=("Explore", "Plan"),
     ),
     skills=Skills(
@@ -208,6 +214,7 @@ _CODEX = ClientRecord(
         names=("AGENTS.md", "AGENTS.override.md"),
         is_one_per_folder=True,
         limit_setting="project_doc_max_bytes",
+        memory_files=("memories/memory_summary.md", "memories/MEMORY.md"),
     ),
     skills=Skills(
         patterns=("skills/*/SKILL.md", "skills/.system/*/SKILL.md", "prompts/*.md"),

@@ -202,6 +202,11 @@ class Draft(Struct, omit_defaults=True):
         """The mistake is wrong because it fails, and not because the person forbade it."""
         return bool(self.symptom) or self.is_from_failures
 
+    @property
+    def is_only_a_command(self) -> bool:
+        """Whether the right command says it all. Somebody's own words may say more."""
+        return self.author == "ax" and bool(self.symptom)
+
     def confidence_with(self, witnesses: int) -> Confidence:
         """Confidence is in the fix, so failures that nobody got past do not add to it."""
         return confidence_of(

@@ -138,3 +138,35 @@ def _as_text(value: object) -> str:
     if isinstance(value, list):
         return ", ".join(each for each in value if isinstance(each, str))
     return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+class Part(NamedTuple):
+    """A top-level block, or one item of a top-level list: the lines from `first` up to `end`.
+
+    They count from 0. `markup` is a heading's `#`s, a bullet, or what follows an item's number.
+    """
+
+    kind: Literal["heading", "bullet", "step", "rule", "other"]
+    first: int
+    end: int
+    markup: str = ""
+
+
+def parts_in(text: str) -> list[Part]:
+    """Without the front matter, and without the blank lines that end a part."""
+    body = front_matter(text)[1]
+    body = "\n" * (text.count("\n") - body.count("\n")) + body
+    written, parts = body.split("\n"), []
+    for token in _tokens(body):
+        is_item = token.type == "list_item_open" and token.level == 1
+        if token.map and (is_item or (token.level == 0 and "list" not in token.type)):
+            first, end = token.map
+            while end > first + 1 and not written[end - 1].strip():
+                end -= 1
+            part = Part("other", first, end, token.markup)
+            if is_item:
+                part = part._replace(kind="step" if token.markup in ".)" else "bullet")
+            elif token.type in ("heading_open", "hr"):
+                part = part._replace(kind="rule" if token.type == "hr" else "heading")
+            parts.append(part)
+    return parts

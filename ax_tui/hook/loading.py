@@ -73,9 +73,25 @@ def guides_at(start: Start, planned: Planned | None = None) -> list[Guide]:
 
 
 def text_at(start: Start, planned: Planned | None = None) -> bytes:
-    """All that is loaded, with its white space made even, so that wrapped lines can be compared."""
-    texts = [_loading(start).as_sent(guide.loaded) for guide in guides_at(start, planned)]
+    """All that is loaded, with its white space made even, so that wrapped lines can be compared.
+
+    A rule that ax wrote for some paths counts, as it comes when it is needed.
+    """
+    texts = [
+        _loading(start).as_sent(guide.content if _is_own_path_rule(guide) else guide.loaded)
+        for guide in guides_at(start, planned)
+    ]
     return b" ".join(b" ".join(texts).split())
+
+
+def _is_own_path_rule(guide: Guide) -> bool:
+    return guide.why == "paths" and b"<!-- ax:" in guide.content
+
+
+def has_line(text: bytes, line: str, was: str = "") -> bool:
+    """A correction that only took words away is also a part of the line as it `was`."""
+    is_as_it_was = line in was and was.encode(errors="replace") in text
+    return line.encode(errors="replace") in text and not is_as_it_was
 
 
 def _loading(start: Start) -> Loading:

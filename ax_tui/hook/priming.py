@@ -7,7 +7,7 @@ import os
 
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.places import Place
-from ax_tui.hook.loading import Start, text_at
+from ax_tui.hook.loading import Start, has_line, text_at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +73,9 @@ def prime(
 
 def _is_given(lesson: dict[str, Any], guidance: bytes) -> bool:
     forms = (lesson["mark"], lesson["text"].rstrip("."), *lesson.get("said", ()))
-    return any(form.encode(errors="replace") in guidance for form in forms)
+    return any(has_line(guidance, form) for form in forms) or any(
+        has_line(guidance, *each) for each in lesson.get("lines", ())
+    )
 
 
 def _has_skill(name: str, root: str, start: Start) -> bool:

@@ -267,7 +267,8 @@ def test_the_proposal_names_the_situation_and_the_fix(world, case):
         session.run(wrong, error, 1).run(right, "done")
     proposal = only(world)
     assert proposal["title"] == title
-    assert "fails here with" in proposal["text"]
+    assert proposal["text"].startswith(title)
+    assert error.splitlines()[-1] not in proposal["text"]
     assert {each["session"] for each in proposal["evidence"]} == {each.id for each in history}
 
 
@@ -400,7 +401,7 @@ def test_sandbox_friction_becomes_advice_for_the_agent_and_the_person(world, cli
         session.run("git fetch", OFFLINE, 128).run("git fetch", "done", **outside)
     proposal = only(world)
     assert proposal["title"] == "Ask for approval to run `git fetch` outside the sandbox"
-    assert "Could not resolve host" in proposal["text"]
+    assert proposal["text"].endswith("outside the sandbox. Inside it, a run fails.")
     assert "sandbox settings" in " ".join(world.run("improve", "show", proposal["sig"]).out.split())
 
 

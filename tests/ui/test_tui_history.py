@@ -32,7 +32,7 @@ async def test_search_opens_a_lesson_s_proposal_and_a_commit_with_no_session(wor
         await until(pilot, "1 match")
         await pilot.press("enter")
         await until(pilot, "No session is linked to it")
-        await pilot.press("escape", "ctrl+u", *"fails here")
+        await pilot.press("escape", "ctrl+u", *"on the PATH")
         await until(pilot, "lesson ·")
         await pilot.press("enter")
         await until(pilot, "Backtest")

@@ -1,11 +1,13 @@
 """The guidance files that sessions in a checkout are given."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ax_tui.clients.setup.worktrees import main_checkout
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
-from ax_tui.core.documents import MAX_BYTES, as_text
+from ax_tui.core.documents import MAX_BYTES, as_text, text_of
 from ax_tui.core.paths import Client
 from ax_tui.hook.loading import Guide, Start, guides_at
 
@@ -23,6 +25,18 @@ def guidance_texts(checkout: str | None, client: str = "") -> dict[Path, str]:
         if len(given) > len(found.get(Path(guide.path), b"")):
             found[Path(guide.path)] = given
     return {path: as_text(content[:MAX_BYTES], path) for path, content in found.items()}
+
+
+def memory_texts(checkout: str | None, client: str = "", shared: bool = True) -> dict[Path, str]:
+    """What the clients have noted for themselves. `shared` notes come from every project."""
+    project = checkout and re.sub(r"[^A-Za-z0-9]", "-", str(main_checkout(Path(checkout))))
+    return {
+        file: text_of(file)
+        for name, record in CLIENTS.items()
+        for pattern in record.guidance.memory_files
+        if client in ("", name) and (project if "{}" in pattern else shared)
+        for file in sorted(paths.client_folder(name).glob(pattern.format(project)))
+    }
 
 
 def _guides(checkout: str | None, clients: list[Client]) -> Iterator[Guide]:

@@ -3,17 +3,21 @@
 `checkout` is None for the user's own set-up.
 """
 
+import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.hiding import loss_from, planned_by
 from ax_tui.clients.setup.starts import start_in, usual_starts
-from ax_tui.core import paths
+from ax_tui.core import paths, utf8
 from ax_tui.core.clients import CLIENTS
+from ax_tui.core.documents import with_lf
+from ax_tui.core.markdown import parts_in
 from ax_tui.core.paths import Client
-from ax_tui.hook.loading import text_at
-from ax_tui.store.edits.edit import Edit, append_entry, resolved
+from ax_tui.hook.loading import has_line, text_at
+from ax_tui.store.edits.edit import Edit, append_entry, insert_entry, resolved
 from ax_tui.store.edits.pending import Pending
 
 
@@ -26,17 +30,20 @@ def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
     return list(dict.fromkeys(resolved(folder / "skills") for folder in folders))
 
 
-def guidance_files(
+def entry_edits(
     checkout: Path | None,
     clients: list[Client],
     entry: str,
     earlier: list[Edit],
     only: Client | None = None,
-) -> list[Path]:
+    add: Callable[[Path, bytes | None, str], Edit] = append_entry,
+    path_rule: tuple[list[str], str] | None = None,
+) -> list[Edit]:
     """As few files as it takes for the clients to load an entry, after the `earlier` edits.
 
     A client gets none if each of its files would hide other guidance, lie past its limit, or show
-    the others what is `only` for it.
+    the others what is `only` for it. A `path_rule` is some globs and a lesson: a client that has
+    rules for some paths gets one, unless it reads the line that another client needs.
     """
     others = [client for client in paths.present_clients() if only not in (None, client)]
     chosen: list[Edit] = []
@@ -48,10 +55,14 @@ def guidance_files(
     # A client that leaves no choice of file comes first, as the others may read that one too.
     for client in sorted(clients, key=lambda each: not CLIENTS[each].guidance.is_one_per_folder):
         best = chosen
-        for file in candidates(checkout, client):
+        scoped = _path_rule(checkout, client, entry, *path_rule) if checkout and path_rule else {}
+        for file in [*scoped, *candidates(checkout, client)]:
             if reach(client, best) == len(usual_starts(checkout, client)):
                 break
-            edits = [*chosen, append_entry(file, Pending(earlier).content(file), entry)]
+            content = Pending(earlier).content(file)
+            if file in scoped and content is not None:
+                continue
+            edits = [*chosen, scoped.get(file) or add(file, content, entry)]
             if (
                 reach(client, edits) > reach(client, best)
                 and not any(reach(each, edits) for each in others)
@@ -59,7 +70,50 @@ def guidance_files(
             ):
                 best = edits
         chosen = best
-    return [edit.path for edit in chosen]
+    return chosen
+
+
+def _path_rule(
+    checkout: Path, client: Client, entry: str, globs: list[str], lesson: str
+) -> dict[Path, Edit]:
+    text = f"---\npaths: {json.dumps(globs, ensure_ascii=False)}\n---\n\n- {entry}\n".encode()
+    return {file: Edit(file, None, text) for file in path_rule_files(checkout, client, lesson)}
+
+
+def path_rule_files(checkout: Path, client: Client, lesson: str) -> list[Path]:
+    """Where a lesson's rule for some paths goes. Empty if the client has no such rules."""
+    folders = CLIENTS[client].guidance.rules_folders[:1]
+    return [resolved(checkout / folder / f"ax-{lesson[:8]}.md") for folder in folders]
+
+
+def is_loaded(
+    checkout: Path | None, client: Client, edits: list[Edit], line: str, was: str = ""
+) -> bool:
+    """Wherever its sessions usually begin, after these edits."""
+    line, planned = " ".join(line.split()), planned_by(edits)
+    starts = usual_starts(checkout, client)
+    return all(has_line(text_at(start, planned), line, was) for start in starts)
+
+
+def import_edit(
+    checkout: Path, client: Client, file: Path, line: str, earlier: list[Edit]
+) -> Edit | None:
+    """The one line that makes a client load a `line` of a file that it passes over, if it has imports."""
+    spelling = CLIENTS[client].guidance.import_line
+    for importer in candidates(checkout, client) if spelling else ():
+        if importer != file and (content := Pending(earlier).content(importer)):
+            # An import belongs to no section, so it goes at the top.
+            parts = parts_in(with_lf(utf8.editable(content)))
+            lines = [spelling.format(os.path.relpath(file, importer.parent)), ""]
+            if parts and not parts[0].first and content == utf8.without_bom(content):
+                edit = insert_entry(importer, content, 0, lines)
+            else:
+                edit = append_entry(importer, content, lines[0])
+            if is_loaded(checkout, client, [*earlier, edit], line) and not loss_from(
+                [edit], checkout, earlier
+            ):
+                return edit
+    return None
 
 
 def point_to(pending: Pending, checkout: Path, clients: list[Client], name: str, line: str) -> None:
@@ -70,7 +124,8 @@ def point_to(pending: Pending, checkout: Path, clients: list[Client], name: str,
         for client in clients
         if wanted not in text_at(start_in(checkout, client), planned).lower()
     ]
-    for file in guidance_files(checkout, unaware, line.format(name), pending.edits):
+    for edit in entry_edits(checkout, unaware, line.format(name), pending.edits):
+        file = edit.path
         if wanted not in (pending.content(file) or b"").lower():
             pending.append(file, line.format(os.path.relpath(checkout / name, file.parent)))
 

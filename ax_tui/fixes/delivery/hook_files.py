@@ -11,7 +11,7 @@ from ax_tui.core.clients import HOOKS
 from ax_tui.core.locks import lock
 from ax_tui.core.publishing import shareable
 from ax_tui.fixes.delivery.guards import guard_of
-from ax_tui.fixes.experiments.artifact import skill_name
+from ax_tui.fixes.experiments.artifact import own_lines_of, skill_name
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.check_prefilter import needles_of
 from ax_tui.lessons.learning.audience import only_client
@@ -86,6 +86,7 @@ def _primer(running: list[Experiment]) -> dict[str, Any]:
                 for fix in experiment.draft.fixes
                 if fix.new.strip()
             ][:1],
+            "lines": own_lines_of(experiment),
             "phases": experiment.draft.phases,
             "skill": skill_name(experiment),
             "guard": _is_a_guard(experiment),

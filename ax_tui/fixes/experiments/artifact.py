@@ -5,20 +5,38 @@ from pathlib import Path
 
 from ax_tui.core import clock, git, utf8
 from ax_tui.core.errors import AxError
+from ax_tui.core.findings import Draft
 from ax_tui.core.verdicts import Absence, ArtifactState
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.journal import splices_of
 from ax_tui.store.edits.reversal import reversal_of
+from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger.models import Experiment
 
 
 def files_of(experiment: Experiment) -> list[str]:
-    return [splice.path for splice in splices_of(journal.get(experiment.journal))]
+    return list(dict.fromkeys(each.path for each in splices_of(journal.get(experiment.journal))))
+
+
+def own_lines_of(experiment: Experiment) -> list[tuple[str, str]]:
+    return own_lines_in(splices_of(journal.get(experiment.journal)), experiment.draft)
+
+
+def own_lines_in(splices: list[Splice], draft: Draft) -> list[tuple[str, str]]:
+    """The user's lines that give the lesson without a mark: each as it is, and as it was if corrected."""
+    return [
+        *(each.correction for each in splices if each.corrects and draft.is_only_a_command),
+        *((" ".join(each.relies_on.split()), "") for each in splices if each.relies_on),
+    ]
 
 
 def skill_name(experiment: Experiment) -> str:
     files = [file for file in files_of(experiment) if file.endswith("/SKILL.md")]
-    return Path(files[0]).parent.name if files else ""
+    return (
+        Path(files[0]).parent.name
+        if files and (experiment.form == "skill" or experiment.draft.fixes)
+        else ""
+    )
 
 
 def state_of(experiment: Experiment) -> ArtifactState:
@@ -27,7 +45,7 @@ def state_of(experiment: Experiment) -> ArtifactState:
         reversal = reversal_of(experiment.journal)
     except AxError:  # A file that cannot be read just now says nothing either way.
         return experiment.observed.artifact
-    if len(reversal.edits) == len(files_of(experiment)):
+    if reversal.is_whole:
         return "intact"
     return "edited" if reversal.edits or reversal.kept else "deleted"
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from ax_tui.core import paths
 from ax_tui.core.clients import of_every_client
 from ax_tui.core.paths import Client
-from ax_tui.fixes.experiments.artifact import files_of
+from ax_tui.fixes.experiments.artifact import files_of, own_lines_of
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.history.ingest import spool
 from ax_tui.hook.loading import Start, read_start, text_at
@@ -22,7 +22,8 @@ class WrittenGuidance:
         draft = experiment.draft
         said = [fix.new for fix in draft.fixes if fix.new.strip()]
         marks = [guidance_mark(each) for each in (experiment.lesson, draft.record) if each]
-        self._signs = [b" ".join(e.encode().split()) for e in (*said, *marks, draft.text)]
+        own = [line for line, _ in own_lines_of(experiment)]
+        self._signs = [b" ".join(e.encode().split()) for e in (*said, *marks, draft.text, *own)]
 
     def is_loaded(self, client: Client, folder: str | None, version: str, transcript: str) -> bool:
         if self._mends_other_files:

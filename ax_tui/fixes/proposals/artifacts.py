@@ -27,8 +27,8 @@ def skill_file(draft: Draft, name: str) -> str:
     )
 
 
-def guidance_entry(draft: Draft, lesson_id: str) -> str:
-    return f"- {' '.join(draft.text.split())} {guidance_mark(lesson_id)}"
+def marked_words(draft: Draft, lesson_id: str) -> str:
+    return f"{' '.join(draft.text.split())} {guidance_mark(lesson_id)}"
 
 
 def context_tokens(draft: Draft, form: Form) -> int:

@@ -1,15 +1,20 @@
-"""Whether the user's own guidance or skills already say what a lesson says."""
+"""Whether the user's own guidance or skills, or a client's memory, already say what a lesson says."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
-from ax_tui.clients.setup.guidance import guidance_texts
+from ax_tui.clients.setup.guidance import guidance_texts, memory_texts
 from ax_tui.clients.setup.installed_skills import SkillFile, skills_for
+from ax_tui.core.documents import text_of
 from ax_tui.core.findings import Draft
 from ax_tui.core.language.speech import preference_in
 from ax_tui.core.language.words import is_negative, keywords
 from ax_tui.core.markdown import spans_in
+from ax_tui.core.paths import Client
+from ax_tui.fixes.writing import own_files
+from ax_tui.store.edits.edit import resolved
 
 MAX_LINE = 1_000
 _DIRECTS = re.compile(r"\b(?:use|run|prefer|always|must|via|through|instead)\b")
@@ -21,18 +26,43 @@ class SetUp:
     def __init__(self, checkout: str | None) -> None:
         self._checkout = checkout
 
-    def file_that_covers(self, draft: Draft) -> Path | None:
-        if draft.request:
-            return self._skill_for(keywords(draft.request), draft.name)
-        words = keywords(draft.title)
-        for file, line in self._lines:
-            if _says(line, draft, words):
-                return file
-        return None
+    def file_that_covers(self, draft: Draft, teachers: Callable[[], list[Client]]) -> Path | None:
+        """`teachers` gives the clients whose sessions taught it. A file that none loads covers nothing.
 
-    def _skill_for(self, job: frozenset[str], name: str) -> Path | None:
+        Nor does one while there is a wrong line to correct, or a step to add.
+        """
+        checkout = Path(self._checkout) if self._checkout else None
+        if draft.request:
+            skill = self.skill_for(draft)
+            is_own = skill and skill in own_files.own_skills(checkout)
+            if skill and is_own and own_files.missing_steps(draft, text_of(skill).encode()):
+                return None
+            return skill
+        words = keywords(draft.title)
+        found = [(file, line) for file, line in self._lines if _says(line, draft, words)]
+        if not found:
+            return None
+        own = own_files.own_guidance(checkout) + own_files.own_skills(checkout)
+        if own_files.corrections(draft, own, checkout, []).edits:
+            return None
+        given = [self._texts(client) for client in teachers() or [""]]
+        return next(
+            (file for file, line in found if any(line in each.get(file, "") for each in given)),
+            None,
+        )
+
+    def written_rule(self, draft: Draft) -> tuple[Path, str] | None:
+        """The line of the project's guidance that says it, and its file."""
+        files, words = own_files.own_guidance(Path(self._checkout or "")), keywords(draft.title)
+        return next(
+            (each for each in self._lines if each[0] in files and _says(each[1], draft, words)),
+            None,
+        )
+
+    def skill_for(self, draft: Draft) -> Path | None:
+        job, name = keywords(draft.request), draft.name
         for skill in self._skills:
-            own, file = skill.name.rpartition(":")[2], skill.path
+            own, file = skill.name.rpartition(":")[2], resolved(skill.path)
             described = skill.fields.get("description")
             named = keywords(own.replace("_", " "))
             by_description = len(job) > 1 and described and job <= keywords(described)
@@ -48,14 +78,18 @@ class SetUp:
     def _skills(self) -> list[SkillFile]:
         return [skill for skill in skills_for(self._checkout) if not skill.is_shipped]
 
+    def _texts(self, client: str) -> dict[Path, str]:
+        skills = {skill.path: skill.text for skill in self._skills}
+        return (
+            guidance_texts(self._checkout, client) | memory_texts(self._checkout, client) | skills
+        )
+
     @cached_property
     def _lines(self) -> list[tuple[Path, str]]:
         """Lines that ax wrote are left out, as their own experiments speak for them."""
-        texts = list(guidance_texts(self._checkout).items())
-        texts += [(skill.path, skill.text) for skill in self._skills]
         return [
             (file, line)
-            for file, text in texts
+            for file, text in self._texts("").items()
             for line in text.splitlines()
             if "<!-- ax:" not in line and 8 < len(line) < MAX_LINE
         ]

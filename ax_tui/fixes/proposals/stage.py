@@ -9,8 +9,8 @@ from ax_tui.fixes.proposals.backtests import backtest, why_no_guard
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.fixes.proposals.coverage import SetUp
 from ax_tui.store.database import ledger
-from ax_tui.store.graph import queues
-from ax_tui.store.ledger import decisions, lessons, proposals, repositories
+from ax_tui.store.graph import queues, sessions
+from ax_tui.store.ledger import decisions, evidence, lessons, proposals, repositories
 from ax_tui.store.ledger.models import Lesson, Proposal
 
 SKIP_DAYS = 7
@@ -62,7 +62,9 @@ def _mint(lesson: Lesson) -> Proposal:
 
 def _fit_to_set_up(proposal: Proposal, lesson: Lesson, set_up: SetUp) -> None:
     """A rule that the user has already written, and that is still broken, needs a guard."""
-    file = set_up.file_that_covers(lesson.draft)
+    file = set_up.file_that_covers(
+        lesson.draft, lambda: sessions.clients_of(evidence.families_of(lesson.id))
+    )
     covered_by = str(file) if file else None
     can_be_a_guard = not why_no_guard(lesson.draft, proposal.backtest)
     form: Form = "hook" if file and can_be_a_guard else lesson.draft.form

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from ax_tui.clients.setup.guidance import guidance_texts
+from ax_tui.clients.setup.guidance import guidance_texts, memory_texts
 from ax_tui.clients.setup.installed_skills import skills_for
-from ax_tui.core import times
+from ax_tui.core import config, times
 from ax_tui.core.publishing import without_homes
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, one_line
@@ -72,6 +72,8 @@ def guidance(subject: Subject, room: int) -> list[str]:
             yield "\n".join(some)
 
     texts = guidance_texts(subject.checkout, subject.client)
+    # Notes from every project may tell of an excluded folder.
+    texts |= memory_texts(subject.checkout, subject.client, shared=not config.excluded_folders())
     return fill((pieces(str(path), text[: 2 * room]) for path, text in texts.items()), room)
 
 

@@ -1,6 +1,5 @@
 """The writer that needs no model. It states only what history proves, or what somebody said outright."""
 
-import re
 from collections import Counter
 
 from msgspec.structs import replace
@@ -8,7 +7,7 @@ from msgspec.structs import replace
 from ax_tui.core.findings import Change, Draft, Failure, Rule, Witnessed, witnesses
 from ax_tui.core.language.speech import preference_in
 from ax_tui.core.language.words import keywords, overlap
-from ax_tui.core.publishing import STAND_IN, shareable, without_homes
+from ax_tui.core.publishing import STAND_IN, shareable
 from ax_tui.core.shell.commands import RUNS_ANOTHER
 from ax_tui.core.text import clip, code, one_line, series, slug
 from ax_tui.lessons.learning import verifier
@@ -16,9 +15,16 @@ from ax_tui.lessons.learning.pattern_checks import check_for
 from ax_tui.lessons.rulebook.checks import check_in
 
 OUTSIDE_THE_SANDBOX = "outside the sandbox"
-MAX_ERROR = 80
-_LONG_NAME = re.compile(r"(?<=/)[\w/-]*[0-9a-f]{16}[\w/-]*")
-_JSON_MESSAGE = re.compile(r'^\{"\w+": ?"(.+)"\}$')
+# In ax's own words: an error's text is noise in guidance, and anything may have printed it.
+_OUTCOMES = {
+    "missing_program": "fails here, as a program is not found",
+    "bad_subcommand": "fails here, as there is no such command",
+    "bad_option": "fails here, as an option is refused",
+    "missing_module": "fails here, as a module is not found",
+    "missing_path": "fails here, as a file is not found",
+    "unmatched_glob": "fails here, as the shell tries to expand it",
+    "network": "fails here, as it cannot reach the network",
+}
 
 
 def write(seen: list[Witnessed]) -> Draft:
@@ -62,8 +68,10 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
     jobs = series([code(shareable(" ".join(start))) for start in starts])
     title, mistake = _in_words(failure, change, jobs)
     instruction = title
-    reason = f"{mistake} fails here with {_quoted_error(failure, [e for e, _ in cured])}"
-    if failure.symptom == "work" and change.kind == "step":
+    reason = f"{mistake} {_OUTCOMES.get(failure.symptom, 'fails here')}"
+    if failure.symptom == "missing_program" and mistake == code(failure.start[0]):
+        reason = f"{mistake} is not on the PATH here"
+    elif failure.symptom == "work" and change.kind == "step":
         reason = f"It fixes by itself much of what {code(' '.join(failure.start))} reports"
     elif change.kind == "step":
         instruction = f"Make sure that {code(' '.join(change.new))} has been run before {jobs}"
@@ -71,12 +79,8 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
         usual, times = Counter(each.worked_as for each, _ in cured).most_common(1)[0]
         if times >= verifier.MIN_WITNESSES and usual.startswith(f"{' '.join(change.new)} "):
             instruction += f", as in {code(usual)}"
-    elif change.kind == "escalation":  # Each job meets the sandbox in words of its own.
-        examples = [next(e for e, _ in cured if e.start == start) for start in starts]
-        errors = dict.fromkeys(
-            _quoted_error(failure, [e for e, _ in cured]) for failure in examples
-        )
-        reason = f"Inside it, a run fails with {' or '.join(errors)}"
+    elif change.kind == "escalation":
+        reason = "Inside it, a run fails"
     if any(STAND_IN in each for each in change.new):
         reason += f". {STAND_IN} stands for a secret: ask the user for it"
     return Draft(
@@ -103,19 +107,6 @@ def from_change(cured: list[tuple[Failure, Change]], failures: list[Failure]) ->
 
 def _shareable(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(map(shareable, words))
-
-
-def _quoted_error(example: Failure, failures: list[Failure]) -> str:
-    """The error as it is each time, with `…` for the words that belong to one occasion."""
-    alike = [failure.line.split() for failure in failures if failure.signature == example.signature]
-    words = [word if all(word in own for own in alike) else "…" for word in example.line.split()]
-    line = " ".join(
-        word for n, word in enumerate(words) if word != "…" or words[n - 1 : n] != ["…"]
-    )
-    line = _LONG_NAME.sub("…", without_homes(_JSON_MESSAGE.sub(r"\1", line))).rstrip(".")
-    while len(line) > MAX_ERROR and line.count(": ") > 1:  # Its labels go first.
-        line = line.partition(": ")[2]
-    return code(line, 110)
 
 
 def _in_words(failure: Failure, change: Change, jobs: str) -> tuple[str, str]:

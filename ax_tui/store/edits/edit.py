@@ -10,17 +10,22 @@ from ax_tui.core import utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
 
+OWN_HEADING = "Lessons from earlier sessions"
+
 
 class Edit(Struct, frozen=True):
     """`path` has its symlinks resolved. None stands for a file that does not exist.
 
-    `adds_entry` marks a line added to a file that others also write to.
+    `adds_entry` marks a line added to a file that others also write to, and `corrects` the user's own
+    lines rewritten where they stand. `relies_on` is a line of theirs that gives the lesson too.
     """
 
     path: Path
     before: bytes | None
     after: bytes | None
     adds_entry: bool = False
+    corrects: bool = False
+    relies_on: str = ""
 
     @property
     def diff(self) -> str:
@@ -54,15 +59,25 @@ def content_of(path: Path) -> bytes | None:
 
 
 def append_entry(path: Path, before: bytes | None, line: str) -> Edit:
-    """Add a line as a paragraph of its own, keeping the file's bytes and its style of line end."""
+    """Add a line at the end, as a paragraph of its own."""
+    return insert_entry(path, before, len(before or b""), ["", line])
+
+
+def insert_entry(path: Path, before: bytes | None, at: int, lines: list[str]) -> Edit:
+    """Add lines after the first `at`, keeping the file's bytes and its style of line end."""
     old = before or b""
     utf8.ensure_text(old, tilde(path))
     end = b"\r\n" if old.count(b"\r\n") * 2 > old.count(b"\n") else b"\n"
-    entry = line.encode()
-    if not old:
-        added = entry + end
-    elif old.endswith((b"\n", b"\r")):
-        added = end + entry + end
-    else:
-        added = end + end + entry
-    return Edit(path, before, old + added, adds_entry=True)
+    head, entry = b"".join(old.splitlines(keepends=True)[:at]), end.join(map(str.encode, lines))
+    added = entry + end if not head or head.endswith((b"\n", b"\r")) else end + entry
+    added = added if head else added.lstrip()
+    return Edit(path, before, head + added + old[len(head) :], adds_entry=True)
+
+
+def correct_lines(path: Path, before: bytes, right: dict[int, str]) -> Edit:
+    """Lines count from 0, and keep their ends."""
+    lines = before.splitlines(keepends=True)
+    for number, text in right.items():
+        old = lines[number].rstrip(b"\r\n")
+        lines[number] = utf8.encode_like(old, text) + lines[number][len(old) :]
+    return Edit(path, before, b"".join(lines), corrects=True)

@@ -35,7 +35,7 @@ def applying(edits: list[Edit], keep: bool = True, first: Sequence[Edit] = ()) -
             Journal.create(
                 finished=False, splices=as_json(list(map(Splice.of, first))), at=clock.now()
             )
-        splices = [Splice.of(edit) for edit in edits]
+        splices = [splice for edit in edits for splice in Splice.all_of(edit)]
         entry = Journal.create(finished=False, splices=as_json(splices), at=clock.now())
         try:
             for edit in everything:

@@ -1,14 +1,14 @@
 """Work out how to take an edit back without losing what the user has written since."""
 
 import re
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ax_tui.store.edits import journal
-from ax_tui.store.edits.edit import Edit, content_of, resolved
+from ax_tui.store.edits.edit import OWN_HEADING, Edit, content_of, resolved
 from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger.models import Journal
 
@@ -20,43 +20,74 @@ _BULLET = re.compile(rb"\A[-*+]\s+")
 class Reversal(Struct, frozen=True):
     """`kept` are files in which the user has reworded what ax wrote, so that it is now theirs.
 
-    `missing` are files that have been deleted or moved.
+    `missing` are files that have been deleted or moved. It `is_whole` if all that ax wrote was found.
     """
 
     edits: list[Edit]
     kept: list[Path]
     missing: list[Path]
+    is_whole: bool
 
 
-def reversal_of(journal_id: int) -> Reversal:
-    edits, kept, missing = [], [], []
-    for stored in journal.splices_of(Journal.get_by_id(journal_id)):
-        path = resolved(Path(stored.path))
-        current = content_of(path)
+def reversal_of(journal_id: int, keep_corrections: bool = False) -> Reversal:
+    by_file: dict[str, list[Splice]] = {}
+    for splice in journal.splices_of(Journal.get_by_id(journal_id)):
+        if not (splice.corrects and keep_corrections):
+            by_file.setdefault(splice.path, []).append(splice)
+    edits, kept, missing, is_whole = [], [], [], True
+    for name, splices in by_file.items():
+        path = resolved(Path(name))
+        after = current = content_of(path)
         if current is None:
             missing.append(path)
             continue
-        splice = _filled_in(stored, current)
-        edit = splice.exact_inverse(current)
-        if edit is None and splice.adds_entry:
-            edit = _without_entry(path, current, splice)
-        elif (
-            edit is None
-            and splice.digest_before
-            and splice.inserted.strip()
-            and current.count(splice.inserted) == 1
-        ):
-            edit = Edit(path, current, current.replace(splice.inserted, splice.removed))
-        elif edit is None and splice.digest_before:
-            edit = _word_by_word(path, current, splice)
-        if edit is None:
-            mark = _MARK.search(splice.inserted)
-            if not splice.adds_entry or (mark and mark[0] in current):
+        for number, stored in reversed(list(enumerate(splices, 1))):
+            splice = _filled_in(stored, after or b"")
+            twins = sum(each.inserted == stored.inserted for each in splices[:number])
+            if edit := _inverse(path, after or b"", splice, twins):
+                after = edit.after
+                continue
+            is_whole = False
+            if path not in kept and _is_reworded(splice, after or b""):
                 kept.append(path)
-            continue
-        is_spent = edit.after is not None and not edit.after.strip() and _made_by_ax(splice.path)
-        edits.append(replace(edit, path=path, after=None if is_spent else edit.after))
-    return Reversal(edits, kept, missing)
+        if after != current:
+            is_spent = after is not None and not after.strip() and _made_by_ax(name)
+            edits.append(Edit(path, current, None if is_spent else after))
+    return Reversal(edits, kept, missing, is_whole and not missing)
+
+
+def _inverse(path: Path, current: bytes, splice: Splice, twins: int) -> Edit | None:
+    if exact := splice.exact_inverse(current):
+        return exact
+    if splice.adds_entry:
+        return _without_entry(path, current, splice)
+    if splice.corrects:
+        return _uncorrected(path, current, splice, twins)
+    if splice.digest_before and splice.inserted.strip() and current.count(splice.inserted) == 1:
+        return Edit(path, current, current.replace(splice.inserted, splice.removed))
+    return _word_by_word(path, current, splice) if splice.digest_before else None
+
+
+def _uncorrected(path: Path, current: bytes, splice: Splice, twins: int) -> Edit | None:
+    """ax made `twins` lines read so. With more than that, there is no telling which are the user's."""
+    lines, words = current.splitlines(keepends=True), _words_of(splice.inserted)
+    found = [n for n, line in enumerate(lines) if _words_of(line) == words]
+    if not 0 < len(found) <= twins:
+        return None
+    lines[found[-1]] = lines[found[-1]].replace(words, _words_of(splice.removed))
+    return Edit(path, current, b"".join(lines))
+
+
+def _is_reworded(splice: Splice, current: bytes) -> bool:
+    """As against deleted, or put back as it was."""
+    if splice.corrects:
+        old, new = _words_of(splice.removed), _words_of(splice.inserted)
+        added = set(re.findall(rb"\w+", new)) - set(re.findall(rb"\w+", old))
+        lines = [each for each in map(_words_of, current.splitlines()) if each != old]
+        alike = get_close_matches(new, lines, cutoff=0.5)
+        return any(all(word in line for word in added) for line in alike)
+    mark = _MARK.search(splice.inserted)
+    return not splice.adds_entry or bool(mark and mark[0] in current)
 
 
 def _word_by_word(path: Path, current: bytes, splice: Splice) -> Edit | None:
@@ -87,15 +118,19 @@ def _filled_in(splice: Splice, current: bytes) -> Splice:
 
 
 def _without_entry(path: Path, current: bytes, splice: Splice) -> Edit | None:
-    """Remove the entry's line, wherever it has moved, and the blank line that came with it."""
+    """Remove the entry's line, wherever it has moved, with the blank line and the heading that only it needed."""
     lines = current.splitlines(keepends=True)
-    entry = _words_of(splice.inserted)
+    entry = _words_of(splice.inserted.strip().rpartition(b"\n")[2])
     index = next((n for n, line in enumerate(lines) if _words_of(line) == entry), None)
     if index is None:
         return None
     before, after = lines[:index], lines[index + 1 :]
-    if splice.offset and before and not before[-1].strip():
+    is_last = not after or not _BULLET.match(after[0])
+    if splice.offset and is_last and before and not before[-1].strip():
         before.pop()
+        is_emptied = b"".join(after).lstrip()[:1] in (b"", b"#")
+        if is_emptied and before and before[-1].strip(b"# \r\n") == OWN_HEADING.encode():
+            del before[-2 if before[-2:-1] and not before[-2].strip() else -1 :]
     elif not before and after and not after[0].strip():
         after.pop(0)
     if before and not after and not lines[index].endswith(b"\n"):

@@ -2,13 +2,27 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
+from itertools import pairwise
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from ax_tui.core import utf8
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger.models import StoredSplice
 
 
 class Splice(StoredSplice):
+    @classmethod
+    def all_of(cls, edit: Edit) -> list["Splice"]:
+        """Each corrected line has its own, so that it can be taken back whatever becomes of the others."""
+        if not edit.corrects:
+            return [cls.of(edit)]
+        old, new = ((each or b"").splitlines(keepends=True) for each in (edit.before, edit.after))
+        changed = [n for n, (a, b) in enumerate(zip(old, new, strict=True)) if a != b]
+        states = [b"".join(new[:n] + old[n:]) for n in (*changed, len(old))]
+        return [cls.of(replace(edit, before=a, after=b)) for a, b in pairwise(states)]
+
     @classmethod
     def of(cls, edit: Edit) -> "Splice":
         before, after = edit.before or b"", edit.after or b""
@@ -19,6 +33,10 @@ class Splice(StoredSplice):
             start = before.rfind(b"\n", 0, start) + 1
             line_end = before.find(b"\n", len(before) - tail)
             tail = len(before) - line_end - 1 if line_end >= 0 else 0
+        elif edit.adds_entry and start < len(before):
+            # It may begin as the line after it does.
+            start = before.rfind(b"\n", 0, start) + 1
+            tail = len(before) - start
         return cls(
             str(edit.path),
             start,
@@ -28,7 +46,15 @@ class Splice(StoredSplice):
             digest(edit.after),
             edit.adds_entry,
             [str(folder) for folder in edit.path.parents if not folder.exists()],
+            edit.corrects,
+            edit.relies_on,
         )
+
+    @property
+    def correction(self) -> tuple[str, str]:
+        """The line as it is and as it was, with even white space."""
+        new, old = (" ".join(utf8.mended(each).split()) for each in (self.inserted, self.removed))
+        return new, old
 
     def exact_inverse(self, current: bytes | None) -> Edit | None:
         """The edit that takes this one back, if the file is just as this one left it."""

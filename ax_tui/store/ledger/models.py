@@ -171,6 +171,8 @@ class StoredSplice(Struct):
     digest_after: str | None
     adds_entry: bool
     new_folders: list[str]
+    corrects: bool = False
+    relies_on: str = ""
 
 
 class Journal(_Model):

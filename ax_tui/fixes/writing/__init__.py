@@ -1,0 +1,1 @@
+"""How a lesson is worked into the files that the user already has."""
