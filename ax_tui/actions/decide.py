@@ -12,12 +12,12 @@ from ax_tui.store.ledger import decisions, proposals
 
 
 def reject(proposal: ProposalView, reason: str = "") -> None:
-    """It never comes back by itself."""
+    """Reject a proposal. It never comes back by itself."""
     record(proposal, "rejected", clean(reason))
 
 
 def skip(proposal: ProposalView) -> None:
-    """It comes back after seven days, if there is a new witness."""
+    """Put a proposal aside. It comes back after seven days, if there is a new witness."""
     record(proposal, "skipped")
 
 

@@ -42,7 +42,10 @@ class Change(Struct, frozen=True):
 
 
 def add(words: str, folder: Path | None, author: Writer, phase: str | None = None) -> LessonView:
-    """It is proposed at once. With no `folder`, or outside a repository, it is the user's."""
+    """Add a lesson in the user's words.
+
+    It is proposed at once. With no `folder`, or outside a repository, it is the user's.
+    """
     ensure_specific(words)
     checkout = checkout_at(folder) if folder else None
     draft = replace(draft_from(words), phases=[phase] if phase else [])

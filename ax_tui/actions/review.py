@@ -55,7 +55,7 @@ def save_review(
     author: Writer,
     keep: bool = True,
 ) -> ReviewPlan:
-    """Only ax's own ledger is written, and not even that without `keep`."""
+    """Save a review, and propose its lesson. Only ax's own ledger is written, and not even that without `keep`."""
     _ensure_not_excluded(review, checkout.path)
     draft = saving_reports.draft_with_fixes(review)
     is_a_repeat = any(

@@ -109,7 +109,7 @@ def flattened(config: Config) -> dict[str, Any]:
 
 
 def stored() -> dict[str, Any]:
-    """Only what the file says."""
+    """The settings, without defaults. Only what the file says."""
     try:
         return tomllib.loads(_text())
     except tomllib.TOMLDecodeError as error:

@@ -25,7 +25,10 @@ def text_of(file: Path) -> str:
 
 
 def as_text(data: bytes, file: Path) -> str:
-    """With LF for line ends. If it is not UTF-8 it is named on stderr, and what is sound is kept."""
+    """A document's text.
+
+    With LF for line ends. If it is not UTF-8 it is named on stderr, and what is sound is kept.
+    """
     if problem := problem_in(data, file):
         _warn_once(problem)
     lines = with_lf(utf8.mended(data)).split("\n")

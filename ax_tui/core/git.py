@@ -119,7 +119,10 @@ def merged_by(folder: str, sha: str) -> list[str]:
 
 
 def read_commits(folder: str, shas: list[str]) -> Iterator[LoggedCommit]:
-    """Only names are listed, which needs no file's content, so a partial clone is enough."""
+    """Read commits, with the files that each changed.
+
+    Only names are listed, which needs no file's content, so a partial clone is enough.
+    """
     if not shas:
         return
     # The oldest commit of a shallow clone would seem to add every file.

@@ -20,7 +20,10 @@ class _Lazy:
 
 
 def lazy(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """As `re.compile`. Use its methods: the functions of `re` do not take it."""
+    """A pattern that is compiled on first use.
+
+    As `re.compile`. Use its methods: the functions of `re` do not take it.
+    """
     stand_in: Any = _Lazy(pattern, flags)
     compiled: re.Pattern[str] = stand_in
     return compiled

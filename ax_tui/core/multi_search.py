@@ -6,7 +6,10 @@ from functools import cached_property
 
 
 def folded(text: str) -> bytes:
-    """With only its ASCII letters in lower case, which is several times quicker than with all."""
+    """The text, for a search that ignores case.
+
+    With only its ASCII letters in lower case, which is several times quicker than with all.
+    """
     # Two capitals outside ASCII stand for letters within it: Turkish İ and the Kelvin sign.
     text = text.replace("İ", "I").replace("\u212a", "K")
     return text.encode(errors="backslashreplace").lower()

@@ -1,4 +1,4 @@
-"""The result of one check."""
+"""The result of one of doctor's tests."""
 
 from msgspec import Struct
 

@@ -48,7 +48,10 @@ _PRIVATE_HOST = lazy(
 
 
 def without_homes(text: str) -> str:
-    """With `~` for a person's home folder, or `$HOME` where a shell would leave a `~` as it is."""
+    """The text, fit for another machine.
+
+    With `~` for a person's home folder, or `$HOME` where a shell would leave a `~` as it is.
+    """
 
     def short(home: re.Match[str]) -> str:
         before = text[max(0, home.start() - 200) : home.start()].rpartition("\n")[2]

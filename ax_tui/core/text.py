@@ -81,7 +81,10 @@ def slug(*phrases: str) -> str:
 
 
 def reference(session: str, turn: int | None) -> str:
-    """As `ax sessions show` takes it. Codex's ids begin with the time, so they need more digits."""
+    """A short name for a session, or one of its turns.
+
+    As `ax sessions show` takes it. Codex's ids begin with the time, so they need more digits.
+    """
     length = 18 if session[14:15] == "7" else 8 if session[8:9] == "-" else 24
     return session[:length] + (f"#{turn}" if turn else "")
 

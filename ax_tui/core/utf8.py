@@ -23,7 +23,10 @@ def decode(data: bytes, name: str, is_whole: bool = True) -> str:
 
 
 def mended(data: bytes) -> str:
-    """With U+FFFD for each bad byte, for where one of them must not cost the rest."""
+    """Decode bytes that may not be UTF-8.
+
+    With U+FFFD for each bad byte, for where one of them must not cost the rest.
+    """
     return data.decode(_CODEC, "replace")
 
 
@@ -33,7 +36,7 @@ def editable(data: bytes) -> str:
 
 
 def encode_like(original: bytes, text: str, errors: str = "surrogateescape") -> bytes:
-    """With a BOM if the original has one."""
+    """Encode an edited text. With a BOM if the original has one."""
     return text.encode(_CODEC if original.startswith(codecs.BOM_UTF8) else "utf-8", errors)
 
 

@@ -39,7 +39,9 @@ def catch_up(
     wait: bool = True,
     analyse_early: bool = False,
 ) -> Progress | None:
-    """Only one runs at a time. Without `wait`, this leaves a mark for that one and returns None.
+    """Run every stage on whatever has changed.
+
+    Only one runs at a time. Without `wait`, this leaves a mark for that one and returns None.
 
     `on_progress` is called between transactions, and may raise to stop the run. `analyse_early`
     shows results during a long first load, at some cost in total time.

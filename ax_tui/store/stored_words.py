@@ -12,7 +12,10 @@ Columns = dict[str, str]
 
 
 def values_in(database: Database, columns: Columns) -> Iterator[tuple[str, str, int, Any]]:
-    """With the table, column and row of each. A damaged one is taken as the text that is left."""
+    """The stored words in these columns.
+
+    With the table, column and row of each. A damaged one is taken as the text that is left.
+    """
     for table, names in columns.items():
         for column in names.split():
             name = column.lstrip("$")

@@ -1,1 +1,1 @@
-"""Checks of everything that ax depends on, each with its fix."""
+"""Probes of everything that ax depends on, each with its fix."""

@@ -1,4 +1,4 @@
-"""Run every check. None of them calls a model, and one that fails does not stop the rest."""
+"""Run every probe. None of them calls a model, and one that fails does not stop the rest."""
 
 import shutil
 import time

@@ -30,7 +30,10 @@ def is_from_person(origin: object) -> bool:
 
 
 def is_relayed(row: Row) -> bool:
-    """It came through the SDK or `claude -p`, and the client does not vouch for a person."""
+    """Whether a program may have sent this prompt.
+
+    It came through the SDK or `claude -p`, and the client does not vouch for a person.
+    """
     if row.turn_origin == "human" or (row.origin and is_from_person(row.origin)):
         return False
     if isinstance(row.entrypoint, str):

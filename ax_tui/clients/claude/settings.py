@@ -31,7 +31,10 @@ class _State(Struct, rename="camel"):
 
 
 def variables(profile: Path | None) -> dict[str, str]:
-    """As the client will see them: those in its settings win over the environment."""
+    """The client's environment variables.
+
+    As the client will see them: those in its settings win over the environment.
+    """
     own = {name: str(value) for name, value in _settings(profile).env.items()}
     return subprocesses.environment("claude", profile) | own
 

@@ -27,7 +27,10 @@ class _Ledger(msgspec.Struct):
 
 
 def words_in(kind: Kind, text: str) -> str:
-    """Without the importer's notes of calls, or what Claude Code wrote in the person's name."""
+    """The words of an imported message.
+
+    Without the importer's notes of calls, or what Claude Code wrote in the person's name.
+    """
     text = _NOTES.sub("", text).strip()
     if kind != "prompt":
         return text

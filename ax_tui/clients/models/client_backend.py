@@ -46,7 +46,7 @@ class ClientBackend(Struct, frozen=True):
         return endpoint_of(self.client, subprocesses.environment(self.client, self.profile))
 
     def as_in(self, session: Session) -> Self:
-        """With the provider that this session had."""
+        """This back end, for one session. With the provider that this session had."""
         return self
 
     def fork(self, session: Session, context_tokens: int) -> Self | None:

@@ -43,7 +43,7 @@ class _Properties(Struct):
 
 
 def model_names(link: Link) -> list[str]:
-    """Without embedding models, one of which comes with LM Studio."""
+    """The models that a server lists. Without embedding models, one of which comes with LM Studio."""
     return [model.id for model in _listed(link, f"{link.api}/models") if "embed" not in model.id]
 
 

@@ -117,7 +117,10 @@ def every_hook(settings: SettingsFile) -> Iterator[Registered]:
 
 
 def with_hooks(settings: SettingsFile, client: Client) -> Json:
-    """Only ever appends, or renews ax's own entry in place, so that no other hook moves."""
+    """The settings with ax's hooks in them.
+
+    Only ever appends, or renews ax's own entry in place, so that no other hook moves.
+    """
     present = {hook.event: hook for hook in registered(settings)}
     values = copy.deepcopy(settings.values)
     for event, group in definitions(client).items():

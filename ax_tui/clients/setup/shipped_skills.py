@@ -22,7 +22,10 @@ _SEAL = re.compile(rb"\n%s\w+ -->\n\Z" % SHIPPED_MARK.encode())
 def skill_edits(
     checkout: Path | None, clients: list[Client], remove: bool
 ) -> tuple[list[Edit], list[str]]:
-    """With a note on each file that is left alone because it is the user's."""
+    """The edits that install ax's own skills.
+
+    With a note on each file that is left alone because it is the user's.
+    """
     edits, notes = [], []
     for source, target in _targets(checkout, clients):
         current, wanted = content_of(target), None if remove else _sealed(_text_of(source))

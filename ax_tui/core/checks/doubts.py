@@ -40,7 +40,10 @@ def folder_of(command: Command, arguments: Mapping[str, object]) -> str:
 def is_nowhere_known(
     command: Command, line: Sequence[Command], arguments: Mapping[str, object]
 ) -> bool:
-    """Only the shell knows its folder, or the line may have just made a checkout there."""
+    """Whether a command runs in a place that cannot be told.
+
+    Only the shell knows its folder, or the line may have just made a checkout there.
+    """
     folder = folder_of(command, arguments)
     return shell.is_unresolved(folder) or (
         folder not in ("", ".")
@@ -52,7 +55,10 @@ def is_nowhere_known(
 
 
 def is_not_run(command: Command, line: Sequence[Command], named: Collection[str]) -> bool:
-    """It is only asked about, or may not run here. The words `named` by a check are no excuse."""
+    """Whether a command is in the line without surely running.
+
+    It is only asked about, or may not run here. The words `named` by a check are no excuse.
+    """
     program = command.argv[0]
     if command.runs == NEVER or _is_a_query(command, named):
         return True

@@ -27,7 +27,10 @@ def words_of(step: dict[str, Any]) -> list[str]:
 
 
 def spares_prose(order: dict[str, Any]) -> bool:
-    """It is due after any edit, and its command is not one that checks documents."""
+    """Whether a change to prose alone leaves a duty unowed.
+
+    It is due after any edit, and its command is not one that checks documents.
+    """
     name = " ".join(words_of(order["step"]))
     return order["since"] == {"tool": ["edit"]} and not any(each in name for each in _READS_PROSE)
 

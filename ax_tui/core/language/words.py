@@ -81,7 +81,7 @@ def overlap(one: Set[str], other: Set[str]) -> float:
 
 
 def cosine(one: Set[str], other: Set[str]) -> float:
-    """As `overlap`, but fairer where one text is far longer than the other."""
+    """How alike two sets of words are. As `overlap`, but fairer where one text is far longer than the other."""
     return len(one & other) / math.sqrt(len(one) * len(other)) if one and other else 0.0
 
 

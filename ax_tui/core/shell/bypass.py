@@ -91,7 +91,10 @@ def _is_a_bypass(word: str) -> bool:
 
 
 def only_sounds_like_one(option: str) -> bool:
-    """It skips or disables something that it names, and that is no safeguard, as `--disable-parallel` does."""
+    """Whether an option is no bypass after all.
+
+    It skips or disables something that it names, and that is no safeguard, as `--disable-parallel` does.
+    """
     rest = _WEAK_VERB.sub("", option)
     names_a_thing = len(re.findall(r"[A-Za-z]", rest.partition("=")[0])) > 3
     return (

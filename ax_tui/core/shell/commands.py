@@ -67,14 +67,17 @@ def options(command: Command) -> list[str]:
 
 @remembered
 def is_look_around(command: Command) -> bool:
-    """It shows something and changes nothing, so it is neither the work nor a fix."""
+    """Whether a command only looks. It shows something and changes nothing, so it is neither the work nor a fix."""
     if program(command) in _LOOKS:
         return not (program(command) == "sed" and any(o.startswith("-i") for o in options(command)))
     return asks_for_help(command) or not _LOOKING_VERBS.isdisjoint(head(command)[1:])
 
 
 def shows_contents(command: Command) -> bool:
-    """It prints what a file, a diff or a log holds, which may be anything."""
+    """Whether a command's output is quoted text.
+
+    It prints what a file, a diff or a log holds, which may be anything.
+    """
     return is_look_around(command) and program(command) not in _PRINTS_NO_CONTENTS
 
 
@@ -98,7 +101,10 @@ def is_verification(command: Command) -> bool:
 
 
 def activates(command: Command) -> bool:
-    """It sets up the shell for what follows, as `source .venv/bin/activate` or `nvm use` does."""
+    """Whether a command activates an environment.
+
+    It sets up the shell for what follows, as `source .venv/bin/activate` or `nvm use` does.
+    """
     return command.argv[0] in ("source", ".") or command.argv[1:2] in (["use"], ["activate"])
 
 

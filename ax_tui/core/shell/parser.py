@@ -86,7 +86,7 @@ def without_quoting(line: str) -> str:
 
 
 def is_unresolved(folder: str) -> bool:
-    """Only the shell knows where it is."""
+    """Whether a folder cannot be worked out from the line. Only the shell knows where it is."""
     return any(mark in folder for mark in "$`*?%") or folder.startswith(("~+", "~-"))
 
 

@@ -69,7 +69,7 @@ def in_full(command: Command, needs_files: bool) -> Command:
 
 
 def plainly(command: Command) -> Command:
-    """Without a runner's own options, as in `uv run --frozen pytest`."""
+    """A command as one would recommend it. Without a runner's own options, as in `uv run --frozen pytest`."""
     argv = command.argv
     while len(argv) > 2 and argv[1] == "run" and argv[2].startswith("--"):
         argv = [*argv[:2], *argv[3:]]

@@ -33,7 +33,10 @@ def hints_file() -> Path:
 
 
 def compile_rules() -> None:
-    """With no guard, or no hint, there is no file, and the launcher starts no Python for its events."""
+    """Write the files that hooks read.
+
+    With no guard, or no hint, there is no file, and the launcher starts no Python for its events.
+    """
     with lock("rules"):
         running = _best_first()
         guards = [guard_of(each, _scope(each)) for each in running if _is_a_guard(each)]

@@ -12,7 +12,10 @@ from ax_tui.hook.priming import Priming, prime
 
 
 def priming_for(folder: Path, client: Client | None, phase: str | None = None) -> Priming:
-    """With no client named, the one that is running this, or else the first that the user has."""
+    """What a session that starts here is told.
+
+    With no client named, the one that is running this, or else the first that the user has.
+    """
     config.load()
     # A root's id is also inherited by any client that was started from its session.
     running = [

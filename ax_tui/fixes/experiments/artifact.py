@@ -40,7 +40,7 @@ def skill_name(experiment: Experiment) -> str:
 
 
 def state_of(experiment: Experiment) -> ArtifactState:
-    """With a file for each client, losing one of them is an edit."""
+    """Whether what ax wrote is still there. With a file for each client, losing one of them is an edit."""
     try:
         reversal = reversal_of(experiment.journal)
     except AxError:  # A file that cannot be read just now says nothing either way.

@@ -171,7 +171,7 @@ def sig_of(lesson: str) -> str | None:
 
 
 def evidence_for(proposal: ProposalView) -> list[Quote]:
-    """It leads with one entry for each witness."""
+    """The quotes behind a proposal. It leads with one entry for each witness."""
     return [
         Quote(each.session, each.at, each.quote, each.event)
         for each in evidence.of_lesson(proposal.lesson)

@@ -61,6 +61,8 @@ class Pattern:
         if lines := [friction.failure.line for friction in found if friction.failure]:
             return code(Counter(lines).most_common(1)[0][0], 160)
         said = [own.text for friction in found if (own := friction.rule or friction.phrase)]
+        if not said:
+            return found[0].problem
         return f"“{gist(Counter(sorted(said, key=len)).most_common(1)[0][0], 120)}”"
 
     @property

@@ -71,7 +71,10 @@ class Exclusions:
         return bool(kept)
 
     def excludes_turn(self, turn: Event, session_cwd: str) -> bool:
-        """It took place in an excluded folder, or is a call that names a path there."""
+        """Whether a turn must be left out.
+
+        It took place in an excluded folder, or is a call that names a path there.
+        """
         if not (self._folders or self._forgotten):
             return False
         cwd = os.path.join(session_cwd, turn.cwd) if turn.cwd else session_cwd
@@ -99,7 +102,7 @@ class Exclusions:
         return self._is_in_an_excluded_folder(path, "") or self._forgotten_at(path, "") is not None
 
     def _is_in_an_excluded_folder(self, path: str, origin: str) -> bool:
-        """Or in a worktree of a repository there, even one that has been removed."""
+        """Whether it is there, or in a worktree of a repository there, even a removed one."""
         if not (path and self._folders):
             return False
         checkout = self._checkout_around(path)

@@ -36,7 +36,7 @@ class Scope(Struct, frozen=True):
 
 
 def scope_at(folder: str) -> Scope:
-    """It only reads, so it works inside a sandbox."""
+    """The repository and checkout of a folder. It only reads, so it works inside a sandbox."""
     place = Place(folder)
     if not place.git_folder:
         return Scope()

@@ -58,7 +58,10 @@ def made_at(born: int) -> float:
 
 
 def stamp_of(common_folder: str) -> str:
-    """It changes with the clone, its remotes and its worktrees. Empty if there is no clone."""
+    """A fingerprint of the clone at a folder.
+
+    It changes with the clone, its remotes and its worktrees. Empty if there is no clone.
+    """
     times = []
     for name in ("config", "description"):
         try:

@@ -51,7 +51,7 @@ def observe(checkout: Checkout) -> Clone:
 
 
 def observe_what_has_changed() -> None:
-    """Only clones whose stamp is not as it was are read."""
+    """Bring each clone's record up to date. Only clones whose stamp is not as it was are read."""
     for clone in clones.listed():
         if not clone.git_folder or clone.is_replaced or stamp_of(clone.git_folder) == clone.stamp:
             continue

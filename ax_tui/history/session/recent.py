@@ -21,5 +21,5 @@ class Timelines:
         return timeline
 
     def with_steps(self, number: int) -> Timeline:
-        """It may lack the events that no check can apply to."""
+        """A session's timeline, for running checks. It may lack the events that no check can apply to."""
         return self._kept.get(number) or timeline_of(number, only_steps=True)

@@ -32,14 +32,17 @@ def history() -> list[Saved]:
 
 
 def current() -> Saved:
-    """It is in the diary once this returns."""
+    """The instruction in use. It is in the diary once this returns."""
     if not history()[-1].id:
         writing.write_once(Checkpoint(0, FIRST_INSTRUCTION), "agent", None)
     return history()[-1]
 
 
 def roll_back(version: int | None) -> Checkpoint:
-    """As a new version. With none named, each call goes one step further back."""
+    """Go back to an earlier instruction.
+
+    As a new version. With none named, each call goes one step further back.
+    """
     with ledger.writing():
         saved = {saved.checkpoint.version: saved for saved in history()}
         latest = saved[max(saved)]

@@ -24,7 +24,10 @@ from ax_tui.store.ledger.models import Proposal, Statement
 
 
 def notice_drift() -> None:
-    """It reads only what is committed, so that work in progress raises no alarm."""
+    """Propose corrections for each repository that has moved on.
+
+    It reads only what is committed, so that work in progress raises no alarm.
+    """
     checkouts = repositories.main_checkouts()
     for repository in queues.waiting("drift"):
         checkout = Path(checkouts.get(repository, ""))

@@ -1,1 +1,1 @@
-"""Knowledge that people state, and that a repository keeps: reviews, incidents, records and drift."""
+"""Knowledge that people state, and that a repository keeps: reviews, incidents and records."""

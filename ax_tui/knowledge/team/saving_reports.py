@@ -58,7 +58,7 @@ def is_excluded(folder: Path) -> bool:
 
 
 def unless_excluded(session: SessionView | None) -> SessionView | None:
-    """It may have been read before its folder was excluded."""
+    """The session, if it may be used. It may have been read before its folder was excluded."""
     return (
         None
         if session is None or current_exclusions().excludes_path(_folder_of(session))

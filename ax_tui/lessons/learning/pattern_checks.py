@@ -53,7 +53,10 @@ def _change_named(seen: list[Witnessed], text: str) -> Change | None:
 
 
 def check_for(failures: list[Failure], change: Change | None = None) -> Predicate | None:
-    """It can guard where the error, or a proven `change`, blames something that shows before the call."""
+    """The check for a pattern of failures.
+
+    It can guard where the error, or a proven `change`, blames something that shows before the call.
+    """
     starts = [
         each
         for each, _ in Counter(failure.start for failure in failures).most_common(MAX_ALTERNATIVES)

@@ -193,7 +193,7 @@ def _most_typical(rules: list[Rule]) -> Rule:
 
 
 def from_words(text: str) -> Draft:
-    """It gets a check where the words plainly name a command or a path."""
+    """A draft of a stated rule. It gets a check where the words plainly name a command or a path."""
     prefer, over = preference_in(text.rstrip("."))
     return Draft(
         title=clip(text.rstrip("."), 100),

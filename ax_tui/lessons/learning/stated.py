@@ -124,7 +124,7 @@ def _lesson_that_says(draft: Draft, source: Source) -> str | None:
 
 
 def tie_to_friction() -> None:
-    """So that a later correction or retro in like words is one more witness."""
+    """Give each stated lesson a cause. So that a later correction or retro in like words is one more witness."""
     for stated in statements.without_a_cause():
         draft = stated.draft
         with graph.writing():

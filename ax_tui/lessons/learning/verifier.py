@@ -94,7 +94,9 @@ def ensure_bounded(title: str, text: str, steps: list[str]) -> None:
 def ensure_safe(
     parts: Iterable[str], asked_for: str, is_routine: Callable[[str], bool] = lambda word: False
 ) -> None:
-    """`asked_for` is the person's own words. They may call for an override, but never a bypass.
+    """Refuse words that teach a way round a safeguard.
+
+    `asked_for` is the person's own words. They may call for an override, but never a bypass.
 
     An option that only sounds like one passes if it `is_routine` in the history.
     """

@@ -29,7 +29,7 @@ SKIPS_HOOKS = any_of(
 
 
 def push_to(branch: str) -> Predicate:
-    """It names the branch, or names none while on it."""
+    """A predicate for a push to a branch. It names the branch, or names none while on it."""
     named = (git("push", has=[each]) for each in (branch, f"+{branch}", f"*:{branch}"))
     elsewhere = any_of(
         [git("push", operands=2), git("push", has=["-u"]), git("push", has=["--tags"])]
@@ -59,7 +59,10 @@ def loosely(command: Command, has: Sequence[str] = ()) -> Predicate:
 
 
 def exactly(command: Command) -> Predicate:
-    """With all of its options. Two letters behind one dash may come in either order."""
+    """A predicate for this very command.
+
+    With all of its options. Two letters behind one dash may come in either order.
+    """
     head = cmd.head(command)
     starts, rest = list(map(literal, head)), list(map(literal, command.argv[len(head) :]))
     if not rest:

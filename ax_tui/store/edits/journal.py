@@ -65,7 +65,9 @@ def apply(edits: list[Edit]) -> None:
 
 
 def apply_unrecorded(edits: list[Edit], own_folders: set[str]) -> None:
-    """With no use of the ledger, for edits that a second run would finish after a crash.
+    """Write edits that need no undo.
+
+    With no use of the ledger, for edits that a second run would finish after a crash.
 
     Those of `own_folders` that the edits leave empty are removed.
     """

@@ -15,6 +15,7 @@ def lineage_of(number: int) -> list[str]:
 
 
 def join_family(number: int) -> None:
+    """Make a session one witness with whatever it was spawned, forked or copied from."""
     lineage = lineage_of(number)
     if len(lineage) == 1:
         return

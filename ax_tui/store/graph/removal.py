@@ -9,7 +9,7 @@ _BY_SESSION = (
 
 
 def remove_sessions(numbers: list[int]) -> None:
-    """With their events and usage."""
+    """Delete sessions. With their events and usage."""
     for table in ("event", "usage"):
         graph.rows(f"DELETE FROM {table} WHERE session {AMONG}", array(numbers))
     graph.rows(f"DELETE FROM session WHERE number {AMONG}", array(numbers))

@@ -80,7 +80,10 @@ def _usual_width(letters: re.Match[str]) -> str:
 
 
 def replace(owner: int | str, documents: Iterable[Document]) -> None:
-    """Only what has changed is written. A session's number owns its turns, and its negative its retro."""
+    """Set an owner's documents in the index.
+
+    Only what has changed is written. A session's number owns its turns, and its negative its retro.
+    """
     sql = "SELECT ref, digest, id FROM document WHERE owner = ?"
     stale = {(ref, digest): number for ref, digest, number in graph.rows(sql, owner)}
     fresh = []

@@ -55,7 +55,7 @@ def reader_versions() -> list[tuple[int, Client, int]]:
 
 
 def is_outdated(file: int | None, reader_version: int) -> bool:
-    """It was read by another version, or passed over."""
+    """Whether a transcript must be read again. It was read by another version, or passed over."""
     sql = "SELECT 1 FROM source_file WHERE id = ? AND (reader_version != ? OR read_to = ?)"
     return bool(graph.value(sql, file, reader_version, EXCLUDED))
 
@@ -72,5 +72,5 @@ def reconsider_excluded() -> None:
 
 
 def drop_states(files: Iterable[int]) -> None:
-    """Without its state, a file that grows is read from its start."""
+    """Forget where readers had got to. Without its state, a file that grows is read from its start."""
     graph.rows(f"DELETE FROM reader_state WHERE file {AMONG}", array(files))

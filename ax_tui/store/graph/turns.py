@@ -56,7 +56,7 @@ def keys_of(sessions: Iterable[str]) -> list[int]:
 
 
 def session_with_call(call_id: str) -> str | None:
-    """It looks only in the sessions that were last active."""
+    """The session that made a call. It looks only in the sessions that were last active."""
     sql = """SELECT id FROM session JOIN event ON event.session = session.number
              WHERE session.number IN (SELECT number FROM session ORDER BY ended_at DESC LIMIT 50) AND call_id = ?"""
     session: str | None = graph.value(sql, call_id)

@@ -34,7 +34,7 @@ def born_at(born: int) -> list[Clone]:
 
 
 def digest() -> str:
-    """It changes when any clone does."""
+    """A fingerprint of all clones. It changes when any clone does."""
     return id_of(str(ledger.tuples(Clone.select()).fetchall()))
 
 

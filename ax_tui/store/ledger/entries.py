@@ -186,7 +186,7 @@ def numbered(form: str, key: str, number: str) -> list[Entry]:
 
 
 def about_lesson(lesson: str, form: EntryForm, last: int = 0) -> list[Entry]:
-    """Or about one that was merged into it."""
+    """The entries about a lesson. Or about one that was merged into it."""
     is_about = json_at(DiaryEntry.body, "lesson").in_(lessons.ids_of(lesson))
     return _where(DiaryEntry.form == form, is_about, last=last)
 
@@ -240,7 +240,7 @@ def retros_of(session: str) -> list[Written]:
 
 
 def latest_retro(session: str) -> Written | None:
-    """With the items of every phase."""
+    """A session's written retro. With the items of every phase."""
     if not (own := retros_of(session)):
         return None
     sections = zip(*(msgspec.structs.astuple(lesson.retro) for lesson in own), strict=True)

@@ -80,7 +80,10 @@ def erase_repositories(ids: Sequence[str]) -> None:
 
 
 def erase_lessons(ids: Sequence[str], keep_rejection: bool) -> None:
-    """With `keep_rejection` their rows, sources, first fixes and the decisions on those stay."""
+    """Delete lessons, with their evidence, proposals and experiments.
+
+    With `keep_rejection` their rows, sources, first fixes and the decisions on those stay.
+    """
     own = Experiment.select(Experiment.id, Experiment.journal).where(among(Experiment.lesson, ids))
     numbers, journals = [each.id for each in own], [each.journal for each in own]
     _delete(Journal.id, journals)

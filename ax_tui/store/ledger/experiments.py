@@ -22,12 +22,15 @@ def listed() -> list[Experiment]:
 
 
 def in_force() -> list[Experiment]:
-    """With the corrections to documents."""
+    """Every experiment that has not ended. With the corrections to documents."""
     return list(Experiment.select().where(_IS_OPEN))
 
 
 def running() -> list[Experiment]:
-    """Without the corrections to documents, which have a row only so that they can be undone."""
+    """The experiments that are being judged.
+
+    Without the corrections to documents, which have a row only so that they can be undone.
+    """
     return [experiment for experiment in in_force() if not experiment.draft.is_correction]
 
 

@@ -58,7 +58,10 @@ def awaiting(mode: Awaited) -> list[HookedSession]:
 
 
 def stop_waiting(job: HookedSession) -> None:
-    """Unless a hook has spoken since this row was read, which means that the session went on."""
+    """Note that a session is owed no retro.
+
+    Unless a hook has spoken since this row was read, which means that the session went on.
+    """
     HookedSession.update(awaits=None).where(
         HookedSession.session == job.session, HookedSession.heard_at == job.heard_at
     ).execute()

@@ -23,7 +23,7 @@ def save(path: str, client: Client, backup: str | None, digest: str) -> None:
 
 
 def move(old: str, new: str) -> None:
-    """It takes the place of any that is there."""
+    """Record an installation under its new path. It takes the place of any that is there."""
     if new != old:
         with ledger.writing():
             remove([new])

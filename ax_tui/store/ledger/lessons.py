@@ -43,7 +43,7 @@ def unmerged() -> list[Lesson]:
 
 
 def supported() -> list[Lesson]:
-    """Without aliases."""
+    """The lessons that still have evidence. Without aliases."""
     return list(Lesson.select().where(Lesson.merged_into.is_null(), Lesson.supported))
 
 

@@ -383,7 +383,7 @@ class Restoration(_Model):
 
 
 def identity() -> str:
-    """It changes when the ledger is made again, or restored."""
+    """An id for this ledger. It changes when the ledger is made again, or restored."""
     sql = "SELECT min(applied), (SELECT group_concat(token) FROM restoration) FROM schema_migration"
     return str(ledger.rows(sql).fetchall())
 

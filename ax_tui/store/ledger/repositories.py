@@ -49,7 +49,10 @@ def git_folders(repository: str) -> list[str]:
 
 
 def is_identified(repository: str) -> bool:
-    """It has a remote or is still on disk, so it is not another one's worktree or old name."""
+    """Whether a repository is known to be one of its own.
+
+    It has a remote or is still on disk, so it is not another one's worktree or old name.
+    """
     return any(
         clone.origin.startswith("remote:") or clone.stamp
         for clone in clones.of_repository(repository)

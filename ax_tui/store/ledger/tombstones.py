@@ -45,7 +45,7 @@ def unfinished() -> list[Tombstone]:
 
 
 def mark_carried_out(tombstone: Tombstone) -> None:
-    """Unless more has been added to it since it was read."""
+    """Note that a tombstone's work is done. Unless more has been added to it since it was read."""
     StoredTombstone.update(is_carried_out=True).where(
         StoredTombstone.name == tombstone.name, StoredTombstone.at == tombstone.at
     ).execute()

@@ -1,1 +1,1 @@
-"""Records as lines of Rich text, for both front ends. Nothing here is ever parsed as markup."""
+"""Records as Rich text and as JSON, for every front end. Nothing here is ever parsed as markup."""
