@@ -49,7 +49,8 @@ def read(data):
     from ax_tui.history.ingest.exclusions import Exclusions
     from ax_tui.history.ingest.plan import Job
     from ax_tui.history.ingest.reading import Reading
-    from ax_tui.loop import review
+    from ax_tui.history.session.timeline import timeline_of
+    from ax_tui.lessons.analysis import analyse
     from ax_tui.store.database import graph
 
     path = graph.path.with_name("fuzzed.jsonl")
@@ -60,7 +61,7 @@ def read(data):
                 Job(Transcript(client, str(path), len(data), 1), None), Exclusions([])
             ).chunks():
                 for number in chunk.sessions:
-                    review._review(number)
+                    analyse(timeline_of(number), [])
             transaction.rollback()
 
 
@@ -92,7 +93,7 @@ def main():
     import atheris
 
     with atheris.instrument_imports(include=["ax_tui"]):
-        import ax_tui.loop.review
+        import ax_tui.loop.analysing
         from ax_tui.history.ingest import reading  # noqa: F401
     with tempfile.TemporaryDirectory() as home:
         os.environ.clear()

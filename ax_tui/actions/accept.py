@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.accept_notes import cautions_about, notes_for
-from ax_tui.actions.delivery import Removal, additions, removal_of
 from ax_tui.actions.hint_notes import notes_on_hints
+from ax_tui.actions.lesson_edits import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_accepting
 from ax_tui.actions.targets import NoCheckout, Target, TargetScope, target_for
 from ax_tui.core import clock, paths

@@ -4,7 +4,7 @@ from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Status
 from ax_tui.core.redaction import clean
-from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.fixes.delivery.hook_files import compile_hook_files
 from ax_tui.fixes.experiments.follow_ups import propose_follow_ups
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.store.database import ledger
@@ -31,7 +31,7 @@ def record(proposal: ProposalView, status: Status, reason: str = "") -> None:
 def settle() -> None:
     """Bring follow-ups, and what hooks read, into line with the experiments that now run."""
     propose_follow_ups()
-    compile_rules()
+    compile_hook_files()
 
 
 def ensure_not_accepted(sig: str) -> None:

@@ -6,7 +6,7 @@ from ax_tui.actions.current_context import session_for_a_receipt, session_meant
 from ax_tui.clients.models.backend import ModelError
 from ax_tui.core import config, receipts
 from ax_tui.core.errors import AxError, UsageError
-from ax_tui.core.findings import Writer
+from ax_tui.core.findings import Author
 from ax_tui.core.redaction import clean
 from ax_tui.knowledge.team import incidents, saving_reports
 from ax_tui.knowledge.team.receipts import FlagReceipt
@@ -15,7 +15,7 @@ from ax_tui.store import database
 
 
 def flag(
-    text: str, folder: Path, session_id: str | None, author: Writer, model: str = ""
+    text: str, folder: Path, session_id: str | None, author: Author, model: str = ""
 ) -> Flagged:
     text, notes = _checked(text), []
     account, is_excluded = incidents.account_of(text), saving_reports.is_excluded(folder)

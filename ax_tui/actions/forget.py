@@ -17,8 +17,8 @@ from ax_tui.history.repositories.checkouts import checkout_at
 from ax_tui.history.repositories.forgotten import aliases_to_forget
 from ax_tui.history.repositories.stage import place_sessions, repository_at
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import backups
-from ax_tui.store.graph import events, families, frictions, placements
+from ax_tui.store import ledger_backup
+from ax_tui.store.graph import events, families, frictions, session_places
 from ax_tui.store.graph.sessions import numbers_of
 from ax_tui.store.graph.turns import keys_of
 from ax_tui.store.ledger import clones, erasure, experiments, lessons, repositories, tombstones
@@ -73,8 +73,8 @@ def plan_folder(given: str) -> Plan:
     folder = os.path.abspath(os.path.expanduser(given))
     covers = Covers(folders=[folder])
     exclusions = Exclusions([covers])
-    inside = filter(exclusions.excludes_path, placements.folders())
-    covers.sessions = placements.ids_in_folders(inside)
+    inside = filter(exclusions.excludes_path, session_places.folders())
+    covers.sessions = session_places.ids_in_folders(inside)
     for repository in repositories.current(repositories.main_checkouts()):
         if _lies_within(repository, folder):
             _add_repository(covers, repository)
@@ -125,7 +125,7 @@ def _lies_within(repository: str, folder: str) -> bool:
 def _add_repository(covers: Covers, repository: str) -> None:
     covers.repositories += repositories.ids_of(repository)
     covers.aliases += aliases_to_forget(repository)
-    own = placements.ids_in_repository(repository)
+    own = session_places.ids_in_repository(repository)
     covers.sessions = families.with_descendants([*covers.sessions, *own])
 
 
@@ -148,8 +148,10 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
         for experiment in experiments.running()
         if experiment.lesson in covers.lessons
     ]
-    if backups.damaged_folder().exists():
-        notes.append(f"The damaged databases in {tilde(backups.damaged_folder())} are deleted.")
+    if ledger_backup.damaged_folder().exists():
+        notes.append(
+            f"The damaged databases in {tilde(ledger_backup.damaged_folder())} are deleted."
+        )
     return Plan(name, covers, notes)
 
 
@@ -158,7 +160,7 @@ def _turns_of_visitors(covers: Covers) -> dict[int, str]:
     if not (covers.folders or covers.aliases):
         return {}
     exclusions = Exclusions([covers])
-    others = placements.folders_of_others(covers.sessions)
+    others = session_places.folders_of_others(covers.sessions)
     return {
         turn.key: session
         for number, session, cwd in others

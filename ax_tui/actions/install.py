@@ -16,7 +16,7 @@ from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import Client
 from ax_tui.core.places import Place
-from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.fixes.delivery.hook_files import compile_hook_files
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.splices import Splice, digest
@@ -110,7 +110,7 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
             )
     if mode:
         config.set_value("retros.mode", mode)
-    compile_rules()
+    compile_hook_files()
     saved = [f"Backed up to {paths.tilde(path)}." for path in backups.values() if path]
     return saved + [
         step for client in dict(plan.files) for step in setup_of(client).steps_after_install

@@ -9,7 +9,7 @@ from ax_tui.actions import accept, decide, propose_from_text, reword
 from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.current_context import checkout_at
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Draft, Writer
+from ax_tui.core.findings import Author, Draft
 from ax_tui.core.verdicts import Purpose
 from ax_tui.fixes.experiments.follow_ups import asked_for
 from ax_tui.fixes.lesson_list import LessonView, find_lesson
@@ -41,7 +41,7 @@ class Change(Struct, frozen=True):
         return [note for plan in self.plans for note in plan.removal.notes]
 
 
-def add(words: str, folder: Path | None, author: Writer, phase: str | None = None) -> LessonView:
+def add(words: str, folder: Path | None, author: Author, phase: str | None = None) -> LessonView:
     """Add a lesson in the user's words.
 
     It is proposed at once. With no `folder`, or outside a repository, it is the user's.

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from ax_tui.actions import decide
-from ax_tui.actions.delivery import Removal
+from ax_tui.actions.lesson_edits import Removal
 from ax_tui.core import clock
 from ax_tui.core.verdicts import Absence, FollowUp
 from ax_tui.fixes.experiments.artifact import files_of

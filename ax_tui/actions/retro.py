@@ -6,7 +6,7 @@ import time
 from ax_tui.core import clock
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError, UsageError
-from ax_tui.core.findings import Retro, Writer
+from ax_tui.core.findings import Author, Retro
 from ax_tui.history.queries.sessions import NoSuchSession, SessionView, find_session
 from ax_tui.lessons.retros import parsing
 from ax_tui.loop.catch_up import catch_up
@@ -35,7 +35,7 @@ def running_session() -> str | None:
     return found.pop() if len(found) == 1 else None
 
 
-def likely_author(on_a_terminal: bool) -> Writer:
+def likely_author(on_a_terminal: bool) -> Author:
     """A person's words count for more, so doubt goes the other way."""
     return "user" if on_a_terminal and not any(map(os.environ.get, _SESSION_VARIABLES)) else "agent"
 
@@ -69,7 +69,7 @@ def session_behind(thread: str, call_id: str) -> str | None:
     return thread or running_session()
 
 
-def save(given: str, retro: Retro, author: Writer, phase: str = "") -> SessionView:
+def save(given: str, retro: Retro, author: Author, phase: str = "") -> SessionView:
     session = ingested(given)
     roots = (each.session_variable for each in CLIENTS.values() if each.session_is_root)
     if given in map(os.environ.get, roots):

@@ -12,7 +12,7 @@ from ax_tui.actions.current_context import Checkout, session_for_a_receipt
 from ax_tui.core import receipts
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Writer
+from ax_tui.core.findings import Author
 from ax_tui.core.paths import tilde
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.fixes.proposals.replacements import edits_for
@@ -52,7 +52,7 @@ def save_review(
     review: Review,
     checkout: Checkout,
     session: SessionView | None,
-    author: Writer,
+    author: Author,
     keep: bool = True,
 ) -> ReviewPlan:
     """Save a review, and propose its lesson. Only ax's own ledger is written, and not even that without `keep`."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from ax_tui.actions.delivery import Removal
+from ax_tui.actions.lesson_edits import Removal
 from ax_tui.clients.setup import placement
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Form

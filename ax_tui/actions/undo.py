@@ -6,7 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ax_tui.actions import decide, replace_experiment
-from ax_tui.actions.delivery import Removal, additions, removal_of
+from ax_tui.actions.lesson_edits import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_resuming
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import series

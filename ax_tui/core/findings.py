@@ -10,7 +10,7 @@ from ax_tui.core.paths import Client
 
 Origin = Literal["person", "outcome", "agent", "imported"]
 Form = Literal["skill", "guidance", "hook", "hint"]
-Writer = Literal["agent", "user"]
+Author = Literal["agent", "user"]
 Status = Literal["open", "skipped", "rejected", "accepted"]
 Phase = Literal["design", "plan", "implement", "validate", "release"]
 Confidence = Literal["low", "medium", "high"]

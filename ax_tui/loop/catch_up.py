@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ax_tui.core import paths
 from ax_tui.core.locks import lock
-from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.fixes.delivery.hook_files import compile_hook_files
 from ax_tui.fixes.experiments.counting import count_opportunities
 from ax_tui.fixes.experiments.follow_ups import propose_follow_ups
 from ax_tui.fixes.experiments.promotion import promote_procedures
@@ -20,10 +20,10 @@ from ax_tui.knowledge.drift.stage import notice_drift
 from ax_tui.knowledge.team.sharing import read_records
 from ax_tui.lessons.learning.stage import learn_lessons
 from ax_tui.lessons.retros.inline import collect_inline_answers
+from ax_tui.loop.analysing import analyse_sessions
 from ax_tui.loop.commits import follow_commits
-from ax_tui.loop.forgetting.secrets.stage import redact_what_is_stored
 from ax_tui.loop.forgetting.stage import carry_out_tombstones
-from ax_tui.loop.review import review_sessions
+from ax_tui.loop.redacting.stage import redact_what_is_stored
 from ax_tui.store.backing_up import back_up_ledger
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.edits import journal
@@ -83,7 +83,7 @@ def _analyse() -> Iterator[None]:
     place_sessions()
     collect_inline_answers()
     timelines = Timelines()
-    yield from review_sessions(timelines)
+    yield from analyse_sessions(timelines)
     yield from follow_commits()
     learn_lessons()
     if queues.waiting("receipts"):
@@ -100,5 +100,5 @@ def _analyse() -> Iterator[None]:
     promote_procedures()
     count_opportunities()
     propose_follow_ups()
-    compile_rules()
+    compile_hook_files()
     yield

@@ -7,8 +7,8 @@ import time
 
 from ax_tui.core import faults, paths
 from ax_tui.core.locks import lock
-from ax_tui.store.backups import backup_file, opened_backup
 from ax_tui.store.database import EXPECTED, explain, graph, ledger
+from ax_tui.store.ledger_backup import backup_file, opened_backup
 
 # What is mined can be mined again, and what hooks report matters less, so those may wait this long.
 MAX_AGE_SECONDS = 3_600

@@ -17,7 +17,7 @@ import peewee
 from ax_tui.core import faults, paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
-from ax_tui.store import backups
+from ax_tui.store import ledger_backup
 
 _MIGRATIONS = Path(__file__).parent / "migrations"
 # Where JSON from outside is read, its errors are handled there. Any other was in a stored value.
@@ -160,7 +160,7 @@ class Database(peewee.SqliteDatabase):
 
         with lock("migrate"):
             is_lost = self.name == "ledger" and not self.value("SELECT count(*) FROM sqlite_master")
-            is_restored = is_lost and backups.restore_into(self.sqlite)
+            is_restored = is_lost and ledger_backup.restore_into(self.sqlite)
             if is_lost and not is_restored and self is ledger:
                 _log_a_ledger_lost_for_good()
             if (version := int(self.value("PRAGMA user_version"))) > latest:

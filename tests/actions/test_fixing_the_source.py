@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ax_tui.actions.delivery import Removal, additions, removal_of
+from ax_tui.actions.lesson_edits import Removal, additions, removal_of
 from ax_tui.core.findings import Draft
 from ax_tui.fixes.delivery.hook_files import primer
 from ax_tui.fixes.experiments.artifact import state_of

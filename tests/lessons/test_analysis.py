@@ -3,7 +3,7 @@
 from ax_tui.core.events import Event
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.analysis import analyse
-from ax_tui.loop import review
+from ax_tui.loop import analysing
 from ax_tui.store.database import graph
 from tests.support.transcripts import day, suite_run
 
@@ -33,7 +33,7 @@ def test_a_new_session_has_one_timeline_and_holds_no_lock_while_it_is_analysed(
         return analyse(*given)
 
     monkeypatch.setattr(Timeline, "__init__", counted)
-    monkeypatch.setattr(review, "analyse", watched)
+    monkeypatch.setattr(analysing, "analyse", watched)
     world.ingest()
     assert (built, writing) == ([session.id], [False])
     assert world.json("improve", "show", sig)["backtest"]["mistakes"] == 4

@@ -9,7 +9,7 @@ import pytest
 
 from ax_tui.clients.transcripts import content
 from ax_tui.core import redaction
-from ax_tui.loop.forgetting.secrets import stage
+from ax_tui.loop.redacting import stage
 from tests.store.test_stored_formats import statuses, upgrade
 from tests.support.transcripts import Claude, day
 from tests.support.world import tree

@@ -17,7 +17,7 @@ SQL = re.compile(
 DATABASES = {"graph", "ledger", "database"}
 RAW_CALLS = {"rows", "column", "value", "run_many", "run_script", "execute_sql"}
 QUERY_BUILDERS = {"select", "create", "delete", "raw", "get_by_id", "get_or_none"}
-FRAGMENTS = {"AMONG", "IN_SCOPE", "IS_A_WITNESS", "array", "rows_of"}
+FRAGMENTS = {"AMONG", "IN_SCOPE", "HAS_READ_NO_DOSSIER", "array", "rows_of"}
 
 
 def holds_sql(node):

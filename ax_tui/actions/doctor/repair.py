@@ -16,7 +16,7 @@ from ax_tui.core.locks import lock
 from ax_tui.core.text import count, series
 from ax_tui.history.ingest import spool
 from ax_tui.loop.catch_up import catch_up
-from ax_tui.store import backing_up, backups, database
+from ax_tui.store import backing_up, database, ledger_backup
 from ax_tui.store.database import Database, graph, ledger
 from ax_tui.store.graph import events, sessions
 from ax_tui.store.ledger import evidence
@@ -72,7 +72,7 @@ def _is_damaged(each: Database) -> bool:
 
 
 def _restore_ledger(report: Repair) -> None:
-    backup = backups.backup_file()
+    backup = ledger_backup.backup_file()
     if backup.exists():
         _keep_aside(backup, "ledger-backup")  # It is about to be renewed.
         if not backing_up.is_backup_sound():
@@ -116,8 +116,10 @@ def _set_aside(each: Database) -> str:
 
 
 def _keep_aside(file: Path, name: str) -> Path:
-    paths.make_private(backups.damaged_folder())
-    kept = backups.damaged_folder() / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.db"
+    paths.make_private(ledger_backup.damaged_folder())
+    kept = (
+        ledger_backup.damaged_folder() / f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.db"
+    )
     kept.unlink(missing_ok=True)
     os.link(file, kept)
     return kept

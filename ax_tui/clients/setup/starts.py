@@ -6,7 +6,7 @@ from pathlib import Path
 from ax_tui.core import paths
 from ax_tui.core.paths import Client
 from ax_tui.hook.loading import Start
-from ax_tui.store.graph import placements, sessions
+from ax_tui.store.graph import session_places, sessions
 
 MAX_FOLDERS = 20
 
@@ -19,7 +19,7 @@ def start_in(folder: Path | None, client: Client) -> Start:
 def usual_starts(checkout: Path | None, client: Client) -> list[Start]:
     """The checkout itself, and then the subfolders in which sessions have lately begun."""
     root = start_in(checkout, client)
-    folders = placements.recent_subfolders(root.folder, client, MAX_FOLDERS)
+    folders = session_places.recent_subfolders(root.folder, client, MAX_FOLDERS)
     inner = (
         Start(client, folder, root.profile, root.version)
         for folder in folders

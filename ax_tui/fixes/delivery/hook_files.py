@@ -32,7 +32,7 @@ def hints_file() -> Path:
     return paths.data_folder() / "hints.json"
 
 
-def compile_rules() -> None:
+def compile_hook_files() -> None:
     """Write the files that hooks read.
 
     With no guard, or no hint, there is no file, and the launcher starts no Python for its events.

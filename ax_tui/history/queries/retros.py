@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ax_tui.core.findings import Retro, Writer
+from ax_tui.core.findings import Author, Retro
 from ax_tui.history.queries.sessions import SessionView, children_of
 from ax_tui.store.graph import frictions, retros
 from ax_tui.store.ledger import entries
@@ -16,7 +16,7 @@ MAX_ADDED = 8
 class RetroView(Struct, frozen=True):
     session: SessionView
     retro: Retro
-    author: Literal["derived"] | Writer
+    author: Literal["derived"] | Author
 
 
 def retro_of(session: SessionView, depth: int = 0) -> RetroView:

@@ -15,7 +15,7 @@ from ax_tui.history.repositories.checkouts import (
 )
 from ax_tui.history.repositories.observing import observe
 from ax_tui.history.repositories.workspaces import INNER_WORKTREE, is_home
-from ax_tui.store.graph import placements
+from ax_tui.store.graph import session_places
 from ax_tui.store.ledger import clones
 from ax_tui.store.ledger.models import Clone
 
@@ -35,7 +35,7 @@ class Locator:
     def __init__(self) -> None:
         self._location_of = cache(self._locate)
         self._checkout_at = cache(checkout_at)
-        self._last_used_at = cache(placements.last_used_at)
+        self._last_used_at = cache(session_places.last_used_at)
 
     def place(self, cwd: str, branch: str, remote: str, at: float) -> tuple[str | None, str | None]:
         """The id of the clone, and the checkout. `remote` is the one that the session recorded."""

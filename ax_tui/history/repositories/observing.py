@@ -14,7 +14,7 @@ from ax_tui.history.repositories.checkouts import (
 )
 from ax_tui.history.repositories.renaming import follow_rename
 from ax_tui.store.database import ledger
-from ax_tui.store.graph import placements
+from ax_tui.store.graph import session_places
 from ax_tui.store.ledger import clones, repositories
 from ax_tui.store.ledger.models import Clone
 
@@ -85,7 +85,9 @@ def _is_still(clone: Clone, checkout: Checkout) -> bool:
         return clone.origin == checkout.origin != "" or (
             clone.inode == checkout.inode and bool(clone.stamp)
         )
-    first_used_at = placements.first_used_at(clone.root, repositories.of_clone(clone)) or math.inf
+    first_used_at = (
+        session_places.first_used_at(clone.root, repositories.of_clone(clone)) or math.inf
+    )
     if clone.is_in_doubt:
         return made_at(checkout.born) <= first_used_at
     return clone.origin in ("", checkout.origin) or 0 < made_at(checkout.born) < first_used_at

@@ -11,7 +11,7 @@ from ax_tui.history.repositories.observing import observe, observe_what_has_chan
 from ax_tui.history.repositories.splitting import keep_fixes_where_written, split_off
 from ax_tui.history.repositories.workspaces import is_home
 from ax_tui.store.database import graph, ledger
-from ax_tui.store.graph import placements, queues, sessions
+from ax_tui.store.graph import queues, session_places, sessions
 from ax_tui.store.ledger import clones, repositories
 from ax_tui.store.ledger.models import identity
 
@@ -21,14 +21,14 @@ def place_sessions() -> None:
     observe_what_has_changed()
     locator = Locator()
     for numbers in queues.batches("places"):
-        unplaced = placements.unplaced(numbers)
+        unplaced = session_places.unplaced(numbers)
         with ledger.writing():
             places = [
                 (*locator.place(cwd, branch, remote, at), number)
                 for number, cwd, branch, remote, at in unplaced
             ]
         with graph.writing():
-            placements.save(places)
+            session_places.save(places)
             queues.done("places", numbers)
             for clone, checkout in {place[:2] for place in places if place[0]}:
                 _adopt_strays(clone, checkout)
@@ -67,7 +67,7 @@ def _start_again_with_a_new_ledger() -> None:
     born = identity()
     if queues.mark("ledger") != born:
         with graph.writing():
-            placements.clear()
+            session_places.clear()
             numbers = sessions.all_numbers()
             queues.add("places", numbers)
             queues.session_moved(numbers)
@@ -78,17 +78,17 @@ def _start_again_with_a_new_ledger() -> None:
 def _adopt_strays(clone: str | None, checkout: str | None) -> None:
     """Sessions that were read before anything showed their vanished folder to be a checkout."""
     if checkout and not is_home(checkout):
-        placements.adopt_strays(clone, checkout)
+        session_places.adopt_strays(clone, checkout)
 
 
 def _follow_groups() -> None:
     """Move the sessions whose clone is in another repository than they are."""
     retired = repositories.merged()
-    for clone, old in placements.groups():
+    for clone, old in session_places.groups():
         if (new := retired.get(clone, clone)) == old:
             continue
-        numbers = placements.in_group(clone, old)
+        numbers = session_places.in_group(clone, old)
         if old and retired.get(old, old) != new:
             split_off(numbers, old, new)
         with graph.writing():
-            placements.move(numbers, new)
+            session_places.move(numbers, new)

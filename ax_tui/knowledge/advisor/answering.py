@@ -9,7 +9,7 @@ from ax_tui.clients.models import asking
 from ax_tui.clients.models.backend import ModelError
 from ax_tui.core.entry_bodies import Excerpt, Trace
 from ax_tui.core.errors import UsageError
-from ax_tui.core.findings import Confidence, Writer
+from ax_tui.core.findings import Author, Confidence
 from ax_tui.core.redaction import clean
 from ax_tui.core.shell.bypass import advises_a_bypass
 from ax_tui.core.text import clip
@@ -69,7 +69,7 @@ def ask(
     question: str,
     code_context: str,
     scope: Scope,
-    author: Writer,
+    author: Author,
     model: str = "",
     cancel: threading.Event | None = None,
 ) -> Answer:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ax_tui.core import config
 from ax_tui.core.entry_bodies import Feedback, Trace
 from ax_tui.core.errors import AxError, UsageError
-from ax_tui.core.findings import Writer
+from ax_tui.core.findings import Author
 from ax_tui.core.redaction import clean
 from ax_tui.core.shell.bypass import advises_a_bypass
 from ax_tui.core.text import one_line
@@ -62,7 +62,7 @@ def next_index() -> int:
 
 
 def give_feedback(
-    index: int | None, scope: Scope, score: float, label: str, comment: str, author: Writer
+    index: int | None, scope: Scope, score: float, label: str, comment: str, author: Author
 ) -> Scored:
     """For the latest trace in scope unless one is named. It supersedes earlier feedback, but keeps its comment."""
     if not 0 <= score <= 1:

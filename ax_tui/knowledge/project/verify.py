@@ -17,7 +17,7 @@ from ax_tui.knowledge.project.live import Run, checks_run_since
 from ax_tui.store.graph.activity import CHECK_KINDS
 
 
-class Check(Struct, frozen=True):
+class Verification(Struct, frozen=True):
     """`files` are the changes that call for it. `run` is the one since then that gives it its status.
 
     `covers` are the other known checks that it runs.
@@ -33,9 +33,9 @@ class Check(Struct, frozen=True):
     covers: list[str] = []
 
 
-class Verification(Struct, frozen=True):
+class Report(Struct, frozen=True):
     changed: list[str]
-    checks: list[Check]
+    checks: list[Verification]
 
     @property
     def unchecked(self) -> list[str]:
@@ -51,7 +51,7 @@ class Verification(Struct, frozen=True):
         return True if self.checks and not self.unchecked else None
 
 
-def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification:
+def verify(scope: Scope, checkout: str, base: str | None = None) -> Report:
     """For what is not yet committed, and for the commits since `base`."""
     changed = list(
         dict.fromkeys(
@@ -64,7 +64,7 @@ def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification
     edited_at = {path: _changed_at(Path(checkout, path)) for path in files}
     runs = checks_run_since(entry_points, min(edited_at.values())) if candidates else []
 
-    def judged(candidate: Candidate) -> Check:
+    def judged(candidate: Candidate) -> Verification:
         own = [
             path for path in files if any((path, kind) in candidate.meets for kind in CHECK_KINDS)
         ]
@@ -74,7 +74,7 @@ def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification
             for each in reversed(inner)
             if each.folder == candidate.folder
         }
-        check = Check(*candidate[:4], own, covers=sorted(covers.values()))
+        check = Verification(*candidate[:4], own, covers=sorted(covers.values()))
         return _with_run(check, runs, max(map(edited_at.__getitem__, own)))
 
     chosen = _fewest(candidates, entry_points)
@@ -85,9 +85,7 @@ def verify(scope: Scope, checkout: str, base: str | None = None) -> Verification
         for each in (judged(candidate).status == "not_run" and _stand_ins(candidate, passed))
         or [candidate]
     }
-    return Verification(
-        changed, sorted(checks.values(), key=lambda check: CHECK_KINDS.index(check.kind))
-    )
+    return Report(changed, sorted(checks.values(), key=lambda check: CHECK_KINDS.index(check.kind)))
 
 
 def _runs(entry_points: EntryPoints, outer: Candidate, inner: Candidate) -> bool:
@@ -141,7 +139,7 @@ def _changed_at(path: Path) -> float:
     return 0
 
 
-def _with_run(check: Check, runs: list[Run], edited_at: float) -> Check:
+def _with_run(check: Verification, runs: list[Run], edited_at: float) -> Verification:
     """A failure stands until the same run, or a whole one, has passed."""
     wanted = steps_in(check.command)[0].command
     for run in runs:
@@ -162,7 +160,7 @@ def _with_run(check: Check, runs: list[Run], edited_at: float) -> Check:
     return check
 
 
-def _covers(run: Run, check: Check) -> bool:
+def _covers(run: Run, check: Verification) -> bool:
     """A linter needs to see only the changed files, but any test may depend on them."""
     named = [run.command.argv[index] for index in partial_runs.narrowing(run.command)]
     places = [PurePosixPath(run.folder, each) for each in named]

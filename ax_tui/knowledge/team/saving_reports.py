@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from ax_tui.core import git
 from ax_tui.core.entry_bodies import Account, Incident, Learning, Review, Reviewed
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Draft, Writer
+from ax_tui.core.findings import Author, Draft
 from ax_tui.core.places import Place
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
@@ -79,7 +79,7 @@ def scene_at(folder: Path) -> Scene:
 
 
 def save_flag(
-    text: str, account: Account, scene: Scene, session: SessionView | None, author: Writer
+    text: str, account: Account, scene: Scene, session: SessionView | None, author: Author
 ) -> Flagged:
     folder, done = Path(scene.folder), Flagged()
     excluded = is_excluded(folder)
@@ -138,7 +138,7 @@ def draft_with_fixes(review: Review) -> Draft:
 
 
 def propose_review(
-    review: Review, repository: str, session_id: str, author: Writer, new_id: str = ""
+    review: Review, repository: str, session_id: str, author: Author, new_id: str = ""
 ) -> ProposalView:
     """A lesson that is new gets `new_id`, if there is one."""
     quote = f"From a review: {review.actual}"
@@ -146,7 +146,7 @@ def propose_review(
 
 
 def save_review(
-    review: Review, repository: str, session_id: str, author: Writer, new_id: str = ""
+    review: Review, repository: str, session_id: str, author: Author, new_id: str = ""
 ) -> ProposalView:
     with ledger.writing():
         proposal = propose_review(review, repository, session_id, author, new_id)
@@ -154,13 +154,13 @@ def save_review(
     return proposal
 
 
-def save_only_the_answers(review: Review, author: Writer) -> None:
+def save_only_the_answers(review: Review, author: Author) -> None:
     """For an excluded folder. The fixes quote its files."""
     write_once(Reviewed("", replace(review, fixes=[])), author, None, review.tags)
 
 
 def _propose(
-    draft: Draft, author: Writer, quote: str, repository: str, session_id: str, new_id: str = ""
+    draft: Draft, author: Author, quote: str, repository: str, session_id: str, new_id: str = ""
 ) -> ProposalView:
     source = Source("person" if author == "user" else "agent", quote, repository, session_id)
     return find_proposal(propose_now(state(draft, source, new_id)))

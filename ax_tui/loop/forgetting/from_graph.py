@@ -7,9 +7,9 @@ from ax_tui.store.graph import (
     commits,
     events,
     frictions,
-    placements,
     queues,
     removal,
+    session_places,
     sessions,
 )
 from ax_tui.store.ledger.tombstones import Covers
@@ -41,7 +41,7 @@ def derive_again(numbers: list[int]) -> None:
 
 def _queue_what_follows(numbers: list[int]) -> None:
     queues.add("backtests", check_matches.checks_matched_in(numbers))
-    for repository in placements.repositories_of(numbers):
+    for repository in session_places.repositories_of(numbers):
         commits.remove_reported(repository)
         queues.add("commits", [repository])
 

@@ -4,12 +4,12 @@ import shutil
 
 from ax_tui.core.errors import AxError
 from ax_tui.history.queries.indexing import index_documents
+from ax_tui.loop.analysing import analyse_sessions
 from ax_tui.loop.commits import follow_commits
 from ax_tui.loop.forgetting.from_graph import remove_from_graph
 from ax_tui.loop.forgetting.from_ledger import remove_from_ledger
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
-from ax_tui.loop.review import review_sessions
-from ax_tui.store import backups
+from ax_tui.store import ledger_backup
 from ax_tui.store.ledger import tombstones
 
 
@@ -18,7 +18,7 @@ def carry_out_tombstones() -> None:
         return
     for tombstone in waiting:
         remove_from_graph(tombstone.covers)
-        list(review_sessions())
+        list(analyse_sessions())
         list(follow_commits())
         remove_from_ledger(tombstone.covers)
     list(index_documents())
@@ -33,5 +33,5 @@ def _wipe() -> None:
             f"Another program is reading {busy.path}, so what was forgotten cannot be "
             "wiped from the disk yet. Close it, and run `ax ingest`."
         )
-    if backups.damaged_folder().exists():
-        shutil.rmtree(backups.damaged_folder())
+    if ledger_backup.damaged_folder().exists():
+        shutil.rmtree(ledger_backup.damaged_folder())

@@ -16,12 +16,12 @@ class Problem(NamedTuple):
     detail: str
 
 
-class Verification(NamedTuple):
+class Audit(NamedTuple):
     entries: int
     problems: list[Problem]
 
 
-def verify() -> Verification:
+def verify() -> Audit:
     with ledger.reading():
         rows = entries.all_rows()
         heads = entries.heads()
@@ -36,7 +36,7 @@ def verify() -> Verification:
         else:
             sound.append(entry)
     problems += _missing({row[0] for row in rows}, sound, heads)
-    return Verification(len(rows), problems + _foreign(sound))
+    return Audit(len(rows), problems + _foreign(sound))
 
 
 def _missing(

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from ax_tui.core import clock, entry_bodies
-from ax_tui.core.findings import Retro, Writer
+from ax_tui.core.findings import Author, Retro
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import sealing
 from ax_tui.store.ledger import entries
@@ -27,7 +27,7 @@ FORMS: dict[type[msgspec.Struct], tuple[EntryForm, Kind]] = {
 
 def write(
     body: msgspec.Struct,
-    author: Writer,
+    author: Author,
     *,
     session: str | None = None,
     tags: Iterable[str] = (),
@@ -66,7 +66,7 @@ def write(
 
 def write_once(
     body: msgspec.Struct,
-    author: Writer,
+    author: Author,
     session: str | None,
     tags: Iterable[str] = (),
     derived_from: Iterable[str] = (),
@@ -81,7 +81,7 @@ def write_once(
         return known or write(body, author, session=session, tags=tags, derived_from=sources)
 
 
-def save_retro(session: str, retro: Retro, author: Writer, at: float, phase: str = "") -> None:
+def save_retro(session: str, retro: Retro, author: Author, at: float, phase: str = "") -> None:
     """Saying the same thing twice in a row adds nothing."""
     with ledger.writing():
         current = next(

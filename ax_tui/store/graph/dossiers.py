@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ax_tui.store.database import AMONG, array, graph
-from ax_tui.store.graph.frictions import IS_A_WITNESS
+from ax_tui.store.graph.frictions import HAS_READ_NO_DOSSIER
 
 # For queries on `session`, with a `Shown` as their first parameters.
-_MAY_BE_SHOWN = f"?2 IN ('', client) AND family IS NOT (SELECT family FROM session WHERE id = ?3) AND {IS_A_WITNESS}"
+_MAY_BE_SHOWN = f"""?2 IN ('', client) AND {HAS_READ_NO_DOSSIER}
+    AND family IS NOT (SELECT family FROM session WHERE id = ?3)"""
 _IS_SHOWN = f"repository IS ?1 AND {_MAY_BE_SHOWN}"
 _FRICTION = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, '')
                FROM session JOIN friction ON friction.session = number"""
@@ -142,7 +143,7 @@ def citable(prefix: str, reader: str) -> list[Citable]:
     """The first few sessions whose ids begin with it. The reader's own family is no witness."""
     rows = graph.rows(
         f"""SELECT number, id, family, coalesce(repository, ''), role,
-                   {IS_A_WITNESS} AND family IS NOT (SELECT family FROM session WHERE id = ?2)
+                   {HAS_READ_NO_DOSSIER} AND family IS NOT (SELECT family FROM session WHERE id = ?2)
             FROM session WHERE id >= ?1 AND id < ?1 || char(1114111) ORDER BY id LIMIT 20""",
         *(prefix, reader),
     )

@@ -9,9 +9,9 @@ from ax_tui.store.database import AMONG, array, as_json, graph
 from ax_tui.store.graph import queues
 
 # For a query on `session`. A family that has read a dossier only repeats what others showed.
-IS_A_WITNESS = "family NOT IN (SELECT family FROM session WHERE has_reflected)"
+HAS_READ_NO_DOSSIER = "family NOT IN (SELECT family FROM session WHERE has_reflected)"
 _WITNESSED = f"""SELECT finding, id, family, coalesce(repository, '') FROM friction
-                 JOIN session ON number = friction.session WHERE {IS_A_WITNESS}"""
+                 JOIN session ON number = friction.session WHERE {HAS_READ_NO_DOSSIER}"""
 _decode = msgspec.json.Decoder(Friction).decode
 
 

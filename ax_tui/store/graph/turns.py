@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from ax_tui.store.database import AMONG, array, graph
-from ax_tui.store.graph.frictions import IS_A_WITNESS
+from ax_tui.store.graph.frictions import HAS_READ_NO_DOSSIER
 
 
 def with_request(key: int) -> tuple[float, str, str]:
@@ -43,7 +43,7 @@ def runs_holding(
     """The family, text and output of witnesses' shell and web calls that held every word and worked."""
     return graph.rows(
         f"""SELECT family, text, output FROM session JOIN event ON event.session = session.number
-            WHERE coalesce(repository, '') IN (SELECT value FROM json_each(?)) AND {IS_A_WITNESS}
+            WHERE coalesce(repository, '') IN (SELECT value FROM json_each(?)) AND {HAS_READ_NO_DOSSIER}
               AND outcome = 'ok' AND tool IN ('shell', 'web') {"AND instr(text, ?) " * len(words)}
             LIMIT ?""",
         *(array(repositories), *words, limit),

@@ -9,7 +9,7 @@ from peewee import SQL, Value, fn
 
 from ax_tui.core.entry_bodies import Review, Reviewed
 from ax_tui.core.errors import AxError
-from ax_tui.core.findings import Retro, Writer
+from ax_tui.core.findings import Author, Retro
 from ax_tui.store.database import as_json, ledger
 from ax_tui.store.fields import among, has_prefix, json_at
 from ax_tui.store.ledger import lessons
@@ -43,7 +43,7 @@ class Entry(Struct, frozen=True, forbid_unknown_fields=True):
     previous: str | None
     kind: Kind
     form: EntryForm
-    author: Writer
+    author: Author
     at: float
     session: str | None
     phase: str
@@ -210,7 +210,7 @@ def last_trace_index() -> int:
 
 class Written(Struct, frozen=True):
     retro: Retro
-    author: Writer
+    author: Author
     at: float
     phase: str = ""
     id: str = ""

@@ -48,14 +48,14 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
     key = words[0]
     config.ensure_known(key)
     if len(words) == 2:
-        from ax_tui.fixes.delivery.hook_files import compile_rules
+        from ax_tui.fixes.delivery.hook_files import compile_hook_files
 
         if key.startswith(("keys.", "tui.")):
             from ax_tui.ui.tui.preferences import ensure_valid
 
             ensure_valid(key, words[1])
         value = _exclude(words[1]) if key == "ingest.exclude" else config.set_value(key, words[1])
-        compile_rules()
+        compile_hook_files()
     else:
         value = config.flattened(config.load()).get(key, "")
     if as_json:

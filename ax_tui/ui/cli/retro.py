@@ -7,7 +7,7 @@ import click
 from msgspec.structs import asdict
 
 from ax_tui.core import receipts, times
-from ax_tui.core.findings import Writer
+from ax_tui.core.findings import Author
 from ax_tui.core.text import clip
 from ax_tui.history.queries import sessions
 from ax_tui.history.queries.retros import RetroView, retro_of
@@ -34,13 +34,13 @@ from ax_tui.ui.display import shapes
 @click.option("--free-form", is_flag=True, help="Take prose instead of JSON.")
 @click.option(
     "--author",
-    type=click.Choice(get_args(Writer)),
+    type=click.Choice(get_args(Author)),
     help="The default is agent, unless it is typed.",
 )
 @json_option
 @with_explained_faults
 def command(
-    session_id: str | None, phase: str | None, free_form: bool, author: Writer | None, as_json: bool
+    session_id: str | None, phase: str | None, free_form: bool, author: Author | None, as_json: bool
 ) -> None:
     """Save the retro on stdin: JSON with tried, worked, failed and next.
 

@@ -12,7 +12,7 @@ from ax_tui.core.text import code, count, one_line, series
 from ax_tui.knowledge.project.audit import Audited
 from ax_tui.knowledge.project.context import Context
 from ax_tui.knowledge.project.harness import Harness
-from ax_tui.knowledge.project.verify import Check, Verification
+from ax_tui.knowledge.project.verify import Report, Verification
 from ax_tui.ui.display.evidence import cited_lines
 from ax_tui.ui.display.text import Paragraph, bullets, facts, line, literal, section, with_code
 
@@ -71,7 +71,7 @@ def context_lines(context: Context) -> Iterator[Paragraph]:
     yield from section("Recent friction, quoted from transcripts", bullets(friction))
 
 
-def verification_lines(found: Verification) -> Iterator[Paragraph]:
+def verification_lines(found: Report) -> Iterator[Paragraph]:
     owed = sum(check.status != "passed" for check in found.checks)
     if not found.changed:
         yield line("Nothing is uncommitted. To include commits, add `--base BRANCH`.", "bold")
@@ -99,7 +99,7 @@ def verification_lines(found: Verification) -> Iterator[Paragraph]:
     )
 
 
-def _check(check: Check) -> Paragraph:
+def _check(check: Verification) -> Paragraph:
     ran = ""
     if check.run:
         other = f" as {code(check.run.typed)}" if check.run.typed != check.command else ""

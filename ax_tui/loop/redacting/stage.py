@@ -5,13 +5,13 @@ from pathlib import Path
 
 from ax_tui.core import faults, paths, redaction
 from ax_tui.core.locks import lock
-from ax_tui.fixes.delivery.hook_files import compile_rules
+from ax_tui.fixes.delivery.hook_files import compile_hook_files
 from ax_tui.lessons.friction import phrases
+from ax_tui.loop.analysing import analyse_sessions
 from ax_tui.loop.forgetting.from_graph import derive_again
-from ax_tui.loop.forgetting.secrets.masking import Masker
 from ax_tui.loop.forgetting.wiping import wipe_what_was_deleted
-from ax_tui.loop.review import review_sessions
-from ax_tui.store import backups
+from ax_tui.loop.redacting.masking import Masker
+from ax_tui.store import ledger_backup
 from ax_tui.store.database import graph, ledger
 from ax_tui.store.diary import writing
 from ax_tui.store.edits import journal
@@ -51,8 +51,8 @@ def redact_what_is_stored() -> None:
         _redact()
     if is_used:
         statements.clear_masked_causes()
-        list(review_sessions())
-        compile_rules()
+        list(analyse_sessions())
+        compile_hook_files()
     if not (is_used and wipe_what_was_deleted()):
         queues.set_mark(_VERSION, str(redaction.VERSION))
 
@@ -64,7 +64,7 @@ def _redact() -> None:
         for *_, value in values_in(database, columns):
             masker.learn(value)
     logs = paths.data_folder().glob(f"{faults.NAME}*")
-    for file in (*logs, *backups.damaged_folder().rglob("*")):
+    for file in (*logs, *ledger_backup.damaged_folder().rglob("*")):
         _blank_in_place(file, masker)
     with lock("edits"), ledger.writing():
         masker.mask_columns(ledger, _LEDGER)

@@ -13,7 +13,7 @@ from ax_tui.store.graph import activity, frictions, queues, retros
 from ax_tui.store.ledger import entries
 
 
-def review_sessions(timelines: Timelines | None = None) -> Iterator[None]:
+def analyse_sessions(timelines: Timelines | None = None) -> Iterator[None]:
     """Analyse each queued session, and then save the batch in one short transaction. Pauses after each."""
     timelines = timelines or Timelines()
     queues.requeue_on_new_version(catalogue.VERSION)
