@@ -1,6 +1,8 @@
 """Read a repository with git. Nothing is written, fetched, or run on the repository's say-so."""
 
+import io
 import os
+import re
 import subprocess
 from collections.abc import Iterator
 
@@ -45,6 +47,10 @@ class LoggedCommit(Struct, frozen=True):
 
 
 def run(folder: str, *arguments: str, stdin: str = "", settings: tuple[str, ...] = ()) -> str:
+    return _output(folder, *arguments, stdin=stdin, settings=settings).decode(errors="replace")
+
+
+def _output(folder: str, *arguments: str, stdin: str, settings: tuple[str, ...] = ()) -> bytes:
     # Under one of git's own hooks, its variables would name another repository.
     inherited = {
         name: value
@@ -67,7 +73,17 @@ def run(folder: str, *arguments: str, stdin: str = "", settings: tuple[str, ...]
     if done.returncode:
         said = one_line(done.stderr.decode(errors="replace").partition("\n")[0])
         raise GitError(f"git could not read {folder}: {said}")
-    return done.stdout.decode(errors="replace")
+    return done.stdout
+
+
+def blobs(folder: str, names: list[str]) -> Iterator[str]:
+    """The text of each `REVISION:PATH`, in one call. It is empty where there is no such file."""
+    asked = "".join("\n" if "\n" in name else f"{name}\n" for name in names)
+    stream = io.BytesIO(_output(folder, "cat-file", "--batch", stdin=asked))
+    for _ in names:
+        header = re.fullmatch(rb"\w+ (\w+) (\d+)\n", stream.readline())
+        data = stream.read(int(header[2]) + 1)[:-1] if header else b""
+        yield data.decode(errors="replace") if header and header[1] == b"blob" else ""
 
 
 def run_on_files(checkout: str, *arguments: str) -> str:
@@ -175,9 +191,10 @@ def last_commits(checkout: str, number: int) -> list[LoggedCommit]:
     return list(read_commits(checkout, run(checkout, "rev-list", f"-{number}", "HEAD").split()))
 
 
-def files_named(checkout: str, pattern: str) -> list[str]:
+def files_named(checkout: str, *patterns: str) -> list[str]:
     """In any folder, tracked or not, but not ignored."""
-    listed = run(checkout, "ls-files", "-zco", "--exclude-standard", "--", f":(glob)**/{pattern}")
+    anywhere = (f":(glob)**/{pattern}" for pattern in patterns)
+    listed = run(checkout, "ls-files", "-zco", "--exclude-standard", "--", *anywhere)
     return listed.split("\0")[:-1]
 
 

@@ -40,4 +40,4 @@ def _for_step(step: dict[str, Any], scripts: Scripts) -> dict[str, Any]:
         )
 
     direct = {"direct": loosely(parts[0])} if len(parts) == 1 else {}
-    return {"tasks": {task: may_run_it(task) for task in scripts.bodies}, **direct}
+    return {"tasks": {task: may_run_it(task) for task in scripts.tasks}, **direct}

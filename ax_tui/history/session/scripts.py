@@ -1,6 +1,5 @@
 """What a checkout's tasks and scripts run. They are read, and never run."""
 
-import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -11,15 +10,12 @@ from ax_tui.core.documents import text_of
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.shell.parser import Command
 from ax_tui.core.shell.tasks import tasks_of
+from ax_tui.history.tasks.formats import Task, Tasks
+from ax_tui.history.tasks.runners import RUNNERS
 
 MAX_SCRIPTS_IN_A_FOLDER = 100
 MAX_SCRIPT_BYTES = 50_000
 _SCRIPT_FOLDERS = ("", "bin", "script", "scripts", "tools", "ci", ".ci", "hack")
-_MANIFESTS = {"package.json": "npm", "composer.json": "composer"}
-_RECIPE_FILES = {"Makefile": "make", "makefile": "make", "justfile": "just", "Justfile": "just"}
-_RECIPE = re.compile(
-    r"^@?([A-Za-z][\w.-]*)(?: [^:=\n]*)?::?(?!=)([^\n]*)((?:\n(?:[ \t#][^\n]*)?$)*)", re.MULTILINE
-)
 _SHELL_SHEBANG = re.compile(r"#!.*\b(?:ba|z|da|k)?sh\b")
 # They run a command that is given as their argument, or made up as they go.
 _INDIRECT = frozenset(("eval", "xargs", "parallel", "find", "docker", "podman", "ssh"))
@@ -39,17 +35,22 @@ class Scripts:
         self.top = Path(checkout)
 
     @cached_property
-    def bodies(self) -> dict[str, str]:
-        """Each task as shell text."""
-        return dict([*self._in_manifests(), *self._in_recipes(), *self._in_files()])
+    def tasks(self) -> Tasks:
+        """One of which nothing can be read is left out."""
+        return {
+            f"{runner.name} {name}": task
+            for runner in RUNNERS.values()
+            for name, task in runner.tasks_at(self.top).items()
+            if task.lines or task.is_whole
+        } | {path: Task([text], text) for path, text in self._in_files()}
 
     def run_by(self, task: str) -> Runs:
         found: list[Command] = []
         waiting, seen, is_whole = [task], {task}, True
         while waiting:
-            body = self.bodies.get(waiting.pop())
-            is_whole &= body is not None
-            for command in shell.parse(body or ""):
+            known = self.tasks.get(waiting.pop(), Task([], "", is_whole=False))
+            is_whole &= known.is_whole
+            for command in shell.parse("\n".join(known.lines)):
                 found.append(command)
                 called = set(tasks_of(command))
                 program = command.argv[0]
@@ -60,29 +61,6 @@ class Scripts:
                     waiting += sorted(called - seen)
                     seen |= called
         return Runs(found, is_whole)
-
-    def _in_manifests(self) -> Iterator[tuple[str, str]]:
-        for file, runner in _MANIFESTS.items():
-            try:
-                scripts = dict(json.loads(text_of(self.top / file))["scripts"])
-            except (ValueError, RecursionError, KeyError, TypeError):
-                continue
-            for name in scripts:
-                parts = [scripts.get(f"{when}{name}", []) for when in ("pre", "", "post")]
-                lines = [x for part in parts for x in (part if isinstance(part, list) else [part])]
-                body = "\n".join(map(str, lines))
-                yield f"{runner} {name}", re.sub(r"(?m)^@", f"{runner} ", body)
-
-    def _in_recipes(self) -> Iterator[tuple[str, str]]:
-        for file, runner in _RECIPE_FILES.items():
-            text = text_of(self.top / file).replace("\r\n", "\n").replace("\\\n", " ")
-            recipes: dict[str, str] = {}
-            for name, needs, lines in _RECIPE.findall(text.replace("$(MAKE)", "make")):
-                first, _, inline = needs.partition("#")[0].partition(";")
-                calls = [f"{runner} {each}" for each in first.split()]
-                own = re.sub(r"(?m)^[ \t]*[@+-]*", "", inline + lines)
-                recipes[name] = "\n".join([recipes.get(name, ""), *calls, own])
-            yield from ((f"{runner} {name}", body) for name, body in recipes.items())
 
     def _in_files(self) -> Iterator[tuple[str, str]]:
         for folder in _SCRIPT_FOLDERS:

@@ -134,7 +134,9 @@ def documents_in(tree: Tree) -> list[str]:
 
 
 def claims_in(tree: Tree) -> Iterator[Claim]:
-    for path in documents_in(tree):
+    documents = documents_in(tree)
+    tree.read_ahead(documents)
+    for path in documents:
         past_rank, fence, edge = 0, 0, markdown.Line(0, "")
         lines = [edge, *markdown.lines_in(tree.text(path)), edge]
         texts = [line.text for line in lines]

@@ -77,8 +77,9 @@ class Facts:
         )
         files = [
             file for file in self._tree.files if named.search(file) and not file.startswith(".ax/")
-        ]
-        return "\n".join([*self._tree.files, *map(self._tree.text, files[: 3 * MAX_MANIFESTS])])
+        ][: 3 * MAX_MANIFESTS]
+        self._tree.read_ahead(files)
+        return "\n".join([*self._tree.files, *map(self._tree.text, files)])
 
     def _failing(self, claim: Claim, text: str) -> Iterator[Mention]:
         """It was refused in two sessions or more, and has not worked since."""

@@ -29,9 +29,14 @@ def paths_in(tree: Tree, claim: Claim) -> Iterator[Mention]:
     folders = _folders_above(claim, entry.start(2)) if entry else []
     if entry and folders:
         yield from _in_a_listing(tree, claim, entry, folders)
+    may_link = any(mark in claim.text for mark in ("](", "]:", "href=", "src=", "@"))
     for found in _WORD.finditer(claim.text, entry.end(2) if entry and folders else 0):
         word = found[1].rstrip(".")
-        if "." in word or "/" in word or _LINK_START.search(claim.text[: found.start(1)]):
+        if (
+            "." in word
+            or "/" in word
+            or (may_link and _LINK_START.search(claim.text, 0, found.start(1)))
+        ):
             yield from _in_a_word(tree, claim, found.start(1), word)
 
 

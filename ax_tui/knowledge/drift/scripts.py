@@ -6,13 +6,14 @@ from collections.abc import Iterator
 
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.text import code
+from ax_tui.history.tasks.runners import RUNNERS, Runner
 from ax_tui.knowledge.drift.claims import Claim, Mention, holds
-from ax_tui.knowledge.drift.manifests import RUNNERS, Loss, Manifests, Runner
+from ax_tui.knowledge.drift.manifests import Loss, Manifests
 from ax_tui.knowledge.drift.tree import Tree
 
 _NAME = r"[A-Za-z](?:[\w:.-]*\w)?(?![\w/=*<{]|[:.-][\w*<{])"
 _OPTION = r"(?:(?:-[CFw]|--(?:filter|prefix|cwd|dir)|workspace) +\S+|-[\w=./@-]+|\w+=\S+)"
-_PROGRAMS = "|".join(program for runner in RUNNERS for program in runner.programs)
+_PROGRAMS = "|".join(program for runner in RUNNERS.values() for program in runner.programs)
 _CALL = lazy(
     rf"(?<![\w.-])(?P<program>{_PROGRAMS})(?P<options>(?: +{_OPTION})*)"
     rf"(?P<run> +run(?:-script)?(?: +{_OPTION})*)? +(?P<names>{_NAME}(?: {_NAME})*)"
@@ -33,8 +34,8 @@ def scripts_in(tree: Tree, manifests: Manifests, claim: Claim) -> Iterator[Menti
         yield from _in_a_call(tree, manifests, claim, call)
     for span in _SPAN.finditer(claim.text):
         if ":" in span[1] or _OF_A_SCRIPT.search(claim.text):
-            kinds = [runner for runner in RUNNERS if manifests.holders(runner, span[1])]
-            for runner in kinds or RUNNERS:
+            kinds = [runner for runner in RUNNERS.values() if manifests.holders(runner, span[1])]
+            for runner in kinds or RUNNERS.values():
                 if loss := _loss(manifests, runner, claim, span[1]):
                     mention = _mention(span.start(1), span.end(1), loss.renamed, loss)
                     if holds(tree, claim, mention, loss.last_commit, is_explicit=False):
@@ -45,7 +46,7 @@ def _in_a_call(
     tree: Tree, manifests: Manifests, claim: Claim, call: re.Match[str]
 ) -> Iterator[Mention]:
     program, is_code = call["program"], claim.is_code_at(call.start())
-    runner = next(each for each in RUNNERS if program in each.programs)
+    runner = next(each for each in RUNNERS.values() if program in each.programs)
     names = list(re.finditer(r"\S+", call["names"]))
     for found in names if runner.takes_several and is_code else names[:1]:
         name, start = found[0], call.start("names") + found.start()

@@ -52,8 +52,10 @@ class Tree:
     def __init__(self, checkout: Path, revision: str | None = None) -> None:
         self.checkout, self.revision = checkout, revision
         self._texts: dict[tuple[str | None, str], str] = {}
+        self._ignores = cache(self._is_ignored)
         self.fate_of = cache(self._fate_of)
         self.origin_of = cache(self._origin_of)
+        self._additions = cache(self._additions_of)
         self._renames = cache(self._renames_in)
 
     def _git(self, *arguments: str) -> str:
@@ -113,21 +115,36 @@ class Tree:
         """What git ignores may be built or copied into place, so it is never missing."""
         if path in self._paths or (not self.revision and os.path.lexists(self.checkout / path)):
             return True
+        return self._ignores(path)
+
+    def _is_ignored(self, path: str) -> bool:
         return bool(self._git_or_nothing("check-ignore", "--no-index", "--", path, f"{path}/"))
 
     def text(self, path: str, revision: str | None = None) -> str:
-        key = revision or self.revision, path
-        if key not in self._texts:
-            blob = (
-                as_text(
-                    self._git_or_nothing("cat-file", "blob", f"{key[0]}:{path}").encode(),
-                    Path(path),
-                )
-                if key[0]
-                else ""
-            )
-            self._texts[key] = blob if key[0] else text_of(self.checkout / path)
-        return self._texts[key]
+        if revision := revision or self.revision:
+            self._read([(revision, path)])
+        elif (None, path) not in self._texts:
+            self._texts[None, path] = text_of(self.checkout / path)
+        return self._texts[revision, path]
+
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        """Starting git once for each file would cost far more than reading it."""
+        if self.revision:
+            self._read([(self.revision, path) for path in paths])
+
+    def _read(self, versions: list[tuple[str, str]]) -> None:
+        if not (unread := [each for each in versions if each not in self._texts]):
+            return
+        try:
+            blobs = list(git.blobs(str(self.checkout), [":".join(each) for each in unread]))
+        except git.GitError:
+            # A partial clone lacks some blobs, and one of those must not cost the others.
+            for each in unread if unread[1:] else ():
+                self._read([each])
+            self._texts.setdefault(unread[0], "")
+            return
+        for (revision, path), blob in zip(unread, blobs, strict=True):
+            self._texts[revision, path] = as_text(blob.encode(), Path(path))
 
     def code_has(self, word: str) -> bool:
         where = [self.revision] if self.revision else []
@@ -136,7 +153,9 @@ class Tree:
 
     def earlier_texts(self, path: str) -> list[tuple[str, str]]:
         """Each recent version of a file with its commit, newest first."""
-        return [(sha, self.text(path, sha)) for sha in self._commits_of(path, VERSIONS_BACK)]
+        commits = self._commits_of(path, VERSIONS_BACK)
+        self._read([(sha, path) for sha in commits])
+        return [(sha, self.text(path, sha)) for sha in commits]
 
     def _fate_of(self, path: str) -> Fate | None:
         """None if it was never there."""
@@ -153,10 +172,23 @@ class Tree:
 
     def _origin_of(self, path: str) -> str | None:
         """The path that a file had before it was moved here."""
-        options = ("-1", "--diff-filter=A", "--no-renames", "--no-show-signature", "--format=%H")
-        added = self._git_or_nothing("--literal-pathspecs", "log", *options, self.tip, "--", path)
-        moves = self._renames(added.strip()).items()
+        added = self._additions(os.path.splitext(path)[1]).get(path, "")
+        moves = self._renames(added).items()
         return next((old for old, new in moves if new == path and old in self.lost), None)
+
+    def _additions_of(self, suffix: str) -> dict[str, str]:
+        """The commit that last added each file of a kind, in one walk of the history."""
+        options = ("--diff-filter=A", "--no-renames", "--no-show-signature", "--format=/%H")
+        log = self._git_or_nothing(
+            "log", *options, "--name-only", "-z", self.tip, "--", f"*{suffix}"
+        )
+        found, commit = dict[str, str](), ""
+        for word in log.split("\0"):
+            if word.startswith("/"):
+                commit = word[1:]
+            else:
+                found.setdefault(word.removeprefix("\n"), commit)
+        return found
 
     def _followed(self, path: str, commit: str, moves_left: int = 5) -> str | None:
         """Where the commit put it, or later ones did."""

@@ -13,10 +13,10 @@ from ax_tui.core.shell import partial_runs
 from ax_tui.core.text import count
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.verifications import check_kind, is_fixer
+from ax_tui.history.tasks.values import table, values_in, words
 from ax_tui.knowledge.project.entry_points import EntryPoints, Step, language_of, steps_in
 from ax_tui.knowledge.project.instructions import Instructions
 from ax_tui.knowledge.project.manifests import manifests_in
-from ax_tui.knowledge.project.task_files import table, values_in, words
 from ax_tui.store.graph import activity
 from ax_tui.store.graph.activity import CHECK_KINDS, KnownCommand
 

@@ -15,10 +15,11 @@ from ax_tui.core.shell import partial_runs
 from ax_tui.core.shell.flow import ALWAYS
 from ax_tui.core.shell.tasks import tasks_of
 from ax_tui.history.session import verifications
-from ax_tui.knowledge.project.task_files import TASK_FILES, tasks_in
+from ax_tui.history.tasks.runners import RUNNERS, Runner
+from ax_tui.knowledge.project.manifests import tasks_worth_running
 
 MAX_STEPS = 300
-_NODE = ("npm", "pnpm", "yarn", "bun")
+_NODE = RUNNERS["npm"].programs
 # Options that send a runner to another folder's or file's tasks.
 _ELSEWHERE = frozenset(
     "-C -f -F -r -w -ws --cwd --dir --filter --prefix --recursive --workspace --workspaces".split()
@@ -56,19 +57,21 @@ def _within(folder: str, path: str) -> str:
 class EntryPoints:
     def __init__(self, checkout: str) -> None:
         self.checkout = checkout
-        self._tasks_in = cache(lambda folder, name: tasks_in(Path(checkout, folder, name)))
+        self._tasks_in = cache(
+            lambda folder, runner: tasks_worth_running(runner, Path(checkout, folder))
+        )
 
-    def _tasks_named(self, step: Step) -> list[tuple[str, str]]:
-        """Each task's name, with each file in which it could be defined."""
+    def _tasks_named(self, step: Step) -> list[tuple[Runner, str]]:
+        """What `pdm run` does not know as a task is a program."""
         argv = step.command.argv
         is_built_in = argv[:2] in (["bun", "test"], ["bun", "build"])
         if is_built_in or any(word.partition("=")[0] in _ELSEWHERE for word in argv):
             return []
         return [
-            (file, name)
+            (RUNNERS[runner], name)
             for runner, _, name in (task.partition(" ") for task in tasks_of(step.command))
-            for file, (words, _) in TASK_FILES.items()
-            if words.split()[0] == runner and re.fullmatch(r"[^\W\d][\w:*-]*", name)
+            if runner in RUNNERS and re.fullmatch(r"[^\W\d][\w:*-]*", name)
+            if runner != "pdm" or name in self._tasks_in(step.folder, RUNNERS[runner])
         ]
 
     def _script(self, step: Step) -> str:
@@ -88,8 +91,8 @@ class EntryPoints:
             return _lines_of(file) if os.path.isfile(file) else None
         found = [
             lines
-            for file, name in self._tasks_named(step)
-            for task, lines in self._tasks_in(step.folder, file).items()
+            for runner, name in self._tasks_named(step)
+            for task, lines in self._tasks_in(step.folder, runner).items()
             if fnmatchcase(task, name)
         ]
         return [line for lines in found for line in lines] if found else None
@@ -108,10 +111,12 @@ class EntryPoints:
             return False
         if self._script(step):
             return True
-        argv, files = step.command.argv, {file for file, _ in self._tasks_named(step)}
+        argv, here = step.command.argv, Path(self.checkout, step.folder)
         if os.path.isabs(argv[0]):
             return not os.path.exists(argv[0])
-        texts = [text_of(Path(self.checkout, step.folder, file)) for file in files]
+        texts = [
+            text_of(file) for runner, _ in self._tasks_named(step) for file in runner.files_at(here)
+        ]
         if argv[0] in _NODE:
             return any(texts) and argv[1] in ("run", "test")
         # Other runners, and these with includes or patterns, have tasks that the file does not list.
@@ -128,9 +133,9 @@ class EntryPoints:
 
     @cached_property
     def _folders(self) -> list[str]:
-        names = ("package.json", "Makefile", "justfile")
+        names = [name for runner in ("npm", "make", "just") for name in RUNNERS[runner].files]
         try:
-            files = [file for name in names for file in git.files_named(self.checkout, name)]
+            files = git.files_named(self.checkout, *names)
         except git.GitError:
             return []
         return sorted({os.path.dirname(file) for file in files} - {""})

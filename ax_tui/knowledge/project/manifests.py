@@ -7,7 +7,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.core.documents import text_of
-from ax_tui.knowledge.project.task_files import TASK_FILES, table, tasks_in, values_in
+from ax_tui.history.tasks.formats import MAKE_VARIABLE
+from ax_tui.history.tasks.runners import RUNNERS, Runner
+from ax_tui.history.tasks.values import table, values_in
 
 _NODE_LOCKS = {
     "pnpm-lock.yaml": "pnpm",
@@ -66,11 +68,13 @@ def manifests_in(checkout: str, folder: str = "") -> Iterator[Manifest]:
         return os.path.isfile(here / name)
 
     yield from _scripts(checkout, folder)
-    for name, (runner, _) in TASK_FILES.items():
-        if has(name) and name not in ("package.json", "Rakefile"):
-            checks = _among(list(tasks_in(here / name)), runner)
-            language = "php" if runner == "composer" else ""
-            yield Manifest(os.path.join(folder, name), language, runner.split()[0], checks)
+    for runner in RUNNERS.values():
+        files = [] if runner.name in ("npm", "rake") else runner.files_at(here)
+        # A file that is mainly something else's does not show that the runner is in use.
+        if files and (files[0].name != "pyproject.toml" or runner.tasks_at(here)):
+            path = os.path.join(folder, files[0].name)
+            language = "php" if runner.name == "composer" else ""
+            yield Manifest(path, language, runner.name, _checks(runner, here, runner.call))
     if name := next(filter(has, ("Gemfile", ".rspec")), ""):
         yield Manifest(os.path.join(folder, name), "ruby", "bundler", _ruby_checks(here))
     if has("package.json"):
@@ -86,9 +90,21 @@ def manifests_in(checkout: str, folder: str = "") -> Iterator[Manifest]:
         )
 
 
-def _among(tasks: list[str], runner: str) -> dict[str, str]:
+def tasks_worth_running(runner: Runner, folder: Path) -> dict[str, list[str]]:
+    """Their lines. The test that `npm init` writes only fails, and Make blanks what is not set."""
+    return {
+        name: [
+            MAKE_VARIABLE.sub("", line) if runner.name == "make" else line for line in task.lines
+        ]
+        for name, task in runner.tasks_at(folder).items()
+        if "no test specified" not in task.written
+    }
+
+
+def _checks(runner: Runner, folder: Path, call: str) -> dict[str, str]:
+    tasks = tasks_worth_running(runner, folder)
     found = {kind: [name for name in names if name in tasks] for kind, names in _TASK_KINDS.items()}
-    return {kind: f"{runner} {names[0]}" for kind, names in found.items() if names}
+    return {kind: f"{call} {names[0]}" for kind, names in found.items() if names}
 
 
 def _locked_by(locks: dict[str, str], checkout: str, folder: str) -> str:
@@ -119,7 +135,7 @@ def _ruby_checks(here: Path) -> dict[str, str]:
     def run(tool: str) -> str:
         return f"bin/{tool}" if (here / "bin" / tool).is_file() else f"bundle exec {tool}"
 
-    checks = _among(list(tasks_in(here / "Rakefile")), run("rake"))
+    checks = _checks(RUNNERS["rake"], here, run("rake"))
     if (here / ".rspec").is_file():
         checks["tests"] = run("rspec")
     elif (here / "bin/rails").is_file() and (here / "test").is_dir():
@@ -135,7 +151,9 @@ def _node(checkout: str, folder: str) -> Manifest:
         named if named in _NODE_LOCKS.values() else "npm"
     )
     path = os.path.join(folder, "package.json")
-    return Manifest(path, "node", tool, _among(list(tasks_in(Path(checkout, path))), f"{tool} run"))
+    return Manifest(
+        path, "node", tool, _checks(RUNNERS["npm"], Path(checkout, folder), f"{tool} run")
+    )
 
 
 def _python(checkout: str, folder: str, name: str) -> Manifest:
