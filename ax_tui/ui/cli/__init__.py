@@ -15,47 +15,65 @@ from ax_tui.core.garbage import collect_rarely
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
-# Each command's module, and the line that `ax --help` shows without importing it.
+# By section: each command's module, and the line that `ax --help` shows without importing it.
 COMMANDS = {
-    "tui": "Browse sessions and retros, and triage proposals.",
-    "demo": "Try the app on an invented project.",
-    "serve": "Open the app in a browser on this machine.",
-    "ingest": "Read new transcripts and run every stage of the loop.",
-    "reflect": "Have your own model write lessons from what recurs.",
-    "improve": "Triage proposals, and see whether each fix worked.",
-    "retro": "Save a retro, or show what sessions tried and learned.",
-    "aar": "Review what went wrong, and turn it into a lesson and a fix.",
-    "flag": "Report an incident, and propose its lesson at once.",
-    "lessons": "List, add, reword and retire lessons.",
-    "init": "Keep this repository's lessons in .ax/, or load your team's.",
-    "knowledge": "Find stale documents, and roll up the manual in .ax/.",
-    "recall": "Search turns, commits, skills, retros and lessons.",
-    "sessions": "Find sessions by place, date or commit, and read them.",
-    "evidence": "Trace a proposal, lesson, commit or file back to its turns.",
-    "insights": "Show what costs most: friction, tools, errors, files, tokens.",
-    "skills": "Show each skill's use, cost and role.",
-    "project": "Context before work, checks before done, an audit of the set-up.",
-    "prime": "Print what a session that starts here is told.",
-    "advisor": "Ask what ax knows, score the answers, and improve them.",
-    "diary": "Read, verify and share the signed entries.",
-    "mcp": "Serve ax's tools to an agent.",
-    "install": f"Add ax's hooks, skills and MCP server to {titles('and')}.",
-    "uninstall": "Remove ax's hooks, skills and MCP server.",
-    "doctor": "Check the set-up, and say how to fix each fault.",
-    "forget": "Remove a session or a repository from all that ax keeps.",
-    "config": "Show or change settings.",
-    "semantic": "Merge lessons by meaning, with a small local model.",
+    "The daily loop": {
+        "tui": "Browse sessions and retros, and triage proposals.",
+        "ingest": "Read new transcripts and run every stage of the loop.",
+        "reflect": "Have your own model write lessons from what recurs.",
+        "improve": "Triage proposals, and see whether each fix worked.",
+        "retro": "Save a retro, or show what sessions tried and learned.",
+        "serve": "Open the app in a browser on this machine.",
+        "demo": "Try the app on an invented project.",
+    },
+    "History": {
+        "recall": "Search turns, commits, skills, retros and lessons.",
+        "sessions": "Find sessions by place, date or commit, and read them.",
+        "insights": "Show what costs most: friction, tools, errors, files, tokens.",
+        "skills": "Show each skill's use, cost and role.",
+        "evidence": "Trace a proposal, lesson, commit or file back to its turns.",
+        "project": "Context before work, checks before done, an audit of the set-up.",
+        "advisor": "Ask what ax knows, score the answers, and improve them.",
+    },
+    "Recording a lesson": {
+        "lessons": "List, add, reword and retire lessons.",
+        "flag": "Report an incident, and propose its lesson at once.",
+        "aar": "Review what went wrong, and turn it into a lesson and a fix.",
+        "prime": "Print what a session that starts here is told.",
+    },
+    "Teams": {
+        "init": "Keep this repository's lessons in .ax/, or load your team's.",
+        "knowledge": "Find stale documents, and roll up the manual in .ax/.",
+        "diary": "Read, verify and share the signed entries.",
+    },
+    "Set-up": {
+        "install": f"Add ax's hooks, skills and MCP server to {titles('and')}.",
+        "uninstall": "Remove ax's hooks, skills and MCP server.",
+        "doctor": "Check the set-up, and say how to fix each fault.",
+        "config": "Show or change settings.",
+        "semantic": "Merge lessons by meaning, with a small local model.",
+        "mcp": "Serve ax's tools to an agent.",
+        "forget": "Remove a session or a repository from all that ax keeps.",
+    },
 }
+_EXAMPLES = {
+    "The daily loop": "ax improve list",
+    "History": "ax recall cart rounding --since 30d",
+    "Recording a lesson": "ax lessons add 'Run `make lint` before committing'",
+    "Teams": "ax diary pack team.axpack",
+    "Set-up": "ax install --dry-run",
+}
+SUMMARIES = {name: line for section in COMMANDS.values() for name, line in section.items()}
 ALIASES = {"oops": "flag", "incident": "flag"}
 
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return list(SUMMARIES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         cmd_name = ALIASES.get(cmd_name, cmd_name)
-        if cmd_name not in COMMANDS:
+        if cmd_name not in SUMMARIES:
             return None
         command: click.Command = importlib.import_module(f"ax_tui.ui.cli.{cmd_name}").command
         return command
@@ -64,12 +82,17 @@ class _LazyGroup(click.Group):
         """Click would import every command to get its summary."""
         from click.shell_completion import CompletionItem
 
-        named = [CompletionItem(n, help=h) for n, h in COMMANDS.items() if n.startswith(incomplete)]
+        named = [
+            CompletionItem(n, help=h) for n, h in SUMMARIES.items() if n.startswith(incomplete)
+        ]
         return named + click.Command.shell_complete(self, ctx, incomplete)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, SUMMARIES))
+        for heading, section in COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), line) for name, line in section.items()])
+                formatter.write_text(f"Example: {_EXAMPLES[heading]}")
 
 
 @click.group(
@@ -82,7 +105,7 @@ class _LazyGroup(click.Group):
 def ax(context: click.Context) -> None:
     """Find the mistakes that your coding agent keeps repeating, and fix them.
 
-    On a terminal, `ax` alone opens the app.
+    On a terminal, `ax` alone opens the app. `ax COMMAND --help` says more.
     """
     if context.invoked_subcommand:
         return
