@@ -128,7 +128,7 @@ async def test_retros_can_be_stepped_through_and_filtered(repo):
     Claude(repo, day(1)).prompt("Newer one")
     async with running() as pilot:
         await pilot.press("2", "n")
-        await until(pilot, "`pytest` was not found")
+        await until(pilot, "pytest was not found")
         await pilot.press("f", *"NEWER", "enter")
         await until(pilot, "1 of 1")
         await pilot.press("f", *" q3f")

@@ -45,7 +45,7 @@ async def test_one_key_jumps_between_frictions_and_a_card_unfolds(long_session):
         await until(pilot, "2 frictions · turn 1 of")
         await pilot.press("n", "n")
         await until(pilot, "turn 92 of")
-        assert "printed 90" not in screen_text(pilot.app).replace("`printed 90`", "")
+        assert "│ printed 90" not in screen_text(pilot.app)
         await pilot.press("enter")
         await until(pilot, "│ printed 90")
         await pilot.press("n", "o")

@@ -13,7 +13,15 @@ from ax_tui.fixes.experiments.follow_ups import next_steps
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
 from ax_tui.fixes.experiments.statistics import Rate
-from ax_tui.ui.display.text import Paragraph, bullets, facts, line, literal, section
+from ax_tui.ui.display.text import (
+    VERDICT_COLOURS,
+    Paragraph,
+    bullets,
+    facts,
+    line,
+    literal,
+    section,
+)
 
 BAR_WIDTH = 12
 MEANINGS: dict[Verdict, str] = {
@@ -23,7 +31,6 @@ MEANINGS: dict[Verdict, str] = {
     "regressed": "it does harm, or the mistake is more common",
     "no_longer_needed": "the situation no longer comes up",
 }
-_COLOURS = {"adopted": "green", "partial": "cyan", "ignored": "yellow", "regressed": "red"}
 _GROUPS = {"baseline": "before", "after": "with the fix", "control": "without the fix"}
 _MEASURES = {
     "check": "Mistake rate",
@@ -60,7 +67,7 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
         *map(line, next_steps(view)),
         *(line(caveat, "dim") for caveat in caveats_for(view)),
     ]
-    yield from section(heading, reasons, f"bold {_COLOURS.get(view.suggested or '', '')}")
+    yield from section(heading, reasons, f"bold {VERDICT_COLOURS.get(view.suggested or '', '')}")
     yield from section(f"{_MEASURES[view.measure]}, with its 95% interval", _rates(view))
     yield from section("What the job took", _efforts(view.observed))
     yield from section("Timeline", _timeline(view))

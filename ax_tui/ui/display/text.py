@@ -1,7 +1,10 @@
 """The few kinds of line that every view is made of."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+from math import ceil
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -10,6 +13,16 @@ from ax_tui.core.text import plain
 
 Place = tuple[str, int | None]
 CODE = "cyan"
+# A code span's backticks. They are drawn only where there is no colour to set it apart.
+_TICKS = "not bold cyan"
+VERDICT_COLOURS = {
+    "adopted": "green",
+    "partial": "cyan",
+    "ignored": "yellow",
+    "regressed": "red",
+    "no_longer_needed": "blue",
+}
+_LEVELS = "▁▂▃▄▅▆▇█"
 
 
 class Paragraph:
@@ -27,7 +40,9 @@ class Paragraph:
 
     def wrapped(self, console: Console, width: int) -> list[Text]:
         indent = self.lead.cell_len
-        lines = self.text.wrap(console, max(8, width - indent), overflow="fold")
+        has_colour = console.color_system and not console.no_color
+        text = without_ticks(self.text) if has_colour else self.text
+        lines = text.wrap(console, max(8, width - indent), overflow="fold")
         leads = [self.lead, *[Text(" " * indent)] * (len(lines) - 1)]
         return [Text.assemble(lead, line) for lead, line in zip(leads, lines, strict=False)]
 
@@ -37,11 +52,56 @@ def literal(text: str, style: str = "") -> Text:
 
 
 def with_code(text: str, style: str = "") -> Text:
-    """Prose in which `code spans` are coloured. The backticks stay, for screens with no colour."""
+    """Prose in which `code spans` are coloured."""
     styled = literal(text, style)
     for span in CODE_SPAN.finditer(styled.plain[:2000]):
-        styled.stylize(CODE, *span.span())
+        styled.stylize(CODE, *span.span(2))
+        styled.stylize(_TICKS, span.start(), span.start(2))
+        styled.stylize(_TICKS, span.end(2), span.end())
     return styled
+
+
+def without_ticks(text: Text) -> Text:
+    edges = sorted(edge for span in text.spans if span.style == _TICKS for edge in span[:2])
+    return Text().join(list(text.divide(edges))[::2]) if edges else text
+
+
+def told_apart(title: Text, others: Iterable[str], width: int) -> Text:
+    """The title cut to `width`. If it would then read like one of the `others`, its middle goes too."""
+    cut, own = title.copy(), title.plain
+    if title.cell_len > width:
+        shared = max((_shared(own, other) for other in others if other != own), default=0)
+        opening = max(own.rfind(" ", 0, width // 3), 0) or width // 3
+        difference = own.rfind(" ", opening, shared) + 1
+        if shared - difference > width // 3:  # One long word, such as a path.
+            difference = shared - width // 6
+        if cell_len(own[:shared]) > width - 6 and difference > opening + 2:
+            cut = Text.assemble(title[:opening], (" … ", "dim"), title[difference:])
+    cut.truncate(width, overflow="ellipsis")
+    return cut
+
+
+def _shared(one: str, other: str) -> int:
+    return next((n for n, (a, b) in enumerate(zip_longest(one, other)) if a != b), len(one))
+
+
+def column(text: str, width: int, style: str = "dim", *, right: bool = False) -> Text:
+    """A cell of a fixed width, with the gap after it, so that rows line up."""
+    cell = literal(text, style)
+    cell.truncate(width, overflow="ellipsis")
+    cell.align("right" if right else "left", width)
+    return Text.assemble(cell, "  ")
+
+
+def sparkline(values: Sequence[float], style: str = "cyan") -> Text:
+    """One mark for each value. A zero is a dot, so that it differs from a little."""
+    most = max(values, default=0) or 1
+    return Text.assemble(
+        *(
+            (_LEVELS[ceil(value / most * len(_LEVELS)) - 1], style) if value > 0 else ("·", "dim")
+            for value in values
+        )
+    )
 
 
 def line(text: str = "", style: str = "", lead: str = "") -> Paragraph:

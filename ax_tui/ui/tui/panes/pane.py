@@ -18,7 +18,7 @@ from ax_tui.core.text import plain
 from ax_tui.history.queries.scope import Scope, known_scope_here
 from ax_tui.store.database import EXPECTED
 from ax_tui.store.graph import sessions
-from ax_tui.ui.display.text import Paragraph, with_code
+from ax_tui.ui.display.text import Paragraph, with_code, without_ticks
 from ax_tui.ui.tui.background import in_thread
 from ax_tui.ui.tui.errors import in_words
 from ax_tui.ui.tui.messages import Failed
@@ -164,7 +164,7 @@ class Pane(Page):
                 if self.is_filling
                 else with_keys(self.when_empty())
             )
-        self.empty.update(with_code(message))
+        self.empty.update(without_ticks(with_code(message)))
         where = os.path.basename(self.scope.path) if self.scope.path else ""
         self.rows.border_title = Content(
             plain(f"{self.list_title()} in {where}" if where else self.list_title())

@@ -11,6 +11,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from ax_tui.ui.display.text import told_apart, without_ticks
 from ax_tui.ui.tui.widgets.lines import DrawsLines
 
 ROW_HEIGHT = 2
@@ -50,6 +51,7 @@ class RowList(ScrollView, DrawsLines, can_focus=True):
         self._rows: dict[str, Row] = {}
         self._strips: dict[tuple[int, int, bool, int], Strip] = {}
         self.keys: list[str] = []
+        self.marked: list[str] = []
         self.cursor = 0
 
     @property
@@ -61,6 +63,7 @@ class RowList(ScrollView, DrawsLines, can_focus=True):
         old, self.keys = self.cursor, keys
         self._rows.clear()
         self._strips.clear()
+        self.marked = [key for key in self.marked if key in keys]
         self.cursor = keys.index(select) if select in keys else max(0, min(old, len(keys) - 1))
         self.virtual_size = Size(0, len(keys) * ROW_HEIGHT)
         if self.scroll_y:  # Rows that arrive above must not move what the user is looking at.
@@ -75,6 +78,17 @@ class RowList(ScrollView, DrawsLines, can_focus=True):
         self._rows |= self._fetch([each for each in keys if each in self._rows])
         self._strips.clear()
         self.refresh()
+
+    def toggle_mark(self) -> None:
+        """Select the row under the cursor for a decision on several, or let it go."""
+        if key := self.current:
+            was_marked = key in self.marked
+            self.marked = [each for each in self.marked if each != key] + [key] * (not was_marked)
+            self.redraw([])
+
+    def clear_marks(self) -> None:
+        self.marked = []
+        self.redraw([])
 
     def notify_style_update(self) -> None:
         self._strips.clear()
@@ -128,11 +142,25 @@ class RowList(ScrollView, DrawsLines, can_focus=True):
         if index == self.cursor:
             style += self.get_component_rich_style("row-list--cursor", partial=False)
             bar = Text("▌", self.get_component_rich_style("row-list--bar", partial=True))
-        text = Text.assemble(bar, row.detail if part else row.title)
+        if self.marked:
+            bar += Text(
+                "✓ " if self.keys[index] in self.marked and not part else "  ", "bold green"
+            )
+        room = max(1, width - 1 - bar.cell_len)
+        text = Text.assemble(bar, row.detail if part else self._title(index, row, room))
         text.truncate(max(1, width - 1), overflow="ellipsis")
         return (
             Strip(text.render(self.app.console)).apply_style(style).adjust_cell_length(width, style)
         )
+
+    def _title(self, index: int, row: Row, room: int) -> Text:
+        title = without_ticks(row.title)
+        if title.cell_len <= room:
+            return title
+        near = (self._rows.get(key) for key in self.keys[max(0, index - PAGE) : index + PAGE])
+        opening = row.title.plain[: room // 2]
+        alike = (other.title for other in near if other and other.title.plain.startswith(opening))
+        return told_apart(title, (without_ticks(other).plain for other in alike), room)
 
     def _row(self, index: int) -> Row | None:
         key = self.keys[index]
