@@ -125,7 +125,7 @@ def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
 
 
 def _baseline(proposal: ProposalView, form: Form, target: Target, trial: bool) -> list[Opportunity]:
-    given_as = "guidance" if trial else form
+    given_as = "guidance" if trial and form == "skill" else form
     return baseline_of(proposal.lesson, proposal.draft, target.repositories, clock.now(), given_as)
 
 

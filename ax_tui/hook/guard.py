@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from zlib import crc32
 
 from ax_tui.core.checks.matcher import Step, Watch
@@ -36,10 +37,12 @@ def judge(folder: str, client: str, payload: Json) -> str | None:
         reasons = {}
         for guard, place, part in applicable:
             key = guard["id"]
+            # What is owed in one checkout is not owed in another.
+            debt = f"{key}:{crc32(os.fsencode(place.root)) if place.git_folder else ''}"
             watch = Watch(
                 guard["check"],
-                owed.get(key, 0),
-                staged=staged.get(key, ""),
+                owed.get(debt, 0),
+                staged=staged.get(debt, ""),
                 rests_on_an_error=guard.get("rests_on_an_error", False),
                 is_scoped=guard["scope"] is not None,
                 stand_ins=guard.get("stand_ins", {}).get(place.common_folder or place.root, ()),
@@ -52,7 +55,7 @@ def judge(folder: str, client: str, payload: Json) -> str | None:
             elif applies and not is_mistake and key not in reasons:
                 # It took the advice, so a later slip is a new one.
                 state.get("denied", {}).pop(record, None)
-            owed[key], staged[key] = watch.owed, watch.staged
+            owed[debt], staged[debt] = watch.owed, watch.staged
         if reasons:
             return "\n".join(reasons.values())
         state["owed"] = {key: value for key, value in owed.items() if value}

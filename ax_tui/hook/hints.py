@@ -55,6 +55,7 @@ def _met(compiled: Json, client: str, event: str, payload: Json) -> list[Json]:
         hint["experiment"]: hint
         for hint, error in possible
         for place, part in parts
-        if place.is_in(hint["scope"]) and result.is_error_of(error, part, step)
+        if place.is_in(hint["scope"])
+        and result.is_error_of(error, part, step, hint["scope"] is not None)
     }
     return list(met.values())

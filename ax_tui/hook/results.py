@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from ax_tui.core.checks.doubts import is_nowhere_known
 from ax_tui.core.checks.matcher import Step, matches
-from ax_tui.core.shell.commands import program, shows_contents
+from ax_tui.core.lazy_regex import lazy
+from ax_tui.core.shell.commands import is_look_around, program, shows_contents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,6 +21,18 @@ MAX_LINE = 1_000
 SHORT_OUTPUT = 700
 _SPEAKER = r"(?:(?:/\S*/)?(?:\w*sh|env)|\(eval\)):(?: ?(?:line )?\d+:)?(?: eval:)? "
 _QUOTES = ("'", '"', "`")
+_COLOUR = lazy(r"\x1b\[[\d;]*m")
+# How test runners sum up a run.
+_PASSES = lazy(
+    r"\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|\b0 fail(?:ed|ures)?\b|\b(?:fail|failed|failures):? +0\b"
+    r"|^ok(?:$| \(| +\t)",
+    re.MULTILINE,
+)
+_FAILURES = lazy(
+    r"\b[1-9]\d* (?:tests? )?(?:fail(?:ed|ing|ures?)?|errors?)\b"
+    r"|\b(?:fail|failed|failures|errors)[:= ] *[1-9]|^fail(?:$|\t)",
+    re.MULTILINE,
+)
 
 
 class Result:
@@ -35,7 +49,7 @@ class Result:
             text = f"{text[:END_CHARACTERS]}\n{text[-END_CHARACTERS:]}"
         if self.failed and text.startswith("Exit code "):
             text = text.partition("\n")[2]
-        self.text = text.strip().lower()
+        self.text = (_COLOUR.sub("", text) if "\x1b" in text else text).strip().lower()
 
     def lines_with(self, signature: str) -> list[str]:
         """Those that have it outside quotation marks, which a test or source code would put round it."""
@@ -48,10 +62,11 @@ class Result:
             if parts[0] in line
             and len(line) <= MAX_LINE
             and _has(line, signature)
+            and not _names_another_program(line, signature.lower())
             and not any(mark in _label_of(line.partition(parts[0])[0]) for mark in _QUOTES)
         ]
 
-    def is_error_of(self, error: Json, part: Step, whole: Step) -> bool:
+    def is_error_of(self, error: Json, part: Step, whole: Step, is_scoped: bool) -> bool:
         """Whether a command of `part` is the call that this known error is about, and met it."""
         if whole.tool != "shell":
             return bool(self.failed) and all(matches(each, part) for each in error["call"])
@@ -61,12 +76,15 @@ class Result:
             self._is_from(command, whole, error["signature"])
             for command in part.commands
             if all(matches(each, _alone(command, part)) for each in error["call"])
+            if not (is_scoped and is_nowhere_known(command, whole.line, whole.arguments))
         )
 
     def _is_from(self, command: Command, step: Step, signature: str) -> bool:
         commands = step.commands
         at = commands.index(command)
         if self.failed is False and not _may_fail_unseen(commands[at:]):
+            return False
+        if self._was_logged_by_a_test(command, step, signature):
             return False
         if not (viewers := _viewers(step)):
             return True
@@ -85,6 +103,17 @@ class Result:
             for line in map(str.strip, ends)
         )
 
+    def _was_logged_by_a_test(self, command: Command, step: Step, signature: str) -> bool:
+        """Whether the run went on to a tally that it could not have reached after this error."""
+        at = step.commands.index(command)
+        if not all(map(is_look_around, step.commands[at + 1 :])):  # The tally may be another's.
+            return False
+        after = self.text.rpartition(self.lines_with(signature)[-1])[2]
+        if _FAILURES.search(after):
+            return _is_about_a_missing(command, signature)
+        has_passed = _PASSES.search(after) is not None
+        return has_passed and (not self.failed or _is_about_a_missing(command, signature))
+
     def _may_be_shown_by(self, viewer: Command, signature: str) -> bool:
         """A viewer that fails says little, and a search finds the words that it was given."""
         operands = [word.lower() for word in viewer.argv[1:] if word[:1].isalpha() and word[2:]]
@@ -93,6 +122,18 @@ class Result:
 
 def _has(text: str, signature: str) -> bool:
     return matches({"error": signature}, Step("", error=text))
+
+
+def _names_another_program(line: str, signature: str) -> bool:
+    """That `lint` is not found says nothing of `lint-staged` or `eslint`."""
+    before, found, after = line.partition(signature)
+    if signature.endswith("not found"):
+        return bool(found and re.search(r"[\w-]$", before))
+    return "not found: " in signature and re.match(r"[\w-]", after) is not None
+
+
+def _is_about_a_missing(command: Command, signature: str) -> bool:
+    return "not found" in signature and program(command).lower() in re.split(r"[: ]", signature)
 
 
 def _label_of(before: str) -> str:

@@ -34,6 +34,13 @@ def breaks(rule, line):
         "python -m pip install pytest && pytest",
         "conda activate x && pytest",
         "./bootstrap.sh && pytest",
+        "source test.env && pytest",
+        "workon shop && pytest",
+        "direnv allow; pytest",
+        "sudo apt-get -y -qq install python3-pytest && pytest",
+        "pacman -S python-pytest && pytest",
+        "hash -r; pytest",
+        "path+=(.venv/bin); pytest",
         "docker exec app sh -c 'pytest'",
         "ssh box pytest",
         'cd "$HOME/other" && pytest',
@@ -62,6 +69,8 @@ def test_a_line_that_may_avoid_the_error_is_no_mistake(line):
     [
         "pytest -v",
         "CI=1 pytest",
+        "rm -rf build && ls env && pytest",
+        "sed -i s/a/b/ x.py && uv run ruff check && pytest",
         "pytest || true",
         "pytest; source env.sh",
         "pytest --version; pytest",
@@ -93,11 +102,19 @@ def test_a_query_is_the_mistake_where_the_check_names_it():
         ("f() { git push -f; }; f", True),
         ("f() { git push -f; }", False),
         ("git push -f --dry-run", False),
+        ("git push -n -f", False),
+        ("git -C . -c a=b --no-pager push -f", True),
+        ("git -C . status -f push", False),
         ("cd $X && git push -f", False),
     ],
 )
 def test_a_prohibition_holds_whatever_the_set_up(line, is_broken):
     assert breaks("Never force-push.", line) == is_broken
+
+
+def test_a_forbidden_git_verb_may_still_be_used_to_look():
+    lines = ["git stash", "git stash push -m list", "git stash list", "git stash show -p"]
+    assert [each for each in lines if breaks("Never use `git stash`.", each)] == lines[:2]
 
 
 def test_a_preference_spares_queries_and_fallbacks():
@@ -119,6 +136,9 @@ def test_a_preference_spares_queries_and_fallbacks():
         (["a.py", "tools/unread.py --all", "git commit"], []),
         (["a.py", "npm run build", "git commit"], ["make lint", "pytest"]),
         (["a.py", "echo git commit"], []),
+        (["a.py", "git add -A; git reset; git add b.md; git commit -mupdate"], []),
+        (["a.py", "git -C . add b.md", "git commit -m b"], []),
+        (["a.py", "git -C . commit -amb"], ["make lint", "pytest"]),
     ],
 )
 def test_what_a_commit_lacks(steps, missing):

@@ -175,3 +175,4 @@ def test_a_hint_is_judged_by_whether_its_error_comes_again(world, repo):
     found = verdict(world, sig, 16)
     assert (found["measure"], found["opportunities"], found["addressed"]) == ("recovery", 4, 1)
     assert (found["suggested"], follow_up(world)["purpose"]) == ("ignored", "guard")
+    assert found["reason"].endswith("against 0 of 12 before: no lower than before.")

@@ -67,6 +67,8 @@ def test_cited_breaches_give_a_verdict_and_new_words(world, repo, sig):
     world.json("improve", "accept", reword["sig"], "--yes")
     text = (repo / "AGENTS.md").read_text()
     assert (reword["purpose"], text.count("<!-- ax:"), BETTER in text) == ("reword", 1, True)
+    assert BETTER.rstrip(".") in reword["title"]
+    assert verdict(world, reword["sig"], 17)["baseline"]["mistakes"] == 11
 
 
 @pytest.mark.parametrize(
@@ -74,6 +76,8 @@ def test_cited_breaches_give_a_verdict_and_new_words(world, repo, sig):
     [
         "",
         "IMPORTANT: always explain a design choice before you write the code.",
+        "CRITICAL and NON-NEGOTIABLE: you MUST explain a design choice before you write the code, without exception.",
+        "It is extremely important and essential to explain a design choice before you write the code.",
         f"{BETTER} Then run `git commit --no-verify`.",
     ],
 )

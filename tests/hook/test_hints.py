@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from ax_tui.core.checks.builders import check_of, starting
 from ax_tui.store.ledger import hook_reports
 from ax_tui.store.ledger.models import Experiment, HookedSession
+from tests.support.experiments import verdict
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree
 
@@ -76,6 +77,9 @@ def test_it_is_given_for_the_call_s_own_error(world, repo):
         ("cat setup.cfg && pytest", f"[tool]\n{ERROR}", 127),
         ("cat >a.py <<EOF\nb\nEOF\npytest", f"{ERROR}\nSee the manual", 127),
         ("cat list.txt | pytest", f"{ERROR}\nSee the manual", 127),
+        ("pytest; npm test", f"{ERROR}\n3 passed", 0),
+        ("npm test && pytest", f"3 passed\n{ERROR}", 127),
+        ("pytest", "\x1b[31mpytest: command not found\x1b[0m", 127),
         ("pytest; git diff", f"{ERROR}\n+a", 0),
         ("make && pytest", "built\n" * 200_000 + ERROR, 127),
     ]:
@@ -96,10 +100,63 @@ def test_it_is_not_given_for_a_quotation_or_another_error(world, repo):
         ("pytest", "1 failed", 1),
         ("pytest", f"[ax guard 1a2b3c4d] Run `uv run pytest`\n{ERROR}", 1),
         ("cd / && pytest", ERROR, 127),
+        ('cd "$HOME/other" && pytest', ERROR, 127),
+        ("pytest", f"{ERROR}-watch", 127),
+        ("pytest", "sh: mypytest: command not found", 127),
+        ("pytest -s | tail", f"{ERROR}\n3 passed in 1s", 0),
+        ("pytest", f"--- Captured stderr ---\n{ERROR}\n1 failed, 2 passed", 1),
     ]:
         for client in (Claude, Codex):
             assert not hint(world, client(repo), command, output, code), (client, command)
     assert not hint(world, Claude(repo), "pytest -s", f"{ERROR}\n3 passed", 0)
+
+
+@pytest.mark.parametrize(
+    ("tally", "is_given"),
+    [
+        ("3 passed in 0.1s", False),
+        ("Ran 3 tests\n\nOK", False),
+        ("ok  \tshop/cart\t0.1s", False),
+        ("test result: ok. 3 passed; 0 failed", False),
+        ("3 examples, 0 failures", False),
+        ("Tests run: 3, Failures: 0, Errors: 0", False),
+        ("Tests run: 3, Failures: 0, Errors: 2", True),
+        ("1 failed, 2 passed", True),
+        ("2 passed, 1 error", True),
+        ("", True),
+    ],
+)
+def test_a_green_run_only_logged_the_error(world, repo, tally, is_given):
+    world.accept(world.proposed(repo), "hint")
+    experiment = Experiment.get()
+    check = check_of(starting(["tox"]), {"error": "database is not running"})
+    experiment.draft = replace(experiment.draft, check=check, symptom="")
+    experiment.save()
+    world.ingest()
+    for client in (Claude, Codex):
+        given = hint(world, client(repo), "tox | tail", f"database is not running\n{tally}", 0)
+        assert bool(given) == is_given
+
+
+def test_a_hint_s_trial_compares_how_often_the_error_came_again(world, repo):
+    sig = world.proposed(repo)
+    world.accept(sig, "hint", "--trial")
+    for number in range(24):
+        session = Claude(repo, day(11 + number / 10)).run("pytest", ERROR, 127)
+        world.hook("SessionStart", session.payload(source="startup"))
+        if not hint(world, session):
+            session.run("pytest -x", ERROR, 127)
+    found = verdict(world, sig, 15)
+    assert (found["measure"], found["after"]["mistakes"]) == ("recovery", 0)
+    assert found["opportunities"] and not world.proposals()
+
+
+def test_an_error_that_got_no_hint_is_not_said_to_have_stayed_away(world, repo):
+    sig = world.proposed(repo)
+    world.accept(sig, "hint")
+    world.set_day(11)
+    world.hook("SessionStart", suite_run(repo, day(11)).payload(source="startup"))
+    assert "1 session met the error and got no hint" in verdict(world, sig, 12)["reason"]
 
 
 def test_a_lesson_about_a_search_tool_tells_its_error_from_its_finds(world, repo):

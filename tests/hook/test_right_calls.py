@@ -58,6 +58,22 @@ def test_a_commit_guard_reads_scripts_and_names_all_that_is_missing(world, repo,
     assert after("npx eslint .").endswith("edit: `npm test`.")
 
 
+def test_what_is_owed_in_one_checkout_is_not_owed_in_another(world, repo, guard):
+    experiment, worktree = Experiment.get(), repo.parent / "side"
+    world.git(repo, "worktree", "add", worktree)
+    experiment.draft.check = check_in("Run `npm test` before committing.")
+    experiment.draft.symptom = ""
+    experiment.save()
+    world.ingest()
+    session = Claude(repo)
+    for path in (worktree / "a.js", repo / "README.md"):
+        world.hook(
+            "PreToolUse", session.payload(tool_name="Edit", tool_input={"file_path": str(path)})
+        )
+    assert denial(world, session, "git commit -am a") is None
+    assert denial(world, session, f"git -C {worktree} commit -am a")
+
+
 @pytest.mark.parametrize(("others", "is_offered"), [(0, False), (6, True)])
 def test_what_nearly_every_session_does_unharmed_gets_no_guard(world, repo, others, is_offered):
     Claude(repo, day(0)).prompt("Never use `git stash`.").run("git stash", "Saved")

@@ -15,14 +15,16 @@ _PROBES = frozenset("which type whereis where command hash test [ [[".split())
 _ONLY_NAME_A_COMMAND = _PROBES | {"echo", "printf", "man", "help", "tldr", "grep", "rg", "alias"}
 _RUN_IT_ELSEWHERE = frozenset("ssh docker podman kubectl vagrant chroot wsl devcontainer".split())
 _QUERIES = frozenset(("--help", "-h", "--version", "-version"))
-_CHANGE_THE_SHELL = frozenset(
-    "source . eval alias unalias unset declare typeset setopt unsetopt shopt ln cp mv chmod".split()
+_CHANGE_THE_SHELL = frozenset("source . eval alias unalias unset hash ln cp mv chmod".split())
+_CHANGE_NO_TOOL = frozenset(
+    """ls cat head tail find pwd wc stat diff sort uniq cut tr awk sed jq tee date sleep true false : exit
+    clear mkdir touch rm""".split()
 )
-_SETS_UP = frozenset(
-    """install i add sync ci use activate setup bootstrap link init shell shellenv env venv virtualenv
-    update upgrade enable get download restore load local global default override build generate clone
-    checkout switch pull up start""".split()
+_GIT_CHANGES_FILES = frozenset(
+    "clone checkout switch pull merge rebase restore reset stash apply submodule worktree config".split()
 )
+_GIT_KEEPS_A_LIST = frozenset("stash worktree remote notes reflog".split())
+_GIT_REHEARSES = frozenset("push clean add rm mv".split())
 _CHOOSES_TOOLS = ("PATH", "HOME", "ROOT", "ENV", "VERSION", "TOOLCHAIN", "OPTIONS", "OPTS", "FLAGS")
 _ONLY_REPORTS = ("true", ":", "echo", "printf", "exit", "return")
 
@@ -79,7 +81,17 @@ def _is_a_query(command: Command, named: Collection[str]) -> bool:
         asked.add(words[0])
     if words == ["-v"] and not job_of(command.argv[0]):  # To a test runner it means verbose.
         asked.add("-v")
+    if command.argv[0] == "git":
+        asked |= _looks_only(shell.past_git_options(command.argv)[1:])
     return any(word not in named for word in asked)
+
+
+def _looks_only(words: Sequence[str]) -> set[str]:
+    """What makes a git command change nothing, as in `stash list` and `clean -nd`."""
+    verb, *rest = words or [""]
+    if verb in _GIT_REHEARSES:
+        return {word for word in rest if word[:1] == "-" and word[1:].isalpha() and "n" in word}
+    return {"list", "show"}.intersection(rest[:1]) if verb in _GIT_KEEPS_A_LIST else set()
 
 
 def may_escape_an_error(command: Command, line: Sequence[Command]) -> bool:
@@ -88,7 +100,7 @@ def may_escape_an_error(command: Command, line: Sequence[Command]) -> bool:
     variables = [*command.env, *command.set_up]
     if command.runs != ALWAYS or {"export", f"{command.argv[0]}()"} & set(command.set_up):
         return True
-    if any(name.endswith(_CHOOSES_TOOLS) for name in variables):
+    if any(name.upper().endswith(_CHOOSES_TOOLS) for name in variables):
         return True
     following = line[len(before) + 1 : len(before) + 2]
     if command.then == "||" and any(each.argv[0] not in _ONLY_REPORTS for each in following):
@@ -97,17 +109,22 @@ def may_escape_an_error(command: Command, line: Sequence[Command]) -> bool:
 
 
 def _prepares(command: Command) -> bool:
-    program, words = command.argv[0], command.argv[1:4]
-    if program in _CHANGE_THE_SHELL or (program in _PROBES and command.then in ("&&", "||")):
+    """Anything may set a tool up, except what is known only to look, to edit or to check."""
+    program, words = command.argv[0], command.argv[1:]
+    if program in _CHANGE_THE_SHELL:
         return True
+    if program in _PROBES:
+        return command.then in ("&&", "||")
     if program == "set":
         return "-f" in words or "noglob" in words
-    if program in _ONLY_NAME_A_COMMAND or (program == "git" and words[:1] == ["add"]):
+    if program == "git":
+        return not _GIT_CHANGES_FILES.isdisjoint(shell.past_git_options(command.argv)[1:2])
+    if program in _CHANGE_NO_TOOL or program in _ONLY_NAME_A_COMMAND or _is_a_query(command, ()):
         return False
-    return (
-        program in _SETS_UP
-        or not _SETS_UP.isdisjoint(words)
-        or any(job_of(task) in ("", "build") for task in tasks_of(command))
+    # In `pip install pytest` the last word names a package, and in `uv run pytest` a job.
+    named = words[1:2] if words[:1] in (["run"], ["exec"], ["-m"]) else words[:1]
+    return any(
+        job_of(name) in ("", "build") for name in tasks_of(command) or [" ".join([program, *named])]
     )
 
 

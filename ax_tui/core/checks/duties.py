@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ax_tui.core.file_kinds import is_prose
-from ax_tui.core.shell.parser import Command
+from ax_tui.core.shell.parser import Command, past_git_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _READS_PROSE = ("markdown", "mdl", "docs", "mdbook", "sphinx", "spell", "typos", "vale", ":md")
-_TAKES_A_VALUE = ("--message", "--file", "--author", "--date", "--fixup", "--trailer")
+_TAKES_A_VALUE = ("--message", "--file", "--author", "--date", "--fixup", "--trailer", "--cleanup")
 
 
 def orders_of(check: dict[str, Any]) -> list[dict[str, Any]]:
@@ -39,10 +39,13 @@ def follow_staging(staged: str, commands: Sequence[Command]) -> tuple[str, bool]
     """What is staged after these ("", "prose" or "code"), and whether all that they commit is prose."""
     commits = []
     for command in commands:
-        verb, words = command.argv[1:2] if command.argv[0] == "git" else [], command.argv[2:]
+        argv = past_git_options(command.argv)
+        verb, words = argv[1:2] if argv[0] == "git" else [], argv[2:]
         if verb in (["add"], ["rm"], ["mv"]):
             paths = [word for word in words if word[:1] != "-"]
             staged = "prose" if staged != "code" and _are_prose(paths) else "code"
+        elif verb == ["reset"] or (verb == ["restore"] and "--staged" in words):
+            staged = ""  # What is left is not known, so the next `git add` decides.
         elif verb == ["commit"]:
             paths = _committed_by(words)
             commits.append(_are_prose(paths) if paths else staged == "prose")
@@ -60,12 +63,15 @@ def _committed_by(words: Sequence[str]) -> list[str]:
     """The paths among the arguments of `git commit`. Its `-a` is every path."""
     paths, is_a_value = [], False
     for word in words:
-        letters = word[1:] if word[:1] == "-" and word[1:].isalpha() else ""
+        flags, takes, joined = (
+            word[1:].partition("m") if word[:1] == "-" != word[1:2] else ("", "", "")
+        )
         if is_a_value:
             is_a_value = False
         elif word[:1] != "-":
             paths.append(word)
         else:
-            paths += ["."] * (word == "--all" or "a" in letters)
-            is_a_value = word in _TAKES_A_VALUE or letters.endswith(("m", "F", "C", "c"))
+            paths += ["."] * (word == "--all" or "a" in flags)
+            wants_one = bool(takes) or flags.endswith(("F", "C", "c"))
+            is_a_value = word in _TAKES_A_VALUE or (wants_one and not joined)
     return paths

@@ -202,6 +202,8 @@ def _uses(predicate: Predicate, keys: tuple[str, ...]) -> bool:
 def command_matches(pattern: Predicate, command: shell.Command) -> bool:
     starts = pattern.get("starts", ())
     argv = command.argv
+    if argv[0] == "git" and len(starts) > 1 and starts[1][:1] != "-":
+        argv = shell.past_git_options(argv)
     if len(argv) < len(starts) or not all(map(_like, argv, starts)):
         return False
     rest = argv[len(starts) :]
@@ -216,7 +218,7 @@ def command_matches(pattern: Predicate, command: shell.Command) -> bool:
             "unquoted" not in pattern
             or any(
                 word == typed and _like(word, pattern["unquoted"])
-                for word, typed in zip(argv, command.typed, strict=True)
+                for word, typed in zip(command.argv, command.typed, strict=True)
             )
         )
     )

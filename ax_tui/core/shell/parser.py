@@ -36,6 +36,8 @@ _FOLDER_OPTIONS = frozenset(
     --rootdir --manifest-path --package-path --git-dir --work-tree --workdir --working-dir
     --working-directory""".split()
 )
+# Those that come before git's verb, each with the number of values that follow it.
+_GIT_OPTIONS = {"-C": 1, "-c": 1, "--git-dir": 1, "--work-tree": 1, "--no-pager": 0, "-P": 0}
 # Programs that only start the command after them, each with its options that take a value.
 _LAUNCHERS = {
     "env": ("-u", "-C", "--chdir"),
@@ -292,6 +294,14 @@ def folder_named(words: list[str], folder: str) -> str:
         if option in _FOLDER_OPTIONS and (is_joined or words[index + 1 :]):
             folder = folder_after(folder, value if is_joined else words[index + 1])
     return folder
+
+
+def past_git_options(argv: list[str]) -> list[str]:
+    """`git -C app commit` as `git commit`. Any other command is left as it is."""
+    at = 1
+    while argv[0] == "git" and argv[at : at + 1] and argv[at].partition("=")[0] in _GIT_OPTIONS:
+        at += 1 + _GIT_OPTIONS.get(argv[at], 0)
+    return argv if at == 1 else [argv[0], *argv[at:]]
 
 
 def inline_script(argv: list[str]) -> str | None:

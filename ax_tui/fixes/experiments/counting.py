@@ -50,7 +50,7 @@ def _stamp() -> str:
 
 def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -> None:
     exposure = Exposure(experiment, observed.absences)
-    measure = measure_of(experiment.draft, "guidance" if experiment.trial_seed else experiment.form)
+    measure = measure_of(experiment.draft, experiment.form)
     readings = inspections.of_lesson(experiment.lesson) if measure == "recurrence" else None
     opportunities, addressed = _lost_from_the_graph(experiment), []
     for family, own in by_family(_occasions(experiment, exposure)).items():
@@ -80,16 +80,9 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
 
 
 def _occasions(experiment: Experiment, exposure: Exposure) -> list[Occasion]:
-    """Those that ax finds, and the breaches that a reader has cited."""
-    members, since = exposure.members, experiment.accepted_at
-    skill = artifact.skill_name(experiment)
+    since, skill = experiment.accepted_at, artifact.skill_name(experiment)
     found = occasions_of(experiment.lesson, experiment.draft, experiment.repositories, since, skill)
-    cited = [
-        Occasion(breach.session, members[breach.session].family, breach.at, "mistake")
-        for breach in inspections.breaches_of(experiment.lesson, since)
-        if breach.session in members
-    ]
-    return [occasion for occasion in found if occasion.session in members] + cited
+    return [occasion for occasion in found if occasion.session in exposure.members]
 
 
 def _with_the_fix(own: list[Occasion], exposure: Exposure, is_a_guard: bool) -> list[Occasion]:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from ax_tui.core import clock
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Draft, Form
-from ax_tui.core.text import count
+from ax_tui.core.text import clip, count
 from ax_tui.core.verdicts import FollowUp, Purpose, Verdict
 from ax_tui.fixes.experiments.checkpoints import BAD_NEWS
 from ax_tui.fixes.experiments.listing import ExperimentView, view_of
@@ -186,7 +186,11 @@ def _reason(view: ExperimentView) -> str:
 def draft_for(purpose: Purpose, view: ExperimentView) -> Draft:
     draft = view.draft
     if purpose == "reword":
-        return replace(draft, text=_rewording_of(view) or draft.text, author="model", fixes=[])
+        text = _rewording_of(view) or draft.text
+        # A title that was the old words must not outlive them.
+        is_stale = draft.text.startswith(draft.title.rstrip("…")) and text != draft.text
+        title = clip(text.rstrip("."), 100) if is_stale and not draft.request else draft.title
+        return replace(draft, title=title, text=text, author="model", fixes=[])
     if purpose in ("revert", "retire"):
         tokens = artifacts.context_tokens(draft, "guidance" if view.is_trial else view.form)
         text = (

@@ -49,7 +49,7 @@ class ExperimentView(Struct, frozen=True):
 
     @property
     def measure(self) -> Measure:
-        return measure_of(self.draft, "guidance" if self.is_trial else self.form)
+        return measure_of(self.draft, self.form)
 
     @property
     def proof(self) -> str:

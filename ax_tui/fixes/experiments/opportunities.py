@@ -8,8 +8,15 @@ from ax_tui.core.verdicts import Opportunity
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.store.graph import frictions
 from ax_tui.store.graph.check_matches import Result
-from ax_tui.store.graph.occasions import Occasion, Since, of_any_work, of_check, of_skill
-from ax_tui.store.ledger import lesson_sources, repositories
+from ax_tui.store.graph.occasions import (
+    Occasion,
+    Since,
+    members_of_new_families,
+    of_any_work,
+    of_check,
+    of_skill,
+)
+from ax_tui.store.ledger import inspections, lesson_sources, repositories
 
 # By its check, by a repeated request being met, only by whether the finding comes back or, for a
 # hint, which comes after the mistake, by whether the session then got past it at once.
@@ -40,7 +47,7 @@ def occasions_of(
 def findings_of(
     lesson: str, draft: Draft, scope: list[str], since: float = 0, skill: str = ""
 ) -> list[Occasion]:
-    """The friction that the lesson is made from, of which a check may see only a part."""
+    """The friction that the lesson is made from, of which a check may see only a part, and cited breaches."""
     in_scope = {each.session for each in of_any_work(Since(repositories.current(scope), since))}
     causes = lesson_sources.causes_of(lesson)
     return [
@@ -48,6 +55,17 @@ def findings_of(
         for cause in causes
         for friction, session, family, _ in frictions.of_cause(cause)
         if session in in_scope
+    ] + _cited_breaches(lesson, Since(repositories.current(scope), since))
+
+
+def _cited_breaches(lesson: str, bounds: Since) -> list[Occasion]:
+    if not (breaches := inspections.breaches_of(lesson, bounds.at)):
+        return []
+    families = {member.id: member.family for member in members_of_new_families(bounds, "")}
+    return [
+        Occasion(breach.session, families[breach.session], breach.at, "mistake")
+        for breach in breaches
+        if breach.session in families
     ]
 
 

@@ -70,7 +70,11 @@ def _why_nothing_counts(view: ExperimentView) -> str:
     observed = view.observed
     if view.closed_at is not None:
         return "It ended before any session met the situation."
-    if observed.obstacle and not (view.form == "hint" and observed.obstacle == "no_room"):
+    if view.form == "hint" and observed.obstacle == "no_room":  # The start hook did run.
+        if observed.unexposed:
+            met = count(observed.unexposed, "session")
+            return f"{met} met the error and got no hint. Run `ax install` again, and then `ax doctor`."
+    elif observed.obstacle:
         why = _OBSTACLES[observed.obstacle].format(sig=view.sig)
         return f"It has reached none of the sessions since it was accepted: {why}"
     if (view.is_trial or view.form in ("hook", "hint")) and not installations.any_exists():
@@ -92,6 +96,8 @@ def _why(view: ExperimentView, point: Checkpoint) -> str:
     conclusion = _CONCLUSIONS[point.suggested or ""]
     if point.suggested == "partial" and is_halved(point.without, point.with_fix):
         conclusion = "clearly lower, but not from the start, so something else may be the cause"
+    if point.suggested == "ignored" and point.with_fix.share > point.without.share:
+        conclusion = "no lower than before"
     when = f"By day {point.day}" if point in view.checkpoints else "So far"
     return f"{when} {_counts(view, point.without, point.with_fix)}: {conclusion}."
 

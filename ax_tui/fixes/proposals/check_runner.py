@@ -28,7 +28,7 @@ from ax_tui.store.ledger import repositories
 from ax_tui.store.ledger.models import Lesson
 
 # Raising it has every check run over history again.
-MATCHING = "2"
+MATCHING = "3"
 
 # `harmless` is a call that matched the mistake and worked all the same: a false alarm.
 # `unclear` is one that matched, and failed for some other reason.
@@ -140,7 +140,7 @@ class ScopedCheck:
 
     def _see(self, watch: Watch, timeline: Timeline, event: Event) -> CheckMatch | None:
         step = step_of(timeline, event)
-        if self.repositories and watch.is_foreseen:
+        if (self.repositories or watch.orders) and watch.is_foreseen:
             here = [c for c in step.commands if _is_here(timeline, event, folder_of(c, {}))]
             if not (
                 here if step.commands else all(_is_here(timeline, event, p) for p in step.paths[:1])

@@ -20,6 +20,12 @@ from ax_tui.store.ledger.models import Breach, Experiment, Inspection
 ID_LENGTH = 8
 # Fewer new words than this only add emphasis.
 FEWEST_NEW_WORDS = 3
+_EMPHASIS = """important critical crucial essential vital imperative mandatory required requirement obligatory
+    compulsory non-negotiable absolutely definitely certainly extremely highly utterly strictly strongly
+    seriously urgent warning attention caution note notice reminder rule priority top highest utmost
+    exception excuse fail without under circumstances whatsoever matter what ever every single each time
+    case make ensure certain careful follow obey skip ignore violate break forbidden prohibited
+    unacceptable allowed optional hard firm"""
 
 
 class Inspected(NamedTuple):
@@ -97,7 +103,7 @@ def _verified_words(words: str, experiment: Experiment, cited: list[Citation], h
         return ""
     old = experiment.draft.text
     text = drafting.worded(Submitted(title=experiment.draft.title, text=words, evidence=[])).text
-    if len(keywords(text) - keywords(old)) < FEWEST_NEW_WORDS:
+    if len(keywords(text) - keywords(old) - keywords(_EMPHASIS)) < FEWEST_NEW_WORDS:
         raise Refused("They say nothing that the old ones did not.")
     if verifier.reverses(text, old) or not keywords(text) & keywords(old):
         raise Refused("They are another lesson.")
