@@ -74,6 +74,7 @@ class Event(Struct, gc=False):
 class Usage(Struct, gc=False):
     """The tokens of one model reply. `input` leaves out cached input.
 
+    `at` is when it was complete. `cache_write_1h` is the part of `cache_write` kept for an hour.
     `former` is the key under which an earlier reader stored them, if that was another.
     """
 
@@ -84,6 +85,8 @@ class Usage(Struct, gc=False):
     output: int
     cache_read: int
     cache_write: int
+    at: float
+    cache_write_1h: int = 0
     former: int = 0
 
 

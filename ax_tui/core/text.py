@@ -109,3 +109,10 @@ def compact(number: float) -> str:
         if number >= size:
             return f"{number / size:.{1 if number < 10 * size else 0}f}{suffix}"
     return f"{number:.0f}"
+
+
+def dollars(amount: float) -> str:
+    """To the cent below $100. What would round to nothing is not shown as free."""
+    if 0 < amount < 0.005:
+        return "<$0.01"
+    return f"${amount:,.{2 if amount < 99.995 else 0}f}"

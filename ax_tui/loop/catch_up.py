@@ -13,6 +13,7 @@ from ax_tui.fixes.proposals.check_matches import record_check_matches
 from ax_tui.fixes.proposals.stage import propose
 from ax_tui.history.ingest import spool
 from ax_tui.history.ingest.loader import Progress, load
+from ax_tui.history.prices.stage import price_replies
 from ax_tui.history.queries.indexing import index_documents
 from ax_tui.history.repositories.stage import place_sessions
 from ax_tui.history.session.recent import Timelines
@@ -81,6 +82,7 @@ def _stages(progress: Progress, since: float | None, analyse_early: bool) -> Ite
 
 def _analyse() -> Iterator[None]:
     place_sessions()
+    price_replies()
     collect_inline_answers()
     timelines = Timelines()
     yield from analyse_sessions(timelines)

@@ -30,7 +30,7 @@ class ClaudeState(ReaderState):
 
 
 class ClaudeReader(Reader[ClaudeState]):
-    VERSION = 3
+    VERSION = 4
     STATE = ClaudeState
 
     def __init__(self, transcript: Transcript, saved: bytes) -> None:
@@ -257,7 +257,7 @@ class ClaudeReader(Reader[ClaudeState]):
         replies = self.state.replies
         reply = usage.reply_of(row, message, counts, replies.get(session.id))
         remember(replies, session.id, reply, limit=32)
-        own, *advisors = usage.usage_of(reply, session.id, message.model or "", counts)
+        own, *advisors = usage.usage_of(reply, session.id, message.model or "", counts, self.at)
         own.former = key_of(message.id or row.uuid or str(self.at), row.request_id or "")
         for each in (own, *advisors):
             known = self.batch.usage.get(each.key)

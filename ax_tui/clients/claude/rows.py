@@ -20,11 +20,16 @@ class Block(Struct, gc=False):
     is_error: bool | None = None
 
 
+class CacheWrites(Struct, gc=False):
+    ephemeral_1h_input_tokens: Tokens = 0
+
+
 class TokenCounts(Struct, gc=False):
     input_tokens: Tokens = 0
     output_tokens: Tokens = 0
     cache_read_input_tokens: Tokens = 0
     cache_creation_input_tokens: Tokens = 0
+    cache_creation: CacheWrites | None = None
     iterations: "list[TokenCounts] | None" = None
     # Only an iteration has these.
     type: Any = None

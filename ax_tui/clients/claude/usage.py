@@ -55,7 +55,7 @@ def reply_of(row: Row, message: Message, counts: TokenCounts, last: Reply | None
     return Reply(name, own, request, context)
 
 
-def usage_of(reply: Reply, session: str, model: str, counts: TokenCounts) -> list[Usage]:
+def usage_of(reply: Reply, session: str, model: str, counts: TokenCounts, at: float) -> list[Usage]:
     """The reply's own, then that of each advisor whom it consulted."""
     apart = [
         token_counts
@@ -71,6 +71,13 @@ def usage_of(reply: Reply, session: str, model: str, counts: TokenCounts) -> lis
             each.output_tokens or 0,
             each.cache_read_input_tokens or 0,
             each.cache_creation_input_tokens or 0,
+            at,
+            _kept_for_an_hour(each),
         )
         for number, each in enumerate([counts, *apart])
     ]
+
+
+def _kept_for_an_hour(counts: TokenCounts) -> int:
+    tokens = counts.cache_creation and counts.cache_creation.ephemeral_1h_input_tokens
+    return min(tokens or 0, counts.cache_creation_input_tokens or 0)

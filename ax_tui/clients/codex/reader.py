@@ -36,7 +36,7 @@ class CodexState(CallState):
 
 
 class CodexReader(Reader[CodexState]):
-    VERSION = 3
+    VERSION = 4
     STATE = CodexState
     titles_file = staticmethod(titles.index_file)
     read_titles = staticmethod(titles.read_titles)
@@ -252,7 +252,15 @@ class CodexReader(Reader[CodexState]):
         written = counts.cache_write_input_tokens
         fresh = max(0, counts.input_tokens - cached - written)
         self.batch.usage[key] = Usage(
-            key, state.main, state.model, fresh, counts.output_tokens, cached, written, former
+            key,
+            state.main,
+            state.model,
+            fresh,
+            counts.output_tokens,
+            cached,
+            written,
+            self.at,
+            former=former,
         )
 
 

@@ -36,6 +36,7 @@ def save(batch: Batch, file: int) -> set[int]:
 def count_again(changed: set[int]) -> None:
     events.tally(changed)
     queues.add("places", changed)
+    queues.add("prices", changed)
     queues.session_changed(changed)
 
 

@@ -41,9 +41,11 @@ _SAVE_EVENT = """
        OR excluded.outcome != 'pending' AND (excluded.file = file OR excluded.at <= at)
 """
 _SAVE_USAGE = """
-    INSERT INTO usage VALUES (?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (key) DO UPDATE SET (input, output, cache_read, cache_write)
-        = (excluded.input, excluded.output, excluded.cache_read, excluded.cache_write)
+    INSERT INTO usage (key, session, model, input, output, cache_read, cache_write, cache_write_1h, at)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
+    ON CONFLICT (key) DO UPDATE SET (input, output, cache_read, cache_write, cache_write_1h, at)
+        = (excluded.input, excluded.output, excluded.cache_read, excluded.cache_write,
+           excluded.cache_write_1h, excluded.at)
     WHERE excluded.output >= output
 """
 _TALLY = """
@@ -112,10 +114,13 @@ def save_usage(usage: Iterable[Usage], numbers: Mapping[str, int]) -> None:
     graph.run_many(
         _SAVE_USAGE,
         (
-            (u.key, numbers[u.session], u.model, u.input, u.output, u.cache_read, u.cache_write)
+            (
+                u.key, numbers[u.session], u.model, u.input, u.output, u.cache_read, u.cache_write,
+                u.cache_write_1h, u.at,
+            )
             for u in usage
         ),
-    )
+    )  # fmt: skip
 
 
 def owners(table: Table, keys: Iterable[int]) -> list[tuple[int, int]]:

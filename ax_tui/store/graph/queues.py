@@ -9,6 +9,7 @@ from ax_tui.store.database import array, graph
 # and the others session numbers.
 Stage = Literal[
     "places",
+    "prices",
     "friction",
     "lessons",
     "commits",

@@ -1,0 +1,1 @@
+"""What each reply cost at API prices."""
