@@ -1,0 +1,1 @@
+"""A period told whole: its work, cost and friction, and what each fix did in it."""
