@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 
 from ax_tui.core.paths import Client
+from ax_tui.core.tolls import NO_TOLL, Toll
 
 Origin = Literal["person", "outcome", "agent", "imported"]
 Form = Literal["skill", "guidance", "hook", "hint"]
@@ -70,6 +71,8 @@ class Failure(Struct, omit_defaults=True):
     ending: Literal["", "retry", "edit", "again"] = ""
     # The words that began the command which then worked.
     worked_as: str = ""
+    # The key of the call with which the job next came out right.
+    recovered_by: int = 0
 
 
 class Rule(Struct, omit_defaults=True):
@@ -105,6 +108,7 @@ class Friction(Struct, omit_defaults=True):
     phrase: Phrase | None = None
     ran: list[str] = []
     is_told: bool = True
+    toll: Toll = NO_TOLL
 
     @property
     def quote(self) -> str:

@@ -9,7 +9,7 @@ from ax_tui.lessons.friction import catalogue, phrases
 from ax_tui.lessons.retros import receipts
 from ax_tui.lessons.retros.derived import with_failures
 from ax_tui.store.database import graph
-from ax_tui.store.graph import activity, frictions, queues, retros
+from ax_tui.store.graph import activity, charges, frictions, queues, retros, usage
 from ax_tui.store.ledger import entries
 
 
@@ -38,7 +38,7 @@ def _analyses(
             yield (
                 number,
                 timeline.repository,
-                analyse(timeline, entries.retros_of(timeline.session)),
+                analyse(timeline, entries.retros_of(timeline.session), usage.of_session(number)),
             )
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             # A bug that shows on one odd session must not hold up all the others.
@@ -55,5 +55,6 @@ def _save(number: int, repository: str | None, analysis: Analysis) -> None:
         if friction.phrase:
             friction.cause = phrases.cause_of(friction.phrase)
     frictions.replace(number, analysis.frictions)
+    charges.replace(number, analysis.charges)
     told = [friction for friction in analysis.frictions if friction.is_told]
     retros.save_derived(number, with_failures(analysis.retro, told))

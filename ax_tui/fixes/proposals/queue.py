@@ -9,6 +9,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import has_words
+from ax_tui.core.tolls import Toll
 from ax_tui.core.verdicts import FollowUp
 from ax_tui.fixes.proposals.backtests import why_no_guard
 from ax_tui.fixes.proposals.ranking import score
@@ -31,6 +32,7 @@ class ProposalView(Struct, frozen=True):
     frequency: int
     wasted_calls: int
     wasted_tokens: int
+    toll: Toll
     first_at: float
     last_at: float
     repository: str | None
@@ -195,6 +197,7 @@ def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> Prop
         frequency=proposal.backtest.matched_calls or lesson.occurrences,
         wasted_calls=lesson.wasted_calls,
         wasted_tokens=lesson.wasted_tokens,
+        toll=lesson.toll,
         first_at=lesson.first_at,
         last_at=lesson.last_at,
         repository=repository,

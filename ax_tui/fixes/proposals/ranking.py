@@ -1,6 +1,4 @@
-"""Best first: what the friction has cost, and whether it is still happening."""
-
-import math
+"""Best first: the toll of the friction, and whether it is still happening."""
 
 from ax_tui.core import clock
 from ax_tui.core.findings import Backtest
@@ -12,8 +10,7 @@ HALF_LIFE_SESSIONS = 12
 
 
 def score(lesson: Lesson, tested: Backtest, now: float) -> float:
-    per_witness = (lesson.wasted_calls + lesson.wasted_tokens / 1000) / max(1, lesson.witnesses)
-    cost = lesson.witnesses * (1 + math.log1p(per_witness))
+    cost = lesson.toll.weight_for(lesson.witnesses, lesson.draft.rests_on_an_error)
     idle_days = max(0.0, now - lesson.last_at) / clock.DAY
     staleness = idle_days / HALF_LIFE_DAYS + tested.clean_since / HALF_LIFE_SESSIONS
     precision = 1 - tested.false_alarms / (tested.matched_calls + 1)

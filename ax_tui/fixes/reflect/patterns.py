@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal
 
+from ax_tui.core import tolls
 from ax_tui.core.errors import AxError
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Witnessed
@@ -31,11 +32,12 @@ class Pattern:
         self.sessions = len({row.family for row in rows})
         self.calls = sum(row.calls for row in rows)
         self.tokens = sum(row.tokens for row in rows)
+        self.toll = tolls.total(row.toll for row in rows)
 
     @property
     def cost(self) -> float:
-        """In calls. Each time that it came up took somebody's attention too."""
-        return self.calls + self.tokens / 1000 + len(self.rows)
+        """What it is ranked by."""
+        return self.toll.weight_for(len(self.rows), self.kind == "error")
 
     @property
     def is_a_red_check(self) -> bool:

@@ -1,11 +1,14 @@
 """What was spent, at API prices. A period includes its start and not its end."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from msgspec import Struct
 
+from ax_tui.core import tolls
+from ax_tui.core.tolls import Toll
 from ax_tui.history.queries.scope import Scope
-from ax_tui.store.graph import usage
+from ax_tui.store.graph import charges, usage
 from ax_tui.store.graph.sessions import Within
 from ax_tui.store.graph.usage import Grouping
 from ax_tui.store.ledger import repositories
@@ -45,6 +48,16 @@ def spend_by(scope: Scope, since: float, until: float, by: Grouping) -> dict[str
 def spend_of(session: str) -> Spend:
     """With its sub-agents."""
     return Spend(*usage.spend_of(session))
+
+
+def toll(scope: Scope, since: float = 0, until: float = FOREVER) -> Toll:
+    """Of all mistakes. No model call counts twice, so it is at most the period's spend."""
+    return tolls.total(toll_by(scope, since, until, "day").values())
+
+
+def toll_by(scope: Scope, since: float, until: float, by: charges.Grouping) -> dict[Any, Toll]:
+    """By local day, by cause ("" for none), or by the key of the event at which the friction began."""
+    return charges.tolls_by(_within(scope, since, until), by)
 
 
 def _within(scope: Scope, since: float, until: float) -> Within:

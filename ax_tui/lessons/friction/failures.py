@@ -84,6 +84,7 @@ def _tool_failure(timeline: Timeline, position: int) -> Friction:
     what = f"{call.name} on {code(target, 60)}" if target else call.name
     failure = Failure("other", line[:300], signature_of(line), (call.name,), call.tool)
     failure.changes = recovery.dropped_arguments(timeline, position)
+    failure.recovered_by = recovery.worked_again(timeline, position)
     # A different file is missing each time, unless it is the same one.
     subject = target if "exist" in line and call.tool in ("read", "search") else ""
     is_routine = not line or _ROUTINE_REFUSAL.search(line)
@@ -119,6 +120,8 @@ def _main_failure(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Fr
     wrong = after.wrong
     failure = _failure_of(wrong, diagnosis)
     failure.changes, failure.ending = after.changes, after.ending
+    if after.right and after.ending != "again":
+        failure.recovered_by = timeline.calls[after.position].key
     problem = _problem(call, cmd.shown(wrong, timeline.cwd), diagnosis)
     friction = _error(call, _cause(failure, wrong, diagnosis), problem, failure)
     if diagnosis.symptom == "work":

@@ -146,6 +146,14 @@ def _steps(timeline: Timeline, steps: list[Command], first: int, last: int) -> l
     return found
 
 
+def worked_again(timeline: Timeline, position: int) -> int:
+    """For a tool other than the shell: the key of its next call on the same thing that worked, or 0."""
+    call = timeline.calls[position]
+    later = timeline.calls[position + 1 : position + 1 + SHELL_CALLS_AHEAD]
+    same = (each for each in later if (each.name, each.text) == (call.name, call.text))
+    return next((each.key for each in same if each.outcome == "ok"), 0)
+
+
 def dropped_arguments(timeline: Timeline, position: int) -> list[Change]:
     """For a tool other than the shell: the arguments that its error names, and its next call did without."""
     call = timeline.calls[position]

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ax_tui.core import clock
+from ax_tui.core import clock, tolls
 from ax_tui.core.checks import schema
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Draft, Friction, Witnessed, changes_by_support
@@ -78,6 +78,8 @@ def _as_a_witness(stated: Statement) -> Witnessed:
     friction = Friction(
         "", stated.event, stated.at, stated.quote, origin=stated.origin, wasted_calls=0
     )
+    cited = frictions.at_turns(stated.session, [stated.event])
+    friction.toll = tolls.total(witnessed.friction.toll for witnessed in cited)
     (repository,) = repositories.current([stated.repository])
     return Witnessed(friction, stated.session, family or stated.session or stated.id, repository)
 
@@ -118,6 +120,7 @@ def _save(
     lesson.occurrences = len(seen) + len(lost)
     lesson.wasted_calls = sum(witnessed.friction.wasted_calls for witnessed in seen)
     lesson.wasted_tokens = sum(witnessed.friction.wasted_tokens for witnessed in seen)
+    lesson.toll = tolls.total(witnessed.friction.toll for witnessed in seen)
     lesson.first_at, lesson.last_at = seen[-1].friction.at, seen[0].friction.at
     lesson.save(force_insert=known is None)
     evidence.replace(lesson_id, _evidence(seen), keeping=lost)

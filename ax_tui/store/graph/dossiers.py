@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import msgspec
+
+from ax_tui.core.tolls import Toll
 from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph.frictions import HAS_READ_NO_DOSSIER
 
@@ -10,7 +13,8 @@ from ax_tui.store.graph.frictions import HAS_READ_NO_DOSSIER
 _MAY_BE_SHOWN = f"""?2 IN ('', client) AND {HAS_READ_NO_DOSSIER}
     AND family IS NOT (SELECT family FROM session WHERE id = ?3)"""
 _IS_SHOWN = f"repository IS ?1 AND {_MAY_BE_SHOWN}"
-_FRICTION = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, '')
+_FRICTION = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, ''),
+                      json_extract(finding, '$.toll')
                FROM session JOIN friction ON friction.session = number"""
 
 
@@ -34,6 +38,11 @@ class FrictionRow(NamedTuple):
     calls: int
     tokens: int
     repository: str
+    stored_toll: str | None
+
+    @property
+    def toll(self) -> Toll:
+        return msgspec.json.decode(self.stored_toll or "{}", type=Toll)
 
 
 class Citable(NamedTuple):

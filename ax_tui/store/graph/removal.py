@@ -4,7 +4,7 @@ from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph import commits, events, queues, search
 
 _BY_SESSION = (
-    "friction derived_retro sighting commit_call edited_file tool_use skill_use diagnostic"
+    "friction charge derived_retro sighting commit_call edited_file tool_use skill_use diagnostic"
 ).split()
 
 

@@ -15,10 +15,11 @@ Grouping = Literal["day", "model", "project", "session"]
 IN_PERIOD = (
     "(?1 IS NULL OR repository = ?1) AND ?2 IN ('', client) AND own.at >= ?3 AND own.at < ?4"
 )
+LOCAL_DAY = "date(at, 'unixepoch', 'localtime')"
 _TOKENS = "input + output + cache_read + cache_write"
 _SPEND = f"total(dollars), sum({_TOKENS}), sum(iif(dollars IS NULL, {_TOKENS}, 0))"
 _KEYS: dict[Grouping, str] = {
-    "day": "date(at, 'unixepoch', 'localtime')",
+    "day": LOCAL_DAY,
     "model": "model",
     "project": "coalesce(repository, '')",
     "session": "id",

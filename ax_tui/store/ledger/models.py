@@ -8,6 +8,7 @@ from msgspec import Struct
 from ax_tui.core.findings import Backtest, Draft, Form, Origin, Status
 from ax_tui.core.paths import Client
 from ax_tui.core.roles import Role
+from ax_tui.core.tolls import Toll
 from ax_tui.core.verdicts import FollowUp, Observed, Opportunity, Verdict
 from ax_tui.store.database import ledger
 from ax_tui.store.fields import typed, typed_or_none
@@ -78,6 +79,7 @@ class Lesson(_Model):
     occurrences = pw.IntegerField()
     wasted_calls = pw.IntegerField()
     wasted_tokens = pw.IntegerField()
+    toll = typed(Toll)
     first_at = pw.FloatField()
     last_at = pw.FloatField()
     created_at = pw.FloatField()

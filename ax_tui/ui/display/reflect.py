@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from ax_tui.core import times
 from ax_tui.core.text import compact, count, series
 from ax_tui.fixes.reflect.patterns import Pattern
+from ax_tui.ui.display.costs import toll_words
 from ax_tui.ui.display.proposals import MAX_QUOTES, quoted, sparkline_lines
 from ax_tui.ui.display.text import Paragraph, bullets, facts, line, section
 
@@ -20,7 +21,7 @@ def cost_of(pattern: Pattern) -> str:
     """A request wastes no call: what it costs is the asking."""
     if pattern.kind == "request":
         return f"asked {count(len(pattern.rows), 'time')}"
-    return f"{count(pattern.calls, 'call')}, {compact(pattern.tokens)} tokens"
+    return toll_words(pattern.toll) or f"seen {count(len(pattern.rows), 'time')}"
 
 
 def fate_of(pattern: Pattern) -> str:
