@@ -17,12 +17,14 @@ from ax_tui.core.findings import Form
 from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Observed, Opportunity
 from ax_tui.fixes.delivery.hook_files import guards_file, hints_file
+from ax_tui.fixes.experiments.artifact import corrections_of
 from ax_tui.fixes.experiments.baseline import BASELINE_SIZE, baseline_of
 from ax_tui.fixes.experiments.reasons import forecast
 from ax_tui.fixes.experiments.safety_rules import is_about_safety
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
+from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger import experiments
 from ax_tui.store.ledger.models import Experiment
 
@@ -64,7 +66,7 @@ def plan_accept(
     clients, replaces = paths.clients_or_error(), replace_experiment.replaced_by(proposal.follow_up)
     # Only a fix that did harm puts a wrong command back.
     is_a_revert = proposal.follow_up is not None and proposal.follow_up.purpose == "revert"
-    removal = removal_of(replaces, keep_corrections=not is_a_revert)
+    removal = removal_of(replaces, keep=[] if is_a_revert else corrections_of(replaces))
     if proposal.only_removes:
         if form or scope or folder or trial:
             raise UsageError(
@@ -81,13 +83,17 @@ def plan_accept(
         )
     form, target = form or proposal.form, target_for(proposal, scope, folder)
     _ensure_possible(proposal, form, trial)
+    edits: list[Edit] = []
     if not trial:
-        removal = before_accepting(removal, proposal, form, target.checkout)
-    edits = (
-        []
-        if trial
-        else additions(proposal.lesson, proposal.draft, form, target.checkout, clients, removal)
-    )
+        cleared = before_accepting(removal, proposal, form, target.checkout, [])
+        edits = additions(proposal.lesson, proposal.draft, form, target.checkout, clients, cleared)
+        # Only now can the record name the lines that are corrected.
+        corrections = [each for edit in edits if edit.corrects for each in Splice.all_of(edit)]
+        removal = (
+            before_accepting(removal, proposal, form, target.checkout, corrections)
+            if corrections
+            else cleared
+        )
     notes = [
         *removal.notes,
         *notes_for(proposal, form, target, edits, trial),

@@ -28,8 +28,10 @@ def guidance_edits(
     checkout: Path | None,
     clients: list[Client],
     earlier: list[Edit],
+    kept: list[Splice],
     leave_alone: Collection[Path],
 ) -> list[Edit]:
+    """`kept` are the lines that this lesson has corrected already."""
     only, words = only_client(lesson, draft), artifacts.marked_words(draft, lesson)
     # What fails in one client's sandbox is still right for the others.
     files = [] if only else own_files.own_guidance(checkout) + own_files.own_skills(checkout)
@@ -37,7 +39,8 @@ def guidance_edits(
         draft, [f for f in files if f not in leave_alone], checkout, earlier
     )
     edits = found.edits + own_files.notes_beside(found, words, checkout, earlier)
-    lines = [each.correction for edit in found.edits for each in Splice.all_of(edit)]
+    corrected = kept + [each for edit in found.edits for each in Splice.all_of(edit)]
+    lines = [each.correction for each in corrected]
     if draft.is_only_a_command:
         clients = [
             client
@@ -45,16 +48,14 @@ def guidance_edits(
             if not any(placement.is_loaded(checkout, client, earlier + edits, *it) for it in lines)
         ]
     rule = ""
-    if checkout and not (edits or only):
+    if checkout and not (edits or kept or only):
         edits, clients, rule = _imports(draft, checkout, clients, earlier)
 
     def add(file: Path, content: bytes | None, entry: str) -> Edit:
-        if corrected := next((each for each in found.edits if each.path == file), None):
-            pairs = zip(
-                *((it or b"").splitlines() for it in (corrected.before, corrected.after)),
-                strict=True,
-            )
-            return entry_beside(file, content, entry, [a == b for a, b in pairs].index(False))
+        own = {each.inserted.strip() for each in corrected if each.path == str(file)}
+        for number, line in enumerate((content or b"").splitlines()):
+            if line.strip() in own:
+                return entry_beside(file, content, entry, number)
         return entry_at_home(file, content, entry, draft)
 
     globs = _paths_of(draft, checkout) if checkout else []

@@ -8,6 +8,7 @@ from ax_tui.clients.models.backend import ModelError
 from ax_tui.clients.setup import hooks
 from ax_tui.core import config, git
 from ax_tui.core.errors import AxError
+from ax_tui.fixes.experiments.artifact import corrections_of
 from ax_tui.fixes.experiments.listing import view_of
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, list_proposals
 from ax_tui.knowledge.drift.claims import Stale
@@ -84,7 +85,12 @@ def _roll_up(pending: Pending, checkout: Checkout) -> list[str]:
         )
         # A missing record was deleted on purpose. One promoted without a yes has no clients, and no approval.
         if record is None and is_new and experiment.clients and not experiment.draft.record:
-            record = records.record_of(find_proposal(experiment.sig), experiment.form)
+            record = records.record_of(
+                find_proposal(experiment.sig),
+                experiment.form,
+                checkout.path,
+                corrections_of(experiment),
+            )
         elif record is None or locked in (None, record.verdict):
             continue
         record.verdict = locked or ""

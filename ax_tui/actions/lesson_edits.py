@@ -1,6 +1,6 @@
 """The edits that put a lesson's files in place, and those that take them away."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import shareable_draft
+from ax_tui.fixes.experiments.artifact import written_by
 from ax_tui.fixes.proposals import artifacts
 from ax_tui.fixes.proposals.coverage import SetUp
 from ax_tui.fixes.proposals.replacements import edits_for
@@ -23,23 +24,24 @@ from ax_tui.lessons.learning.audience import only_client
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.pending import Pending
 from ax_tui.store.edits.reversal import reversal_of
+from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger.models import Experiment
 
 
 class Removal(Struct, frozen=True):
-    """`notes` tell of what cannot be removed."""
+    """`notes` tell of what cannot be removed. `corrections` are those that stay."""
 
     edits: list[Edit] = []
     notes: list[str] = []
+    corrections: list[Splice] = []
 
     def content_after(self, path: Path) -> bytes | None:
         return Pending(self.edits).content(path)
 
 
-def removal_of(experiment: Experiment | None, keep_corrections: bool = False) -> Removal:
-    if experiment is None:
-        return Removal()
-    reversal = reversal_of(experiment.journal, keep_corrections)
+def removal_of(experiment: Experiment | None, keep: Sequence[Splice] = ()) -> Removal:
+    written = written_by(experiment) if experiment else []
+    reversal = reversal_of([each for each in written if not each.is_among(keep)])
     notes = [
         f"You have edited what ax wrote in {tilde(path)}, so it stays. Remove it by hand if you wish."
         for path in reversal.kept
@@ -48,7 +50,7 @@ def removal_of(experiment: Experiment | None, keep_corrections: bool = False) ->
         f"{tilde(path)} is no longer there. If you moved it, remove ax's entry from it by hand."
         for path in reversal.missing
     ]
-    return Removal(reversal.edits, notes)
+    return Removal(reversal.edits, notes, list(keep))
 
 
 def additions(
@@ -89,7 +91,9 @@ def additions(
             raise AxError(
                 f"{paths.tilde(file)} already has an entry for this lesson. Delete that line first."
             )
-    return guidance_edits(lesson, draft, checkout, clients, after.edits, leave_alone)
+    return guidance_edits(
+        lesson, draft, checkout, clients, after.edits, after.corrections, leave_alone
+    )
 
 
 def _improvements(lesson: str, draft: Draft, checkout: Path | None, after: Removal) -> list[Edit]:

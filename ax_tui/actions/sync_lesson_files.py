@@ -12,16 +12,22 @@ from ax_tui.actions.lesson_edits import Removal
 from ax_tui.clients.setup import placement
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Form
+from ax_tui.fixes.experiments.artifact import corrections_of
 from ax_tui.fixes.proposals.artifacts import guidance_mark
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.knowledge.team import lessons_file, manual_pages, records
 from ax_tui.store.edits.pending import Pending
+from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger import experiments
 from ax_tui.store.ledger.models import Experiment
 
 
 def before_accepting(
-    so_far: Removal, proposal: ProposalView, form: Form, checkout: Path | None
+    so_far: Removal,
+    proposal: ProposalView,
+    form: Form,
+    checkout: Path | None,
+    corrections: list[Splice],
 ) -> Removal:
     if checkout is None or proposal.draft.is_correction:
         return so_far
@@ -31,7 +37,7 @@ def before_accepting(
         known = {record.id: record for record in records.read_all(pending, checkout)[0]}.get(
             proposal.lesson
         )
-        record = records.record_of(proposal, form)
+        record = records.record_of(proposal, form, checkout, corrections)
         if known:
             _remove_shared_entries(pending, checkout, known.id)
             # People may have filed it elsewhere, or given a better reason.
@@ -45,7 +51,7 @@ def before_accepting(
 def before_resuming(so_far: Removal, ended: Experiment) -> Removal:
     proposal = replace(find_proposal(ended.sig), draft=ended.draft)
     checkout = Path(ended.checkout) if ended.checkout and not ended.trial_seed else None
-    return before_accepting(so_far, proposal, ended.form, checkout)
+    return before_accepting(so_far, proposal, ended.form, checkout, corrections_of(ended))
 
 
 def after_removal(so_far: Removal, experiment: Experiment | None, by_everyone: bool) -> Removal:

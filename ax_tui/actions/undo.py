@@ -10,7 +10,7 @@ from ax_tui.actions.lesson_edits import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_resuming
 from ax_tui.core.errors import AxError
 from ax_tui.core.text import series
-from ax_tui.fixes.experiments.artifact import branches_with, files_of
+from ax_tui.fixes.experiments.artifact import branches_with, corrections_of, files_of
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.repositories.stage import notice_renames
 from ax_tui.store.edits import journal
@@ -44,11 +44,11 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
     latest = experiments.latest_for(proposal.sig)
     if proposal.status == "accepted" and latest and latest.ended_by:
         raise AxError(f"{latest.ended_by} has taken its place. Undo that first.")
-    removal = removal_of(running := experiments.in_force_for(proposal.sig))
+    running, ended = experiments.in_force_for(proposal.sig), experiments.ended_by(proposal.sig)
+    removal = removal_of(running, keep=corrections_of(ended))
     removal = replace(removal, notes=[*removal.notes, *_elsewhere(running, removal)])
-    ended = experiments.ended_by(proposal.sig)
     if ended is None or experiments.in_force_for(ended.sig):
-        removal = after_removal(removal, experiments.in_force_for(proposal.sig), by_everyone=False)
+        removal = after_removal(removal, running, by_everyone=False)
         return UndoPlan(proposal, removal, None, [])
     removal = before_resuming(removal, ended)
     return UndoPlan(proposal, removal, ended, _restorations(ended, removal))
@@ -57,7 +57,7 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
 def _leftovers_of(sig: str) -> Removal:
     """What an earlier undo could not reach, as it was on another branch."""
     ended = experiments.latest_for(sig)
-    if ended and (removal := removal_of(ended)).edits:
+    if ended and (removal := removal_of(ended, corrections_of(experiments.ended_by(sig)))).edits:
         return after_removal(Removal(removal.edits), ended, by_everyone=False)
     raise AxError(
         " ".join(
@@ -95,6 +95,8 @@ def undo(plan: UndoPlan) -> None:
         decisions.reopen(sig)
         experiments.close(sig)
         if plan.resumes:
+            if plan.restorations:
+                journal.carry_corrections(plan.resumes.journal, entry)
             replace_experiment.resume(
                 plan.resumes, entry if plan.restorations else plan.resumes.journal
             )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from ax_tui.core.paths import Client
 from ax_tui.core.tolls import NO_TOLL, Toll
@@ -190,6 +190,8 @@ class Draft(Struct, omit_defaults=True):
     fixes: list[Replacement] = []
     # The id of the team's record that it came from.
     record: str = ""
+    # The lines of guidance that its record says were corrected, each as it is and as it was.
+    corrected: list[tuple[str, str]] | UnsetType = UNSET
     # The one client that this record is for.
     client: Client | None = None
     # It only corrects a document: it is not primed, listed as a lesson, or judged.

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from ax_tui.actions.lesson_edits import Removal, additions, removal_of
+from ax_tui.actions.lesson_edits import Removal, additions
 from ax_tui.core.findings import Draft
 from ax_tui.fixes.delivery.hook_files import primer
 from ax_tui.fixes.experiments.artifact import state_of
@@ -13,7 +13,8 @@ from ax_tui.hook.loading import Start
 from ax_tui.hook.priming import prime
 from ax_tui.lessons.learning.rules_writer import from_words
 from ax_tui.store.ledger import experiments
-from tests.support.transcripts import day, suite_run
+from tests.support.experiments import follow_up, verdict
+from tests.support.transcripts import Claude, day, suite_run
 from tests.support.world import tree
 
 GUIDE = "## Tests\n\n- Run `pytest -q`.\n\n## Release\n\n```sh\npytest -x\nmake dist\n```\n"
@@ -72,9 +73,58 @@ def test_later_edits_are_noticed_and_kept(world, repo, now, state, after_undo):
 
 
 def test_retiring_leaves_a_correction(world, repo):
-    write(repo / "AGENTS.md", GUIDE)
-    experiment = experiments.in_force_for(accepted(world, repo))
-    assert removal_of(experiment, keep_corrections=True) == Removal()
+    file = write(repo / "AGENTS.md", GUIDE)
+    world.json("lessons", "retire", lesson_of(accepted(world, repo)), "--yes")
+    assert file.read_text() == RIGHT
+
+
+def lesson_of(sig):
+    return experiments.in_force_for(sig).lesson
+
+
+def reworded(world, sig):
+    words = "Use `uv run pytest`, and be patient."
+    world.json("lessons", "edit", lesson_of(sig), "--text", words, "--yes")
+    (running,) = experiments.running()
+    return running.sig
+
+
+@pytest.mark.parametrize(
+    "more",
+    [{}, {"CLAUDE.md": "# Shop\n"}, {"AGENTS.md": f"{GUIDE}\nIf unsure, run `pytest -v`.\n"}],
+)
+def test_each_undo_after_a_rewording_gives_the_files_back_as_they_were(world, repo, more):
+    for name, text in ({"AGENTS.md": GUIDE} | more).items():
+        write(repo / name, text)
+    before, sig = tree(repo), accepted(world, repo)
+    fixed, later = tree(repo), reworded(world, sig)
+    undo(world, later)
+    assert (tree(repo), told(world, repo)) == (fixed, [])
+    undo(world, later)
+    assert tree(repo) == fixed
+    undo(world, sig)
+    assert tree(repo) == before
+
+
+def test_a_revert_after_a_rewording_puts_the_corrected_lines_back(world, repo):
+    file = write(repo / "AGENTS.md", GUIDE)
+    later = reworded(world, accepted(world, repo))
+    assert "-q`.\n- Use `uv run pytest`, and be patient." in file.read_text()
+    world.json("improve", "verdict", later, "--set", "regressed")
+    world.json("improve", "accept", follow_up(world)["sig"], "--yes")
+    assert file.read_text() == GUIDE
+
+
+@pytest.mark.parametrize(("text", "offers"), [(GUIDE, 0), ("# Shop\n", 1)])
+def test_only_a_fix_that_costs_context_is_offered_for_retiring(world, repo, text, offers):
+    write(repo / "AGENTS.md", text)
+    sig = accepted(world, repo)
+    for number in range(20):
+        Claude(repo, day(11 + number)).run("make docs")
+    assert verdict(world, sig, 45)["suggested"] == "no_longer_needed"
+    assert len(world.proposals()) == offers
+    world.json("improve", "verdict", sig, "--set", "no_longer_needed")
+    assert ("frees" in follow_up(world)["text"]) == bool(offers)
 
 
 def test_the_users_own_words_are_added_beside_the_correction(world, repo):
@@ -160,3 +210,7 @@ def test_a_clients_memory_is_guidance_that_exists(world, repo):
         suite_run(repo, day(number))
     assert find_proposal(world.proposals()[0]["sig"]).covered_by == str(memory)
     assert RULE.strip() in world.run("reflect", "dossier", "--all").out
+    write(world.home / ".codex/memories/MEMORY.md", "- Another project pays in florins.\n")
+    assert "florins" not in world.run("reflect", "dossier", "--all").out
+    world.json("config", "ingest.exclude", repo / "private")
+    assert RULE.strip() not in world.run("reflect", "dossier", "--all").out

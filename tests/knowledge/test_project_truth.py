@@ -139,3 +139,21 @@ def test_harness_says_when_it_has_nothing_to_go_by(world, here):
     world.ingest()
     assert world.json("project", "harness")["never_loaded"] == [str(here / "AGENTS.md")]
     assert "Never loaded" in world.run("project", "harness").out
+
+
+def test_the_usual_check_does_not_lose_to_a_rare_one_that_covers_more(world, here):
+    set_up(world, here, {"README.md": ""}, "cart.py", "rates.json")
+    for number in range(6):
+        Claude(here, day(number / 10)).edit("cart.py").run("uv run pytest")
+    for number in range(2):
+        Claude(here, day(1 + number)).edit("cart.py").edit("rates.json").run("tox")
+    world.ingest()
+    assert [command for command, _, _ in checks(world)] == ["uv run pytest", "tox"]
+
+
+def test_a_ban_needs_no_backticks(world, here):
+    set_up(world, here, WORKSPACE | {"CLAUDE.md": "Don't use npm."})
+    for number in range(2):
+        Claude(here, day(1 + number)).run("npm install").run("bun install")
+    assert recommended(world) == {"bun install"}
+    assert audited(world)[0]["status"] == "broken"

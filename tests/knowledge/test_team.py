@@ -7,6 +7,7 @@ from unittest import mock
 
 import pytest
 
+from tests.support.experiments import work
 from tests.support.lessons import guard_answer
 from tests.support.transcripts import Claude, day
 from tests.support.world import World, tree
@@ -218,3 +219,26 @@ def test_a_teammate_rewords_shared_guidance(world, here):
         other.json("lessons", "edit", lesson, "Keep prices in `Decimal`", "--yes")
         text = "".join(each.read_text() for each in clone.glob("*.md"))
     assert ("whole cents" in text, text.count("`Decimal`")) == (False, 1)
+
+
+@pytest.mark.parametrize("starts_first", [True, False])
+def test_a_corrected_line_is_all_that_anyone_is_told(world, here, starts_first):
+    (here / "AGENTS.md").write_text("- Run `pytest -q`.\n")
+    share(world, here)
+    (here / "CLAUDE.local.md").write_text("@AGENTS.md\n\n- Run `pytest -k private`.\n")
+    if starts_first:
+        world.json("init", "--yes")
+    work(here, "xxx", first_day=1)
+    (sig,) = (each["sig"] for each in world.proposals() if each["text"].startswith("Run"))
+    world.accept(sig, "guidance")
+    world.json("init", "--yes")
+    (here / "CLAUDE.local.md").unlink()
+    (record,) = (here / ".ax/records").iterdir()
+    assert "private" not in record.read_text()
+    assert "pytest" not in (here / ".ax/MANUAL.md").read_text()
+    share(world, here)
+    with teammate(world, here) as (other, clone):
+        other.json("init", "--yes")
+        assert other.json("prime", "--client", "codex")["lessons"] == []
+        (clone / "AGENTS.md").write_text("- Run `pytest -q`.\n")
+        assert other.json("prime", "--client", "codex")["lessons"] == [record.stem]

@@ -11,7 +11,25 @@ from ax_tui.store.edits import journal
 from ax_tui.store.edits.journal import splices_of
 from ax_tui.store.edits.reversal import reversal_of
 from ax_tui.store.edits.splices import Splice
+from ax_tui.store.ledger import experiments
 from ax_tui.store.ledger.models import Experiment
+
+
+def written_by(experiment: Experiment) -> list[Splice]:
+    """With the corrections that stayed when it took the place of an earlier wording."""
+    own = splices_of(journal.get(experiment.journal))
+    inherited = corrections_of(experiments.ended_by(experiment.sig))
+    return [*(each for each in inherited if not each.is_among(own)), *own]
+
+
+def corrections_of(experiment: Experiment | None) -> list[Splice]:
+    return [each for each in written_by(experiment) if each.corrects] if experiment else []
+
+
+def only_corrects(experiment: Experiment) -> bool:
+    """It added nothing to any file, so it costs no context."""
+    own = splices_of(journal.get(experiment.journal))
+    return bool(own) and all(each.corrects for each in own)
 
 
 def files_of(experiment: Experiment) -> list[str]:
@@ -26,6 +44,7 @@ def own_lines_in(splices: list[Splice], draft: Draft) -> list[tuple[str, str]]:
     """The user's lines that give the lesson without a mark: each as it is, and as it was if corrected."""
     return [
         *(each.correction for each in splices if each.corrects and draft.is_only_a_command),
+        *((draft.is_only_a_command and draft.corrected) or ()),
         *((" ".join(each.relies_on.split()), "") for each in splices if each.relies_on),
     ]
 
@@ -42,7 +61,7 @@ def skill_name(experiment: Experiment) -> str:
 def state_of(experiment: Experiment) -> ArtifactState:
     """Whether what ax wrote is still there. With a file for each client, losing one of them is an edit."""
     try:
-        reversal = reversal_of(experiment.journal)
+        reversal = reversal_of(splices_of(journal.get(experiment.journal)))
     except AxError:  # A file that cannot be read just now says nothing either way.
         return experiment.observed.artifact
     if reversal.is_whole:

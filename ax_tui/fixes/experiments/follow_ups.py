@@ -9,6 +9,7 @@ from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Draft, Form
 from ax_tui.core.text import clip, count
 from ax_tui.core.verdicts import FollowUp, Purpose, Verdict
+from ax_tui.fixes.experiments.artifact import only_corrects
 from ax_tui.fixes.experiments.checkpoints import BAD_NEWS
 from ax_tui.fixes.experiments.listing import ExperimentView, view_of
 from ax_tui.fixes.experiments.reasons import reason_for
@@ -169,9 +170,14 @@ def _rewording_of(view: ExperimentView) -> str:
 
 
 def _is_only_quiet(view: ExperimentView, verdict: Verdict | None) -> bool:
-    """A safety rule is there for the rare day. And silence ends when the situation comes up again."""
+    """A safety rule is there for the rare day, and a corrected line costs nothing.
+
+    And silence ends when the situation comes up again.
+    """
     return verdict == "no_longer_needed" and (
-        is_about_safety(view.draft) or bool(view.observed.opportunities)
+        is_about_safety(view.draft)
+        or only_corrects(experiments.get(view.id))
+        or bool(view.observed.opportunities)
     )
 
 
@@ -191,6 +197,10 @@ def draft_for(purpose: Purpose, view: ExperimentView) -> Draft:
         is_stale = draft.text.startswith(draft.title.rstrip("…")) and text != draft.text
         title = clip(text.rstrip("."), 100) if is_stale and not draft.request else draft.title
         return replace(draft, title=title, text=text, author="model", fixes=[])
+    if purpose in ("revert", "retire") and only_corrects(experiments.get(view.id)):
+        lines = "go back to how they were" if purpose == "revert" else "stay as they are"
+        text = f"End “{draft.text}” The lines that it corrected {lines}."
+        return replace(draft, text=text, author="ax")
     if purpose in ("revert", "retire"):
         tokens = artifacts.context_tokens(draft, "guidance" if view.is_trial else view.form)
         text = (

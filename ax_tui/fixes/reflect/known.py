@@ -5,13 +5,14 @@ from itertools import islice
 
 from ax_tui.clients.setup.guidance import guidance_texts, memory_texts
 from ax_tui.clients.setup.installed_skills import skills_for
-from ax_tui.core import config, times
+from ax_tui.core import times
 from ax_tui.core.publishing import without_homes
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import count, one_line
 from ax_tui.fixes.proposals.queue import list_proposals
 from ax_tui.fixes.reflect.room import fill
 from ax_tui.fixes.reflect.subjects import Subject
+from ax_tui.history.ingest.exclusions import current_exclusions
 from ax_tui.store.graph import dossiers
 from ax_tui.store.ledger import entries
 from ax_tui.store.ledger.decisions import rejection_reason
@@ -72,8 +73,9 @@ def guidance(subject: Subject, room: int) -> list[str]:
             yield "\n".join(some)
 
     texts = guidance_texts(subject.checkout, subject.client)
-    # Notes from every project may tell of an excluded folder.
-    texts |= memory_texts(subject.checkout, subject.client, shared=not config.excluded_folders())
+    # Sessions in an excluded subfolder write to the project's memory too.
+    if subject.path and not current_exclusions().has_a_folder_in(subject.path):
+        texts |= memory_texts(subject.checkout, subject.client, shared=False)
     return fill((pieces(str(path), text[: 2 * room]) for path, text in texts.items()), room)
 
 

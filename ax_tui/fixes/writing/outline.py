@@ -12,6 +12,7 @@ from ax_tui.core.markdown import Part
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _OPENS, _CLOSES = (re.compile(rf"(?i)\b{word}\b") for word in ("(?:begin|start)", "end"))
 _PROMPT = re.compile(r"(?m)^[ \t>]*\$ ")
+_OPENS_TEXT = re.compile(r"""(?<!<)<<-? *['"]?(?P<word>[A-Za-z_]\w*)|[ =](?P<quote>['"])$""")
 _MARGIN = re.compile(r"[\s>]*(?:\$ )?")
 
 
@@ -49,6 +50,16 @@ class Outline:
     def section_at(self, line: int) -> Section:
         return next(each for each in self.sections if line < each.parts[-1].end)
 
+    def titles_over(self, line: int) -> list[str]:
+        """Its own heading and those that enclose it, but for the title of the whole file."""
+        own = self.section_at(line)
+        titles, rank = [own.title], own.rank
+        has_a_title = [each.rank for each in self.sections].count(1) == 1
+        for each in self.sections[: self.sections.index(own)][::-1]:
+            if has_a_title < each.rank < rank:
+                titles, rank = [each.title, *titles], each.rank
+        return titles
+
     @cached_property
     def sections(self) -> list[Section]:
         found: list[Section] = []
@@ -81,18 +92,28 @@ class Outline:
         return list(self._snippets()) if self.parts else []
 
     def _snippets(self) -> Iterator[Snippet]:
-        is_continued = False
+        unfinished = ""
         for number, line in enumerate(markdown.lines_in(self._text)):
             if not self.parts[0].first <= number < self.parts[-1].end or "<!-- ax:" in line.text:
                 continue
             if line.kind == "prose":
                 for span in markdown.CODE_SPAN.finditer(line.text):
                     yield Snippet(number, span.start(2), span[2], False)
-            elif line.kind == "code" and line.language in markdown.SHELLS and not is_continued:
+            elif line.kind == "code" and line.language in markdown.SHELLS and not unfinished:
                 code = _MARGIN.sub("", line.text, count=1)
                 # In a block with prompts, the other lines are output.
                 if _PROMPT.match(line.text) or not _PROMPT.search(
                     self.text_of(self.part_at(number))
                 ):
                     yield Snippet(number, len(line.text) - len(code), code, True)
-            is_continued = line.kind == "code" and line.text.endswith("\\")
+            command = f"{unfinished}{line.text}\n"
+            unfinished = command if line.kind == "code" and _goes_on(command) else ""
+
+
+def _goes_on(command: str) -> bool:
+    """The next line is part of it: after a backslash, in a quoted script, or in a here-document."""
+    first, *rest = command.splitlines() or [""]
+    if opened := _OPENS_TEXT.search(first):
+        closer = opened["quote"] or opened["word"]
+        return not any(closer in line for line in rest)
+    return command.endswith("\\\n")

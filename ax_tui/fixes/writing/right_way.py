@@ -71,4 +71,11 @@ def _completed(command: Command, written: str, draft: Draft) -> str | None:
     if re.match(r"[A-Za-z_]\w*=", lacking):
         return f"{lacking} {written}"
     is_open_ended = "--" in command.argv or written.endswith("\\")
-    return f"{written} {lacking}" if lacking.startswith("-") and not is_open_ended else None
+    # The line may give the option another value, or turn it off.
+    is_at_odds = not _options(lacking.split()).isdisjoint(_options(command.argv))
+    is_plain = lacking.startswith("-") and not (is_open_ended or is_at_odds)
+    return f"{written} {lacking}" if is_plain else None
+
+
+def _options(words: list[str]) -> set[str]:
+    return {re.sub(r"^--no-|^-+|=.*", "", word) for word in words if word.startswith("-")}

@@ -16,14 +16,22 @@ from ax_tui.fixes.writing.right_way import mistakes_in, put_right
 
 _WARNS = re.compile(
     r"(?i)[❌✗✘🚫⛔]|\b(?:instead of|rather than|wrong|incorrect|bad|deprecated|forbidden|banned"
-    r"|prohibited|legacy|anti-?patterns?|mistakes?|don['’]ts|no _|over _)"
+    r"|prohibited|legacy|anti-?patterns?|mistakes?|don['’]ts|no _|over _|used to|previously"
+    r"|formerly|obsolete|replace[sd]? _)|~~|\| *old\b"
+)
+# A name with its version, a pattern, or a name with what it means, as in a list of files.
+_NO_COMMAND = re.compile(r"\S+?(?: *[=<>~^]=| +(?:v?\d+\.[\dx.+]*(?: |$)|[-–—←→*](?: |$)))")
+_PREPARES = re.compile(
+    r"(?:^|[;&] *)(?:source|\.|cd|pushd|ssh|export PATH\S*|\S+ (?:activate|shell))(?: |$)"
+    r"|\b(?:exec|run) .* (?:/bin/)?(?:ba|z)?sh *(?:#|$)"
 )
 # What some other thing runs is a fact about it, and no advice.
 _REPORTS = re.compile(
     r"(?i)\b(?:runs|calls|invokes|executes|wraps|uses|alias\w*|same as|equivalent)\b"
 )
+_LEADS_A_REPORT = re.compile(rf"{_REPORTS.pattern}(?: [\w ]*(?:following|these)[\w ]*)?[* ]*:")
 _DOUBTS = re.compile(
-    r"(?i)\b(?:if|unless|inside|within|ci|docker\w*|containers?|windows|activat\w+|fails?|broken)\b"
+    r"(?i)\b(?:from _|if|unless|inside|within|ci|docker\w*|containers?|windows|activat\w+|fails?|broken)\b"
 )
 _ORDERS = re.compile(r"(?i)\b(?:run|execute)(?: [\w ]{1,30}(?: with| via| using|:)|:)?\W*_$")
 _TELLS = re.compile(
@@ -42,7 +50,8 @@ class WrongLine(NamedTuple):
 def wrong_lines(outline: Outline, draft: Draft) -> list[WrongLine]:
     found: dict[int, str | None] = {}
     for snippet in reversed(outline.snippets):  # From the right, so that columns hold.
-        if snippet.line in outline.off_limits or not mistakes_in(snippet.code, draft):
+        is_no_command = snippet.line in outline.off_limits or _NO_COMMAND.match(snippet.code)
+        if is_no_command or not mistakes_in(snippet.code, draft):
             continue
         code, context = put_right(snippet.code, draft), _Context(outline, snippet)
         if not context.is_advice() or context.has_the_right_way(draft, code):
@@ -68,7 +77,7 @@ def _aligned(code: str, snippet: Snippet) -> str:
 class _Context:
     """`before` ends with the command and `after` follows it, in one sentence, with `_` for code.
 
-    `above` is what introduces it: the heading, a lead-in, and in a fence the last comment.
+    `above` is what introduces it: the headings, a lead-in, and in a fence the last comment.
     """
 
     def __init__(self, outline: Outline, snippet: Snippet) -> None:
@@ -89,8 +98,8 @@ class _Context:
             )
             self.before = _SENTENCE_END.split(CODE_SPAN.sub("_", start) + "_")[-1]
             self.after = _SENTENCE_END.split(CODE_SPAN.sub("_", end))[0]
-        title = outline.section_at(snippet.line).title
-        self.above = CODE_SPAN.sub("_", " ".join([title, self._lead_in(), *leads]))
+        titles = outline.titles_over(snippet.line)
+        self.above = CODE_SPAN.sub("_", " ".join([*titles, self._lead_in(), *leads]))
 
     def _lead_in(self) -> str:
         parts = self.outline.section_at(self.snippet.line).parts
@@ -103,7 +112,8 @@ class _Context:
         said = f"{self.above} {self.before}"
         if is_negative(self.before) or self._is_under_a_ban():
             return False
-        if _WARNS.search(f"{said} {self.after}") or _REPORTS.search(said):
+        is_a_report = _REPORTS.search(self.before) or _LEADS_A_REPORT.search(self.above)
+        if is_a_report or _WARNS.search(f"{said} {self.after}"):
             return False
         return self.snippet.is_fenced or self._is_more_than_a_mention()
 
@@ -122,9 +132,12 @@ class _Context:
             return bool(is_listed or _TELLS.search(f"{self.before} {self.after}"))
         return bool(_ORDERS.search(self.before)) or (
             bool(is_listed and re.match(r"\s*(?:$|[|:#(–—-])", self.after))
-            and any(
-                " " in each.code and abs(each.line - self.snippet.line) == 1
-                for each in self.outline.snippets
+            and (
+                "commands" in self.above.lower()
+                or any(
+                    " " in each.code and abs(each.line - self.snippet.line) == 1
+                    for each in self.outline.snippets
+                )
             )
         )
 
@@ -144,10 +157,7 @@ class _Context:
         """It may be meant for another place, or follow a step that makes it work."""
         section = self.outline.section_at(self.snippet.line)
         is_prepared = any(
-            re.search(
-                r"(?:^|[;&] *)(?:source|\.|cd|export PATH\S*|\S+ (?:activate|shell))(?: |$)",
-                each.code,
-            )
+            _PREPARES.search(each.code)
             for each in self.outline.snippets
             if section.parts[0].first <= each.line <= self.snippet.line
             and (each.line >= self.part.first or "&&" not in each.code)

@@ -82,6 +82,9 @@ class Exclusions:
             return True
         return bool(turn.tool) and any(map(self.excludes_path, places_of(turn, cwd, self._names)))
 
+    def has_a_folder_in(self, path: str) -> bool:
+        return any(is_within(folder, [path]) for folder in self._folders)
+
     def _excludes_session(self, session: SessionFacts) -> bool:
         origin = remote_alias(session.remote)
         if not self._sessions.isdisjoint((session.id, session.parent, session.forked_from)):

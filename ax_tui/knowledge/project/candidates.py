@@ -36,6 +36,7 @@ class Candidate(NamedTuple):
     files: list[str]
     is_owed: bool = False
     meets: frozenset[Need] = frozenset()
+    sessions: int = 0
 
     @property
     def step(self) -> Step:
@@ -133,7 +134,9 @@ class Candidates:
                 ):  # Settings were only edited beside the code.
                     own = list(filter(is_code, own))
                 reason = f"run in {count(known.sessions, 'session')} here"
-                yield Candidate(known.command, known.kind, known.folder, reason, own)
+                yield Candidate(
+                    known.command, known.kind, known.folder, reason, own, sessions=known.sessions
+                )
 
     def _languages_checked_by(self, known: KnownCommand) -> set[str]:
         """Those that were edited in at least half of the editing sessions that ran it."""

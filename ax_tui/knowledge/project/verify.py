@@ -117,9 +117,18 @@ def _fewest(candidates: list[Candidate], entry_points: EntryPoints) -> list[Cand
 
 
 def _covering(needs: set[Need], candidates: list[Candidate]) -> list[Candidate]:
+    """The widest first, unless sessions run another for that job in its folder twice as often."""
     chosen = []
     while needs:
-        chosen.append(max(candidates, key=lambda each: len(each.meets & needs)))
+        widest = max(candidates, key=lambda each: len(each.meets & needs))
+        usual = (
+            each
+            for each in candidates
+            if each.sessions >= max(2 * widest.sessions, 1)
+            and each.folder == widest.folder
+            and each.meets & widest.meets & needs
+        )
+        chosen.append(next(usual, widest))
         needs -= chosen[-1].meets
     return chosen
 

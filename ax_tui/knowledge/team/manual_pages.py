@@ -10,7 +10,7 @@ from ax_tui.clients.setup.hiding import planned_by
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.text import count, series
 from ax_tui.fixes.proposals.artifacts import guidance_mark
-from ax_tui.hook.loading import Start, guides_at
+from ax_tui.hook.loading import Start, guides_at, has_line
 from ax_tui.knowledge.team import records
 from ax_tui.knowledge.team.records import Record, own_path
 from ax_tui.store.edits.pending import Pending
@@ -90,7 +90,11 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
     """To both clients, by the repository's own files. A hint is to cost no context until its error."""
     if record.form in ("skill", "hint"):
         return True
-    said = (guidance_mark(record.id).encode(), record.text.rstrip(".").encode())
+    said = [
+        (guidance_mark(record.id), ""),
+        (record.text.rstrip("."), ""),
+        *(record.corrected or ()),
+    ]
     for client in CLIENTS:
         guides = guides_at(Start(client, str(checkout), os.devnull), planned_by(pending.edits))
         text = b" ".join(
@@ -99,7 +103,7 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
             if guide.path.startswith(f"{checkout}/") and not guide.path.endswith(MANUAL)
             for word in guide.loaded.split()
         )
-        if not any(each in text for each in said):
+        if not any(has_line(text, *each) for each in said):
             return False
     return True
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from ax_tui.core import clock, times, utf8
+from ax_tui.core import clock, git, times, utf8
 from ax_tui.core.checks import schema
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
@@ -23,6 +23,7 @@ from ax_tui.lessons.learning.audience import only_client
 from ax_tui.lessons.learning.own_words import tidied
 from ax_tui.store.edits.edit import resolved
 from ax_tui.store.edits.pending import Pending
+from ax_tui.store.edits.splices import Splice
 from ax_tui.store.ledger import evidence
 
 FOLDER = ".ax"
@@ -37,7 +38,10 @@ class Provenance(Struct, omit_defaults=True):
 
 
 class Record(Struct, kw_only=True):
-    """It holds the words that were accepted, and nothing else from any transcript. `check` is JSON."""
+    """It holds the words that were accepted, and nothing else from any transcript. `check` is JSON.
+
+    `corrected` are the lines of guidance that give the lesson, each as it is and as it was.
+    """
 
     format: int = FORMAT
     id: Annotated[str, Meta(pattern=r"^[0-9a-f]{16}$")]
@@ -52,6 +56,7 @@ class Record(Struct, kw_only=True):
     check: str = ""
     symptom: str = ""
     client: Client | msgspec.UnsetType = msgspec.UNSET
+    corrected: list[tuple[str, str]] | msgspec.UnsetType = msgspec.UNSET
     provenance: Provenance = msgspec.field(default_factory=Provenance)
 
 
@@ -73,7 +78,7 @@ def path_of(checkout: Path, record: str) -> Path:
     return own_path(checkout, "records", f"{record}.toml")
 
 
-def record_of(proposal: ProposalView, form: Form) -> Record:
+def record_of(proposal: ProposalView, form: Form, checkout: Path, written: list[Splice]) -> Record:
     draft = shareable_draft(proposal.draft)
     domain, topic = domain_and_topic(draft)
     origins: list[str] = sorted({quote.origin for quote in evidence.of_lesson(proposal.lesson)})
@@ -90,8 +95,22 @@ def record_of(proposal: ProposalView, form: Form) -> Record:
         check=json.dumps(draft.check, ensure_ascii=False) if draft.check else "",
         symptom=draft.symptom,
         client=only_client(proposal.lesson, draft) or msgspec.UNSET,
+        corrected=(draft.is_only_a_command and _shared_corrections(checkout, written))
+        or msgspec.UNSET,
         provenance=Provenance(times.local_date(clock.now()), proposal.sessions, origins),
     )
+
+
+def _shared_corrections(checkout: Path, written: list[Splice]) -> list[tuple[str, str]]:
+    """A file that git does not track may be private, so none of its lines goes into a record."""
+    try:
+        return [
+            each.correction
+            for each in written
+            if each.corrects and git.run(str(checkout), "ls-files", "--", f":(literal){each.path}")
+        ]
+    except git.GitError:
+        return []
 
 
 def write(pending: Pending, checkout: Path, record: Record) -> None:
@@ -146,5 +165,6 @@ def draft_of(record: Record) -> Draft:
         symptom=record.symptom,
         phases=record.phases,
         record=record.id,
+        corrected=record.corrected,
         client=record.client or None,
     )

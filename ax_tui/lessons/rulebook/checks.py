@@ -83,6 +83,7 @@ _GENERAL_HEADING = lazy(
 _COMMON = frozenset(
     "git npm npx pnpm yarn bun pip uv poetry pytest cargo go make just docker sudo".split()
 )
+_BARE_BAN = lazy(rf"(?i)\b((?:not|don['’]t|never) (?:use|run)) ({'|'.join(_COMMON)})(?=[.!]?$)")
 _ALSO_WORDS = frozenset(
     "as test time yes true false print type file id link join install import script".split()
 )
@@ -146,7 +147,7 @@ def _sentences(rule: WrittenRule, is_a_program: Callable[[str], bool]) -> list["
 
 class _Sentence:
     def __init__(self, text: str, rule: WrittenRule, is_a_program: Callable[[str], bool]) -> None:
-        for wording, plain in _PLAINLY:
+        for wording, plain in (*_PLAINLY, (_BARE_BAN, r"\1 `\2`")):
             text = wording.sub(plain, text)
         self.text, self.is_a_program = text, is_a_program
         self.heading, self.lead = rule.heading, f"{rule.heading} {rule.lead}".strip()

@@ -108,6 +108,12 @@ def set_splices(number: int, splices: Sequence[StoredSplice]) -> None:
     Journal.update(splices=as_json(splices)).where(Journal.id == number).execute()
 
 
+def carry_corrections(source: int, target: int) -> None:
+    """For an entry that takes another's place, so that undoing it takes back what stayed corrected."""
+    old, new = splices_of(get(source)), splices_of(get(target))
+    set_splices(target, [*(each for each in old if each.corrects and not each.is_among(new)), *new])
+
+
 def splices_of(entry: Journal) -> list[Splice]:
     return msgspec.json.decode(entry.splices, type=list[Splice])
 

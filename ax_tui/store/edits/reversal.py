@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import OWN_HEADING, Edit, content_of, resolved
 from ax_tui.store.edits.splices import Splice
-from ax_tui.store.ledger.models import Journal
 
 _MARK = re.compile(rb"<!-- ax:\w+ -->")
 _WORD = re.compile(rb"[\w./:\x80-\xff-]+|.", re.DOTALL)
@@ -29,11 +28,10 @@ class Reversal(Struct, frozen=True):
     is_whole: bool
 
 
-def reversal_of(journal_id: int, keep_corrections: bool = False) -> Reversal:
+def reversal_of(written: list[Splice]) -> Reversal:
     by_file: dict[str, list[Splice]] = {}
-    for splice in journal.splices_of(Journal.get_by_id(journal_id)):
-        if not (splice.corrects and keep_corrections):
-            by_file.setdefault(splice.path, []).append(splice)
+    for splice in written:
+        by_file.setdefault(splice.path, []).append(splice)
     edits, kept, missing, is_whole = [], [], [], True
     for name, splices in by_file.items():
         path = resolved(Path(name))

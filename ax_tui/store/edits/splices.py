@@ -56,6 +56,9 @@ class Splice(StoredSplice):
         new, old = (" ".join(utf8.mended(each).split()) for each in (self.inserted, self.removed))
         return new, old
 
+    def is_among(self, others: Sequence["Splice"]) -> bool:
+        return any((each.path, each.inserted) == (self.path, self.inserted) for each in others)
+
     def exact_inverse(self, current: bytes | None) -> Edit | None:
         """The edit that takes this one back, if the file is just as this one left it."""
         if digest(current) != self.digest_after:
