@@ -3,14 +3,15 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import asdict, replace
 
 from ax_tui.actions import propose_from_text
 from ax_tui.actions.current_context import Checkout
-from ax_tui.core.entry_bodies import Imported, Incident, Learning
+from ax_tui.core.entry_bodies import Imported, Incident, Learning, Reviewed
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import one_line
-from ax_tui.fixes.lesson_list import list_lessons
+from ax_tui.fixes.lesson_list import LessonView, list_lessons
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.learning import records
 from ax_tui.lessons.learning.own_words import draft_from, tidied
@@ -39,18 +40,68 @@ def plan_pack(scope: Scope, budget: int) -> Pack:
     lessons = {lesson.id: lesson for lesson in list_lessons(scope.repository)}
     aliases = standing_ids()
     groups: dict[str, list[Entry]] = {}
-    for entry in entries.of_form("learning"):
-        if (
-            lesson := aliases.get(entry.read_as(Learning).lesson)
-        ) in lessons and not entry.is_imported:
-            groups.setdefault(lesson or "", []).append(entry)
+    for entry in [*entries.of_form("learning"), *entries.of_form("review")]:
+        lesson = aliases.get(str(entry.body.get("lesson")), "")
+        if lesson in lessons and not entry.is_imported:
+            groups.setdefault(lesson, []).append(entry)
     if not groups:
-        raise AxError(f"There is no learning to pack for {scope.label}. They come from `ax flag`.")
+        raise AxError(
+            f"There is no learning to pack for {scope.label}. They come from `ax flag` and `ax aar`."
+        )
     order = sorted(groups, key=lambda each: (-max(lessons[each].sessions, len(groups[each])), each))
-    pack = packs.pack_of([groups[each] for each in order], budget)
+    pack = packs.pack_of([_told(lessons[each], groups[each]) for each in order], budget)
     if not pack.entries:
         raise AxError(f"No learning fits in {budget:,} tokens. Raise --budget.")
     return pack
+
+
+def _told(lesson: LessonView, group: list[Entry]) -> tuple[Entry, list[Entry]]:
+    """A lesson's latest learning, and its incidents. A review is both, without the files that it quotes."""
+    learnings = [entry for entry in group if entry.form == "learning"]
+    reviews = [entry for entry in group if entry.form == "review"]
+    sources = dict.fromkeys(other for entry in learnings for other in entry.related("derived_from"))
+    incidents = [entry for other in sources for entry in entries.with_id(other)]
+    incidents += map(_as_an_incident, reviews)
+    return (learnings[-1] if learnings else _as_a_learning(reviews[-1], lesson)), incidents
+
+
+def _as_an_incident(entry: Entry) -> Entry:
+    review = entry.read_as(Reviewed).review
+    incident = Incident(
+        what_happened=review.actual,
+        root_cause=review.why,
+        context_gap="",
+        tool_pattern="",
+        severity="medium",
+        paths=[],
+        tags=review.tags,
+        raw="",
+        repository=None,
+        branch="",
+        dirty_files=[],
+        recent_failures=[],
+    )
+    return _saying(entry, incident)
+
+
+def _as_a_learning(entry: Entry, lesson: LessonView) -> Entry:
+    """In the lesson's own words, as it may have been reworded since the review."""
+    steps = (f"{number}. {step}" for number, step in enumerate(lesson.draft.steps, 1))
+    learning = Learning(
+        fix="\n".join([lesson.draft.text, *steps]),
+        watch_for="",
+        scope="project" if lesson.repository else "user",
+        severity="medium",
+        paths=[],
+        tags=entry.tags,
+        lesson=lesson.id,
+    )
+    return _saying(entry, learning)
+
+
+def _saying(entry: Entry, body: Struct) -> Entry:
+    form, kind = writing.FORMS[type(body)]
+    return replace(entry, form=form, kind=kind, body=asdict(body))
 
 
 def edit_for(pack: Pack, file: Path) -> Edit:

@@ -170,3 +170,25 @@ def test_a_pack_has_the_latest_words_and_leaves_commands_whole(world, here):
     world.json("diary", "pack", "--yes")
     text = (here / "learnings.axpack").read_text()
     assert (words in text, FIX in text) == (True, False)
+
+
+def test_a_pack_has_a_reviews_lesson_without_its_edits(world, here):
+    (here / "AGENTS.md").write_text("A private line\n")
+    review = {
+        "expected": "A green build",
+        "actual": "The client was stale, said dev@example.com",
+        "why": "It is generated",
+        "next": FIX,
+        "fixes": [{"path": "AGENTS.md", "old": "A private line", "new": "Another private line"}],
+    }
+    with elsewhere(world):
+        world.json("aar", "--yes", stdin=json.dumps(review))
+        assert world.json("diary", "pack", "--yes")["learnings"] == 1
+    text = (here / "learnings.axpack").read_text()
+    assert ("It is generated" in text, "private" in text, "example.com" in text) == (
+        True,
+        False,
+        False,
+    )
+    (sig,) = world.json("diary", "import", "learnings.axpack")["proposals"]
+    assert (FIX in world.json("improve", "show", sig)["text"], problems(world)) == (True, [])

@@ -14,7 +14,6 @@ from ax_tui.core.publishing import EMAIL, without_homes
 from ax_tui.core.redaction import clean
 from ax_tui.store.database import as_json
 from ax_tui.store.diary import sealing
-from ax_tui.store.ledger import entries
 from ax_tui.store.ledger.entries import Entry
 
 FORMAT = 1
@@ -54,13 +53,12 @@ def tokens_in(group: list[Entry]) -> int:
     return sum(len(as_json(list(entry.body.values()))) for entry in group) // CHARACTERS_PER_TOKEN
 
 
-def pack_of(groups: list[list[Entry]], budget: int) -> Pack:
-    """Each group is the learnings of one lesson, oldest first. One that does not fit is left out whole."""
+def pack_of(groups: list[tuple[Entry, list[Entry]]], budget: int) -> Pack:
+    """Each group is a learning and its incidents. One that does not fit is left out whole."""
     packed: list[Entry] = []
-    for group in groups:
-        sources = dict.fromkeys(other for entry in group for other in entry.related("derived_from"))
-        incidents = [_copy(entry) for other in sources for entry in entries.with_id(other)]
-        own = [*incidents, _copy(group[-1], incidents)]
+    for learning, sources in groups:
+        incidents = list(map(_copy, sources))
+        own = [*incidents, _copy(learning, incidents)]
         if tokens_in([*packed, *own]) <= budget:
             packed += own
     pack = Pack(FORMAT, sealing.own_signer(), packed, "")
