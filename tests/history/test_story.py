@@ -2,6 +2,7 @@
 
 import pytest
 
+from ax_tui.store.ledger import skill_roles
 from tests.support.lessons import INTERRUPTED
 from tests.support.transcripts import Claude, Codex, day
 
@@ -123,3 +124,25 @@ def test_a_person_s_answer_to_a_question_is_a_steer(world, repo):
     world.ingest()
     step = world.json("sessions", "show", session.id)["steps"][1]
     assert (step["kind"], step["text"]) == ("steer", '(answered) "Which store?"="SQLite"')
+
+
+def test_skills_keep_their_prefix(world, here):
+    write_skill(world.home / ".claude/commands/gsd/quick.md", "# Do a small task")
+    write_skill(world.home / ".claude/skills/review/SKILL.md", "# Review")
+    Claude(here, day(1)).prompt("/gsd:quick the cart").tool("Skill", {"skill": "kit:review"}).tool(
+        "Skill", {"skill": "lab:review"}
+    )
+    Codex(here, day(2)).prompt("$ship it").run(
+        "cat ~/.codex/plugins/cache/market/forge/0.1-ab/skills/ship/SKILL.md"
+    )
+    world.ingest()
+    assert {each["name"]: each["uses"] for each in world.json("skills")["skills"]} == {
+        "gsd:quick": 1,
+        "kit:review": 1,
+        "lab:review": 1,
+        "forge:ship": 1,
+        "review": 0,
+    }
+    skill_roles.choose("quick", "delivery")
+    assert world.json("skills", "quick")["skills"][0]["role"] == "delivery"
+    assert world.json("skills", "quick", "--role", "auto")["skills"][0]["role_from"] == "inferred"

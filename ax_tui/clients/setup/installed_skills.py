@@ -20,7 +20,7 @@ SHIPPED_MARK = "<!-- shipped with ax "
 
 @dataclass(frozen=True)
 class SkillFile:
-    """A plugin's skill is named `plugin:skill`."""
+    """A plugin's skill is named `plugin:skill`, and a command in a folder `folder:command`."""
 
     name: str
     path: Path
@@ -74,5 +74,9 @@ def skills_for(checkout: str | None) -> list[SkillFile]:
 def _in(folder: Path, client: Client, scope: SkillScope, prefix: str = "") -> Iterator[SkillFile]:
     for pattern in CLIENTS[client].skills.patterns if os.path.isdir(folder) else ():
         for path in sorted(filter(os.path.isfile, folder.glob(pattern))):
-            name = path.parent.name if path.name == "SKILL.md" else path.stem
+            name = path.parent.name if path.name == "SKILL.md" else _command_name(path, folder)
             yield SkillFile(prefix + re.sub(r"[\ud800-\udfff]", "?", name), path, client, scope)
+
+
+def _command_name(path: Path, folder: Path) -> str:
+    return ":".join(path.relative_to(folder).with_suffix("").parts[1:])

@@ -22,7 +22,7 @@ def activity_of(timeline: Timeline) -> Activity:
         ],
         "edited_file": list(_edited_files(timeline)),
         "tool_use": list(map(astuple, tool_uses(timeline))),
-        "skill_use": list(skill_uses(timeline.events)),
+        "skill_use": skill_uses(timeline.events),
         "diagnostic": list(diagnostics_in(timeline)),
     }
 

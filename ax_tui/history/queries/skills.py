@@ -9,6 +9,7 @@ from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, ski
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError
 from ax_tui.core.roles import ROLES, Role, inferred_role
+from ax_tui.core.text import series
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.session.timeline import CHARACTERS_PER_TOKEN
 from ax_tui.store.graph import activity
@@ -82,21 +83,19 @@ def _installed(scope: Scope) -> list[SkillFile]:
 
 
 def _installed_as(name: str, skills: dict[str, Skill]) -> str:
-    """A plugin's skill is also called without its plugin, and a command with its folder."""
-    if name in skills:
-        return name
-    bare = name.rpartition(":")[2]
-    alike = (
-        skill.name
-        for skill in skills.values()
-        if skill.files
-        and (skill.name == bare or (name == bare and skill.name.endswith(f":{bare}")))
-    )
-    return next(alike, name)
+    """A plugin's skill is also called without its plugin, and a command without its folder."""
+    alike = _ending_in(name, (skill for skill in skills.values() if skill.files))
+    return alike[0] if len(alike) == 1 and name not in skills else name
+
+
+def _ending_in(name: str, skills: Iterable[Skill]) -> list[str]:
+    return [skill.name for skill in skills if skill.name.endswith(f":{name}")]
 
 
 def _give_roles(skills: Iterable[Skill]) -> None:
-    chosen = skill_roles.chosen()
+    skills, chosen = list(skills), skill_roles.chosen()
+    for name in set(chosen) - {skill.name for skill in skills}:  # It was chosen without its prefix.
+        chosen = dict.fromkeys(_ending_in(name, skills), chosen[name]) | chosen
     for skill in skills:
         stated = {each.fields.get("role", "").lower() for each in skill.files}
         if skill.name in chosen:
@@ -117,6 +116,10 @@ def roles_of(names: Iterable[str], checkout: str | None) -> dict[str, Role]:
 
 def find_skill(name: str, scope: Scope) -> Skill:
     skills = {skill.name: skill for skill in (*list_skills(Scope()), *list_skills(scope))}
-    if (found := skills.get(_installed_as(name.lstrip("/$"), skills))) is None:
+    wanted = name.lstrip("/$")
+    found = [wanted] if wanted in skills else _ending_in(wanted, skills.values())
+    if len(found) > 1:
+        raise AxError(f"{name!r} could be {series(found)}. Give its prefix too.")
+    if not found:
         raise AxError(f"No skill is called {name!r}. `ax skills --all` lists them.")
-    return found
+    return skills[found[0]]
