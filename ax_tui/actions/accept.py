@@ -14,6 +14,7 @@ from ax_tui.actions.targets import NoCheckout, Target, TargetScope, target_for
 from ax_tui.core import clock, paths
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Observed, Opportunity
 from ax_tui.fixes.delivery.hook_files import guards_file, hints_file
@@ -60,7 +61,7 @@ def plan_accept(
     decide.ensure_not_accepted(proposal.sig)
     if proposal.is_withdrawn:
         raise AxError(
-            f"The verdict behind {proposal.sig} no longer stands. See `ax improve verdict`."
+            f"The verdict behind {short_id(proposal.sig)} no longer stands. See `ax improve verdict`."
         )
     journal.recover()
     clients, replaces = paths.clients_or_error(), replace_experiment.replaced_by(proposal.follow_up)

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.core.errors import AxError
+from ax_tui.core.ids import short_id
 from ax_tui.core.locks import lock
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count, one_line
@@ -144,7 +145,7 @@ def _plan(name: str, what: str, covers: Covers) -> Plan:
         )
     notes += [
         f"You accepted “{experiment.draft.title}”, so it stays. To forget it too, "
-        f"run `ax improve undo {experiment.sig}` and then this command."
+        f"run `ax improve undo {short_id(experiment.sig)}` and then this command."
         for experiment in experiments.running()
         if experiment.lesson in covers.lessons
     ]

@@ -10,6 +10,7 @@ from ax_tui.actions.accept import AcceptPlan
 from ax_tui.actions.current_context import checkout_at
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Author, Draft
+from ax_tui.core.ids import short_id
 from ax_tui.core.verdicts import Purpose
 from ax_tui.fixes.experiments.follow_ups import asked_for
 from ax_tui.fixes.lesson_list import LessonView, find_lesson
@@ -60,7 +61,9 @@ def add(words: str, folder: Path | None, author: Author, phase: str | None = Non
 def plan_change(lesson: LessonView, words: str | None) -> Change:
     draft = None if words is None else reword.reworded(lesson.draft, words)
     if draft is None and lesson.standing == "retired":
-        raise AxError(f"It is already retired. `ax improve undo {lesson.sig}` brings it back.")
+        raise AxError(
+            f"It is already retired. `ax improve undo {short_id(lesson.sig or lesson.id)}` brings it back."
+        )
     return Change(
         lesson, draft, [_plan(experiment, draft) for experiment in _running(lesson)[::-1]]
     )

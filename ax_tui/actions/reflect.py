@@ -11,6 +11,7 @@ from ax_tui.actions.reword import reworded
 from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import slug
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.fixes.proposals.stage import propose_now
@@ -103,7 +104,7 @@ def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
     """
     if (taken := pattern.proposal) and taken.status == "accepted":
         raise AxError(
-            f"Its fix is accepted. To change that, first run `ax improve undo {taken.sig}`."
+            f"Its fix is accepted. To change that, first run `ax improve undo {short_id(taken.sig)}`."
         )
     draft = _draft_for(pattern, typed)
     if taken:

@@ -13,6 +13,7 @@ from ax_tui.core import receipts
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Author
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.fixes.proposals.replacements import edits_for
@@ -104,7 +105,7 @@ def _plan(proposal: ProposalView, checkout: Checkout, has_fixes: bool) -> Review
     if has_fixes and proposal.status == "accepted":
         raise AxError(
             f"This lesson is already in force, by other edits. To replace them, "
-            f"first run `ax improve undo {proposal.sig}`."
+            f"first run `ax improve undo {short_id(proposal.sig)}`."
         )
     if has_fixes:
         plan = accept.plan_accept(proposal, "guidance", "project", checkout.path)

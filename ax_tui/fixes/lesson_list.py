@@ -45,7 +45,7 @@ class LessonView(Struct, frozen=True):
 
 
 def list_lessons(
-    repository: str | None = None, matching: str = "", with_retired: bool = False
+    repository: str | None = None, matching: str = "", with_retired: bool = False, since: float = 0
 ) -> list[LessonView]:
     """Those in force first, and then by witnesses. A `repository` has its own, and the user's."""
     running = {experiment.lesson: view_of(experiment) for experiment in experiments.running()}
@@ -81,6 +81,7 @@ def list_lessons(
         lesson
         for lesson in views
         if (with_retired or lesson.standing != "retired")
+        and lesson.last_at >= since
         and has_words(f"{lesson.draft.text} {lesson.standing} {lesson.id}", matching)
     ]
     return sorted(

@@ -202,6 +202,12 @@ def open_store(with_graph: bool = True) -> None:
         database.attach_file(writable)
 
 
+def open_as_it_is() -> None:
+    """Only to read: nothing is made or migrated. Raises AxError if the store is missing or old."""
+    for database in (graph, ledger):
+        database.attach_file(writable=False)
+
+
 @contextmanager
 def rehearsing() -> Iterator[None]:
     """Where ax's folder is read-only, open the store with a ledger that can be written and is then dropped."""

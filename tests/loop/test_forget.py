@@ -4,6 +4,7 @@ from unittest import mock
 
 import pytest
 
+from ax_tui.core.ids import short_id
 from tests.support.experiments import accepted, verdict, work
 from tests.support.lessons import only, titles
 from tests.support.states import files_that_hold
@@ -101,7 +102,7 @@ def test_an_accepted_fix_stays_and_can_still_be_undone(world, repo):
     sig = accepted(world, repo)
     work(repo, "....")
     assert verdict(world, sig, 13)["opportunities"] == 4
-    assert f"ax improve undo {sig}" in " ".join(
+    assert f"ax improve undo {short_id(sig)}`" in " ".join(
         world.run("forget", "--repo", repo, "--yes").out.split()
     )
     assert (world.sessions(), verdict(world, sig, 14)["sessions"]) == ({}, [])

@@ -35,7 +35,11 @@ def test_the_reference_names_every_command_and_flag():
         row = " ".join(line for line in rows if re.match(rf"\| `{name}\b", line))
         flags = {option.opts[0] for option in command.params if isinstance(option, click.Option)}
         assert row, name
-        row = row.replace("‡", "† --client --since --until").replace("†", "--repo --all")
+        row = (
+            row.replace("‡", "§ --client --until")
+            .replace("§", "† --since")
+            .replace("†", "--repo --all")
+        )
         assert not {
             flag for flag in flags - {"--json", "--limit", "--yes", "--dry-run"} if flag not in row
         }, name

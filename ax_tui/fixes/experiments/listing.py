@@ -5,6 +5,7 @@ from msgspec import Struct
 from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.artifact import files_of
@@ -100,12 +101,14 @@ class ExperimentView(Struct, frozen=True):
         return sum(opportunity.false_alarm for opportunity in self.observed.opportunities)
 
 
-def list_experiments(matching: str = "", repository: str | None = None) -> list[ExperimentView]:
+def list_experiments(
+    matching: str = "", repository: str | None = None, since: float = 0
+) -> list[ExperimentView]:
     """Those due first, then those running, then those closed."""
     views = [
         view_of(experiment)
         for experiment in experiments.listed()
-        if not experiment.draft.is_correction
+        if not experiment.draft.is_correction and experiment.accepted_at >= since
         if has_words(f"{experiment.draft.text} {experiment.form} {experiment.sig}", matching)
         if repository is None
         or not experiment.repositories
@@ -131,7 +134,9 @@ def experiment_for(given: str) -> ExperimentView:
     sig = find_proposal(given).sig
     found = experiments.latest_for(sig)
     if found is None:
-        raise AxError(f"{sig} has no experiment. `ax improve verdict` lists those that there are.")
+        raise AxError(
+            f"{short_id(sig)} has no experiment. `ax improve verdict` lists those that there are."
+        )
     return view_of(found)
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import has_words
 from ax_tui.core.tolls import Toll
@@ -94,6 +95,7 @@ def list_proposals(
     form: Form | None = None,
     matching: str = "",
     repository: str | None = None,
+    since: float = 0,
 ) -> list[ProposalView]:
     """A `repository` keeps those that would apply there: its own, and the user's."""
     by_id = {lesson.id: lesson for lesson in lessons.unmerged()}
@@ -117,6 +119,7 @@ def list_proposals(
         view
         for view in views
         if form in (None, view.form)
+        and view.last_at >= since
         and has_words(
             f"{view.draft.title} {view.draft.text} {view.form} {view.project} {view.sig}", matching
         )
@@ -153,18 +156,28 @@ def why_withheld(lesson: str) -> str | None:
 
 
 def find_proposal(given: str) -> ProposalView:
-    """By its sig, or by a unique prefix of the sig or of the part after the form."""
-    sigs = proposals.sigs_starting(given)
+    """By a unique prefix of its sig, of the part after the form, or of its lesson's id."""
+    named = lessons.ids_starting(given) if given and "__" not in given else []
+    sigs = sorted({*proposals.sigs_starting(given), *filter(None, map(_standing_for, named))})
+    if named and not sigs:
+        lesson = short_id(named[0])
+        raise AxError(f"Lesson {lesson} has no proposal yet. See `ax lessons show {lesson}`.")
     if not sigs:
         raise AxError(
             f"No proposal matches {given!r}. `ax improve list --status all` shows them all."
         )
     if len(sigs) > 1:
         raise AxError(
-            f"{given!r} matches {len(sigs)} proposals, such as {sigs[0]}. Type more of it."
+            f"{given!r} matches {len(sigs)} proposals, such as {short_id(sigs[0])}. Type more of it."
         )
     proposal = proposals.get(sigs[0])
     return _view(proposal, lessons.get(proposal.lesson), repositories.main_checkouts())
+
+
+def _standing_for(lesson: str) -> str | None:
+    """The sig that a lesson's id means: the fix in force, which may be a follow-up, or its first."""
+    in_force = [each.sig for each in experiments.running() if each.lesson == lesson]
+    return in_force[-1] if in_force else sig_of(lesson)
 
 
 def sig_of(lesson: str) -> str | None:

@@ -119,6 +119,7 @@ def list_patterns(scope: Scope) -> list[Pattern]:
     shown = Shown(scope.repository, scope.client, reader="")
     found = _recurring(dossiers.friction_by_cause(shown, everywhere=True))
     found = [pattern for pattern in found if not pattern.is_a_red_check or pattern.proposal]
+    found = [pattern for pattern in found if pattern.rows[0].at >= scope.since]
     return sorted(found, key=lambda pattern: (-pattern.cost, pattern.id))
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.errors import AxError
+from ax_tui.core.ids import unique_prefixes
 from ax_tui.core.paths import Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
 from ax_tui.store.graph import families, session_lists, sessions, source_files
@@ -110,6 +111,11 @@ def with_known_parents(views: list[SessionView]) -> set[str]:
 
 def children_of(session: SessionView) -> list[SessionView]:
     return _views(families.children_of(session.id))
+
+
+def short_ids(ids: list[str]) -> list[str]:
+    """Prefixes that `find_session` takes back, as no other session starts with one."""
+    return unique_prefixes(ids, session_lists.every_id())
 
 
 def find_session(given: str) -> SessionView:

@@ -38,6 +38,12 @@ class Status(NamedTuple):
     teacher: str | None
 
 
+def asked_in(scope: Scope, limit: int) -> list[Scored]:
+    """Newest first."""
+    found = (each for each in recent() if each.at >= scope.since)
+    return [each for each in found if scope.path in (None, each.trace.repository)][: limit or None]
+
+
 def recent(limit: int = 0) -> list[Scored]:
     """Newest first."""
     said = {

@@ -25,11 +25,6 @@ class Link(NamedTuple):
     entry: Entry | None
 
 
-def listed(kind: str | None, tag: str | None, limit: int) -> list[Entry]:
-    """Newest first."""
-    return entries.filtered(kind, tag, limit)[::-1]
-
-
 def matching(given: str) -> list[Entry]:
     """By a prefix of an id, or as `trace:N` or `checkpoint:N`."""
     form, _, number = given.partition(":")

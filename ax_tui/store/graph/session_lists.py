@@ -14,6 +14,15 @@ def newest_ids(subagents: bool = False, limit: int = 0, repository: str | None =
     return graph.column(sql, repository, subagents, limit or -1)
 
 
+def newest_within(within: Within, subagents: bool, limit: int) -> list[str]:
+    sql = f"SELECT id FROM session WHERE {IN_SCOPE} AND turns > 0 AND (?5 OR role = '') {_NEWEST} LIMIT ?6"
+    return graph.column(sql, *within, subagents, limit or -1)
+
+
+def every_id() -> list[str]:
+    return graph.column("SELECT id FROM session")
+
+
 def descriptions(repository: str | None, with_retros: bool) -> Iterator[tuple[str, str]]:
     """Each id, newest first, with the text that a filter looks through."""
     derived = "coalesce((SELECT retro FROM derived_retro WHERE session = number), '')"

@@ -12,6 +12,7 @@ from ax_tui.actions.retro import likely_author
 from ax_tui.core import receipts
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import count
 from ax_tui.history.queries.periods import sessions_in
 from ax_tui.history.queries.scope import Scope
@@ -67,7 +68,7 @@ def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> 
         )
     except AxError as error:
         raise type(error)(
-            f"{error} The review is saved, and waits as the proposal {sig}."
+            f"{error} The review is saved, and waits as the proposal {short_id(sig)}."
         ) from None
     if go:
         action.write(plan)
@@ -76,7 +77,7 @@ def command(session_id: str | None, yes: bool, dry_run: bool, as_json: bool) -> 
         output.print_json(_shape(plan, written))
     elif go:
         changed = f"Changed {count(len(written), 'file')}."
-        undo = f" To take the fix back: ax improve undo {sig}"
+        undo = f" To take the fix back: ax improve undo {short_id(sig)}"
         output.say(
             (changed if written else "This lesson is already written.")
             + (undo if plan.acceptance else _next_step(plan))
@@ -108,7 +109,9 @@ def _in_an_excluded_folder(review: Review, dry_run: bool, as_json: bool) -> None
 
 def _next_step(plan: action.ReviewPlan) -> str:
     is_open = plan.proposal.status == "open"
-    return f" To put it in force: ax improve accept {plan.proposal.sig}" if is_open else ""
+    return (
+        f" To put it in force: ax improve accept {short_id(plan.proposal.sig)}" if is_open else ""
+    )
 
 
 def _shape(plan: action.ReviewPlan, written: list[str]) -> dict[str, object]:

@@ -15,7 +15,12 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.advisor import answering, checkpoints, optimizing, traces
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import json_option, limit_of, read_text, with_store
-from ax_tui.ui.cli.scopes import scope_for, with_scope
+from ax_tui.ui.cli.scopes import (
+    listing_everywhere,
+    nothing_listed,
+    scope_for,
+    with_scope,
+)
 from ax_tui.ui.cli.tables import print_table
 from ax_tui.ui.display import shapes
 
@@ -86,13 +91,13 @@ def feedback(score: float, index: int | None, label: str, comment: str, as_json:
 @command.command("traces")
 @limit_of(10)
 @json_option
-@with_store
-def list_traces(limit: int, as_json: bool) -> None:
+@listing_everywhere
+def list_traces(limit: int, as_json: bool, scope: Scope) -> None:
     """List the questions asked, newest first.
 
     Example: ax advisor traces --limit 5
     """
-    found = traces.recent(limit)
+    found = traces.asked_in(scope, limit)
     if as_json:
         output.print_json({"traces": list(map(shapes.scored, found))})
         return
@@ -105,7 +110,11 @@ def list_traces(limit: int, as_json: bool) -> None:
         )
         for scored_trace in found
     ]
-    print_table(("Trace", "When", "Score", "Question"), rows, "None yet. Try `ax advisor ask`.")
+    print_table(
+        ("Trace", "When", "Score", "Question"),
+        rows,
+        nothing_listed(scope, "questions", "None yet. Try `ax advisor ask`."),
+    )
 
 
 @command.command("status")

@@ -10,10 +10,11 @@ from ax_tui.core import times
 from ax_tui.core.errors import UsageError
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
+from ax_tui.history.queries.diary import entries_in
 from ax_tui.history.queries.scope import Scope
 from ax_tui.store.diary import packs, reading, sealing, verifying
 from ax_tui.store.ledger.entries import EntryForm, Kind
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import (
     dry_run_option,
     json_option,
@@ -22,8 +23,13 @@ from ax_tui.ui.cli.options import (
     with_store,
     yes_option,
 )
-from ax_tui.ui.cli.scopes import current_folder, with_scope
-from ax_tui.ui.cli.tables import print_table
+from ax_tui.ui.cli.scopes import (
+    current_folder,
+    listing_everywhere,
+    nothing_listed,
+    with_scope,
+)
+from ax_tui.ui.cli.tables import print_table, print_titles
 from ax_tui.ui.display import shapes
 
 
@@ -42,13 +48,15 @@ def command() -> None:
 @click.option("--tag", help="Only those with this tag.")
 @limit_option
 @json_option
-@with_store
-def list_entries(kind: str | None, tag: str | None, limit: int, as_json: bool) -> None:
+@listing_everywhere
+def list_entries(
+    kind: str | None, tag: str | None, limit: int, as_json: bool, scope: Scope
+) -> None:
     """List entries, newest first.
 
     Example: ax diary list --kind incident
     """
-    found = reading.listed(kind, tag, limit)
+    found = entries_in(scope, kind, tag, limit)
     if as_json:
         output.print_json({"entries": list(map(shapes.entry, found))})
         return
@@ -63,11 +71,16 @@ def list_entries(kind: str | None, tag: str | None, limit: int, as_json: bool) -
         for entry in found
     ]
     empty = "No such entry. They come from written retros, `ax aar`, `ax flag` and `ax advisor`."
-    print_table(("Id", "When", "Kind", "Form", "Summary"), rows, empty)
+    print_titles(
+        ("Id", "When", "Kind", "Form", "Summary"),
+        rows,
+        nothing_listed(scope, "such entry", empty),
+        ("Kind",),
+    )
 
 
 @command.command("show")
-@click.argument("given", metavar="ID")
+@click.argument("given", metavar="ID", shell_complete=completion.entries)
 @json_option
 @with_store
 def show(given: str, as_json: bool) -> None:

@@ -4,14 +4,14 @@ import click
 
 from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.evidence import trace
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import json_option, limit_option
 from ax_tui.ui.cli.scopes import with_scope
 from ax_tui.ui.display import shapes
 
 
 @click.command("evidence")
-@click.argument("given", metavar="ID")
+@click.argument("given", metavar="ID", shell_complete=completion.traceable)
 @limit_option
 @json_option
 @with_scope

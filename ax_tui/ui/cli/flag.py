@@ -9,6 +9,7 @@ from typing import BinaryIO
 import click
 
 from ax_tui.core import receipts
+from ax_tui.core.ids import short_id
 from ax_tui.knowledge.team.incidents import GUIDE
 from ax_tui.store import database
 from ax_tui.ui.cli import output
@@ -68,7 +69,7 @@ def command(
     for each, kind in done.entries.items():
         output.say(f"{each}  {'incident' if kind == 'episodic' else 'learning'}")
     if done.sig:
-        output.say(f"Its proposal: ax improve show {done.sig}")
+        output.say(f"Its proposal: ax improve show {short_id(done.sig)}")
 
 
 def _piped() -> str:

@@ -9,13 +9,13 @@ from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.loop.catch_up import catch_up
 from ax_tui.store.ledger import tombstones
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import json_option, with_store, yes_option
 from ax_tui.ui.cli.tables import print_table
 
 
 @click.command("forget")
-@click.argument("session", required=False)
+@click.argument("session", required=False, shell_complete=completion.sessions)
 @click.option("--repo", metavar="NAME|DIR", help="A repository, in all of its checkouts.")
 @click.option(
     "--folder",

@@ -8,10 +8,11 @@ import click
 
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Form, Status
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import count
-from ax_tui.fixes.proposals.queue import find_proposal, list_proposals
-from ax_tui.history.queries.scope import scope_named
-from ax_tui.ui.cli import output, verdict
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, list_proposals
+from ax_tui.history.queries.scope import Scope
+from ax_tui.ui.cli import completion, output, verdict
 from ax_tui.ui.cli.options import (
     dry_run_option,
     json_option,
@@ -21,16 +22,18 @@ from ax_tui.ui.cli.options import (
     with_store,
     yes_option,
 )
-from ax_tui.ui.cli.tables import print_table
+from ax_tui.ui.cli.scopes import listing_everywhere, nothing_listed
+from ax_tui.ui.cli.tables import print_titles
 from ax_tui.ui.display import shapes
 
-_sig = click.argument("sig")
+_sig = click.argument("sig", shell_complete=completion.proposals())
+_undecided = completion.proposals("open", "skipped")
 _forms = click.Choice(get_args(Form))
 
 
 @click.group("improve")
 def command() -> None:
-    """Triage proposals. SIG may be any unique prefix, with or without its form."""
+    """Triage proposals. SIG may be any unique prefix, with or without its form, or a lesson's id."""
 
 
 command.add_command(verdict.command)
@@ -45,33 +48,31 @@ command.add_command(verdict.command)
     help="Which proposals.",
 )
 @click.option("--form", type=_forms, help="Only this form.")
-@click.option("--repo", metavar="DIR|NAME", help="Only those that would apply in this repository.")
 @limit_option
 @json_option
-@with_store
+@listing_everywhere
 def list_(
-    status: Status | Literal["all"], form: Form | None, repo: str | None, limit: int, as_json: bool
+    status: Status | Literal["all"], form: Form | None, limit: int, as_json: bool, scope: Scope
 ) -> None:
     """List proposals, best first.
 
     Example: ax improve list --status skipped
     """
-    repository = scope_named(repo).repository if repo else None
-    found = list_proposals(None if status == "all" else status, form, repository=repository)[
-        : limit or None
-    ]
+    wanted = None if status == "all" else status
+    found = list_proposals(wanted, form, "", scope.repository, scope.since)[: limit or None]
     if as_json:
         output.print_json({"proposals": list(map(shapes.proposal, found))})
         return
-    rows = [
-        (p.sig.partition("__")[2][:8], p.status, p.form, p.sessions, p.project, p.headline)
-        for p in found
-    ]
-    empty = (
-        f"No {status} proposals. ".replace("all ", "")
-        + "`ax ingest` reads new sessions, and `ax reflect` has your own model write lessons."
+    rows = [(short_id(p.sig), p.status, p.form, p.sessions, p.project, p.headline) for p in found]
+    what = f"{wanted} proposals" if wanted else "proposals"
+    advice = "`ax ingest` reads new sessions, and `ax reflect` has your own model write lessons."
+    empty = nothing_listed(scope, what, f"No {what}. {advice}")
+    print_titles(
+        ("Sig", "Status", "Form", "Sessions", "Scope", "Lesson"),
+        rows,
+        empty,
+        ("Status", "Form") if wanted else ("Form",),
     )
-    print_table(("Sig", "Status", "Form", "Sessions", "Scope", "Lesson"), rows, empty)
 
 
 @command.command("show")
@@ -122,7 +123,7 @@ def _show(sig: str, as_json: bool) -> None:
 
 
 @command.command("accept")
-@_sig
+@click.argument("sig", shell_complete=_undecided)
 @click.option("--form", type=_forms, help="Instead of the proposal's own form.")
 @click.option(
     "--scope", type=click.Choice(["project", "user"]), help="Instead of the lesson's own scope."
@@ -168,7 +169,7 @@ def accept(
             if trial
             else f"Accepted, and changed {count(len(written), 'file')}"
         )
-        output.say(f"{done}. To take it back: ax improve undo {sig}")
+        output.say(f"{done}. To take it back: ax improve undo {short_id(sig)}")
 
 
 @command.command("edit")
@@ -216,59 +217,75 @@ def redraft(sig: str, model: str, as_json: bool) -> None:
 
 
 @command.command("reject")
-@_sig
+@click.argument("sigs", metavar="SIG...", nargs=-1, required=True, shell_complete=_undecided)
 @click.option("--reason", default="", help="Why, for the record.")
 @json_option
 @with_store
-def reject(sig: str, reason: str, as_json: bool) -> None:
-    """Reject a proposal. It never comes back by itself.
+def reject(sigs: tuple[str, ...], reason: str, as_json: bool) -> None:
+    """Reject proposals, all or none. They never come back by themselves.
 
-    Example: ax improve reject 292666ce --reason "we are moving off uv"
+    Example: ax improve reject 292666ce 4be1c07a --reason "we are moving off uv"
     """
-    from ax_tui.actions import decide
+    from ax_tui.actions import several
 
-    decide.reject(find_proposal(sig), reason)
-    _report(sig, as_json, "Rejected. It will not come back unless you undo this.")
+    several.reject(found := several.named(sigs), reason)
+    _report(sigs, found, as_json, "Rejected", "A rejection stands until you undo it.")
 
 
 @command.command("skip")
-@_sig
+@click.argument("sigs", metavar="SIG...", nargs=-1, required=True, shell_complete=_undecided)
 @json_option
 @with_store
-def skip(sig: str, as_json: bool) -> None:
-    """Put a proposal aside until seven days have passed and it has happened again.
+def skip(sigs: tuple[str, ...], as_json: bool) -> None:
+    """Put proposals aside, all or none, until seven days have passed and each has happened again.
 
-    Example: ax improve skip 292666ce
+    Example: ax improve skip 292666ce 4be1c07a
     """
-    from ax_tui.actions import decide
+    from ax_tui.actions import several
 
-    decide.skip(find_proposal(sig))
-    _report(sig, as_json, "Skipped. It comes back after seven days, if it happens again.")
+    several.skip(found := several.named(sigs))
+    _report(sigs, found, as_json, "Skipped", "A skip ends after seven days, if it happens again.")
 
 
 @command.command("undo")
-@_sig
+@click.argument(
+    "sigs",
+    metavar="SIG...",
+    nargs=-1,
+    required=True,
+    shell_complete=completion.proposals("accepted", "rejected", "skipped"),
+)
 @yes_option
 @dry_run_option
 @json_option
 @with_store
-def undo(sig: str, yes: bool, dry_run: bool, as_json: bool) -> None:
-    """Take back an accept, a reject or a skip, and reopen the proposal.
+def undo(sigs: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) -> None:
+    """Take back accepts, rejects or skips, and reopen the proposals.
 
     Example: ax improve undo 292666ce
     """
-    from ax_tui.actions import undo as action
+    from ax_tui.actions import several
 
-    plan = action.plan_undo(find_proposal(sig))
-    yes = yes or not plan.edits
-    if go := output.confirm(plan.edits, plan.notes, yes=yes, dry_run=dry_run, as_json=as_json):
-        action.undo(plan)
-    _report(sig, as_json, "Undone. The proposal is open again." if go else "Nothing was changed.")
-
-
-def _report(sig: str, as_json: bool, message: str) -> None:
-    if as_json:
-        proposal = find_proposal(sig)
-        output.print_json({"sig": proposal.sig, "status": proposal.status})
+    plans = several.plan_undo(found := several.named(sigs))
+    edits = [edit for plan in plans for edit in plan.edits]
+    notes = [note for plan in plans for note in plan.notes]
+    if go := output.confirm(edits, notes, yes=yes or not edits, dry_run=dry_run, as_json=as_json):
+        several.undo(plans)
+    if go or as_json:
+        _report(sigs, found, as_json, "Undone, and open again:")
     else:
-        output.say(message)
+        output.say("Nothing was changed.")
+
+
+def _report(
+    given: tuple[str, ...], found: list[ProposalView], as_json: bool, done: str, note: str = ""
+) -> None:
+    if as_json:
+        shaped = [{"sig": each.sig, "status": find_proposal(each.sig).status} for each in found]
+        output.print_json(shaped[0] if len(given) == 1 else {"proposals": shaped})
+        return
+    for each in found:
+        output.say(f"{done} {short_id(each.sig)}  {each.headline}")
+    if note:
+        ids = " ".join(short_id(each.sig) for each in found)
+        output.say(f"{note} To take it back: ax improve undo {ids}")

@@ -6,6 +6,7 @@ import click
 
 from ax_tui.actions import knowledge
 from ax_tui.actions.current_context import checkout_or_error
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import count
 from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import dry_run_option, json_option, with_store, yes_option
@@ -50,6 +51,6 @@ def command(yes: bool, dry_run: bool, as_json: bool) -> None:
             ("Wrote .ax/: commit it to share it." if plan.edits else ".ax/ is up to date.") + team
         )
         for proposal in proposed:
-            output.say(f"Proposed {proposal.sig}: {proposal.draft.text}")
+            output.say(f"Proposed {short_id(proposal.sig)}: {proposal.draft.text}")
         if proposed:
             output.say("Triage them in `ax tui`.")

@@ -8,6 +8,7 @@ import click
 
 from ax_tui.actions import knowledge
 from ax_tui.actions.current_context import checkout_or_error
+from ax_tui.core.ids import short_id
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import one_line
 from ax_tui.ui.cli import output
@@ -58,7 +59,7 @@ def drift(model: str, since: str | None, as_json: bool) -> None:
         output.say(lines[0].evidence)
         for claim in (stale.claim for stale in lines):
             output.say(f"  {claim.path}:{claim.line}: {one_line(claim.text, 100)}")
-        output.say(f"  ax improve accept {sig}")
+        output.say(f"  ax improve accept {short_id(sig)}")
     if not found:
         output.say("Found nothing stale.")
 

@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from ax_tui.core.errors import UsageError
+from ax_tui.core.ids import short_id
 from ax_tui.core.times import iso
 from ax_tui.fixes.lesson_list import STAGES, LessonView, find_lesson, list_lessons
 from ax_tui.history.queries.scope import Scope
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import (
     dry_run_option,
     json_option,
@@ -18,11 +19,15 @@ from ax_tui.ui.cli.options import (
     with_store,
     yes_option,
 )
-from ax_tui.ui.cli.scopes import current_folder, explain_if_empty, with_scope
-from ax_tui.ui.cli.tables import print_table
+from ax_tui.ui.cli.scopes import (
+    current_folder,
+    explain_if_empty,
+    listing_here,
+)
+from ax_tui.ui.cli.tables import print_titles
 from ax_tui.ui.display import shapes
 
-_lesson = click.argument("given", metavar="ID")
+_lesson = click.argument("given", metavar="ID", shell_complete=completion.lessons)
 
 
 @click.group("lessons")
@@ -34,29 +39,33 @@ def command() -> None:
 @click.option("--retired", is_flag=True, help="Include those that were retired or rejected.")
 @limit_option
 @json_option
-@with_scope
+@listing_here
 def list_(retired: bool, limit: int, as_json: bool, scope: Scope) -> None:
     """List this repository's lessons and your own, those in force first.
 
     Example: ax lessons list --all
     """
-    found = list_lessons(scope.repository, with_retired=retired)[: limit or None]
+    found = list_lessons(scope.repository, with_retired=retired, since=scope.since)[: limit or None]
     explain_if_empty(found, scope, "lessons", "`ax lessons add TEXT` adds one.")
     if as_json:
         output.print_json({"lessons": list(map(_shape, found))})
         return
     rows = [
         (
-            lesson.id[:8],
+            short_id(lesson.id),
             lesson.standing,
             lesson.confidence,
             lesson.sessions,
-            lesson.verdict or "",
+            (lesson.verdict or "").replace("_", " "),
             lesson.draft.title,
         )
         for lesson in found
     ]
-    print_table(("Id", "Standing", "Confidence", "Sessions", "Verdict", "Lesson"), rows)
+    print_titles(
+        ("Id", "Standing", "Confidence", "Sessions", "Verdict", "Lesson"),
+        rows,
+        spare=("Confidence",),
+    )
 
 
 @command.command("show")

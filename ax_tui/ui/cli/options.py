@@ -14,6 +14,7 @@ from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Phase
 from ax_tui.core.text import plain
 from ax_tui.store import backing_up, database
+from ax_tui.ui.cli import completion
 
 Arguments = ParamSpec("Arguments")
 Function = Callable[..., None]
@@ -28,7 +29,11 @@ _Command = TypeVar("_Command")
 client_option = click.option("--client", type=click.Choice(list(CLIENTS)), help="Only this client.")
 
 session_option = click.option(
-    "--session", "session_id", metavar="ID", help="The default is the session that runs this."
+    "--session",
+    "session_id",
+    metavar="ID",
+    shell_complete=completion.sessions,
+    help="The default is the session that runs this.",
 )
 model_option = click.option("--model", default="", help="Instead of the `models.retro` setting.")
 

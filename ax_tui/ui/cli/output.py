@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import click
@@ -66,11 +66,3 @@ def confirm(
     if not click.confirm("Go ahead?", err=True):
         raise AxError("Nothing was written.")
     return True
-
-
-def short_ids(ids: Sequence[str], least: int = 8) -> list[str]:
-    """Prefixes just long enough to tell these ids apart."""
-    for length in (least, 13, 18):
-        if len({each[:length] for each in ids}) == len(ids):
-            return [each[:length] for each in ids]
-    return list(ids)

@@ -4,8 +4,9 @@ import click
 
 from ax_tui.core import times
 from ax_tui.core.errors import UsageError
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import clip, plain
+from ax_tui.core.text import clip, plain, reference
 from ax_tui.history.queries.recall import SOURCES, Hit, Source, recall
 from ax_tui.history.queries.scope import Scope
 from ax_tui.ui.cli import output
@@ -63,4 +64,13 @@ def _print(hit: Hit) -> None:
     for start, end in reversed(hit.highlights):
         text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
     click.echo(f"  {text}")
-    click.secho(plain(f"  {hit.open_command or tilde(hit.id)}\n"), dim=True)
+    click.secho(plain(f"  {_how_to_open(hit)}\n"), dim=True)
+
+
+def _how_to_open(hit: Hit) -> str:
+    opening = hit.open_command or tilde(hit.id)
+    if hit.source == "lesson":
+        return opening.replace(hit.id, short_id(hit.id))
+    return (
+        opening.replace(hit.session.id, reference(hit.session.id, None)) if hit.session else opening
+    )

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import compact, count, plain
 from ax_tui.fixes.reflect.patterns import find_pattern, has_no_current_patterns, list_patterns
 from ax_tui.history.queries.scope import Scope
 from ax_tui.store import database
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import (
     Function,
     json_option,
@@ -21,7 +22,11 @@ from ax_tui.ui.cli.options import (
     read_stdin,
     with_store,
 )
-from ax_tui.ui.cli.scopes import nothing_in, with_scope
+from ax_tui.ui.cli.scopes import (
+    listing_here,
+    nothing_in,
+    with_scope,
+)
 from ax_tui.ui.cli.tables import print_table
 from ax_tui.ui.display import shapes
 
@@ -131,11 +136,11 @@ def _report(outcome: "Outcome", as_json: bool, more: shapes.Json) -> None:
 
 
 @command.command("patterns")
-@click.argument("pattern_id", metavar="[ID]", default="")
+@click.argument("pattern_id", metavar="[ID]", default="", shell_complete=completion.patterns)
 @limit_of(0)
 @json_option
 @_after_catching_up(always=False)
-@with_scope
+@listing_here
 def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
     """List what recurs, costliest first, or show one pattern with its evidence.
 
@@ -155,7 +160,7 @@ def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
     else:
         rows = [
             (
-                pattern.id[:8],
+                short_id(pattern.id),
                 pattern.kind,
                 pattern.sessions,
                 cost_of(pattern),
@@ -168,7 +173,7 @@ def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
 
 
 @command.command("fix")
-@click.argument("pattern_id", metavar="ID")
+@click.argument("pattern_id", metavar="ID", shell_complete=completion.patterns)
 @click.option("--text", help="Your words. Without this, your editor opens.")
 @json_option
 @_after_catching_up(always=False)
@@ -192,7 +197,7 @@ def fix(scope: Scope, pattern_id: str, text: str | None, as_json: bool) -> None:
     if as_json:
         output.print_json(shapes.proposal(find_proposal(sig)))
     else:
-        output.say(f"Proposed. To see it: ax improve show {sig}")
+        output.say(f"Proposed. To see it: ax improve show {short_id(sig)}")
 
 
 @command.command("dossier")

@@ -8,12 +8,12 @@ from msgspec.structs import asdict
 
 from ax_tui.core import receipts, times
 from ax_tui.core.findings import Author
-from ax_tui.core.text import clip
 from ax_tui.history.queries import sessions
 from ax_tui.history.queries.retros import RetroView, retro_of
+from ax_tui.history.queries.scope import Scope
 from ax_tui.store import database
 from ax_tui.store.graph import session_lists
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import (
     json_option,
     limit_option,
@@ -24,7 +24,8 @@ from ax_tui.ui.cli.options import (
     with_explained_faults,
     with_store,
 )
-from ax_tui.ui.cli.tables import print_table
+from ax_tui.ui.cli.scopes import listing_everywhere, nothing_listed
+from ax_tui.ui.cli.tables import print_titles
 from ax_tui.ui.display import shapes
 
 
@@ -60,7 +61,10 @@ def command(
         view = retro_of(
             action.save(given, retro, author or action.likely_author(is_typed), phase or "")
         )
-        shape, message = shapes.retro(view), f"Saved the retro of {view.session.id}."
+        shape, message = (
+            shapes.retro(view),
+            f"Saved the retro of {sessions.short_ids([view.session.id])[0]}.",
+        )
     else:
         given = action.resolved_read_only(given)
         receipt = receipt_for(given, retro, phase or "")
@@ -75,13 +79,13 @@ def command(
 @command.command("list")
 @limit_option
 @json_option
-@with_store
-def list_retros(limit: int, as_json: bool) -> None:
+@listing_everywhere
+def list_retros(limit: int, as_json: bool, scope: Scope) -> None:
     """List retros, newest first, those of sub-agents included.
 
     Example: ax retro list --limit 10
     """
-    ids = session_lists.newest_ids(subagents=True, limit=limit)
+    ids = session_lists.newest_within(scope.within, subagents=True, limit=limit)
     found = list(map(retro_of, sessions.sessions_by_id(ids)))
     if as_json:
         output.print_json({"retros": list(map(shapes.retro, found))})
@@ -93,19 +97,20 @@ def list_retros(limit: int, as_json: bool) -> None:
             r.author,
             len(r.retro.failed),
             len(r.retro.next),
-            clip(r.session.title, 70),
+            r.session.title,
         )
-        for short, r in zip(output.short_ids(ids), found, strict=True)
+        for short, r in zip(sessions.short_ids(ids), found, strict=True)
     ]
-    print_table(
+    print_titles(
         ("Session", "Started", "Author", "Failed", "Next", "Title"),
         rows,
-        "No retros yet. Run `ax ingest` to read your transcripts.",
+        nothing_listed(scope, "retros", "No retros yet. Run `ax ingest` to read your transcripts."),
+        spare=("Author", "Failed", "Next"),
     )
 
 
 @command.command("show")
-@click.argument("session_id", metavar="ID")
+@click.argument("session_id", metavar="ID", shell_complete=completion.sessions)
 @json_option
 @with_store
 def show(session_id: str, as_json: bool) -> None:
@@ -117,7 +122,7 @@ def show(session_id: str, as_json: bool) -> None:
 
 
 @command.command("write")
-@click.argument("session_id", metavar="ID")
+@click.argument("session_id", metavar="ID", shell_complete=completion.sessions)
 @model_option
 @json_option
 @with_store

@@ -16,16 +16,17 @@ from ax_tui.ui.cli import output
 from ax_tui.ui.cli.options import Function, client_option, with_store
 
 repo_option = click.option("--repo", metavar="DIR|NAME", help="This repository, not the one here.")
-_all_option = click.option("--all", "everywhere", is_flag=True, help="Every repository.")
-_since_option = click.option("--since", metavar="7d|DATE", help="From this time.")
+_only_repo_option = click.option("--repo", metavar="DIR|NAME", help="Only this repository.")
+since_option = click.option("--since", metavar="7d|DATE", help="From this time.")
 _until_option = click.option("--until", metavar="7d|DATE", help="Up to this time.")
 
 
-def with_scope(function: Function) -> Function:
+def with_scope(function: Function, starts_here: bool = True) -> Function:
     """Adds `--repo` and `--all`, opens the store, and passes a `scope`."""
+    every = "Every repository." if starts_here else "Every repository, which is the default."
 
-    @repo_option
-    @_all_option
+    @(repo_option if starts_here else _only_repo_option)
+    @click.option("--all", "everywhere", is_flag=True, help=every)
     @with_store
     @functools.wraps(function)
     def run(repo: str | None, everywhere: bool, **others: Any) -> None:
@@ -35,7 +36,7 @@ def with_scope(function: Function) -> Function:
             )
         since, until = others.pop("since", None), others.pop("until", None)
         scope = replace(
-            Scope() if everywhere else scope_for(repo),
+            scope_for(repo) if repo or (starts_here and not everywhere) else Scope(),
             client=others.pop("client", None) or "",
             since=times.parse_span(since)[0] if since else 0,
             until=times.parse_span(until)[1] if until else float("inf"),
@@ -45,9 +46,19 @@ def with_scope(function: Function) -> Function:
     return run
 
 
+def listing_here(function: Function) -> Function:
+    """The filters that every list takes, for one that starts with the repository here."""
+    return since_option(with_scope(function))
+
+
+def listing_everywhere(function: Function) -> Function:
+    """The same filters, for a list that starts with every repository."""
+    return since_option(with_scope(function, starts_here=False))
+
+
 def with_filters(function: Function) -> Function:
     """As `with_scope`, with a client and dates too."""
-    return client_option(_since_option(_until_option(with_scope(function))))
+    return client_option(since_option(_until_option(with_scope(function))))
 
 
 def scope_for(repo: str | None) -> Scope:
@@ -68,7 +79,13 @@ def nothing_in(scope: Scope, what: str, advice: str = "") -> str:
             "ax has read no sessions yet. Run `ax ingest`, and `ax doctor` if that finds none."
         )
     wider = " Add --all to look in every project." if scope.repository is not None else ""
-    return f"No {what} in {scope.label}. {advice}".strip() + wider
+    when = f" since {times.local_date(scope.since)}" if scope.since > 0 else ""
+    return f"No {what} in {scope.label}{when}. {advice}".strip() + wider
+
+
+def nothing_listed(scope: Scope, what: str, otherwise: str) -> str:
+    """For an empty list: its filters are to blame, if it has any."""
+    return otherwise if scope == Scope() else nothing_in(scope, what)
 
 
 def explain_if_empty(found: object, scope: Scope, what: str, advice: str = "") -> None:

@@ -6,7 +6,7 @@ import click
 
 from ax_tui.core.errors import UsageError
 from ax_tui.history.queries.sessions import find_session
-from ax_tui.ui.cli import output
+from ax_tui.ui.cli import completion, output
 from ax_tui.ui.cli.options import json_option, limit_of, naming_clients, with_store
 from ax_tui.ui.display.story_shapes import story_shape
 
@@ -14,7 +14,7 @@ TURNS_AROUND = 2
 
 
 @click.command("show")
-@click.argument("session_id", metavar="ID")
+@click.argument("session_id", metavar="ID", shell_complete=completion.sessions)
 @click.option("--by-role", is_flag=True, help="Group the steps by their part in the work.")
 @click.option("--expand", multiple=True, metavar="ID", help="Add this sub-agent's steps, or `all`.")
 @click.option("--turn", metavar="N|N-M", help="These turns in full, with their output.")

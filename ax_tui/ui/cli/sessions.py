@@ -10,15 +10,15 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.store.graph import session_lists
 from ax_tui.ui.cli import output, session_show
-from ax_tui.ui.cli.options import json_option, limit_option, with_store
+from ax_tui.ui.cli.options import json_option, limit_option
 from ax_tui.ui.cli.scopes import (
     current_folder,
     explain_if_empty,
-    repo_option,
-    scope_for,
+    listing_everywhere,
+    listing_here,
     with_scope,
 )
-from ax_tui.ui.cli.tables import print_table
+from ax_tui.ui.cli.tables import print_titles
 from ax_tui.ui.display import shapes
 
 _DAYS = click.IntRange(0, 100_000)
@@ -36,33 +36,36 @@ command.add_command(session_show.command)
 @click.option("--subagents", is_flag=True, help="Include sub-agents.")
 @limit_option
 @json_option
-@with_store
-def list_sessions(subagents: bool, limit: int, as_json: bool) -> None:
+@listing_everywhere
+def list_sessions(subagents: bool, limit: int, as_json: bool, scope: Scope) -> None:
     """List sessions, newest first.
 
     Example: ax sessions list --limit 10
     """
-    found = sessions.sessions_by_id(session_lists.newest_ids(subagents, limit=limit))
-    explain_if_empty(found, Scope(), "sessions")
+    found = sessions.sessions_by_id(session_lists.newest_within(scope.within, subagents, limit))
+    explain_if_empty(found, scope, "sessions")
     _print(found, as_json)
 
 
 @command.command("here")
 @click.option(
-    "--days", type=_DAYS, default=14, show_default=True, help="How far back; 0 means all."
+    "--days",
+    type=_DAYS,
+    default=14,
+    show_default=True,
+    help="How far back, with no --since; 0 means all.",
 )
-@repo_option
 @limit_option
 @json_option
-@with_store
-def here(days: int, repo: str | None, limit: int, as_json: bool) -> None:
+@listing_here
+def here(days: int, limit: int, as_json: bool, scope: Scope) -> None:
     """List the recent sessions of this repository, in any of its worktrees.
 
     Example: ax sessions here --days 30
     """
-    scope = scope_for(repo)
-    folder = "" if scope.repository is not None else current_folder()
-    since = clock.now() - days * clock.DAY if days else 0
+    everywhere = click.get_current_context().params["everywhere"]
+    folder = "" if everywhere or scope.repository is not None else current_folder()
+    since = scope.since or (clock.now() - days * clock.DAY if days else 0)
     found = periods.sessions_in(replace(scope, since=since), limit, folder)
     if not found:
         older = periods.sessions_in(scope, 1, folder)
@@ -70,7 +73,7 @@ def here(days: int, repo: str | None, limit: int, as_json: bool) -> None:
             f"The last was on {times.local_date(older[0].ended_at)}: add --days 0." if older else ""
         )
         what = f"sessions of the last {count(days, 'day')}" if older else "sessions"
-        explain_if_empty(found, Scope(path=scope.path or folder), what, advice)
+        explain_if_empty(found, Scope(path=scope.path or folder, since=scope.since), what, advice)
     _print(found, as_json)
 
 
@@ -127,8 +130,14 @@ def _print(found: list[SessionView], as_json: bool) -> None:
             clip(s.project, 18),
             s.tool_calls,
             s.failed_calls,
-            clip(("↳ " if s.role else "") + s.title, 70),
+            ("↳ " if s.role else "") + s.title,
         )
-        for short, s in zip(output.short_ids([session.id for session in found]), found, strict=True)
+        for short, s in zip(
+            sessions.short_ids([session.id for session in found]), found, strict=True
+        )
     ]
-    print_table(("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"), rows)
+    print_titles(
+        ("Id", "Started", "Client", "Project", "Calls", "Failed", "Title"),
+        rows,
+        spare=("Client", "Calls", "Failed"),
+    )

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING, get_args
 import click
 
 from ax_tui.core.errors import UsageError
+from ax_tui.core.ids import short_id
 from ax_tui.core.times import iso
 from ax_tui.core.verdicts import Verdict
-from ax_tui.ui.cli import output
-from ax_tui.ui.cli.options import json_option, with_store
-from ax_tui.ui.cli.tables import print_table
+from ax_tui.history.queries.scope import Scope
+from ax_tui.ui.cli import completion, output
+from ax_tui.ui.cli.options import json_option
+from ax_tui.ui.cli.scopes import listing_everywhere, nothing_listed
+from ax_tui.ui.cli.tables import print_titles
 
 if TYPE_CHECKING:
     from ax_tui.fixes.experiments.listing import ExperimentView
@@ -20,11 +23,11 @@ if TYPE_CHECKING:
 
 
 @click.command("verdict")
-@click.argument("sig", required=False)
+@click.argument("sig", required=False, shell_complete=completion.proposals("accepted"))
 @click.option("--set", "chosen", type=click.Choice(get_args(Verdict)), help="Lock this verdict.")
 @json_option
-@with_store
-def command(sig: str | None, chosen: Verdict | None, as_json: bool) -> None:
+@listing_everywhere
+def command(sig: str | None, chosen: Verdict | None, as_json: bool, scope: Scope) -> None:
     """Show whether an accepted fix worked, or lock a verdict. With no SIG, list them, due first.
 
     Example: ax improve verdict 292666ce --set adopted
@@ -36,7 +39,7 @@ def command(sig: str | None, chosen: Verdict | None, as_json: bool) -> None:
             raise UsageError(
                 "--set needs the SIG of an experiment. `ax improve verdict` lists them."
             )
-        _print_list(list_experiments(), as_json)
+        _print_list(list_experiments("", scope.repository, scope.since), as_json, scope)
         return
     experiment = experiment_for(sig)
     if chosen:
@@ -51,7 +54,7 @@ def command(sig: str | None, chosen: Verdict | None, as_json: bool) -> None:
         output.print_lines(experiment_lines(experiment))
 
 
-def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
+def _print_list(experiments: list[ExperimentView], as_json: bool, scope: Scope) -> None:
     if as_json:
         output.print_json({"experiments": list(map(_shape, experiments))})
         return
@@ -59,7 +62,7 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
 
     rows = [
         (
-            experiment.sig.partition("__")[2][:8],
+            short_id(experiment.sig),
             experiment_state(experiment),
             "trial" if experiment.is_trial else experiment.form,
             fraction(experiment.without),
@@ -68,8 +71,12 @@ def _print_list(experiments: list[ExperimentView], as_json: bool) -> None:
         )
         for experiment in experiments
     ]
-    empty = "No experiments yet. `ax improve accept SIG` starts one."
-    print_table(("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty)
+    empty = nothing_listed(
+        scope, "experiments", "No experiments yet. `ax improve accept SIG` starts one."
+    )
+    print_titles(
+        ("Sig", "State", "Form", "Mistakes without", "With", "Lesson"), rows, empty, ("Form",)
+    )
 
 
 def _shape(view: ExperimentView) -> Json:

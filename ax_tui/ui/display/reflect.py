@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ax_tui.core import times
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import compact, count, series
 from ax_tui.fixes.reflect.patterns import Pattern
 from ax_tui.ui.display.costs import toll_words
@@ -26,7 +27,7 @@ def cost_of(pattern: Pattern) -> str:
 
 def fate_of(pattern: Pattern) -> str:
     if proposal := pattern.proposal:
-        return f"Proposal {proposal.sig.partition('__')[2][:8]} is {proposal.status}."
+        return f"Proposal {short_id(proposal.sig)} is {proposal.status}."
     return pattern.why_not or ""
 
 
@@ -35,7 +36,11 @@ def pattern_lines(pattern: Pattern, how_to_word: str) -> Iterator[Paragraph]:
     yield line(pattern.title, "bold")
     last = f"last on {times.local_date(pattern.rows[0].at)}"
     yield facts(
-        pattern.kind, count(pattern.sessions, "session"), cost_of(pattern), last, pattern.id[:8]
+        pattern.kind,
+        count(pattern.sessions, "session"),
+        cost_of(pattern),
+        last,
+        short_id(pattern.id),
     )
     yield from sparkline_lines(sorted(quote.at for quote in evidence))
     if proposal := pattern.proposal:
@@ -79,7 +84,7 @@ def outcome_lines(outcome: "Outcome") -> Iterator[Paragraph]:
         yield line("No lesson passed." if outcome.refused else "The writer found no lesson.")
     proposed = (
         f"{proposal.draft.title} ({proposal.form}, {count(proposal.sessions, 'session')}, "
-        f"{proposal.sig.partition('__')[2][:8]})"
+        f"{short_id(proposal.sig)})"
         for proposal in outcome.proposals
     )
     yield from section("Proposed", bullets(proposed), "bold green")
