@@ -9,7 +9,7 @@ from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.lesson_edits import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_resuming
 from ax_tui.core.errors import AxError
-from ax_tui.core.text import series
+from ax_tui.core.text import series, short_sig
 from ax_tui.fixes.experiments.artifact import branches_with, corrections_of, files_of
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.repositories.stage import notice_renames
@@ -46,7 +46,9 @@ def plan_undo(proposal: ProposalView) -> UndoPlan:
         raise AxError(f"{latest.ended_by} has taken its place. Undo that first.")
     running, ended = experiments.in_force_for(proposal.sig), experiments.ended_by(proposal.sig)
     removal = removal_of(running, keep=corrections_of(ended))
-    removal = replace(removal, notes=[*removal.notes, *_elsewhere(running, removal)])
+    removal = replace(
+        removal, notes=[*removal.notes, *_elsewhere(running, removal), *_guards(running)]
+    )
     if ended is None or experiments.in_force_for(ended.sig):
         removal = after_removal(removal, running, by_everyone=False)
         return UndoPlan(proposal, removal, None, [])
@@ -74,6 +76,14 @@ def _elsewhere(experiment: Experiment | None, removal: Removal) -> list[str]:
     return [
         f"What ax wrote is not on this branch, but is on {series(branches)}. Once it is here, by a switch "
         f"or a merge, run `ax improve undo {experiment.sig}` again to remove it."
+    ]
+
+
+def _guards(experiment: Experiment | None) -> list[str]:
+    return [
+        f"The guard that backs it up stays. `ax improve undo {short_sig(guard.sig)}` removes that."
+        for guard in (experiments.guards_of(experiment.id) if experiment else ())
+        if guard.closed_at is None
     ]
 
 

@@ -20,6 +20,7 @@ def test_a_rule_broken_in_all_13_sessions_is_ignored_and_gets_a_guard(world, rep
     assert tree(repo) == files
     work(repo, "..", first_day=19)
     assert verdict(world, sig, 21)["opportunities"] == 13
+    assert "guard that backs it up stays" in world.run("improve", "undo", sig, "--dry-run").out
 
 
 def test_rejecting_a_follow_up_leaves_the_fix_alone(world, repo):

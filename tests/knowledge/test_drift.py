@@ -103,6 +103,7 @@ def test_a_documented_command_that_keeps_failing(world, here):
     world.ingest()
     (finding,) = drift(world)
     assert "failed in 3 sessions" in finding["evidence"]
+    assert [each["sig"] for each in world.proposals()] == [finding["sig"]]
     assert (
         "+Test with `uv run pytest -q`."
         in world.json("improve", "show", finding["sig"])["edits"][0]["diff"]

@@ -15,7 +15,7 @@ from tests.support.world import tree
 async def test_three_presses_from_the_first_screen_accept_the_top_fix(world, repo):
     world.proposed(repo)
     async with running(first_key="0") as pilot:
-        await until(pilot, "Seen in 3 sessions, costing 3 calls")
+        await until(pilot, "Review the top fix")
         await pilot.press("enter")
         await until(pilot, "Backtest")
         await pilot.press("a", "enter")

@@ -74,6 +74,11 @@ class ExperimentView(Struct, frozen=True):
         return self.suggested not in (None, self.locked, self.locks[-1].suggested)
 
     @property
+    def verdict(self) -> Verdict | None:
+        """A locked one stands until a later look says something new."""
+        return self.suggested if self.is_due else self.locked or self.suggested
+
+    @property
     def does_harm(self) -> bool:
         return bool(self.latest and self.latest.backfires)
 

@@ -114,6 +114,8 @@ class Stale(NamedTuple):
     cause: str
     evidence: str
     corrected: str | None
+    # The open proposal of a lesson that corrects this line itself.
+    mended_by: str = ""
 
 
 def _is_a_guide(path: str) -> bool:

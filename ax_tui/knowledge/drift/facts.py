@@ -11,6 +11,7 @@ from ax_tui.core.lazy_regex import lazy
 from ax_tui.core.shell import commands as cmd
 from ax_tui.core.shell import parser as shell
 from ax_tui.core.text import code, count
+from ax_tui.fixes.proposals.queue import why_withheld
 from ax_tui.knowledge.drift.claims import GONE, Claim, Mention, Stale, claims_in
 from ax_tui.knowledge.drift.corrections import corrected
 from ax_tui.knowledge.drift.manifests import MAX_MANIFESTS, Manifests
@@ -18,8 +19,10 @@ from ax_tui.knowledge.drift.paths import paths_in
 from ax_tui.knowledge.drift.scripts import scripts_in
 from ax_tui.knowledge.drift.tree import Tree
 from ax_tui.store.graph import activity
-from ax_tui.store.ledger import lessons
+from ax_tui.store.ledger import lessons, proposals
+from ax_tui.store.ledger.models import Lesson
 
+_FAILING = "failing "
 _REQUIREMENT = lazy(r"[A-Za-z][\w.-]+")
 # Many packages are named after ordinary words, such as `debug`.
 _OF_A_PACKAGE = lazy(
@@ -42,7 +45,7 @@ class Facts:
             for cause, mentions in by_cause.items():
                 line = corrected(claim, mentions, is_shared=len(by_cause) > 1)
                 if line != claim.text:
-                    yield Stale(claim, cause, mentions[0].evidence, line)
+                    yield Stale(claim, cause, mentions[0].evidence, line, self._open_fix(cause))
 
     def _mentions(self, claim: Claim) -> list[Mention]:
         """Where two overlap, the first is the better reason."""
@@ -94,12 +97,21 @@ class Facts:
             start = claim.text.find(text)
             for found in re.finditer(rf"(?<![\w/-]){re.escape(name)}(?![\w-])", text):
                 first, last = start + found.start(), start + found.end()
-                yield Mention(first, last, self._better.get(name), f"failing {name}", evidence)
+                better = self._lessons[name].draft.prefer if name in self._lessons else None
+                yield Mention(first, last, better, f"{_FAILING}{name}", evidence)
+
+    def _open_fix(self, cause: str) -> str:
+        lesson = (
+            self._lessons.get(cause.removeprefix(_FAILING)) if cause.startswith(_FAILING) else None
+        )
+        fix = lesson and proposals.fix_for(lesson.id)
+        return fix.sig if fix and fix.status == "open" and not why_withheld(fix.lesson) else ""
 
     @cached_property
-    def _better(self) -> dict[str, str]:
+    def _lessons(self) -> dict[str, Lesson]:
+        """By the command that each replaces."""
         return {
-            lesson.draft.over: lesson.draft.prefer
+            lesson.draft.over: lesson
             for lesson in lessons.supported()
             if lesson.draft.symptom and self._repository in lesson.repositories
         }

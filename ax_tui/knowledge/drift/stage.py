@@ -71,7 +71,8 @@ def propose_corrections(
 
     An earlier one is withdrawn when it is no longer found, or its lines have gone.
     """
-    lines = list(found)
+    found = list(found)
+    lines = [stale for stale in found if not stale.mended_by]
     with ledger.writing():
         by_cause: dict[str, list[Stale]] = {}
         for stale in lines:
@@ -84,7 +85,7 @@ def propose_corrections(
                 if statement.draft.is_correction and _is_over(statement, drafts, tree, how)
             ]
         )
-        proposed = []
+        proposed = [(stale, stale.mended_by) for stale in found if stale.mended_by]
         for cause, own in by_cause.items():
             source = Source("imported", clean(own[0].evidence), repository, cause=cause)
             sig = propose_now(stated.state(drafts[cause], source))

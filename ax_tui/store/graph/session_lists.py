@@ -69,9 +69,9 @@ def near_in_time(
     return dict(rows)
 
 
-def total() -> int:
+def total(repository: str | None = None) -> int:
     """How many a person started."""
-    found: int = graph.value("SELECT count(*) FROM session WHERE turns > 0 AND role = ''")
+    found: int = graph.value(f"SELECT count(*) {_listed_in(repository)} AND role = ''", repository)
     return found
 
 

@@ -55,6 +55,11 @@ def follow_ups() -> dict[str, Proposal]:
     return {proposal.sig: proposal for proposal in Proposal.select().where(~_IS_FIX)}
 
 
+def made_since(at: float) -> list[str]:
+    """Their sigs."""
+    return list(Proposal.select(Proposal.sig).where(Proposal.created_at > at).scalars())
+
+
 def fixes_fed_by(cause: str) -> list[tuple[str, Proposal]]:
     """Each repository in which the cause feeds a lesson that has a fix, and that fix."""
     fed = ((place, fix_for(lesson)) for place, lesson in lesson_sources.of_cause(cause))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ax_tui.core.errors import AxError, UsageError
-from ax_tui.core.text import plain
+from ax_tui.core.text import plain, reference
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -45,6 +45,8 @@ def warn(text: str) -> None:
 def print_lines(paragraphs: Iterable[Paragraph], stderr: bool = False) -> None:
     target = console(stderr)
     for paragraph in paragraphs:
+        if paragraph.cites and paragraph.place:
+            paragraph.text.append(f" {plain(reference(*paragraph.place))}", "dim")
         for text in paragraph.wrapped(target, target.width):
             text.rstrip()
             target.print(text, soft_wrap=True)

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import compact, count, series
+from ax_tui.core.text import compact, count, reference, series, short_sig
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.checkpoints import Checkpoint
 from ax_tui.fixes.experiments.follow_ups import next_steps
@@ -48,6 +48,11 @@ def experiment_state(view: ExperimentView) -> str:
     return _state(view).replace("_", " ")
 
 
+def state_style(view: ExperimentView) -> str:
+    colour = VERDICT_COLOURS.get(view.verdict or "", "dim") if view.closed_at is None else "dim"
+    return f"bold {colour}" if view.is_due else colour
+
+
 def _state(view: ExperimentView) -> str:
     if view.closed_at is not None:
         return "ended" if view.ended_by else "undone"
@@ -58,8 +63,8 @@ def _state(view: ExperimentView) -> str:
 
 def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     yield line(view.draft.title, "bold")
-    where = tilde(view.checkout) if view.checkout else "all projects"
-    yield facts(experiment_state(view), "trial" if view.is_trial else view.form, where, view.sig)
+    where = view.checkout.rpartition("/")[2] if view.checkout else "all projects"
+    yield facts(experiment_state(view), "trial" if view.is_trial else view.form, where)
     heading = f"Suggested: {view.suggested} ({view.proof})" if view.suggested else "No suggestion"
     heading = heading.replace("_", " ")
     reasons = [
@@ -75,6 +80,8 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     yield from section("Lesson", [line(view.draft.text), *bullets(map(tilde, view.files))])
     for group, opportunities in view.groups.items():
         yield from section(f"Sessions {_GROUPS[group]}", map(_session, reversed(opportunities)))
+    yield line()
+    yield facts(short_sig(view.sig), view.checkout and tilde(view.checkout))
 
 
 def _rates(view: ExperimentView) -> Iterator[Paragraph]:
@@ -147,7 +154,9 @@ def _history(view: ExperimentView) -> list[str]:
     ]
     events += [(lock.at, f"Locked as {lock.verdict}") for lock in view.locks]
     if view.closed_at is not None:
-        events.append((view.closed_at, f"Ended by {view.ended_by}" if view.ended_by else "Undone"))
+        events.append(
+            (view.closed_at, f"Ended by {short_sig(view.ended_by)}" if view.ended_by else "Undone")
+        )
     return [
         f"{times.local_date(at)}  {what}" for at, what in sorted(events, key=lambda each: each[0])
     ]
@@ -162,7 +171,10 @@ def _checkpoint(point: Checkpoint) -> str:
 def _session(opportunity: Opportunity) -> Paragraph:
     note = "  false alarm" * opportunity.false_alarm + "  the fix failed" * opportunity.backfired
     return Paragraph(
-        literal(f"{times.local_date(opportunity.at)}  {opportunity.session}{note}", "dim"),
+        literal(
+            f"{times.local_date(opportunity.at)}  {reference(opportunity.session, None)}{note}",
+            "dim",
+        ),
         _mark(opportunity) + " ",
         (opportunity.session, None),
     )

@@ -8,7 +8,7 @@ from ax_tui.fixes.experiments.reasons import reason_for
 from ax_tui.fixes.lesson_list import STAGES, LessonView
 from ax_tui.knowledge.evidence import turns_behind
 from ax_tui.ui.display.evidence import cited_lines
-from ax_tui.ui.display.text import Paragraph, bullets, facts, line, section
+from ax_tui.ui.display.text import VERDICT_COLOURS, Paragraph, bullets, facts, line, section
 
 MAX_QUOTES = 8
 PIPS = {"low": "●○○", "medium": "●●○", "high": "●●●"}
@@ -16,8 +16,8 @@ PIPS = {"low": "●○○", "medium": "●●○", "high": "●●●"}
 
 def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
     yield line(lesson.draft.title, "bold")
-    where = tilde(lesson.repository) if lesson.repository else "all projects"
-    yield facts(lesson.standing, where, *lesson.draft.phases, lesson.id)
+    project = (lesson.repository or "all projects").rpartition("/")[2]
+    yield facts(lesson.standing, project, *lesson.draft.phases)
     yield from section("Lesson", [line(lesson.draft.text)])
     confidence = f"{PIPS[lesson.confidence]} {lesson.confidence}: {STAGES[lesson.confidence]}"
     yield from section(
@@ -26,7 +26,11 @@ def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
     if experiment := lesson.experiment:
         kind = "locked" if experiment.locked else "suggested"
         heading = f"Verdict: {lesson.verdict} ({kind})" if lesson.verdict else "No verdict yet"
-        yield from section(heading, [line(reason_for(experiment))])
+        yield from section(
+            heading,
+            [line(reason_for(experiment))],
+            f"bold {VERDICT_COLOURS.get(lesson.verdict or '', '')}",
+        )
         ways = [*map(tilde, experiment.files)] or [
             {"hook": "A guard", "hint": "A hint at the error"}.get(
                 experiment.form, "The start hook"
@@ -50,3 +54,5 @@ def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
     yield from section(
         "Evidence", cited_lines(turns_behind(lesson.id, MAX_QUOTES), with_request=False)
     )
+    yield line()
+    yield facts(lesson.id[:8], lesson.repository and tilde(lesson.repository))

@@ -1,23 +1,38 @@
 """A proposal in full."""
 
 from collections.abc import Iterator
-from math import ceil
 
 from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.findings import Backtest
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import code, compact, count, reference
+from ax_tui.core.text import code, count, series, short_sig
 from ax_tui.fixes.proposals.detail import Detail
+from ax_tui.fixes.proposals.exhibits import exhibits_of
 from ax_tui.fixes.proposals.queue import ProposalView, Quote
 from ax_tui.store.edits.edit import Edit
+from ax_tui.ui.display.costs import toll_words
 from ax_tui.ui.display.diffs import edit_lines
-from ax_tui.ui.display.text import Paragraph, bullets, facts, line, literal, section, with_code
+from ax_tui.ui.display.text import (
+    CODE,
+    Paragraph,
+    bullets,
+    facts,
+    line,
+    literal,
+    section,
+    sparkline,
+    with_code,
+)
 
 MAX_QUOTES = 5
 SPARK_WIDTH = 20
-_BLOCKS = "▂▃▄▅▆▇█"
+_DEEDS = {
+    "guidance": "Tells each session",
+    "hook": "Stops the call, and says",
+    "hint": "Says, when the error comes",
+}
 PURPOSES = {
     "guard": "The fix was ignored, so back it with a guard",
     "write": "The fix was ignored, so put it where every session reads it",
@@ -29,55 +44,85 @@ PURPOSES = {
 
 
 def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Iterator[Paragraph]:
+    """What will be written and why come first, and paths and ids last."""
     proposal, draft = detail.proposal, detail.proposal.draft
     yield line(proposal.headline, "bold")
-    where = tilde(proposal.repository) if proposal.repository else "all projects"
-    author = {"model": "model-drafted", "user": "edited by you"}.get(draft.author)
     yield facts(
-        proposal.status,
-        proposal.form,
+        None if proposal.status == "open" else proposal.status,
+        proposal.project,
         f"{proposal.confidence} confidence",
-        author,
-        where,
-        proposal.sig,
+        {"model": "model-drafted", "user": "edited by you"}.get(draft.author),
     )
-    if proposal.follow_up:
-        yield from section(
-            PURPOSES[proposal.follow_up.purpose]
-            if proposal.follow_up.by_verdict
-            else "Why this has come up",
-            [line(proposal.follow_up.reason)],
-            "bold yellow",
-        )
-    if proposal.only_removes:
-        yield from section("If you accept", [line(draft.text), *edit_lines(edits, notes)])
-        return
+    yield from section(_deed(proposal, edits), _wording(proposal), "bold green")
+    if follow_up := proposal.follow_up:
+        heading = PURPOSES[follow_up.purpose] if follow_up.by_verdict else "Why this has come up"
+        yield from section(heading, [line(follow_up.reason)], "bold yellow")
+    if not proposal.only_removes:
+        yield from _case_for(detail)
+    yield from section("If you accept", edit_lines(edits, notes))
+    yield line()
+    yield facts(
+        short_sig(proposal.sig), tilde(proposal.repository) if proposal.repository else None
+    )
+
+
+def _deed(proposal: ProposalView, edits: list[Edit]) -> str:
+    if proposal.only_removes or proposal.draft.is_correction:
+        return "What will go" if proposal.only_removes else "What is stale"
+    changed = [edit for edit in edits if edit.before and "\n-" in edit.diff.partition("\n@@")[2]]
+    if proposal.form == "guidance" and edits:
+        names = series(list(dict.fromkeys(edit.path.name for edit in changed or edits)))
+        return f"Corrects {names}" if changed else f"Adds to {names}"
+    if proposal.form == "skill":
+        return "Improves a skill" if changed else f"Writes the skill /{proposal.draft.name}"
+    return _DEEDS[proposal.form]
+
+
+def _wording(proposal: ProposalView) -> Iterator[Paragraph]:
+    yield line(proposal.draft.text)
+    if proposal.form == "skill" and not proposal.only_removes:
+        for number, step in enumerate(proposal.draft.steps, 1):
+            yield Paragraph(with_code(step), Text(f"{number}. ", "dim"))
+
+
+def _case_for(detail: Detail) -> Iterator[Paragraph]:
+    proposal, draft = detail.proposal, detail.proposal.draft
     yield from section("Rejected because", [line(detail.reason)] if detail.reason else [])
-    yield from section("What is stale" if draft.is_correction else "Lesson", [line(draft.text)])
     conflicts = (
-        f"{proposal.draft.title} ({proposal.status}, {count(proposal.sessions, 'session')})"
-        for proposal in detail.conflicts
+        f"{other.draft.title} ({other.status}, {count(other.sessions, 'session')})"
+        for other in detail.conflicts
     )
     yield from section("Conflicts with", bullets(conflicts), "bold red")
-    covered = f"{tilde(proposal.covered_by or '')} already says this, and it is still broken, so ax proposes a guard."
-    yield from section(
-        "Why",
-        [
-            line(_cost(proposal)),
-            *sparkline_lines(detail.seen_at),
-            *([line(covered)] if proposal.covered_by else []),
-        ],
-    )
+    why = [line(_cost(proposal)), *sparkline_lines(detail.seen_at)]
+    if proposal.covered_by:
+        file = proposal.covered_by.rpartition("/")[2]
+        why.append(
+            line(f"{file} already says this, and it is still broken, so ax proposes a guard.")
+        )
+    if draft.check and proposal.backtest.opportunities:
+        why.append(line(_backtest(proposal.backtest, bool(draft.symptom))))
+    yield from section("Why", why)
     yield from section("Never seen to work", bullets(map(code, draft.unproven)), "bold yellow")
     yield from section("For you", [line(draft.for_person)] if draft.for_person else [])
-    if draft.check:
-        yield from section("Backtest", bullets(_backtest(proposal.backtest, bool(draft.symptom))))
+    yield from section("Evidence", evidence_lines(detail.evidence, MAX_QUOTES))
     yield from section("A guard would have stopped", map(quoted, detail.would_stop))
-    quotes = list(map(quoted, detail.evidence[:MAX_QUOTES]))
-    if proposal.sessions > MAX_QUOTES:
-        quotes.append(line(f"…and {count(proposal.sessions - MAX_QUOTES, 'more session')}", "dim"))
-    yield from section("Evidence", quotes)
-    yield from section("If you accept", edit_lines(edits, notes))
+
+
+def evidence_lines(quotes: list[Quote], limit: int) -> Iterator[Paragraph]:
+    """An error is given once, under the first call that met it."""
+    last_error = ""
+    for exhibit in exhibits_of(quotes)[:limit]:
+        text = Text.assemble(
+            ("✗ ", "red") if exhibit.command else "",
+            literal(exhibit.command, CODE) if exhibit.command else with_code(exhibit.words),
+            (f"  ×{exhibit.times}" if exhibit.times > 1 else "", "yellow"),
+        )
+        if exhibit.error not in ("", last_error):
+            text += literal(f"\n{exhibit.error}", "red")
+            last_error = exhibit.error
+        if exhibit.remedy:
+            text += Text.assemble(("\n✓ ", "green"), with_code(exhibit.remedy))
+        yield _dated(exhibit.quote, text)
 
 
 def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
@@ -87,23 +132,20 @@ def sparkline_lines(times_seen: list[float]) -> Iterator[Paragraph]:
     span = times_seen[-1] - start + 1
     for at in times_seen:
         counts[int((at - start) / span * SPARK_WIDTH)] += 1
-    levels = (ceil(each / max(*counts, 2) * len(_BLOCKS)) for each in counts)
-    marks = ((_BLOCKS[level - 1], "yellow") if level else ("·", "dim") for level in levels)
-    yield Paragraph(
-        Text.assemble(
-            (f"{times.brief_date(start)} ", "dim"),
-            *marks,
-            (f" {times.brief_date(times_seen[-1])}", "dim"),
-        )
-    )
+    first, last = (times.brief_date(at) for at in (start, times_seen[-1]))
+    marks = sparkline([*counts, 2], "yellow")[:-1]  # One session alone is no peak.
+    yield Paragraph(Text.assemble((f"{first} ", "dim"), marks, (f" {last}", "dim")))
 
 
 def quoted(quote: Quote) -> Paragraph:
-    if not quote.session:
-        return line(quote.quote, lead=f"{times.brief_date(quote.at)}  ")
-    place = quote.session, quote.turn
-    text = Text.assemble(with_code(quote.quote), literal(f" {reference(*place)}", "dim"))
-    return Paragraph(text, Text(f"{times.brief_date(quote.at)}  ", "dim"), place)
+    return _dated(quote, with_code(quote.quote))
+
+
+def _dated(quote: Quote, text: Text) -> Paragraph:
+    paragraph = Paragraph(text, Text(f"{times.brief_date(quote.at)}  ", "dim"))
+    paragraph.place = (quote.session, quote.turn) if quote.session else None
+    paragraph.cites = True
+    return paragraph
 
 
 def _cost(proposal: ProposalView) -> str:
@@ -115,21 +157,15 @@ def _cost(proposal: ProposalView) -> str:
         )
         return f"{source}, as ax saw on {times.local_date(proposal.last_at)}."
     seen = f"Seen in {count(proposal.sessions, 'independent session')}, last on {times.local_date(proposal.last_at)}."
-    if not (proposal.wasted_tokens and proposal.wasted_calls):
-        return seen
-    calls = count(proposal.wasted_calls, "call")
-    return f"{seen} It cost {calls} and about {compact(proposal.wasted_tokens)} tokens."
+    took = toll_words(proposal.toll)
+    return f"{seen} By ax's estimate it took {took}." if took else seen
 
 
-def _backtest(tested: Backtest, by_outcome: bool) -> list[str]:
-    alarms = f", with {count(tested.false_alarms, 'false alarm')}" if by_outcome else ""
-    found = [
-        f"The situation came up in {count(tested.opportunities, 'session')}, "
-        f"and the mistake was made in {tested.mistakes:,}.",
-        f"The check matches {count(tested.matched_calls, 'call')}{alarms}.",
-    ]
+def _backtest(tested: Backtest, by_outcome: bool) -> str:
+    applies = count(tested.opportunities, "session")
+    found = f"Backtest: its check flags {tested.mistakes:,} of the {applies} that it applies to"
+    if by_outcome and tested.false_alarms:
+        found += f", with {count(tested.false_alarms, 'false alarm')}"
     if tested.clean_since:
-        found.append(
-            f"Since the last mistake, {count(tested.clean_since, 'session')} got it right."
-        )
-    return found
+        return f"{found}. The last {count(tested.clean_since, 'session')} got it right."
+    return f"{found}."

@@ -8,7 +8,7 @@ from ax_tui.core.ids import short_id
 from ax_tui.core.text import compact, count, series
 from ax_tui.fixes.reflect.patterns import Pattern
 from ax_tui.ui.display.costs import toll_words
-from ax_tui.ui.display.proposals import MAX_QUOTES, quoted, sparkline_lines
+from ax_tui.ui.display.proposals import MAX_QUOTES, evidence_lines, sparkline_lines
 from ax_tui.ui.display.text import Paragraph, bullets, facts, line, section
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def pattern_lines(pattern: Pattern, how_to_word: str) -> Iterator[Paragraph]:
         yield from section(
             "Why there is no proposal", [line(pattern.why_not or ""), line(how_to_word, "dim")]
         )
-    yield from section("Evidence", map(quoted, evidence[: 2 * MAX_QUOTES]))
+    yield from section("Evidence", evidence_lines(evidence, 2 * MAX_QUOTES))
 
 
 def plan_lines(plan: "Plan") -> Iterator[Paragraph]:

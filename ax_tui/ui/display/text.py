@@ -22,21 +22,23 @@ VERDICT_COLOURS = {
     "regressed": "red",
     "no_longer_needed": "blue",
 }
-_LEVELS = "▁▂▃▄▅▆▇█"
+LEVELS = "▁▂▃▄▅▆▇█"
 
 
 class Paragraph:
     """Text that wraps with its later lines hanging under the first, clear of `lead`.
 
     `place` is the session and the turn that it tells of, which the app can open. `item` is the
-    section and the words of a retro's item, which the app can turn into a proposal.
+    section and the words of a retro's item, which the app can turn into a proposal. One that `cites`
+    its place has that printed after it, where there is no app to open it.
     """
 
-    __slots__ = ("item", "lead", "place", "text")
+    __slots__ = ("cites", "item", "lead", "place", "text")
 
     def __init__(self, text: Text, lead: Text | None = None, place: Place | None = None) -> None:
         self.text, self.lead, self.place = text, lead or Text(), place
         self.item: tuple[str, str] | None = None
+        self.cites = False
 
     def wrapped(self, console: Console, width: int) -> list[Text]:
         indent = self.lead.cell_len
@@ -98,7 +100,7 @@ def sparkline(values: Sequence[float], style: str = "cyan") -> Text:
     most = max(values, default=0) or 1
     return Text.assemble(
         *(
-            (_LEVELS[ceil(value / most * len(_LEVELS)) - 1], style) if value > 0 else ("·", "dim")
+            (LEVELS[ceil(value / most * len(LEVELS)) - 1], style) if value > 0 else ("·", "dim")
             for value in values
         )
     )

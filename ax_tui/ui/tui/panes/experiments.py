@@ -5,10 +5,9 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.binding import Binding
 
-from ax_tui.core import times
 from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment, list_experiments
-from ax_tui.ui.display.experiments import experiment_lines, experiment_state, fraction
-from ax_tui.ui.display.text import Paragraph, with_code
+from ax_tui.ui.display.experiments import experiment_lines, experiment_state, fraction, state_style
+from ax_tui.ui.display.text import Paragraph, column, with_code
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
@@ -40,11 +39,13 @@ class ExperimentsPane(Pane):
 
     @staticmethod
     def _row(experiment: ExperimentView) -> Row:
-        state = Text(experiment_state(experiment), "yellow" if experiment.is_due else "dim")
         form = "trial" if experiment.is_trial else experiment.form
-        since = times.local_date(experiment.accepted_at)
-        rest = Text(f" · {fraction(experiment.with_fix)} mistakes · {form} · {since}", "dim")
-        return Row(with_code(experiment.draft.title), Text.assemble(state, rest))
+        detail = Text.assemble(
+            column(experiment_state(experiment), 15, state_style(experiment)),
+            column(f"✗ {fraction(experiment.with_fix)}", 9, ""),
+            Text(form, "dim"),
+        )
+        return Row(with_code(experiment.draft.title), detail)
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         return experiment_lines(find_experiment(int(key)))

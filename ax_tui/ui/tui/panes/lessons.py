@@ -7,7 +7,7 @@ from textual.binding import Binding
 
 from ax_tui.fixes.lesson_list import LessonView, find_lesson, list_lessons
 from ax_tui.ui.display.lessons import PIPS, lesson_lines
-from ax_tui.ui.display.text import Paragraph, literal, with_code
+from ax_tui.ui.display.text import VERDICT_COLOURS, Paragraph, column, literal, with_code
 from ax_tui.ui.tui.lesson_flows import LessonFlows
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
@@ -33,16 +33,14 @@ class LessonsPane(Pane):
 
     @staticmethod
     def _row(lesson: LessonView) -> Row:
-        confidence = Text(
-            f"{PIPS[lesson.confidence]} {lesson.confidence}",
-            "yellow" if lesson.sessions > 2 else "dim",
+        in_force = "" if lesson.experiment else "dim"
+        standing = (lesson.verdict or lesson.standing).replace("no_longer_needed", "not needed")
+        detail = Text.assemble(
+            column(PIPS[lesson.confidence], 3, "yellow" if lesson.confidence == "high" else "dim"),
+            column(standing, 10, VERDICT_COLOURS.get(lesson.verdict or "", in_force)),
+            literal((lesson.repository or "all projects").rpartition("/")[2], "dim"),
         )
-        standing = Text(lesson.verdict or lesson.standing, "green" if lesson.experiment else "dim")
-        project = literal((lesson.repository or "all projects").rpartition("/")[2], "dim")
-        return Row(
-            with_code(lesson.draft.title),
-            Text.assemble((" · ", "dim")).join([confidence, standing, project]),
-        )
+        return Row(with_code(lesson.draft.title), detail)
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         return lesson_lines(find_lesson(key), in_the_app=True)

@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from rich.text import Text
 from textual.binding import Binding
 
-from ax_tui.core.text import count, has_words
+from ax_tui.core.text import has_words
 from ax_tui.fixes.reflect.patterns import Pattern, list_patterns
-from ax_tui.ui.display.reflect import cost_of, pattern_lines
-from ax_tui.ui.display.text import Paragraph, literal, with_code
+from ax_tui.ui.display.columns import sessions_column, toll_column
+from ax_tui.ui.display.reflect import pattern_lines
+from ax_tui.ui.display.text import Paragraph, with_code
 from ax_tui.ui.tui.messages import Noted, PaneChosen
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.preferences import with_keys
@@ -50,8 +51,8 @@ class PatternsPane(Pane):
     def _row(pattern: Pattern) -> Row:
         proposal = pattern.proposal
         fate = Text(f"fix {proposal.status}", "green") if proposal else Text("no fix", "yellow")
-        cost = f" · {count(pattern.sessions, 'session')} · {cost_of(pattern)}"
-        return Row(with_code(pattern.title), Text.assemble(fate, literal(cost, "dim")))
+        detail = Text.assemble(sessions_column(pattern.sessions), toll_column(pattern.toll), fate)
+        return Row(with_code(pattern.title), detail)
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         how = "Press `{patterns.word}` to word a fix, or `{app.reflect}` to have your model try."

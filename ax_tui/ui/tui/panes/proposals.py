@@ -7,11 +7,11 @@ from textual.binding import Binding
 
 from ax_tui.actions.accept import outlook
 from ax_tui.core.findings import Form, Status
-from ax_tui.core.text import count
 from ax_tui.fixes.proposals.detail import detail_of
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal, list_proposals
+from ax_tui.ui.display.columns import sessions_column, toll_column
 from ax_tui.ui.display.proposals import proposal_lines
-from ax_tui.ui.display.text import Paragraph, literal, with_code
+from ax_tui.ui.display.text import Paragraph, column, literal, with_code
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
@@ -82,12 +82,14 @@ class ProposalsPane(Pane):
 
     @staticmethod
     def _row(proposal: ProposalView) -> Row:
-        witnesses = Text(
-            count(proposal.sessions, "session"),
-            "yellow" if proposal.confidence == "high" else "dim",
+        weight = "yellow" if proposal.confidence == "high" else "dim"
+        detail = Text.assemble(
+            sessions_column(proposal.sessions, weight),
+            toll_column(proposal.toll),
+            column(proposal.form, 8),
+            literal(proposal.project, "dim"),
         )
-        rest = literal(f" · {proposal.form} · {proposal.project}", "dim")
-        return Row(with_code(proposal.headline), Text.assemble(witnesses, rest))
+        return Row(with_code(proposal.headline), detail)
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         proposal = find_proposal(key)

@@ -147,7 +147,9 @@ class RowList(ScrollView, DrawsLines, can_focus=True):
                 "✓ " if self.keys[index] in self.marked and not part else "  ", "bold green"
             )
         room = max(1, width - 1 - bar.cell_len)
-        text = Text.assemble(bar, row.detail if part else self._title(index, row, room))
+        text = Text.assemble(
+            bar, _whole_columns(row.detail, room) if part else self._title(index, row, room)
+        )
         text.truncate(max(1, width - 1), overflow="ellipsis")
         return (
             Strip(text.render(self.app.console)).apply_style(style).adjust_cell_length(width, style)
@@ -170,3 +172,9 @@ class RowList(ScrollView, DrawsLines, can_focus=True):
             start = index - index % PAGE
             self._rows |= self._fetch(self.keys[start : start + PAGE])
         return self._rows.get(key)
+
+
+def _whole_columns(detail: Text, room: int) -> Text:
+    """Without the columns that do not fit."""
+    end = detail.plain.rfind("  ", 0, room + 2) if detail.cell_len > room else -1
+    return detail[:end] if end > room // 2 else detail

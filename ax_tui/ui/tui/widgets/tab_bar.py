@@ -18,7 +18,13 @@ PANES = (
 )
 # The counts that give way first where there is no room.
 _DISPENSABLE = ("sessions", "retros")
-_SHORT_NAMES = {"experiments": "Exp.", "sessions": "Sess.", "insights": "Ins."}
+_SHORT_NAMES = {
+    "experiments": "Exp.",
+    "sessions": "Sess.",
+    "insights": "Ins.",
+    "patterns": "Pat.",
+    "proposals": "Prop.",
+}
 
 
 class TabBar(Widget):
@@ -42,7 +48,10 @@ class TabBar(Widget):
     def render(self) -> Text:
         ways = [("  ", ()), (" ", ()), ("", ()), ("", _DISPENSABLE[:1]), ("", _DISPENSABLE)]
         lines = [self._line(*each, shortened=[]) for each in ways]
-        lines += [self._line("", _DISPENSABLE, [*_SHORT_NAMES][:n]) for n in (1, 2, 3)]
+        lines += [
+            self._line("", _DISPENSABLE, [*_SHORT_NAMES][:n])
+            for n in range(1, len(_SHORT_NAMES) + 1)
+        ]
         return next((text for text in lines if text.cell_len <= self.size.width), lines[-1])
 
     def _line(self, gap: str, uncounted: tuple[str, ...], shortened: list[str]) -> Text:
@@ -54,10 +63,11 @@ class TabBar(Widget):
                 for part in ("key", "count")
             )
             is_short = name in shortened and not is_current
-            label = _SHORT_NAMES[name] if is_short else name.capitalize() if number else "ax"
+            label = _SHORT_NAMES[name] if is_short else name.capitalize() if number else "Home"
             tab = Text.assemble(" ", (f"{number} ", key), label)
             if amount and name not in uncounted:
-                tab.append(f" {compact(amount)}", count)
+                # With no gap between tabs, a count must not look like the next tab's key.
+                tab.append(f" {compact(amount)}" if gap else f":{compact(amount)}", count)
             tab.append(" " if gap or is_current else "")
             if is_current:
                 tab.stylize(self.get_component_rich_style("tab-bar--current"))

@@ -1,0 +1,57 @@
+"""The dashboard, and a proposal at a glance."""
+
+from contextlib import chdir
+
+import pytest
+
+from tests.support.experiments import accepted, verdict, work
+from tests.support.screens import running, screen_text, until
+from tests.support.transcripts import Claude, day
+
+
+async def test_it_tells_what_is_new_since_the_last_look(world, repo):
+    Claude(repo, day(1)).prompt("Hello").run("ls")
+    world.set_day(2)
+    async with running(first_key="0") as pilot:
+        await until(pilot, "ax has read 1 session in shop.")
+    work(repo, "xxx", first_day=3)
+    world.set_day(4)
+    async with running(first_key="0") as pilot:
+        await until(pilot, "3 sessions and 1 new proposal.")
+        assert "new Run uv run pytest" in screen_text(pilot.app)
+    world.set_day(5)
+    async with running(first_key="0") as pilot:
+        await until(pilot, "nothing new.")
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)])
+async def test_a_broken_fix_and_the_trends_fit_on_one_screen(world, repo, size):
+    sig = accepted(world, repo)
+    work(repo, "xxxx")
+    verdict(world, sig, 13)
+    async with running(size, first_key="0") as pilot:
+        await until(pilot, "Decide on 1 verdict")
+        shown = screen_text(pilot.app)
+        for part in ("1 being broken", "100% → 100%", "Guard: Run", "Failures", "Cost", "7 Pat"):
+            assert part in shown
+        assert pilot.app.pane.reader.max_scroll_y == 0
+        await pilot.press("v")
+        await until(pilot, "Suggested: ignored")
+
+
+async def test_it_keeps_to_the_project_that_it_is_opened_in(world, repo):
+    Claude(repo).prompt("Hello").run("ls")
+    world.proposed(world.repo("other"))
+    with chdir(repo):
+        async with running(first_key="0") as pilot:
+            await until(pilot, "1 more in other projects")
+            assert "pytest" not in screen_text(pilot.app)
+
+
+def test_a_preview_opens_with_what_is_written_and_ends_with_its_id(world, repo):
+    sig = world.proposed(repo, sessions=5)
+    lines = world.run("improve", "show", sig).out.splitlines()
+    assert lines[3].startswith("Adds to AGENTS.md")
+    assert lines[-1].startswith(sig.partition("__")[2][:8])
+    evidence = [line for line in lines if "✗ pytest" in line or "command not found" in line]
+    assert (len(evidence), "×5" in evidence[0]) == (2, True)
