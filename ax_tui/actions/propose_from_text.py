@@ -2,6 +2,7 @@
 
 import re
 
+from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Friction, Witnessed
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.fixes.proposals.stage import propose_now
@@ -9,12 +10,12 @@ from ax_tui.history.queries.sessions import SessionView
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.rules_writer import from_change
 from ax_tui.lessons.learning.stated import Source, state, withdraw
+from ax_tui.lessons.retros.mishaps import problem_of
 from ax_tui.store.graph import families, frictions
 from ax_tui.store.ledger import statements
 
 _LABEL = re.compile(r"^(?:(?:Sub-agent|Later): )+")
 _LEADS = {
-    "tried": "Start with what was tried before: ",
     "worked": "Keep to what has worked before: ",
     "failed": "Watch out, as this has gone wrong before: ",
 }
@@ -33,13 +34,16 @@ def take_back(proposal: ProposalView, session: SessionView) -> None:
 
 def propose_item(session: SessionView, section: str, item: str) -> ProposalView:
     """The user vouches for the item, so one session is enough."""
+    if section == "tried":
+        raise AxError("What was only tried is no lesson. Choose an item from another section.")
     item = _LABEL.sub("", item)
     family = families.relatives_of(session.id)
     told = (
         Witnessed(friction, member.id, member.family, member.repository or "")
         for member in family
         for friction in frictions.of_session(member.number)
-        if item.startswith(friction.problem) or (friction.rule and item == friction.rule.text)
+        if item.startswith((friction.problem, problem_of(friction)))
+        or (friction.rule and friction.rule.text in item)
     )
     if seen := next(told, None):
         friction = seen.friction

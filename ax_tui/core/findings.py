@@ -14,6 +14,17 @@ Form = Literal["skill", "guidance", "hook", "hint"]
 Author = Literal["agent", "user"]
 Status = Literal["open", "skipped", "rejected", "accepted"]
 Phase = Literal["design", "plan", "implement", "validate", "release"]
+EndingKind = Literal[
+    "committed",
+    "edited",
+    "answered",
+    "planned",
+    "waiting",
+    "red",
+    "interrupted",
+    "error",
+    "unfinished",
+]
 Confidence = Literal["low", "medium", "high"]
 
 
@@ -150,6 +161,27 @@ class Retro(Struct):
     worked: list[str] = []
     failed: list[str] = []
     next: list[str] = []
+
+
+class Ending(Struct, frozen=True):
+    """How a session ended, as a word and as a sentence."""
+
+    kind: EndingKind
+    text: str
+
+
+class Correction(Struct, frozen=True):
+    """A person's words, and what they had just done to stop the agent, if anything."""
+
+    words: str
+    after: str = ""
+
+
+class DerivedRetro(Retro):
+    """It has no `ending` until this version of ax has analysed the session."""
+
+    ending: Ending | None = None
+    corrected: list[Correction] = []
 
 
 class Replacement(Struct, forbid_unknown_fields=True):

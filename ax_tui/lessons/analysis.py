@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ax_tui.core.findings import Friction, Retro
+from ax_tui.core.findings import DerivedRetro, Friction
 from ax_tui.core.receipts import MARK
 from ax_tui.history.activity.summary import activity_of
 from ax_tui.history.session.timeline import Timeline
@@ -22,7 +22,7 @@ class Analysis(Struct, frozen=True):
     activity: Activity
     frictions: list[Friction]
     charges: list[Charge]
-    retro: Retro
+    retro: DerivedRetro
     has_read_a_dossier: bool
     has_a_receipt: bool
 
@@ -35,7 +35,7 @@ def analyse(
         activity=activity_of(timeline),
         frictions=frictions,
         charges=charge(frictions, timeline, replies),
-        retro=derive(timeline, [friction for friction in frictions if friction.is_told]),
+        retro=derive(timeline, frictions),
         has_read_a_dossier=has_read_a_dossier(timeline),
         has_a_receipt=any(call.output.startswith(MARK) for call in timeline.calls),
     )

@@ -7,7 +7,6 @@ from ax_tui.history.session.recent import Timelines
 from ax_tui.lessons.analysis import Analysis, analyse
 from ax_tui.lessons.friction import catalogue, phrases
 from ax_tui.lessons.retros import receipts
-from ax_tui.lessons.retros.derived import with_failures
 from ax_tui.store.database import graph
 from ax_tui.store.graph import activity, charges, frictions, queues, retros, usage
 from ax_tui.store.ledger import entries
@@ -17,6 +16,7 @@ def analyse_sessions(timelines: Timelines | None = None) -> Iterator[None]:
     """Analyse each queued session, and then save the batch in one short transaction. Pauses after each."""
     timelines = timelines or Timelines()
     queues.requeue_on_new_version(catalogue.VERSION)
+    retros.note_first_look()
     retros.queue_sessions_with_new_entries()
     for numbers in queues.batches("friction"):
         analysed = list(_analyses(numbers, timelines))
@@ -56,5 +56,4 @@ def _save(number: int, repository: str | None, analysis: Analysis) -> None:
             friction.cause = phrases.cause_of(friction.phrase)
     frictions.replace(number, analysis.frictions)
     charges.replace(number, analysis.charges)
-    told = [friction for friction in analysis.frictions if friction.is_told]
-    retros.save_derived(number, with_failures(analysis.retro, told))
+    retros.save_derived(number, analysis.retro)

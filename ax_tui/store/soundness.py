@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from ax_tui.core.checks import schema
-from ax_tui.core.findings import Draft, Form, Friction, Retro, Status
+from ax_tui.core.findings import DerivedRetro, Draft, Form, Friction, Status
 from ax_tui.core.verdicts import Purpose
 from ax_tui.store import fields
 from ax_tui.store.ledger.models import Experiment, Lesson, Proposal, Statement, StoredSplice
@@ -32,7 +32,7 @@ _DECODERS: dict[tuple[str, str], Decode] = {
     ("journal", "splices"): msgspec.json.Decoder(list[StoredSplice]).decode,
     ("tombstone", "covers"): msgspec.json.Decoder(Covers).decode,
     ("friction", "finding"): msgspec.json.Decoder(Friction).decode,
-    ("derived_retro", "retro"): msgspec.json.Decoder(Retro).decode,
+    ("derived_retro", "retro"): msgspec.json.Decoder(DerivedRetro).decode,
     **dict.fromkeys(
         [
             ("event", "arguments"),

@@ -51,7 +51,9 @@ def test_a_session_s_end_leaves_a_retro_and_no_process(world, repo):
     session = suite_run(repo)
     assert world.hook("SessionEnd", session.payload()) == {}
     world.wait_for_worker()
-    assert world.json("retro", "show", session.id)["failed"] == ["`pytest` was not found"]
+    assert world.json("retro", "show", session.id)["failed"] == [
+        "`pytest` was not found; `uv run pytest` worked"
+    ]
     assert tree(repo) == {}
 
 

@@ -2,7 +2,9 @@
 
 import pytest
 
+from ax_tui.history.queries.sessions import find_session
 from ax_tui.history.session import symptoms
+from ax_tui.store.graph import frictions
 from tests.support.lessons import guard_answer, only, sessions, titles
 from tests.support.transcripts import Claude, Codex
 
@@ -279,7 +281,8 @@ def test_a_command_that_merely_came_next_is_not_a_fix(world, case):
         session.run(wrong, error, 1).run(later, "done")
     assert titles(world) == []
     retro = world.retro(session)
-    assert (len(retro["failed"]), retro["next"]) == (1, [])
+    assert ([item for item in retro["failed"] if "worked" in item], retro["next"]) == ([], [])
+    assert len(frictions.of_session(find_session(session.id).number)) == 1
     assert not any(" worked" in each for each in retro["worked"])
 
 

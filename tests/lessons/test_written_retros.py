@@ -28,7 +28,7 @@ def sections(retro):
 def test_a_retro_is_taken_as_agents_write_it(world, text):
     session = Claude(SHOP).prompt("Not yet ingested")
     saved = world.json("retro", "--session", session.id, stdin=text)
-    assert saved == RETRO | {"session": session.id, "author": "agent"}
+    assert (sections(saved), saved["session"], saved["author"]) == (RETRO, session.id, "agent")
 
 
 def test_prose_is_sorted_under_its_headings(world):

@@ -48,7 +48,7 @@ SCREENS = {
     "start": ("0", "Review the top fix"),
     "sessions": ("1", "Sub-agents"),
     "transcript": ("1 enter n enter", "│ zsh"),
-    "retros": ("2 enter", "Worked"),
+    "retros": ("2 enter", "Went wrong"),
     "proposals": ("3", "Backtest"),
     "accept": ("3 a", "Write it"),
     "edit": ("3 e", "Edit the lesson"),

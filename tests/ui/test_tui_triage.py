@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
+from datetime import UTC, datetime
 
-import pytest
-
+from ax_tui.history.queries import unread
 from tests.support.screens import running, screen_text, until
 from tests.support.transcripts import Claude, day, suite_run
 
@@ -57,46 +58,69 @@ async def test_a_trial_can_be_started_from_the_dialog(world, repo):
     assert world.json("improve", "verdict", sig)["proof"] == "randomised"
 
 
-async def test_n_and_p_step_through_the_unread_retros_which_stay_read(repo):
-    sessions = [Claude(repo, day(number)).prompt(f"Session {number}") for number in range(4)]
-    sessions[3].subagent().prompt("An errand")
+def first_look(world, monkeypatch, at):
+    with monkeypatch.context() as earlier:
+        earlier.setenv("AX_NOW", datetime.fromtimestamp(at, UTC).isoformat())
+        world.ingest()
+
+
+async def test_history_from_before_the_first_look_is_not_new(world, repo):
+    sessions = [Claude(repo, day(number)).prompt(f"Session {number}") for number in range(3)]
+    sessions[2].subagent().prompt("An errand")
+    world.ingest()
     async with running(first_key="2") as pilot:
-        await until(pilot, "Retros 3")
+        await until(pilot, "1 of 3")
+        assert not re.search(r"\d new|●", screen_text(pilot.app))
+        await pilot.press("n", "n", "p")
+        await until(pilot, "2 of 3")
+        pilot.app.pane.enter(world.json("retro", "list")["retros"][0]["session"])
+        await until(pilot, "An errand")
+
+
+async def test_n_goes_on_to_a_new_retro_and_p_goes_back(world, repo, monkeypatch):
+    first_look(world, monkeypatch, day(-1).timestamp())
+    sessions = [Claude(repo, day(number)).prompt(f"Session {number}") for number in range(4)]
+    world.ingest()
+    unread.mark_read([sessions[2].id])
+    async with running(first_key="2") as pilot:
+        await until(pilot, "Retros 2 new")
+        await until(pilot, "Retros (2 new)")
         await pilot.press("n")
-        await until(pilot, "Retros 2")
-        assert pilot.app.pane.rows.current == sessions[2].id
-        await pilot.press("G")
-        await until(pilot, "Retros 1")
+        await until(pilot, "Retros 1 new")
+        assert pilot.app.pane.rows.current == sessions[1].id
         await pilot.press("p")
-        await until(pilot, "Asked: “Session 1”")
+        await until(pilot, "1 of 4")
         await pilot.press("p")
-        await until(pilot, "No unread retro above")
-    sessions[0].say("One more thing")
+        await until(pilot, "This is the first retro")
+    sessions[3].say("One more thing")
     async with running() as pilot:
-        await until(pilot, "Retros 1")
+        await until(pilot, "Retros 2 new")
 
 
-@pytest.mark.parametrize(
-    ("ups", "title", "is_checked"),
-    [
-        (0, "Run `uv run pytest`, not `pytest`", True),
-        (9, "Start with what was tried before", False),
-    ],
-)
-async def test_one_key_turns_a_retro_s_item_into_a_proposal(world, repo, ups, title, is_checked):
+async def test_one_key_turns_a_retro_s_item_into_a_proposal(world, repo):
     session = suite_run(repo)
     async with running(first_key="2") as pilot:
-        await until(pilot, "Worked")
-        await pilot.press("enter", *"k" * ups, "a")
+        await until(pilot, "Went wrong")
+        await pilot.press("enter", "a")
         await until(pilot, "Proposed. Press a")
         await pilot.press("u")
         await until(pilot, "Nothing to triage")
-        await pilot.press("2", "l", *"k" * ups, "a")
+        await pilot.press("2", "l", "a")
         await until(pilot, "Why")
     (proposal,) = world.proposals()
     shown = world.json("improve", "show", proposal["sig"])
-    assert (proposal["title"].startswith(title), bool(shown["check"])) == (True, is_checked)
+    assert (proposal["title"], bool(shown["check"])) == ("Run `uv run pytest`, not `pytest`", True)
     assert (proposal["sessions"], shown["evidence"][0]["session"]) == (1, session.id)
+
+
+async def test_what_was_only_tried_cannot_be_proposed(world, repo):
+    session = Claude(repo).prompt("Hello")
+    world.json("retro", "--session", session.id, stdin=json.dumps({"tried": "A newer driver"}))
+    async with running(first_key="2") as pilot:
+        await until(pilot, "A newer driver")
+        await pilot.press("enter", "a")
+        assert pilot.app.pane.reader.link is None
+    assert world.proposals() == []
 
 
 async def test_a_proposed_item_gains_later_witnesses(world, repo):
@@ -140,7 +164,10 @@ async def test_a_small_accept_dialog_shows_the_new_line_and_its_whole_frame(worl
         )
 
 
-async def test_escape_asks_before_it_discards_typing_and_reading_all_can_be_undone(world, repo):
+async def test_escape_asks_before_it_discards_typing_and_reading_all_can_be_undone(
+    world, repo, monkeypatch
+):
+    first_look(world, monkeypatch, day(-1).timestamp())
     world.proposed(repo)
     async with running(first_key="3") as pilot:
         await pilot.press("e", "x", "escape")

@@ -1,22 +1,20 @@
-"""Which retros the user has yet to read. One becomes unread again if its session goes on."""
+"""Which retros the user has yet to read. One becomes unread again if its session goes on.
 
-from collections.abc import Iterable
+History that was there before ax first looked is not news, and a sub-agent's retro is read in its parent's.
+"""
 
-from ax_tui.store.graph import sessions
+from ax_tui.store.graph import retros, sessions
 from ax_tui.store.ledger import read_retros
 
-# A sub-agent's retro is rolled up into its parent's, so it is read there.
 
-
-def read_ids(among: Iterable[str] | None = None) -> set[str]:
-    marks = read_retros.marks(among)
-    return {
-        each for each, ended_at in sessions.endings_of(marks).items() if ended_at <= marks[each]
-    }
+def unread_ids() -> set[str]:
+    endings = retros.ended_since_first_look()
+    marks = read_retros.marks(endings)
+    return {each for each, ended_at in endings.items() if ended_at > marks.get(each, 0)}
 
 
 def unread_among(ids: list[str]) -> set[str]:
-    return set(sessions.endings_of(ids)) - read_ids(ids)
+    return unread_ids().intersection(ids)
 
 
 def mark_read(ids: list[str]) -> None:

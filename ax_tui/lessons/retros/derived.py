@@ -2,53 +2,88 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
-
-from msgspec.structs import replace
+from typing import NamedTuple
 
 from ax_tui.core.events import Event
-from ax_tui.core.findings import Friction, Retro
+from ax_tui.core.findings import DerivedRetro, Ending, Friction
 from ax_tui.core.shell import commands as cmd
-from ax_tui.core.text import code, count, gist, one_line, series
+from ax_tui.core.text import code, gist, one_line, series
+from ax_tui.history.activity.commit_calls import commit_calls
+from ax_tui.history.session import verifications
 from ax_tui.history.session.timeline import Timeline
+from ax_tui.lessons.retros.corrections import corrections_in
+from ax_tui.lessons.retros.ending import ending_of, is_api_error, open_question
+from ax_tui.lessons.retros.mishaps import mishaps
 
 MAX_ITEMS = 8
-MAX_ASKS = 4
-# Only these calls are parsed, which keeps a long session cheap.
+# Only the last few of these calls are parsed, which keeps a long session cheap.
 _MAY_VERIFY = re.compile(r"test|spec|lint|check|build|clippy|vet|tsc|mypy|ruff|make|compile")
-_COMMIT_MESSAGE = re.compile(r"<<-?\s*['\"]?\w+['\"]?\n\s*(.+)")
-_PROSE_FILES = (".md", ".txt", ".rst")
+CHECKS_READ = 8
 
 
-def derive(timeline: Timeline, frictions: list[Friction]) -> Retro:
-    """Its `failed` has only the API's errors, until `with_failures` adds the friction."""
-    edits = [call for call in timeline.calls if call.tool == "edit" and call.outcome == "ok"]
-    checks = _last_checks(timeline)
-    passed = [name for name, call in checks.items() if timeline.succeeded(call)]
-    failing = [name for name, call in checks.items() if name not in passed]
-    worked = [friction.quote for friction in frictions if friction.remedy]
-    worked += [f"{code(name)} passed" for name in passed] + _commits(timeline)
-    following = [
-        friction.rule.text for friction in frictions if friction.rule and friction.rule.is_standing
-    ]
-    following += [f"Look at {code(name)}: its last run failed" for name in failing]
-    following += _unchecked(timeline, edits, list(checks.values()))
-    return Retro(
-        tried=_asks(timeline) + _activity(timeline, edits),
-        worked=list(dict.fromkeys(worked))[:MAX_ITEMS],
-        failed=_api_errors(timeline),
-        next=list(dict.fromkeys(following))[:MAX_ITEMS],
+class _Check(NamedTuple):
+    name: str
+    call: Event
+    passed: bool | None
+
+
+def derive(timeline: Timeline, frictions: list[Friction]) -> DerivedRetro:
+    checks, commits = _last_checks(timeline), list(commit_calls(timeline))
+    red = [check for check in checks if _is_left_red(timeline, check)]
+    worked = [friction.quote for friction in frictions if friction.remedy and friction.is_told]
+    worked += [f"{code(check.name)} passed" for check in checks if check.passed]
+    worked += [f"Committed “{one_line(c.subject, 100)}”" for c in commits[-3:] if c.subject]
+    errors = (one_line(event.text, 140) for event in timeline.events if is_api_error(event))
+    ending = ending_of(timeline, commits, bool(red))
+    to_do = [*_cut_short(timeline, frictions, ending), *_to_do(timeline, frictions, red)]
+    return DerivedRetro(
+        tried=_first_ask(timeline) + _activity(timeline),
+        worked=list(dict.fromkeys(worked))[-MAX_ITEMS:],
+        failed=mishaps(frictions) + list(dict.fromkeys(errors))[-1:],
+        next=list(dict.fromkeys(to_do))[:MAX_ITEMS],
+        ending=ending,
+        corrected=corrections_in(timeline, frictions)[-MAX_ITEMS:],
     )
 
 
-def _asks(timeline: Timeline) -> list[str]:
-    asks = [event.text for event in timeline.events if event.kind in ("prompt", "brief")]
-    substantial = asks[:1] + [text for text in asks[1:] if len(text) > 15]
-    shown = [gist(text, 160) for text in islice(dict.fromkeys(substantial), MAX_ASKS)]
-    return [f"Asked: “{text}”" for text in shown]
+def _cut_short(timeline: Timeline, frictions: list[Friction], ending: Ending) -> list[str]:
+    """The request that was under way, unless it is the title, a correction or a bare go-ahead."""
+    prompts = [event for event in timeline.events if event.kind == "prompt"]
+    if ending.kind not in ("interrupted", "error", "unfinished") or len(prompts) < 2:
+        return []
+    if ending.kind == "interrupted" and all(call.at < prompts[-1].at for call in timeline.calls):
+        return []  # It was taken back before any work began.
+    return [
+        f"Pick up the last request: “{gist(prompts[-1].text, 200)}”"
+        for friction in frictions
+        if friction.event == prompts[-1].key and friction.kind == "request"
+    ]
 
 
-def _activity(timeline: Timeline, edits: list[Event]) -> list[str]:
+def _to_do(timeline: Timeline, frictions: list[Friction], red: list[_Check]) -> Iterator[str]:
+    if question := open_question(timeline):
+        yield f"Answer: “{question}”"
+    for check in red:
+        diagnosis = timeline.diagnosis(check.call)
+        error = f" with {code(diagnosis.line)}" if diagnosis and diagnosis.line else ""
+        yield f"Look at {code(check.name)}: its last run failed{error}"
+    for friction in frictions:
+        if friction.kind == "unverified":
+            files = series([code(path, 60) for path in friction.ran], 2)
+            yield f"Check {files}: no test or build followed the edit"
+        elif friction.rule and friction.rule.is_standing and friction.is_told:
+            yield friction.rule.text
+
+
+def _first_ask(timeline: Timeline) -> list[str]:
+    asks = (event.text for event in timeline.events if event.kind in ("prompt", "brief"))
+    return [f"Asked: “{gist(text, 160)}”" for text in islice(asks, 1)]
+
+
+def _activity(timeline: Timeline) -> list[str]:
+    edits = (call for call in timeline.calls if call.tool == "edit" and call.outcome == "ok")
     edited = Counter(timeline.relative(path) for call in edits for path in call.paths)
     if edited:
         return [f"Edited {series([code(path, 70) for path, _ in edited.most_common()])}"]
@@ -63,74 +98,24 @@ def _activity(timeline: Timeline, edits: list[Event]) -> list[str]:
     return [f"Ran {series([code(name, 50) for name in dict.fromkeys(names)])}"] if names else []
 
 
-def _last_checks(timeline: Timeline) -> dict[str, Event]:
-    """The last run of the latest few tests, builds and linters that got as far as running."""
-    last: dict[str, Event] = {}
+def _last_checks(timeline: Timeline) -> list[_Check]:
+    """The last run of each kind of check, since tests that pass answer for those that failed before."""
+    last: dict[str, _Check] = {}
     shells = (
         c for c in reversed(timeline.calls) if c.tool == "shell" and c.outcome in ("ok", "failed")
     )
-    for call in islice((c for c in shells if _MAY_VERIFY.search(c.text, 0, 120)), 8):
-        diagnosis = timeline.diagnosis(call)
-        if diagnosis and diagnosis.symptom not in ("work", "other", "unclear"):
-            continue
-        for command in diagnosis.suspects[:1] if diagnosis else timeline.commands(call):
-            if cmd.is_verification(command) and len(last) < 3:
-                last.setdefault(" ".join(cmd.head(command)), call)
-    return last
+    for call in islice((c for c in shells if _MAY_VERIFY.search(c.text, 0, 400)), CHECKS_READ):
+        for command in reversed(timeline.commands(call)):
+            if kind := verifications.check_kind(command):
+                passed = verifications.passed(timeline, call, command)
+                last.setdefault(kind, _Check(" ".join(cmd.head(command)), call, passed))
+    return list(last.values())
 
 
-def _commits(timeline: Timeline) -> list[str]:
-    subjects = []
-    for call in timeline.calls:
-        if call.outcome != "ok" or "git commit" not in call.text or not timeline.succeeded(call):
-            continue
-        for command in timeline.commands(call):
-            argv = command.argv
-            flags = [
-                n for n, word in enumerate(argv[:-1]) if re.fullmatch(r"-\w*m|--message", word)
-            ]
-            if argv[:2] == ["git", "commit"] and flags:
-                message = argv[flags[0] + 1]
-                heredoc = _COMMIT_MESSAGE.search(message) if message.startswith("$(") else None
-                subjects.append((heredoc[1] if heredoc else message).strip().partition("\n")[0])
-    return [f"Committed “{one_line(subject, 100)}”" for subject in subjects[-3:]]
-
-
-def _unchecked(timeline: Timeline, edits: list[Event], checks: list[Event]) -> list[str]:
-    last_check = max((call.at for call in checks), default=None)
-    if last_check is None:
-        return []
-    late = [
-        timeline.relative(path) for call in edits if call.at > last_check for path in call.paths
-    ]
-    names = [
-        code(p, 70) for p in dict.fromkeys(late) if not p.endswith(_PROSE_FILES) and p[0] != "/"
-    ]
-    return [f"Check {series(names)}: edited after the last test or build"] if names else []
-
-
-def _api_errors(timeline: Timeline) -> list[str]:
-    notices = (event.text for event in timeline.events if event.kind == "notice")
-    return [
-        one_line(text, 140) for text in dict.fromkeys(notices) if text[:9].lower() == "api error"
-    ]
-
-
-def with_failures(retro: Retro, frictions: list[Friction]) -> Retro:
-    """Lead `failed` with one line for each cause of friction, those with a fix first."""
-    groups: dict[str, list[Friction]] = {}
-    for friction in frictions:
-        groups.setdefault(friction.cause or friction.problem.partition(" with `")[0], []).append(
-            friction
-        )
-    ranked = sorted(
-        groups.values(), key=lambda group: not any(friction.remedy for friction in group)
-    )
-    lines = [
-        group[0].problem + (f" ({count(len(group), 'time')})" if len(group) > 1 else "")
-        for group in ranked
-    ]
-    lines += retro.failed
-    if len(lines) > MAX_ITEMS:
-        lines[MAX_ITEMS - 1 :] = [f"…and {len(lines) - MAX_ITEMS + 1} more, in the transcript"]
-    return replace(retro, failed=lines)
+def _is_left_red(timeline: Timeline, check: _Check) -> bool:
+    """It ran and failed, and no edit since then may have mended it."""
+    diagnosis = timeline.diagnosis(check.call)
+    if check.passed is not False or not diagnosis:
+        return False
+    has_run = diagnosis.symptom in ("work", "other", "unclear")
+    return has_run and all(call.at <= check.call.at for call, _ in timeline.edits)

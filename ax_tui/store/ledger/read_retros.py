@@ -10,9 +10,9 @@ from ax_tui.store.ledger.models import ReadRetro
 # pressed, so the two that would build a value for each row are written out.
 
 
-def marks(sessions: Iterable[str] | None = None) -> dict[str, float]:
-    sql = "SELECT session, as_of FROM read_retro WHERE ?1 IS NULL OR session IN (SELECT value FROM json_each(?1))"
-    return dict(ledger.rows(sql, None if sessions is None else array(sessions)))
+def marks(sessions: Iterable[str]) -> dict[str, float]:
+    sql = "SELECT session, as_of FROM read_retro WHERE session IN (SELECT value FROM json_each(?1))"
+    return dict(ledger.rows(sql, array(sessions)))
 
 
 def mark(endings: Iterable[tuple[str, float]]) -> None:

@@ -90,22 +90,23 @@ def list_retros(limit: int, as_json: bool, scope: Scope) -> None:
     if as_json:
         output.print_json({"retros": list(map(shapes.retro, found))})
         return
+    from ax_tui.ui.display.sessions import ending_label
+
     rows = [
         (
             short,
             times.local(r.session.started_at),
             r.author,
-            len(r.retro.failed),
-            len(r.retro.next),
+            ending_label(r.ending).plain,
             r.session.title,
         )
         for short, r in zip(sessions.short_ids(ids), found, strict=True)
     ]
     print_titles(
-        ("Session", "Started", "Author", "Failed", "Next", "Title"),
+        ("Session", "Started", "Author", "Ending", "Title"),
         rows,
         nothing_listed(scope, "retros", "No retros yet. Run `ax ingest` to read your transcripts."),
-        spare=("Author", "Failed", "Next"),
+        spare=("Author", "Ending"),
     )
 
 

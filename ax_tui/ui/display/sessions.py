@@ -2,13 +2,29 @@
 
 from collections.abc import Iterator
 
-from ax_tui.core import config, times
+from rich.text import Text
+
+from ax_tui.core import times
 from ax_tui.core.clients import CLIENTS
+from ax_tui.core.findings import Correction, Ending, EndingKind
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import compact, count
 from ax_tui.history.queries.retros import RetroView
 from ax_tui.history.queries.sessions import SessionView
-from ax_tui.ui.display.text import Paragraph, facts, line, literal, section
+from ax_tui.ui.display.text import Paragraph, bullets, facts, line, literal, section, with_code
+
+_ENDINGS: dict[EndingKind, tuple[str, str]] = {
+    "committed": ("committed", "green"),
+    "edited": ("edited", ""),
+    "answered": ("answered", ""),
+    "planned": ("planned", ""),
+    "waiting": ("asked you", "yellow"),
+    "red": ("red check", "red"),
+    "interrupted": ("interrupted", "yellow"),
+    "error": ("API error", "red"),
+    "unfinished": ("unfinished", "yellow"),
+}
+_AUTHORS = {"user": "Written by you.", "agent": "Written by the agent."}
 
 
 def title_of(session: SessionView) -> str:
@@ -25,7 +41,7 @@ def heading_lines(session: SessionView) -> Iterator[Paragraph]:
         where,
         session.branch,
     )
-    failed = f"{session.failed_calls:,} failed" if session.failed_calls else None
+    failed = count(session.failed_calls, "failed call") if session.failed_calls else None
     tokens = f"{compact(session.tokens.output)} tokens out"
     yield facts(
         count(session.prompts, "prompt"),
@@ -36,14 +52,27 @@ def heading_lines(session: SessionView) -> Iterator[Paragraph]:
     )
 
 
+def ending_label(ending: Ending | None) -> Text:
+    """How a session ended, in a word or two for a list."""
+    return Text(*_ENDINGS[ending.kind]) if ending else Text()
+
+
 def retro_lines(view: RetroView) -> Iterator[Paragraph]:
-    retro = view.retro
-    yield from heading_lines(view.session)
-    for name, style in {"tried": "", "worked": "green", "failed": "red", "next": "yellow"}.items():
-        items = (_item(name, each) for each in getattr(retro, name))
-        yield from section(name.capitalize(), items, f"bold {style}")
+    title, *particulars = heading_lines(view.session)
+    yield title
+    if view.ending:
+        yield line()
+        yield line(view.ending.text, _ENDINGS[view.ending.kind][1])
+    told = view.told
+    yield from section("Next", (_item("next", each) for each in told.next), "bold yellow")
+    yield from section("You corrected", map(_correction, view.corrected), "bold magenta")
+    yield from section("Went wrong", (_item("failed", each) for each in told.failed), "bold red")
+    yield from section("Worked", (_item("worked", each) for each in told.worked), "bold green")
+    yield from section("Tried", bullets(told.tried))
     yield line()
-    yield line(_authorship(view), "dim")
+    if view.author in _AUTHORS:
+        yield line(_AUTHORS[view.author], "dim")
+    yield from particulars
 
 
 def _item(section_name: str, words: str) -> Paragraph:
@@ -52,10 +81,9 @@ def _item(section_name: str, words: str) -> Paragraph:
     return paragraph
 
 
-def _authorship(view: RetroView) -> str:
-    if view.author != "derived":
-        return f"Written by {'you' if view.author == 'user' else 'the agent'}."
-    derived = "Derived from the transcript, with no model."
-    if config.load_or_default().retros.mode != "derived":
-        return derived
-    return f"{derived} To have your agent write retros, run `ax install --retro agent`."
+def _correction(correction: Correction) -> Paragraph:
+    paragraph = line(f"“{correction.words}”", lead="• ")
+    if correction.after:
+        paragraph.text.append_text(with_code(f" after {correction.after}", "dim"))
+    paragraph.item = "corrected", correction.words
+    return paragraph

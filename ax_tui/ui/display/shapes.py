@@ -86,7 +86,13 @@ def finding(found: Insight) -> Json:
 
 
 def retro(view: RetroView) -> Json:
-    return {"session": view.session.id, **asdict(view.retro), "author": view.author}
+    return {
+        "session": view.session.id,
+        **asdict(view.retro),
+        "author": view.author,
+        "ending": asdict(view.ending) if view.ending else None,
+        "corrected": list(map(asdict, view.corrected)),
+    }
 
 
 def proposal(view: ProposalView) -> Json:

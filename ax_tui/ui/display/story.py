@@ -92,6 +92,8 @@ def _steps(story: Story, by_role: bool) -> Iterator[Paragraph]:
     width = len(str(story.turns[-1][0])) if story.turns else 1
     for heading, steps in groups.items():
         yield from section(heading, (_step(step, story.session.id, width) for step in steps))
+    if any(any(step.items.values()) for step in story.steps):
+        yield line("✗ printed an error or was refused, even if its call did not fail", "dim")
 
 
 def _step(step: Step, session: str, width: int) -> Paragraph:

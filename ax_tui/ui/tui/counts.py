@@ -2,7 +2,7 @@
 
 from ax_tui.fixes.experiments.listing import list_experiments
 from ax_tui.fixes.proposals.queue import list_proposals
-from ax_tui.history.queries.unread import read_ids
+from ax_tui.history.queries.unread import unread_ids
 from ax_tui.store.graph import session_lists
 
 
@@ -11,7 +11,7 @@ def tab_counts() -> dict[str, int]:
     sessions = session_lists.total()
     return {
         "sessions": sessions,
-        "retros": sessions - len(read_ids()),
+        "retros": len(unread_ids()),
         "proposals": len(list_proposals()),
         "experiments": sum(experiment.is_due for experiment in list_experiments()),
     }

@@ -165,12 +165,15 @@ class Pane(Page):
                 else with_keys(self.when_empty())
             )
         self.empty.update(without_ticks(with_code(message)))
+        self.show_title()
+        self.refresh_bindings()
+        self.show_preview()
+
+    def show_title(self) -> None:
         where = os.path.basename(self.scope.path) if self.scope.path else ""
         self.rows.border_title = Content(
             plain(f"{self.list_title()} in {where}" if where else self.list_title())
         )
-        self.refresh_bindings()
-        self.show_preview()
 
     def list_title(self) -> str:
         return self.TITLE

@@ -8,8 +8,8 @@ from textual.binding import Binding
 from ax_tui.core.clients import titles
 from ax_tui.core.text import count
 from ax_tui.history.queries import sessions, unread
-from ax_tui.history.queries.retros import RetroView, retro_of
-from ax_tui.ui.display.sessions import retro_lines
+from ax_tui.history.queries.retros import RetroView, retro_ids, retro_of
+from ax_tui.ui.display.sessions import ending_label, retro_lines
 from ax_tui.ui.display.text import Paragraph
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.lesson_flows import LessonFlows
@@ -18,15 +18,19 @@ from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.panes.sessions import FIRST_ROWS, session_row
 from ax_tui.ui.tui.widgets.row_list import Row
 
-_AT_A_TIME = 500
-
 
 class RetrosPane(Pane):
     TITLE = "Retros"
     BINDINGS = [
-        Binding("n", "step(1)", "Next", id="retros.next", tooltip="The next unread retro"),
         Binding(
-            "p", "step(-1)", "Previous", id="retros.previous", tooltip="The previous unread retro"
+            "n",
+            "step(1)",
+            "Next",
+            id="retros.next",
+            tooltip="The next new retro, or else the one below",
+        ),
+        Binding(
+            "p", "step(-1)", "Previous", id="retros.previous", tooltip="Back to the retro before"
         ),
         Binding(
             "enter", "read", "Items", id="retros.items", tooltip="Choose among this retro's items"
@@ -53,11 +57,26 @@ class RetrosPane(Pane):
         ),
     ]
 
+    def __init__(self, name: str, is_filling: bool) -> None:
+        super().__init__(name, is_filling)
+        self._came_from: dict[str, str] = {}
+        self._revealed: list[str] = []
+
     def find(self, matching: str) -> list[str]:
-        return sessions.top_session_ids(matching, True, self.scope.repository)
+        keys = retro_ids(matching, self.scope.repository)
+        return keys if matching else [key for key in self._revealed if key not in keys] + keys
 
     def find_first(self, matching: str) -> list[str]:
-        return sessions.top_session_ids(matching, True, self.scope.repository, FIRST_ROWS)
+        return retro_ids(matching, self.scope.repository, FIRST_ROWS)
+
+    def reveal(self, key: str) -> None:
+        """A search may lead to a sub-agent's retro, which is otherwise not listed."""
+        self._revealed = [each.id for each in sessions.sessions_by_id([key]) if each.role]
+        super().reveal(key)
+
+    def list_title(self) -> str:
+        new = len(unread.unread_among(self.rows.keys))
+        return f"Retros ({new:,} new)" if new else "Retros"
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         found, new = sessions.sessions_by_id(keys), unread.unread_among(keys)
@@ -70,8 +89,9 @@ class RetrosPane(Pane):
 
     @staticmethod
     def _notes(view: RetroView) -> list[Text]:
-        counts = ((view.retro.failed, "failed", "red"), (view.retro.next, "next", "yellow"))
-        return [Text(f"{len(items)} {name}", style) for items, name, style in counts if items]
+        notes = [ending_label(view.ending)]
+        notes += [Text("corrected", "magenta")] if view.corrected else []
+        return [note for note in notes if note]
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         return retro_lines(retro_of(sessions.find_session(key)))
@@ -83,7 +103,11 @@ class RetrosPane(Pane):
 
     def _mark_read(self, keys: list[str]) -> None:
         unread.mark_read(keys)
+        self._show_marks(keys)
+
+    def _show_marks(self, keys: list[str]) -> None:
         self.rows.redraw(keys)
+        self.show_title()
         self.post_message(CountsChanged())
 
     def when_empty(self) -> str:
@@ -101,17 +125,22 @@ class RetrosPane(Pane):
         return super().check_action(action, parameters)
 
     def action_step(self, direction: int) -> None:
-        keys, cursor = self.rows.keys, self.rows.cursor
-        ahead = range(cursor + direction, len(keys) if direction > 0 else -1, direction)
-        for start in range(0, len(ahead), _AT_A_TIME):
-            indexes = ahead[start : start + _AT_A_TIME]
-            if new := unread.unread_among([keys[index] for index in indexes]):
-                self.rows.action_jump(next(index for index in indexes if keys[index] in new))
-                self.screen.set_focus(self.rows)
-                return
-        self.post_message(
-            Noted(f"No unread retro {'below' if direction > 0 else 'above'} this one.")
-        )
+        keys, here = self.rows.keys, self.rows.current or ""
+        if direction > 0:
+            below = keys[self.rows.cursor + 1 :]
+            new = unread.unread_among(below)
+            there = next((key for key in below if key in new or not new), None)
+            if there:
+                self._came_from[there] = here
+        else:
+            above = keys[: self.rows.cursor]
+            origin = self._came_from.pop(here, None)
+            there = origin if origin in above else next(reversed(above), None)
+        if there is None:
+            self.post_message(Noted(f"This is the {'last' if direction > 0 else 'first'} retro."))
+            return
+        self.rows.action_jump(keys.index(there))
+        self.screen.set_focus(self.rows)
 
     def action_propose(self) -> None:
         if (link := self.reader.link) and link.item and self.rows.current:
@@ -125,7 +154,7 @@ class RetrosPane(Pane):
 
         def undo() -> None:
             unread.mark_unread(keys)
-            self.rows.redraw(keys)
+            self._show_marks(keys)
 
         self._mark_read(keys)
         self.post_message(Acted(f"Marked {count(len(keys), 'retro')} as read.", undo))
@@ -135,7 +164,7 @@ class RetrosPane(Pane):
 
     def action_read(self) -> None:
         self.screen.set_focus(self.reader)
-        worth = {"next": 2, "failed": 1}
+        worth = {"next": 3, "corrected": 2, "failed": 1}
         self.reader.select_first_link(
             lambda paragraph: worth.get(paragraph.item[0], 0) if paragraph.item else 0
         )

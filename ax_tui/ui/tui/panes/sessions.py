@@ -69,7 +69,9 @@ class SessionsPane(Pane):
     def _notes(session: SessionView) -> list[Text]:
         calls = Text(count(session.tool_calls, "call"), "dim")
         return (
-            [Text(f"✗ {session.failed_calls}", "red"), calls] if session.failed_calls else [calls]
+            [calls, Text(f"{session.failed_calls:,} failed", "red")]
+            if session.failed_calls
+            else [calls]
         )
 
     def describe(self, key: str) -> Iterable[Paragraph]:

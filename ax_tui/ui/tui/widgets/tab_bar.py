@@ -68,6 +68,7 @@ class TabBar(Widget):
             if amount and name not in uncounted:
                 # With no gap between tabs, a count must not look like the next tab's key.
                 tab.append(f" {compact(amount)}" if gap else f":{compact(amount)}", count)
+                tab.append(" new" if name == "retros" else "", count)
             tab.append(" " if gap or is_current else "")
             if is_current:
                 tab.stylize(self.get_component_rich_style("tab-bar--current"))
