@@ -74,6 +74,8 @@ STOP = "[Request interrupted by user]"
             "planned",
             "Ended by proposing a plan.",
         ),
+        (lambda s: s.run("jj commit").edit("a.md").say("Done."), "edited", "Edited `a.md`."),
+        (lambda s: s.run("ls"), "unfinished", "Has not replied since `ls`."),
         (lambda s: s, "unfinished", "Has not answered the last message."),
     ],
 )
@@ -108,6 +110,7 @@ def test_an_open_question_and_a_request_that_was_cut_short_come_next(world):
 
 def test_a_correction_is_told_in_the_person_s_words_whoever_wrote_the_retro(world):
     session = Claude(SHOP).prompt("Ship it").run("ls").prompt(STOP).prompt("continue")
+    session.say("Done.").prompt("No, wait, is it live?")
     session.tool("Bash", {"command": "make deploy"}, REJECTED, failed=True).prompt("Use staging")
     told = [{"words": "Use staging", "after": "rejecting `make deploy`"}]
     assert (world.retro(session)["corrected"], world.retro(session)["failed"]) == (told, [])

@@ -120,7 +120,7 @@ async def test_a_query_that_fails_is_shown_and_the_app_goes_on(repo, monkeypatch
     async with running() as pilot:
         await until(pilot, "ax has a bug: ZeroDivisionError")
         await pilot.press("2")
-        await until(pilot, "Asked: “Still here”")
+        await until(pilot, "Has not answered")
 
 
 async def test_retros_can_be_stepped_through_and_filtered(repo):

@@ -27,7 +27,8 @@ def _corrections(timeline: Timeline, frictions: list[Friction]) -> Iterator[Corr
         if event.kind == "prompt":
             # To stop the agent before it acts, or to send the same words again, is to retype.
             is_retyped = (stop and not has_acted) or event.text == previous
-            if event.key in said and not is_retyped:
+            only_asks = not stop and event.text.rstrip().endswith(("?", "？"))
+            if event.key in said and not (is_retyped or only_asks):
                 yield Correction(gist(event.text, 220), _occasion(timeline, stop))
             stop, previous, has_acted = None, event.text, False
         elif event.outcome == "rejected" or (event.kind == "interrupt" and not stop):

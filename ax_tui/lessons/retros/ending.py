@@ -10,7 +10,7 @@ from ax_tui.history.session.timeline import Timeline
 from ax_tui.store.graph.commits import CommitCall
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
-_MARKUP = re.compile(r"\*\*(\S[^*\n]*)\*\*|\[([^\]\n]{1,200})\]\([^\s)]+\)")
+_MARKUP = re.compile(r"\*\*(\S[^*\n]*)\*\*|\[([^\]\n]{1,200})\]\([^\n)]+\)")
 
 
 class _Stop(NamedTuple):
@@ -75,7 +75,7 @@ def _stop(timeline: Timeline, last: Event) -> _Stop | None:
         return _Stop("waiting", "ended on a question to you")
     if last.outcome == "rejected":
         return _Stop("interrupted", f"stopped when you rejected {call_name(timeline, last)}")
-    return _Stop("unfinished", f"has got as far as {call_name(timeline, last)}, with no reply yet")
+    return _Stop("unfinished", f"has not replied since {call_name(timeline, last)}")
 
 
 def call_name(timeline: Timeline, call: Event) -> str:
@@ -83,7 +83,9 @@ def call_name(timeline: Timeline, call: Event) -> str:
         return f"the {call.asks}"
     if call.tool == "edit" and call.paths:
         return f"an edit to {code(timeline.relative(call.paths[0]), 60)}"
-    return code(call.text if call.tool == "shell" else call.name, 60)
+    if call.tool == "shell":
+        return code(call.text.partition("\n")[0], 45)
+    return f"a call to {code(call.name, 60)}"
 
 
 def _work(timeline: Timeline, commits: list[CommitCall]) -> Ending | None:
@@ -105,7 +107,9 @@ def _work(timeline: Timeline, commits: list[CommitCall]) -> Ending | None:
     if edits:
         # A sub-agent, a script or another version control system may have made one.
         after = timeline.calls[keys.index(edits[-1][0].key) + 1 :]
-        is_unsure = any(call.tool == "agent" or "commit" in call.text for call in after)
+        is_unsure = any(call.tool == "agent" for call in after) or any(
+            "commit" in call.text for call in timeline.calls if call.tool == "shell"
+        )
         return Ending("edited", f"Edited {files}" + ("" if is_unsure else " with no git commit"))
     return None
 
