@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from ax_tui.core.ids import short_id
 from ax_tui.store import database
 from tests.knowledge.test_reviews import REVIEW, RULE
 from tests.support.transcripts import Codex, suite_run
@@ -71,7 +72,7 @@ def test_the_accept_command_that_a_review_prints_works(world, here, rule, has_in
     suite_run(here)
     printed = world.run("aar", "--yes", stdin=json.dumps(REVIEW | {"next": rule})).out
     if has_ingested:
-        assert any(each["sig"] in printed for each in world.proposals())
+        assert any(short_id(each["sig"]) in printed for each in world.proposals())
     assert accept_as_printed(world, printed)["written"]
     assert len(world.proposals("accepted")) == 1
 
