@@ -72,6 +72,11 @@ def shipped(folder: str) -> Path:
     return package / folder if (package / folder).is_dir() else package.parent / folder
 
 
+def demo_mark() -> Path:
+    """It exists where the history is invented, and a script stood in for the model."""
+    return data_folder() / "demo"
+
+
 def make_private(folder: Path) -> None:
     """Create a folder that only this user can enter, or make an existing one so."""
     try:

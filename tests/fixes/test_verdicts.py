@@ -2,7 +2,8 @@
 
 import pytest
 
-from ax_tui.actions.demo.building import state_the_skill
+from ax_tui.actions.demo.reflecting import reflect_by_script
+from ax_tui.history.queries.scope import scope_at
 from tests.support.experiments import accepted, verdict, work
 from tests.support.lessons import only, sessions
 from tests.support.screens import running, until
@@ -213,7 +214,7 @@ def test_a_request_is_addressed_when_its_skill_is_used(world, repo):
     for number in range(3):
         ask_for_a_release(Claude(repo, day(number)))
     world.ingest()
-    state_the_skill()
+    reflect_by_script(scope_at(str(repo)))
     sig = only(world)["sig"]
     name = world.accept(sig, "skill")[0].split("/")[-2]
     ask_for_a_release(Claude(repo, day(11)))

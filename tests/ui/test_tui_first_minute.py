@@ -56,6 +56,9 @@ def test_the_demo_has_each_verdict_and_touches_nothing_of_the_user_s(world):
     assert verdicts == {"adopted", "partial", "ignored", "regressed", "no_longer_needed"}
     forms = {each["form"] for each in world.json("improve", "list")["proposals"]}
     assert forms == {"guidance", "skill", "hook"}
+    written = [each for each in world.proposals() if each["drafted_by"] == "model"]
+    assert len(written) == 2
+    assert "scripted, in place of a model" in world.run("improve", "show", written[0]["sig"]).out
 
 
 async def test_a_remapped_key_works_and_shows_in_the_footer(world, repo):

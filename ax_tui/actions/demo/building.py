@@ -9,17 +9,16 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ax_tui.actions.accept import accept, plan_accept
-from ax_tui.actions.demo.plot import GUIDANCE, HABITS, RELEASE_SKILL, TASKS
+from ax_tui.actions.demo.plot import GUIDANCE, HABITS, RELEASE_REQUEST, TASKS, WORDING_COMPLAINTS
+from ax_tui.actions.demo.reflecting import reflect_by_script
 from ax_tui.actions.demo.writing import CodexSession, Session
-from ax_tui.actions.propose_from_text import propose
-from ax_tui.core import clock
+from ax_tui.core import clock, paths
 from ax_tui.core.clock import DAY
 from ax_tui.core.errors import AxError
 from ax_tui.fixes.proposals.queue import list_proposals
-from ax_tui.lessons.learning.stated import Source
+from ax_tui.history.queries.scope import scope_at
 from ax_tui.loop.catch_up import catch_up
 from ax_tui.store import backing_up, database
-from ax_tui.store.graph import frictions
 
 PROJECT = "seed-shop"
 SESSIONS_BEFORE = 30
@@ -53,6 +52,7 @@ def inside(home: Path) -> Iterator[Path]:
 
 def build(project: Path) -> None:
     """Call it `inside` the demo's home."""
+    paths.demo_mark().touch()
     chance, accepted_at = random.Random(7), clock.now() - DAYS_AFTER * DAY
     _start_project(project, accepted_at - (DAYS_BEFORE + 1) * DAY)
     for number in range(SESSIONS_BEFORE):
@@ -77,14 +77,7 @@ def build(project: Path) -> None:
         at = accepted_at + (DAYS_AFTER - 1) * DAY * (number + 1) / SESSIONS_AFTER
         _work(project, SESSIONS_BEFORE + number, at, chance, is_after=True)
     catch_up()
-    state_the_skill()
-
-
-def state_the_skill() -> None:
-    """Tie it to the pattern of its request, so that each time that was made is a witness."""
-    cause = frictions.cause_of_phrase(RELEASE_SKILL.request)
-    asked, session, _, repository = frictions.of_cause(cause)[0]
-    propose(RELEASE_SKILL, Source("person", asked.quote, repository, session, asked.event, cause))
+    reflect_by_script(scope_at(str(project)))
 
 
 @contextlib.contextmanager
@@ -164,12 +157,13 @@ def _work(project: Path, number: int, at: float, chance: random.Random, is_after
 
 def _follow_up(session: Session, number: int) -> None:
     if number % 11 == 3:
-        session.prompt(RELEASE_SKILL.request).run("uv version --bump patch", "1.4.2").edit(
-            "CHANGELOG.md"
-        )
+        session.prompt(RELEASE_REQUEST).run("uv version --bump patch", "1.4.2").edit("CHANGELOG.md")
         session.run("uv build", "Built the wheel").run("git tag -a v1.4.2 -m Release").say(
             "Tagged."
         )
+    if number % 13 == 2:
+        session.prompt(WORDING_COMPLAINTS[number % len(WORDING_COMPLAINTS)]).edit("web/seed.ts")
+        session.say("It says variety now.")
     if number % 23 == 20:
         session.prompt("No, never store prices as floats").edit("shop/basket.py").run(
             "uv run pytest -q", "48 passed"

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ax_tui.core.findings import Draft
+from ax_tui.fixes.reflect.answer import Submitted
 
 
 class Habit(NamedTuple):
@@ -123,22 +123,40 @@ TASKS = (
     ("The photo gallery jumps about on phones", "web/seed.ts", "fix: steady the gallery"),
     ("The heavy parcels need a second carrier", "shop/postage.py", "feat: add a parcel carrier"),
 )
-# Rules write no skills, so the demo holds one as a model would have worded it.
-RELEASE_SKILL = Draft(
-    title="Cut a release",
-    text="To cut a release, raise the version, update the changelog, build and then tag.",
-    name="cut-a-release",
-    when="when asked to cut a release",
-    steps=[
-        "Run `uv version --bump patch`, which prints the new version.",
-        "Add that version to `CHANGELOG.md`.",
-        "Run `uv build`, and stop if it fails.",
-        "Run `git tag -a v<version> -m Release`.",
-    ],
-    form="skill",
-    request="Cut a release",
-    commands=["uv version", "uv build", "git tag"],
-    author="model",
+RELEASE_REQUEST = "Cut a release"
+# One complaint in words that no rule would group.
+WORDING_COMPLAINTS = (
+    "No, the page should say variety and not type",
+    "You wrote seed type again. Our customers know them as varieties",
+    "Please change type to variety in that label, as everywhere else",
+)
+# What a model might answer to the demo's dossier, each lesson with the messages that it cites.
+SCRIPTED_ANSWER = (
+    (
+        Submitted(
+            form="skill",
+            title="Cut a release",
+            text="To cut a release, raise the version, update the changelog, build and then tag.",
+            name="cut-a-release",
+            when="when asked to cut a release",
+            steps=[
+                "Run `uv version --bump patch`, which prints the new version.",
+                "Add that version to `CHANGELOG.md`.",
+                "Run `uv build`, and stop if it fails.",
+                "Run `git tag -a v<version> -m Release`.",
+            ],
+            evidence=[],
+        ),
+        (RELEASE_REQUEST,),
+    ),
+    (
+        Submitted(
+            title="Say variety, not type, to customers",
+            text="In pages, labels and emails, call a kind of seed a variety, and never a type.",
+            evidence=[],
+        ),
+        WORDING_COMPLAINTS,
+    ),
 )
 GUIDANCE = """# Seed shop
 

@@ -40,7 +40,12 @@ class Session:
         }
         return self._add(
             "assistant",
-            {"id": self._new_id(), "model": "claude-demo", "content": [block], "usage": usage},
+            {
+                "id": self._new_id(),
+                "model": "claude-sonnet-4-6",
+                "content": [block],
+                "usage": usage,
+            },
         )
 
     def prompt(self, text: str) -> Self:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from rich.text import Text
 
 from ax_tui.actions.overview import Overview, Period
-from ax_tui.core import times
+from ax_tui.core import paths, times
 from ax_tui.core.text import compact, count, dollars, series
 from ax_tui.core.tolls import Toll
 from ax_tui.fixes.experiments.checkpoints import BAD_NEWS, GOOD_NEWS
@@ -26,12 +26,16 @@ def overview_lines(
     found: Overview, is_reading: bool, keys: Mapping[str, str], size: tuple[int, int]
 ) -> Iterator[Paragraph]:
     """`keys` has the key for each step that can be offered, the best first. Lists fill the `size`."""
+    if is_a_demo := paths.demo_mark().exists():
+        yield line(
+            "Demo: invented sessions, and a scripted answer in place of a model's.", "yellow"
+        )
     yield from _headline(found, is_reading)
     yield line()
     yield from _steps(found, keys)
     if not found.sessions:
         return
-    is_wide, room = size[0] >= LEAST_FOR_TWO_COLUMNS, size[1] - _FIXED_LINES - len(keys)
+    is_wide, room = size[0] >= LEAST_FOR_TWO_COLUMNS, size[1] - _FIXED_LINES - len(keys) - is_a_demo
     if is_wide:
         fixes = min(len(found.fixes), max(2, room - 13))
         bar_rows, listed = max(1, min(10, (room - fixes - 3) // 3)), room + 1

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from ax_tui.core import times
-from ax_tui.core.findings import Backtest
-from ax_tui.core.paths import tilde
+from ax_tui.core.findings import Backtest, Draft
+from ax_tui.core.paths import demo_mark, tilde
 from ax_tui.core.text import code, count, series, short_sig
 from ax_tui.fixes.proposals.detail import Detail
 from ax_tui.fixes.proposals.exhibits import exhibits_of
@@ -51,7 +51,7 @@ def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Itera
         None if proposal.status == "open" else proposal.status,
         proposal.project,
         f"{proposal.confidence} confidence",
-        {"model": "model-drafted", "user": "edited by you"}.get(draft.author),
+        _author(draft),
     )
     yield from section(_deed(proposal, edits), _wording(proposal), "bold green")
     if follow_up := proposal.follow_up:
@@ -64,6 +64,12 @@ def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Itera
     yield facts(
         short_sig(proposal.sig), tilde(proposal.repository) if proposal.repository else None
     )
+
+
+def _author(draft: Draft) -> str | None:
+    if draft.author == "model":
+        return "scripted, in place of a model" if demo_mark().exists() else "model-drafted"
+    return "edited by you" if draft.author == "user" else None
 
 
 def _deed(proposal: ProposalView, edits: list[Edit]) -> str:
