@@ -13,11 +13,11 @@ from ax_tui.actions.demo import building
 from tests.support.screens import new_app, settle
 
 FOLDER = Path(__file__).parent.parent / "docs/images"
-KEYS = {"proposals": ["enter"], "experiments": ["4", "G"]}
+KEYS = {"home": ["0"], "proposals": ["3", "f", *"variety", "enter"], "experiments": ["4", "G"]}
 
 
 async def draw():
-    async with new_app().run_test(size=(116, 34)) as pilot:
+    async with new_app().run_test(size=(120, 36)) as pilot:
         for name, keys in KEYS.items():
             for key in keys:
                 await settle(pilot)

@@ -9,7 +9,8 @@ from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.lesson_edits import Removal, additions, removal_of
 from ax_tui.actions.sync_lesson_files import after_removal, before_resuming
 from ax_tui.core.errors import AxError
-from ax_tui.core.text import series, short_sig
+from ax_tui.core.ids import short_id
+from ax_tui.core.text import series
 from ax_tui.fixes.experiments.artifact import branches_with, corrections_of, files_of
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.repositories.stage import notice_renames
@@ -81,7 +82,7 @@ def _elsewhere(experiment: Experiment | None, removal: Removal) -> list[str]:
 
 def _guards(experiment: Experiment | None) -> list[str]:
     return [
-        f"The guard that backs it up stays. `ax improve undo {short_sig(guard.sig)}` removes that."
+        f"The guard that backs it up stays. `ax improve undo {short_id(guard.sig)}` removes that."
         for guard in (experiments.guards_of(experiment.id) if experiment else ())
         if guard.closed_at is None
     ]

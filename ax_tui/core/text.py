@@ -89,11 +89,6 @@ def reference(session: str, turn: int | None) -> str:
     return session[:length] + (f"#{turn}" if turn else "")
 
 
-def short_sig(sig: str) -> str:
-    """A proposal's id as people read it, and as every command takes it."""
-    return sig.partition("__")[2][:8]
-
-
 def has_words(text: str, words: str) -> bool:
     """Whether every word of a filter is somewhere in the text, in any case."""
     return all(word in text.casefold() for word in words.casefold().split())

@@ -94,7 +94,7 @@ class CodexSession(Session):
             / f".codex/sessions/rollout-{datetime.fromtimestamp(at):%Y-%m-%dT%H-%M-%S}-{self.id}.jsonl"
         )
         self._row("session_meta", id=self.id, cwd=str(cwd), source="cli", git={"branch": "main"})
-        self._row("turn_context", model="codex-demo", cwd=str(cwd))
+        self._row("turn_context", model="gpt-5.3-codex", cwd=str(cwd))
 
     def _row(self, kind: str, **payload: object) -> Self:
         self._rows.append({"timestamp": self._stamp(), "type": kind, "payload": payload})
@@ -103,7 +103,7 @@ class CodexSession(Session):
     def prompt(self, text: str) -> Self:
         return self._row("event_msg", type="user_message", message=text)
 
-    def say(self, text: str) -> Self:
+    def _count_tokens(self) -> None:
         rows = len(self._rows)
         usage = {
             "input_tokens": rows * 9_000,
@@ -111,7 +111,10 @@ class CodexSession(Session):
             "output_tokens": rows * 170,
         }
         self._row("event_msg", type="token_count", info={"total_token_usage": usage})
-        return self._row("event_msg", type="agent_message", message=text)
+
+    def say(self, text: str) -> Self:
+        self._row("event_msg", type="agent_message", message=text)._count_tokens()
+        return self
 
     def tool(self, name: str, arguments: Row, output: str, failed: bool = False) -> Self:
         call = f"call_{self._new_id()}"
@@ -122,6 +125,7 @@ class CodexSession(Session):
             arguments=json.dumps(arguments),
             call_id=call,
         )
+        self._count_tokens()
         return self._row("response_item", type="function_call_output", call_id=call, output=output)
 
     def run(self, command: str, output: str = "", code: int = 0) -> Self:

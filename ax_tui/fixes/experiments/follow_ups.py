@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from ax_tui.core import clock
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Draft, Form
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import clip, count
 from ax_tui.core.verdicts import FollowUp, Purpose, Verdict
 from ax_tui.fixes.experiments.artifact import only_corrects
@@ -222,11 +223,13 @@ def next_steps(view: ExperimentView) -> list[str]:
             and proposal.status == "open"
             and is_offered
         ):
-            return [f"ax proposes to {follow_up.purpose} it: `ax improve show {proposal.sig}`."]
+            return [
+                f"ax proposes to {follow_up.purpose} it: `ax improve show {short_id(proposal.sig)}`."
+            ]
     if view.observed.is_guarded:
         return []
     steps = [
-        f"`ax reflect` can reword it from the breaches, or `ax lessons edit {view.lesson[:8]}` takes your own words."
+        f"`ax reflect` can reword it from the breaches, or `ax lessons edit {short_id(view.lesson)}` takes your own words."
     ]
     if not (installations.any_exists() or why_no_hint(view.lesson, view.draft)):
         steps.insert(0, "After `ax install`, the agent is also told this when it meets the error.")

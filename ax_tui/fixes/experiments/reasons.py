@@ -5,6 +5,7 @@ from math import ceil
 
 from ax_tui.core import clock
 from ax_tui.core.findings import Draft, Form
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.core.verdicts import Obstacle, Opportunity
@@ -75,7 +76,7 @@ def _why_nothing_counts(view: ExperimentView) -> str:
             met = count(observed.unexposed, "session")
             return f"{met} met the error and got no hint. Run `ax install` again, and then `ax doctor`."
     elif observed.obstacle:
-        why = _OBSTACLES[observed.obstacle].format(sig=view.sig)
+        why = _OBSTACLES[observed.obstacle].format(sig=short_id(view.sig))
         return f"It has reached none of the sessions since it was accepted: {why}"
     if (view.is_trial or view.form in ("hook", "hint")) and not installations.any_exists():
         return "It can reach no session, as ax's hooks are not installed. Run `ax install`."

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ax_tui.core import times
+from ax_tui.core.ids import short_id
 from ax_tui.core.language.words import keywords
 from ax_tui.core.text import one_line, series
 from ax_tui.fixes.reflect import drafting
@@ -17,7 +18,6 @@ from ax_tui.lessons.learning.verifier import Refused
 from ax_tui.store.ledger import experiments, inspections, repositories
 from ax_tui.store.ledger.models import Breach, Experiment, Inspection
 
-ID_LENGTH = 8
 # Fewer new words than this only add emphasis.
 FEWEST_NEW_WORDS = 3
 _EMPHASIS = """important critical crucial essential vital imperative mandatory required requirement obligatory
@@ -55,7 +55,7 @@ def section_for(repository: str | None, room: int) -> str:
     lines = []
     for experiment in in_force_for(repository):
         since = times.local_date(experiment.accepted_at)
-        line = f"- {experiment.lesson[:ID_LENGTH]}, since {since}: {one_line(experiment.draft.text, 300)}\n"
+        line = f"- {short_id(experiment.lesson)}, since {since}: {one_line(experiment.draft.text, 300)}\n"
         if (room := room - len(line)) > 0:
             lines.append(line)
     return f"{_instruction()}{''.join(lines)}\n" if lines else ""
@@ -63,9 +63,9 @@ def section_for(repository: str | None, room: int) -> str:
 
 def inspect(report: Report, scope: Scope, reader: str) -> Inspected:
     """Raises Refused, with the reason. It only reads, so it works inside a sandbox."""
-    named = report.lesson.strip()[:ID_LENGTH]
+    named = short_id(report.lesson.strip())
     running = in_force_for(scope.repository) if scope.repository else experiments.running()
-    experiment = next((each for each in running if each.lesson[:ID_LENGTH] == named), None)
+    experiment = next((each for each in running if short_id(each.lesson) == named), None)
     if experiment is None:
         raise Refused("No lesson in force here has that id.")
     home, cited, doubts = citations_of(report.broken, experiment.draft.text, scope, reader)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from rich.text import Text
 
 from ax_tui.core import times
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import compact, count, reference, series, short_sig
+from ax_tui.core.text import compact, count, reference, series
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.checkpoints import Checkpoint
 from ax_tui.fixes.experiments.follow_ups import next_steps
@@ -81,7 +82,7 @@ def experiment_lines(view: ExperimentView) -> Iterator[Paragraph]:
     for group, opportunities in view.groups.items():
         yield from section(f"Sessions {_GROUPS[group]}", map(_session, reversed(opportunities)))
     yield line()
-    yield facts(short_sig(view.sig), view.checkout and tilde(view.checkout))
+    yield facts(short_id(view.sig), view.checkout and tilde(view.checkout))
 
 
 def _rates(view: ExperimentView) -> Iterator[Paragraph]:
@@ -155,7 +156,7 @@ def _history(view: ExperimentView) -> list[str]:
     events += [(lock.at, f"Locked as {lock.verdict}") for lock in view.locks]
     if view.closed_at is not None:
         events.append(
-            (view.closed_at, f"Ended by {short_sig(view.ended_by)}" if view.ended_by else "Undone")
+            (view.closed_at, f"Ended by {short_id(view.ended_by)}" if view.ended_by else "Undone")
         )
     return [
         f"{times.local_date(at)}  {what}" for at, what in sorted(events, key=lambda each: each[0])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.fixes.experiments.reasons import reason_for
@@ -41,7 +42,7 @@ def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
         how = (
             "Open it"
             if in_the_app
-            else f"Run `ax improve accept {lesson.sig}`"
+            else f"Run `ax improve accept {short_id(lesson.sig)}`"
             if lesson.sig
             else ""
         )
@@ -55,4 +56,4 @@ def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
         "Evidence", cited_lines(turns_behind(lesson.id, MAX_QUOTES), with_request=False)
     )
     yield line()
-    yield facts(lesson.id[:8], lesson.repository and tilde(lesson.repository))
+    yield facts(short_id(lesson.id), lesson.repository and tilde(lesson.repository))

@@ -78,7 +78,7 @@ def _cost(period: Period, where: str) -> Iterator[Paragraph]:
     days, last = len(period.days), period.days[-1].date
     when = f"the last {days} days" if period.is_recent else f"the {days} days to {last:%b %d}"
     if spent := spend_words(period.spend):
-        yield line(f"In {when}, {where} used {spent} at API prices.")
+        yield line(f"At API prices, {where} used {spent} in {when}.")
     if took := toll_words(period.toll):
         yield line(f"Mistakes, estimated: {took.removeprefix('about ')}.")
 

@@ -6,8 +6,9 @@ from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.findings import Backtest, Draft
+from ax_tui.core.ids import short_id
 from ax_tui.core.paths import demo_mark, tilde
-from ax_tui.core.text import code, count, series, short_sig
+from ax_tui.core.text import code, count, series
 from ax_tui.fixes.proposals.detail import Detail
 from ax_tui.fixes.proposals.exhibits import exhibits_of
 from ax_tui.fixes.proposals.queue import ProposalView, Quote
@@ -61,9 +62,7 @@ def proposal_lines(detail: Detail, edits: list[Edit], notes: list[str]) -> Itera
         yield from _case_for(detail)
     yield from section("If you accept", edit_lines(edits, notes))
     yield line()
-    yield facts(
-        short_sig(proposal.sig), tilde(proposal.repository) if proposal.repository else None
-    )
+    yield facts(short_id(proposal.sig), tilde(proposal.repository) if proposal.repository else None)
 
 
 def _author(draft: Draft) -> str | None:
