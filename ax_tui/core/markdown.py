@@ -57,6 +57,12 @@ def spans_in(text: str) -> list[str]:
     return [each[2] for each in CODE_SPAN.finditer(text)]
 
 
+def runs_in(text: str) -> list[tuple[str, bool]]:
+    """The prose and what each code span holds, in order, each with whether it is code."""
+    parts = CODE_SPAN.split(text)
+    return [(part, index % 3 == 2) for index, part in enumerate(parts) if part and index % 3 != 1]
+
+
 def blocks_in(text: str) -> Iterator[Block]:
     """What an agent is given to read: no front matter, and no comments but ax's own marks."""
     body = front_matter(text)[1]

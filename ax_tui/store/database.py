@@ -35,6 +35,10 @@ _EXTENSIONS = {"JSON": "SELECT json('1')", "FTS5": "CREATE VIRTUAL TABLE probe U
 Row = TypeVar("Row", bound=peewee.Model)
 
 
+class NeedsUpgrade(AxError):
+    """An earlier release wrote the file, and it was opened only for reading."""
+
+
 class Database(peewee.SqliteDatabase):
     """Peewee for models and ordinary queries, with typed access to SQL for bulk work."""
 
@@ -135,7 +139,7 @@ class Database(peewee.SqliteDatabase):
         if version > latest:
             raise AxError(f"{self.path} was written by a newer ax. Upgrade ax to use it.")
         if version < latest and not writable:
-            raise AxError(
+            raise NeedsUpgrade(
                 f"{self.path} needs an upgrade, but is read-only here. Run `ax ingest` outside the sandbox."
             )
 
@@ -200,6 +204,10 @@ def open_store(with_graph: bool = True) -> None:
     writable = prepare_folder()
     for database in (graph, ledger) if with_graph else (ledger,):
         database.attach_file(writable)
+
+
+def exists() -> bool:
+    return graph.path.exists() and ledger.path.exists()
 
 
 def open_as_it_is() -> None:

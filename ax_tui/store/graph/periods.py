@@ -4,13 +4,16 @@ from collections.abc import Iterable
 
 import msgspec
 
+from ax_tui.core.checks.builders import GUARD_MARK
 from ax_tui.core.findings import Friction, Witnessed
 from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
 _FRICTION = f"FROM session JOIN friction ON friction.session = number WHERE {IN_SCOPE} AND at BETWEEN ?3 AND ?4"
 # A red test is of another kind, and a further error line in the same output is not told.
-_IS_A_FAILURE = "kind = 'error' AND json_extract(finding, '$.is_told') IS NULL"
+# A call that one of ax's guards stopped is a fix at work.
+_IS_A_FAILURE = f"""kind = 'error' AND json_extract(finding, '$.is_told') IS NULL
+                    AND NOT (cause = '' AND instr(finding, '{GUARD_MARK}'))"""
 _IS_A_CORRECTION = "kind = 'correction'"
 _decode = msgspec.json.Decoder(Friction).decode
 
@@ -20,6 +23,14 @@ def sessions_by_day(within: Within) -> dict[str, int]:
     sql = f"""SELECT date(max(started_at, ?3), 'unixepoch', 'localtime'), count(*) FROM session
               WHERE {IN_SCOPE} AND turns > 0 AND role = '' GROUP BY 1"""
     return dict(graph.rows(sql, *within))
+
+
+def families_of_sub_agents(within: Within) -> int:
+    """How many families have only sub-agents here, as when a parent's transcript is gone."""
+    sql = f"""SELECT count(*) FROM (SELECT 1 FROM session WHERE {IN_SCOPE} AND turns > 0
+                                    GROUP BY family HAVING min(role) != '')"""
+    found: int = graph.value(sql, *within)
+    return found
 
 
 def failures_by_day(within: Within) -> dict[str, int]:

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 COMMANDS = {
     "The daily loop": {
         "tui": "Browse sessions and retros, and triage proposals.",
+        "status": "Print one line of what awaits you.",
+        "report": "Tell the week: what fixes did, what went wrong, what it cost.",
         "ingest": "Read new transcripts and run every stage of the loop.",
         "reflect": "Have your own model write lessons from what recurs.",
         "improve": "Triage proposals, and see whether each fix worked.",

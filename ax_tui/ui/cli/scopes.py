@@ -30,10 +30,7 @@ def with_scope(function: Function, starts_here: bool = True) -> Function:
     @with_store
     @functools.wraps(function)
     def run(repo: str | None, everywhere: bool, **others: Any) -> None:
-        if repo and everywhere:
-            raise UsageError(
-                "--repo names one repository, so it cannot go with --all. Drop one of them."
-            )
+        refuse_both(repo, everywhere)
         since, until = others.pop("since", None), others.pop("until", None)
         scope = replace(
             scope_for(repo) if repo or (starts_here and not everywhere) else Scope(),
@@ -59,6 +56,13 @@ def listing_everywhere(function: Function) -> Function:
 def with_filters(function: Function) -> Function:
     """As `with_scope`, with a client and dates too."""
     return client_option(since_option(_until_option(with_scope(function))))
+
+
+def refuse_both(repo: str | None, everywhere: bool) -> None:
+    if repo and everywhere:
+        raise UsageError(
+            "--repo names one repository, so it cannot go with --all. Drop one of them."
+        )
 
 
 def scope_for(repo: str | None) -> Scope:

@@ -15,7 +15,7 @@ def toll_words(toll: Toll) -> str:
     parts = [
         _price(toll.dollars, toll.unpriced_tokens),
         count(toll.model_calls, "model call") if toll.model_calls else "",
-        _duration(toll.minutes),
+        duration(toll.minutes),
         count(toll.interventions, "intervention") if toll.interventions else "",
     ]
     *most, last = [part for part in parts if part] or [""]
@@ -29,7 +29,7 @@ def _price(amount: float, unpriced_tokens: int) -> str:
     return " + ".join(priced + unpriced)
 
 
-def _duration(minutes: float) -> str:
+def duration(minutes: float) -> str:
     if minutes >= 90:
         return f"{minutes / 60:.1f} h"
     return f"{minutes:.0f} min" if minutes >= 1 else ""
