@@ -228,9 +228,8 @@ def next_steps(view: ExperimentView) -> list[str]:
             ]
     if view.observed.is_guarded:
         return []
-    steps = [
-        f"`ax reflect` can reword it from the breaches, or `ax lessons edit {short_id(view.lesson)}` takes your own words."
-    ]
+    edit = f"ax lessons edit {short_id(view.lesson)}"
+    steps = [f"`ax reflect` can reword it from the breaches, or `{edit}` takes your own words."]
     if not (installations.any_exists() or why_no_hint(view.lesson, view.draft)):
         steps.insert(0, "After `ax install`, the agent is also told this when it meets the error.")
     return steps

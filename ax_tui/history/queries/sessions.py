@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -97,6 +98,12 @@ def top_session_ids(
         ordered.append(stack.pop())
         stack += children.pop(ordered[-1], ())
     return ordered
+
+
+def places_among_main(ids: list[str]) -> dict[str, int]:
+    """For each, how many of those up to it were started by a person."""
+    others = session_lists.not_started_by_a_person()
+    return dict(zip(ids, accumulate(int(each not in others) for each in ids), strict=True))
 
 
 def sessions_by_id(ids: list[str]) -> list[SessionView]:

@@ -44,6 +44,10 @@ def parents(among: list[str] | None) -> Iterator[tuple[str, str]]:
     return graph.rows(sql, array(among or ()))
 
 
+def not_started_by_a_person() -> set[str]:
+    return set(graph.column("SELECT id FROM session WHERE role != ''"))
+
+
 def started_by_a_person(within: Within, folder: str, limit: int) -> list[str]:
     """Their ids, newest first. A `folder` keeps it to those that began in or below it."""
     return graph.column(

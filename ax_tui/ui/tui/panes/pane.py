@@ -175,14 +175,17 @@ class Pane(Page):
             plain(f"{self.list_title()} in {where}" if where else self.list_title())
         )
 
+    def position(self) -> str:
+        total = len(self.rows.keys)
+        return f"{self.rows.cursor + 1:,} of {total:,}" if total else ""
+
     def list_title(self) -> str:
         return self.TITLE
 
     @work(exclusive=True, group="preview", exit_on_error=False)
     async def show_preview(self, delay: float = 0) -> None:
         await asyncio.sleep(delay)
-        key, total = self.rows.current, len(self.rows.keys)
-        self.rows.border_subtitle = f"{self.rows.cursor + 1:,} of {total:,}" if total else ""
+        key, self.rows.border_subtitle = self.rows.current, self.position()
         paragraphs = await in_thread(lambda: self._start_describing(key)) if key else iter(())
         self.reader.show(paragraphs, keep_position=key == self._previewed)
         self._previewed = key

@@ -10,7 +10,7 @@ from ax_tui.core.text import count
 from ax_tui.history.queries import sessions, unread
 from ax_tui.history.queries.retros import RetroView, retro_ids, retro_of
 from ax_tui.ui.display.sessions import ending_label, retro_lines
-from ax_tui.ui.display.text import Paragraph
+from ax_tui.ui.display.text import Paragraph, column
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.lesson_flows import LessonFlows
 from ax_tui.ui.tui.messages import Acted, CountsChanged, Noted, TurnChosen
@@ -89,9 +89,9 @@ class RetrosPane(Pane):
 
     @staticmethod
     def _notes(view: RetroView) -> list[Text]:
-        notes = [ending_label(view.ending)]
-        notes += [Text("corrected", "magenta")] if view.corrected else []
-        return [note for note in notes if note]
+        ending = ending_label(view.ending)
+        corrected = "corrected" if view.corrected else ""
+        return [column(ending.plain, 11, str(ending.style)), column(corrected, 9, "magenta")]
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         return retro_lines(retro_of(sessions.find_session(key)))

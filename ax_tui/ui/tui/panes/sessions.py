@@ -1,18 +1,18 @@
 """Sessions, newest first, with their sub-agents under them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from rich.text import Text
 from textual.binding import Binding
 
 from ax_tui.core import times
-from ax_tui.core.text import count
+from ax_tui.core.text import compact, count
 from ax_tui.history.queries import sessions
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.history.queries.story import story_of
 from ax_tui.ui.display.sessions import title_of
 from ax_tui.ui.display.story import story_lines
-from ax_tui.ui.display.text import Paragraph, literal
+from ax_tui.ui.display.text import Paragraph, column, literal, with_code
 from ax_tui.ui.tui.clipboard import copy
 from ax_tui.ui.tui.messages import Noted, TurnChosen
 from ax_tui.ui.tui.panes.pane import Pane
@@ -22,12 +22,13 @@ FIRST_ROWS = 100
 
 
 def session_row(session: SessionView, is_nested: bool, *notes: Text) -> Row:
-    first, second = ("  ↳ ", "    ") if session.role and is_nested else ("", "")
-    detail = [literal(second + times.brief(session.started_at), "dim"), *notes]
-    detail += [
-        literal(each, "dim") for each in (session.project, session.role or session.client) if each
-    ]
-    return Row(literal(first + title_of(session)), Text.assemble((" · ", "dim")).join(detail))
+    """`notes` are columns."""
+    when = column(times.brief(session.started_at), 12)
+    if is_nested and session.role:
+        when = column(f"    {session.role}", 12)
+    who = literal(f"{session.project}  {session.client}".lstrip(), "dim")
+    lead = "  ↳ " if is_nested and session.role else ""
+    return Row(with_code(lead + title_of(session)), Text.assemble(when, *notes, who))
 
 
 class SessionsPane(Pane):
@@ -49,13 +50,18 @@ class SessionsPane(Pane):
         ),
     ]
 
+    _places: Mapping[str, int] = {}
+
     def find(self, matching: str) -> list[str]:
-        return sessions.top_session_ids(matching, repository=self.scope.repository)
+        return self._found(matching, limit=0)
 
     def find_first(self, matching: str) -> list[str]:
-        return sessions.top_session_ids(
-            matching, repository=self.scope.repository, limit=FIRST_ROWS
-        )
+        return self._found(matching, FIRST_ROWS)
+
+    def _found(self, matching: str, limit: int) -> list[str]:
+        ids = sessions.top_session_ids(matching, repository=self.scope.repository, limit=limit)
+        self._places = sessions.places_among_main(ids)
+        return ids
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
         found = sessions.sessions_by_id(keys)
@@ -67,11 +73,21 @@ class SessionsPane(Pane):
 
     @staticmethod
     def _notes(session: SessionView) -> list[Text]:
-        calls = Text(count(session.tool_calls, "call"), "dim")
+        calls = f"{compact(session.tool_calls):>3} call{'s' * (session.tool_calls != 1)}"
+        failed = f"{session.failed_calls:>2,} failed" if session.failed_calls else ""
+        return [column(calls, 9), column(failed, 9, "red")]
+
+    def position(self) -> str:
+        """Sub-agents are listed, but are not counted as sessions here or anywhere."""
+        place, total = (
+            self._places.get(self.rows.current or "", 0),
+            max(self._places.values(), default=0),
+        )
+        others = len(self.rows.keys) - total
         return (
-            [calls, Text(f"{session.failed_calls:,} failed", "red")]
-            if session.failed_calls
-            else [calls]
+            f"{place:,} of {total:,}" + f", and {count(others, 'sub-agent')}" * bool(others)
+            if total
+            else ""
         )
 
     def describe(self, key: str) -> Iterable[Paragraph]:
