@@ -8,22 +8,32 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from ax_tui.core import times
 from ax_tui.core.text import clip, code, compact, count, gist, series
+from ax_tui.core.tolls import NO_TOLL, Toll
 from ax_tui.history.commits.linking import links_of
 from ax_tui.history.commits.quick_fixes import SOON_DAYS, QuickFix, quick_fixes
+from ax_tui.history.queries import costs
+from ax_tui.history.queries.costs import FOREVER, Spend
 from ax_tui.history.queries.scope import Scope
+from ax_tui.history.queries.sessions import sessions_by_id
 from ax_tui.store.graph import events, rankings, session_lists
 from ax_tui.store.ledger import lessons, proposals, repositories
 
 
 class Insight(Struct, frozen=True):
-    """`value` is what it is ranked by, and `facts` are the numbers behind `note`. `event` is an example."""
+    """It is measured by its `spend` or `toll`, and else by `value`.
+
+    `facts` are the numbers behind `note`, and `event` is an example.
+    """
 
     label: str
-    value: int
+    value: float
     note: str
     facts: dict[str, object] = {}
     event: int | None = None
+    spend: Spend | None = None
+    toll: Toll | None = None
 
     @property
     def place(self) -> tuple[str, int] | None:
@@ -35,6 +45,7 @@ class View(NamedTuple):
     unit: str
     advice: str
     find: Callable[[Scope], Iterator[Insight]]
+    is_shown_unasked: bool = True
 
     def findings(self, scope: Scope, limit: int) -> list[Insight]:
         return list(islice(self.find(scope), limit or None))
@@ -49,13 +60,18 @@ def _in_project(scope: Scope) -> Callable[[str | None, str], str]:
 
 
 def _friction(scope: Scope) -> Iterator[Insight]:
-    for cause, problem, event, sessions, calls, tokens in rankings.costliest_causes(scope.within):
+    tolls = costs.toll_by(scope, 0, FOREVER, "cause")
+
+    def cost(found: rankings.CauseCost) -> tuple[float, float]:
+        toll = tolls.get(found.cause, NO_TOLL)
+        return toll.dollars, toll.weight
+
+    causes = sorted(rankings.costliest_causes(scope.within), key=cost, reverse=True)
+    for cause, problem, event, sessions, calls, tokens in causes:
         sig = _sig_for(cause, scope.repository)
-        note = f"{count(calls, 'call')} in {count(sessions, 'session')}" + (
-            f" · proposal {sig[-16:-8]}" if sig else ""
-        )
+        note = count(sessions, "session") + (f" · proposal {sig[-16:-8]}" if sig else "")
         facts: dict[str, object] = {"calls": calls, "sessions": sessions, "sig": sig}
-        yield Insight(_shorter(problem), tokens, note, facts, event)
+        yield Insight(_shorter(problem), tokens, note, facts, event, toll=tolls.get(cause, NO_TOLL))
 
 
 def _shorter(problem: str) -> str:
@@ -93,6 +109,37 @@ def _unverified(scope: Scope) -> Iterator[Insight]:
         yield Insight(
             gist(title, 100) or "(no prompt)", len(files), series(files), {"files": files}, event
         )
+
+
+def _spent(
+    label: str, spend: Spend, *notes: str, event: int | None = None, **facts: object
+) -> Insight:
+    note = " · ".join([*filter(None, notes), f"{compact(spend.tokens)} tokens"])
+    facts["tokens"] = spend.tokens
+    return Insight(label, round(spend.dollars, 6), note, facts, event, spend)
+
+
+def _sessions(scope: Scope) -> Iterator[Insight]:
+    for key, spend in costs.spend_by(scope, 0, FOREVER, "session").items():
+        for session in sessions_by_id([key]):
+            notes = times.local_date(session.started_at), session.project
+            first = events.key_at(session.number, 1)
+            yield _spent(session.title or "(no prompt)", spend, *notes, event=first)
+
+
+def _projects(scope: Scope) -> Iterator[Insight]:
+    for path, spend in costs.spend_by(scope, 0, FOREVER, "project").items():
+        yield _spent(os.path.basename(path) or "no repository", spend, repository=path or None)
+
+
+def _models(scope: Scope) -> Iterator[Insight]:
+    for model, spend in costs.spend_by(scope, 0, FOREVER, "model").items():
+        yield _spent(model or "unknown model", spend)
+
+
+def _days(scope: Scope) -> Iterator[Insight]:
+    for day, spend in reversed(costs.spend_by(scope, 0, FOREVER, "day").items()):
+        yield _spent(day, spend)
 
 
 def _tokens(scope: Scope) -> Iterator[Insight]:
@@ -136,8 +183,8 @@ def _fixes(scope: Scope) -> Iterator[Insight]:
 VIEWS = {
     "friction": View(
         "Friction by cost",
-        "tokens wasted",
-        "Fix the dearest first. `ax improve show SIG` opens its proposal. Tokens are estimates.",
+        "estimated, at API prices",
+        "Fix the dearest first. `ax improve show SIG` opens its proposal.",
         _friction,
     ),
     "tools": View(
@@ -164,11 +211,36 @@ VIEWS = {
         "These sessions ran nothing after their last change to code. Check that work, newest first.",
         _unverified,
     ),
+    "sessions": View(
+        "Cost by session",
+        "at API prices",
+        "Every call pays for the whole context, so long sessions are dear. Start afresh between tasks.",
+        _sessions,
+    ),
+    "projects": View(
+        "Cost by project",
+        "at API prices",
+        "A subscription is billed otherwise. This is what the same tokens would cost by the API.",
+        _projects,
+    ),
+    "models": View(
+        "Cost by model",
+        "at API prices",
+        "Routine work and sub-agents may do as well on a cheaper model.",
+        _models,
+    ),
+    "days": View(
+        "Cost by day",
+        "at API prices",
+        "Newest first. A session that ran past midnight counts towards both days.",
+        _days,
+    ),
     "tokens": View(
         "Tokens by model",
         "output tokens",
         "Large cache reads come from long sessions. Start afresh between tasks.",
         _tokens,
+        is_shown_unasked=False,
     ),
     "fixes": View(
         "Features soon fixed",

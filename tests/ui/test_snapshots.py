@@ -57,7 +57,7 @@ SCREENS = {
     "help": ("3 question_mark", "proposals.accept"),
     "lessons": ("6", "Not in force"),
     "new-lesson": ("6 n", "A new lesson"),
-    "insights": ("5", "tokens wasted ·"),
+    "insights": ("5", "estimated, at API prices ·"),
     "patterns": ("7", "Its proposal is open"),
     "search": ("slash g i f t", "1 match"),
     "no-match": ("1 f z z enter", "Nothing matches"),

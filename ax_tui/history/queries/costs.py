@@ -23,6 +23,11 @@ class Spend(Struct, frozen=True):
     tokens: int = 0
     unpriced_tokens: int = 0
 
+    @property
+    def known_dollars(self) -> float | None:
+        """None where nothing has a price, which is not the same as free."""
+        return None if self.unpriced_tokens and not self.dollars else round(self.dollars, 6)
+
 
 def spend(scope: Scope, since: float = 0, until: float = FOREVER) -> Spend:
     return _sum(spend_by(scope, since, until, "model").values())

@@ -11,6 +11,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.ids import unique_prefixes
 from ax_tui.core.paths import Client, where_ax_looked
 from ax_tui.core.text import gist, has_words
+from ax_tui.history.queries.costs import Spend, spend_of
 from ax_tui.store.graph import families, session_lists, sessions, source_files
 from ax_tui.store.graph.sessions import Session
 from ax_tui.store.ledger import repositories
@@ -50,6 +51,11 @@ class SessionView(Struct, frozen=True):
     interrupts: int
     rejections: int
     tokens: Tokens
+
+    @property
+    def spend(self) -> Spend:
+        """With its sub-agents."""
+        return spend_of(self.id)
 
     @property
     def project(self) -> str:

@@ -1,6 +1,7 @@
 """Charge a session's model calls, minutes and interventions to its friction, each only once."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -48,16 +49,32 @@ def _model_calls(
     for event, following in pairwise(timeline.events):
         if event.kind in ("call", "reply") and (at := reply_time(event)) in seconds:
             seconds[at] += _seconds_at_work(timeline, event, following)
+    calls_made = Counter(map(reply_time, timeline.calls))
     for at, claim in claims.items():
-        own = replies[bisect_left(times, at) : bisect_right(times, at)]
-        dollars = sum(reply.dollars or 0.0 for reply in own)
+        end = bisect_right(times, at)
+        own = replies[bisect_left(times, at) : end]
+        dollars = sum(_extra_dollars(reply, replies[end : end + 1]) for reply in own)
         unpriced = sum(reply.tokens for reply in own if reply.dollars is None)
         owners = _owners(claim)
-        share = 1 / len(owners)
+        share = _part_wasted(claim, calls_made[at]) / len(owners)
         for place, owner in enumerate(owners):
             calls = 0 if place else len(own)
             minutes = seconds[at] / 60 * share
             yield Charge(owner, at, Toll(dollars * share, calls, minutes, 0, int(unpriced * share)))
+
+
+def _extra_dollars(reply: Reply, following: Sequence[Reply]) -> float:
+    """A call that refilled the cache counts as the next one does, which would else have had to."""
+    half = (reply.tokens - reply.output) / 2
+    warm = [each.dollars for each in following if reply.cache_read < half < each.cache_read]
+    return min([reply.dollars or 0.0, *filter(None, warm)])
+
+
+def _part_wasted(claim: list[tuple[Friction, Event]], calls_made: int) -> float:
+    """A failure that was never tried again wasted only its part of the calls that were sent together."""
+    if all(friction.failure and not friction.failure.recovered_by for friction, _ in claim):
+        return len({event.key for _, event in claim}) / calls_made
+    return 1.0
 
 
 def _interventions(spent: list[tuple[Friction, Event]]) -> Iterator[Charge]:

@@ -49,6 +49,7 @@ def _failure(
             if recovery and event.is_typed and not (has_moved_on or timeline.role):
                 yield event
         elif _is_about(event, failed, failure, timeline) and (recovery or _looks(event, timeline)):
+            has_moved_on |= event.tool == "edit" and event.outcome == "ok"
             yield event
         elif recovery:
             has_moved_on = True
@@ -93,31 +94,33 @@ def _correction(friction: Friction, timeline: Timeline, index: int) -> Iterator[
     yield said
     if said.kind != "prompt":
         return
-    rejected = [event for event in before if event.outcome == "rejected"][:1]
-    yield from rejected
-    was_stopped = rejected or before[0].kind == "interrupt"
+    stopped = [event for event in before if event.outcome in ("rejected", "interrupted")][:1]
     unwanted = friction.rule.over if friction.rule else ""
     wrong = [event for event in before if event.tool == "shell" and _names(event.text, unwanted)]
-    yield from wrong
-    if was_stopped or wrong or speech.corrects(said.text):
+    objects = speech.corrects(said.text)
+    if stopped or wrong or objects or before[0].kind == "interrupt":
         after = list(takewhile(_is_no_prompt, timeline.events[index + 1 :]))
-        redone = list(_done_again(before, after))
-        answer = [event for event in after if event.kind in ("call", "reply")][:1]
-        yield from redone or ([] if rejected or wrong else answer)
+        lost = [*stopped, *wrong, *_done_again(timeline, before, after)]
+        answer = [event for event in after if objects and event.kind in ("call", "reply")][:1]
+        yield from lost or answer
 
 
 def _is_no_prompt(event: Event) -> bool:
     return event.kind != "prompt"
 
 
-def _done_again(before: list[Event], after: list[Event]) -> Iterator[Event]:
+def _done_again(timeline: Timeline, before: list[Event], after: list[Event]) -> Iterator[Event]:
     """The same file edited or the same command run, but no more often than the first time."""
-    done = Counter(job for event in before if event.outcome == "ok" for job in _jobs(event))
+    done = Counter(
+        job for event in before if event.outcome == "ok" for job in _jobs(event, timeline)
+    )
     for event in after:
-        if again := [job for job in _jobs(event) if done[job] > 0]:
+        if again := [job for job in _jobs(event, timeline) if done[job] > 0]:
             done.subtract(again)
             yield event
 
 
-def _jobs(event: Event) -> list[str]:
-    return event.paths if event.tool == "edit" else [event.text] if event.tool == "shell" else []
+def _jobs(event: Event, timeline: Timeline) -> list[str]:
+    if event.tool == "edit":
+        return event.paths
+    return [] if all(map(cmd.is_look_around, timeline.commands(event))) else [event.text]

@@ -33,4 +33,5 @@ def command(view: str | None, limit: int | None, as_json: bool, scope: Scope) ->
         return
     from ax_tui.ui.display.insights import overview_lines
 
+    found = {name: rows for name, rows in found.items() if view or VIEWS[name].is_shown_unasked}
     output.print_lines(overview_lines(found, scope))

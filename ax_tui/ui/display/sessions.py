@@ -8,9 +8,10 @@ from ax_tui.core import times
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Correction, Ending, EndingKind
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import compact, count
+from ax_tui.core.text import count
 from ax_tui.history.queries.retros import RetroView
 from ax_tui.history.queries.sessions import SessionView
+from ax_tui.ui.display.costs import spend_words
 from ax_tui.ui.display.text import Paragraph, bullets, facts, line, literal, section, with_code
 
 _ENDINGS: dict[EndingKind, tuple[str, str]] = {
@@ -42,12 +43,13 @@ def heading_lines(session: SessionView) -> Iterator[Paragraph]:
         session.branch,
     )
     failed = count(session.failed_calls, "failed call") if session.failed_calls else None
-    tokens = f"{compact(session.tokens.output)} tokens out"
+    spend = session.spend
     yield facts(
         count(session.prompts, "prompt"),
         count(session.tool_calls, "call"),
         failed,
-        tokens,
+        spend_words(spend)
+        + (" at API prices" if spend.dollars and not spend.unpriced_tokens else ""),
         session.id,
     )
 

@@ -12,8 +12,10 @@ from ax_tui.core.times import iso
 
 if TYPE_CHECKING:
     from ax_tui.core.events import Event
+    from ax_tui.core.tolls import Toll
     from ax_tui.fixes.proposals.queue import ProposalView, Quote
     from ax_tui.fixes.reflect.patterns import Pattern
+    from ax_tui.history.queries.costs import Spend
     from ax_tui.history.queries.nearby import Near
     from ax_tui.history.queries.recall import Hit
     from ax_tui.history.queries.retros import RetroView
@@ -49,6 +51,21 @@ def session(view: SessionView) -> Json:
         "interrupts": view.interrupts,
         "rejections": view.rejections,
         "tokens": asdict(view.tokens),
+        **spend(view.spend),
+    }
+
+
+def spend(spent: Spend) -> Json:
+    return {"cost_usd": spent.known_dollars, "unpriced_tokens": spent.unpriced_tokens}
+
+
+def toll(taken: Toll) -> Json:
+    return {
+        "cost_usd": round(taken.dollars, 6) or None,
+        "model_calls": taken.model_calls,
+        "minutes": round(taken.minutes, 1),
+        "interventions": taken.interventions,
+        "unpriced_tokens": taken.unpriced_tokens,
     }
 
 
@@ -80,6 +97,8 @@ def finding(found: Insight) -> Json:
         "label": found.label,
         "value": found.value,
         **found.facts,
+        **(spend(found.spend) if found.spend else {}),
+        **({} if found.toll is None else {"toll": toll(found.toll)}),
         "session": session,
         "turn": number,
     }
@@ -108,6 +127,7 @@ def proposal(view: ProposalView) -> Json:
         "repository": view.repository,
         "drafted_by": view.draft.author,
         "purpose": view.follow_up.purpose if view.follow_up else "fix",
+        "toll": toll(view.toll),
     }
 
 
@@ -127,6 +147,7 @@ def pattern(found: Pattern) -> Json:
         "count": len(found.rows),
         "wasted_calls": found.calls,
         "wasted_tokens": found.tokens,
+        "toll": toll(found.toll),
         "last_at": iso(found.rows[0].at),
         "sig": found.proposal and found.proposal.sig,
         "why_not": found.why_not,

@@ -23,7 +23,9 @@ class InsightsPane(Pane):
         return [
             name
             for name, view in VIEWS.items()
-            if sessions.has_any() and has_words(f"{name} {view.title}", matching)
+            if view.is_shown_unasked
+            and sessions.has_any()
+            and has_words(f"{name} {view.title}", matching)
         ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
