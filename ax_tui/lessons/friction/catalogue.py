@@ -5,7 +5,7 @@ from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.friction import failures, notes, prompts, unverified
 from ax_tui.store.ledger.entries import Written
 
-VERSION = 10
+VERSION = 11
 
 
 def find_friction(timeline: Timeline, retros: list[Written]) -> list[Friction]:
