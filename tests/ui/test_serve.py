@@ -95,7 +95,13 @@ def test_a_triage_in_chromium(world, repo, served, request):
             page.keyboard.press(key)
             wait_for(text)
         page.screenshot(path=world.root / "browser.png")
-        assert browser.new_page().goto(link).status == 403
+        app = page.url
+        for again in (link.partition("?")[0], link):
+            page.goto(again, wait_until="commit")
+            page.wait_for_url(app)
+        stranger = browser.new_page()
+        assert stranger.goto(link).status == 403
+        assert "Open the latest link" in stranger.inner_text("body")
         browser.close()
     assert "uv run pytest" in (repo / "AGENTS.md").read_text()
     assert all(each.startswith(link.partition("?")[0]) for each in requested)

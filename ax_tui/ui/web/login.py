@@ -2,11 +2,13 @@
 
 import secrets
 from collections.abc import Callable
+from pathlib import Path
 
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
 HOST = "127.0.0.1"
+DOOR_SCRIPT = "/admitted.js"
 _COOKIE = "ax"
 
 
@@ -28,9 +30,7 @@ class Login:
 
     async def admit(self, request: web.Request) -> web.Response:
         if not _is_among(request.query.get("token", ""), [self._token]):
-            raise web.HTTPForbidden(
-                text="This link is wrong, or has been used. Open the latest that `ax serve` printed."
-            )
+            raise _door()
         self._passes.append(secrets.token_urlsafe(24))
         self.issue_link()
         response = web.Response(status=303, headers={"Location": f"{self.prefix}/"})
@@ -47,8 +47,10 @@ class Login:
         origin, is_socket = request.headers.get("Origin"), request.path.endswith("/ws")
         if origin != f"http://{self.address}" and (origin or is_socket):
             raise web.HTTPForbidden(text="ax does not answer another site's page.")
-        if request.path != "/" and not _is_among(request.cookies.get(_COOKIE, ""), self._passes):
-            raise web.HTTPForbidden(text="Open the latest link that `ax serve` printed.")
+        if request.path not in ("/", DOOR_SCRIPT) and not _is_among(
+            request.cookies.get(_COOKIE, ""), self._passes
+        ):
+            raise _door()
         return await handler(request)
 
     async def add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
@@ -63,6 +65,12 @@ class Login:
                 "Cache-Control": "no-store",
             }
         )
+
+
+def _door() -> web.HTTPForbidden:
+    """A page that says how to get in, and sends on a browser that already has."""
+    page = Path(__file__).with_name("door.html").read_text(encoding="utf-8")
+    return web.HTTPForbidden(text=page, content_type="text/html")
 
 
 def _is_among(given: str, secrets_held: list[str]) -> bool:

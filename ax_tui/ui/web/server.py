@@ -13,7 +13,7 @@ from aiohttp import web
 from textual_serve.server import Server
 
 from ax_tui.core.errors import AxError
-from ax_tui.ui.web.login import HOST, Login
+from ax_tui.ui.web.login import DOOR_SCRIPT, HOST, Login
 
 
 class _AppServer(Server):
@@ -22,12 +22,12 @@ class _AppServer(Server):
 
     async def routes(self) -> web.Application:
         app = await self._make_app()
-        app.router.add_get("/focus.js", _focus_script)
+        app.router.add_get("/focus.js", _script)
         return app
 
 
-async def _focus_script(request: web.Request) -> web.FileResponse:
-    return web.FileResponse(Path(__file__).with_name("focus.js"))
+async def _script(request: web.Request) -> web.FileResponse:
+    return web.FileResponse(Path(__file__).with_name(request.path.rpartition("/")[2]))
 
 
 def serve(port: int, announce: Callable[[str], None]) -> None:
@@ -52,6 +52,7 @@ async def _run(listener: socket.socket, login: Login) -> None:
     )
     site = web.Application(middlewares=[login.check])
     site.router.add_get("/", login.admit, allow_head=False)
+    site.router.add_get(DOOR_SCRIPT, _script)
     site.on_response_prepare.append(login.add_headers)
     site.add_subapp(login.prefix, await server.routes())
     runner, stop = web.AppRunner(site, access_log=None, shutdown_timeout=0.5), asyncio.Event()
