@@ -15,6 +15,7 @@ from ax_tui.core import clock, paths
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import Client
 from ax_tui.core.verdicts import Observed, Opportunity
 from ax_tui.fixes.delivery.hook_files import guards_file, hints_file
@@ -61,7 +62,7 @@ def plan_accept(
     decide.ensure_not_accepted(proposal.sig)
     if proposal.is_withdrawn:
         raise AxError(
-            f"The verdict behind {short_id(proposal.sig)} no longer stands. See `ax improve verdict`."
+            f"The verdict behind {short_id(proposal.sig)} no longer stands. {step('see_experiments')} those that do."
         )
     journal.recover()
     clients, replaces = paths.clients_or_error(), replace_experiment.replaced_by(proposal.follow_up)
@@ -111,10 +112,10 @@ def plan_accept(
 def _ensure_possible(proposal: ProposalView, form: Form, trial: bool) -> None:
     if form == "hook" and proposal.why_no_guard:
         raise AxError(
-            f"This cannot be a hook: {proposal.why_no_guard}. Use --form guidance or skill."
+            f"This cannot be a hook: {proposal.why_no_guard}. {step('choose_form', leads=True)}."
         )
     if form == "hint" and (why := proposal.why_no_hint):
-        raise AxError(f"This cannot be a hint: {why}. Use --form guidance or skill.")
+        raise AxError(f"This cannot be a hint: {why}. {step('choose_form', leads=True)}.")
     if proposal.draft.is_correction and (trial or form != "guidance"):
         raise UsageError(
             "This proposal only corrects a document, so it has no form or trial to choose."
@@ -158,8 +159,10 @@ def outlook(proposal: ProposalView) -> tuple[list[Edit], list[str]]:
 def accept(plan: AcceptPlan) -> list[Path]:
     """Returns the files written. Nothing is written if one has changed since the plan was made."""
     proposal, target = plan.proposal, plan.target
+    decide.ensure_unchanged(proposal)
     baseline = _baseline(proposal, plan.form, target, plan.is_trial)
     with journal.applying(plan.additions, first=plan.removal.edits) as entry:
+        decide.ensure_unchanged(proposal)  # Again, now that nobody else can write.
         if plan.replaces:
             replace_experiment.end(plan.replaces, proposal, plan.removal)
         decide.record(proposal, "accepted")

@@ -7,6 +7,7 @@ from ax_tui.clients.setup import hooks, placement
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Form
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import Client, tilde
 from ax_tui.core.publishing import cautions
 from ax_tui.core.text import series
@@ -85,7 +86,7 @@ def _left_to_the_hook(
         why = f"its guidance would pass its limit, `{limit}`"
     else:
         why = "it would not load the line, or other guidance would be lost"
-    when = "" if hooks.are_installed() else ", once you run `ax install`"
+    when = "" if hooks.are_installed() else f", once you {step('install')}"
     return [f"{name} does not get this from a file: {why}. The start hook tells it instead{when}."]
 
 
@@ -115,7 +116,9 @@ def _about_the_form(
     )
     notes = [f"No guidance or skill changes. {effect}"]
     return (
-        notes if hooks.are_installed() else [*notes, "It does nothing until you run `ax install`."]
+        notes
+        if hooks.are_installed()
+        else [*notes, f"It does nothing until you {step('install')}."]
     )
 
 

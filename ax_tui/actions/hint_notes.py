@@ -10,6 +10,7 @@ from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Form
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import Client
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.lessons.learning.audience import only_client
@@ -39,7 +40,7 @@ def _obstacle(client: Client, checkout: Path | None) -> str | None:
         files = [SettingsFile.read(hooks.settings_path(client, place)) for place in places]
         ready = [file for file in files if events.isdisjoint(hooks.missing_events(file, client))]
         if not ready:
-            return "until you run `ax install`"
+            return f"until you {step('install')}"
         if all(events.intersection(setup.skipped_events(file)) for file in ready):
             return "until you trust ax's hooks there"
         switches = list(setup.switches(checkout or Path.home(), checkout or Path.home()))

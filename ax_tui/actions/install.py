@@ -14,6 +14,7 @@ from ax_tui.core import config, paths
 from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.config import RetroMode
 from ax_tui.core.errors import AxError
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import Client
 from ax_tui.core.places import Place
 from ax_tui.fixes.delivery.hook_files import compile_hook_files
@@ -180,9 +181,7 @@ def _settings(
         return [(each, SettingsFile.read(path)) for each, path in hook_files(clients, places)]
     except AxError as error:
         raise (
-            AxError(f"{error} With --client, the other client can go ahead.")
-            if clients[1:]
-            else error
+            AxError(f"{error} {step('install_one', leads=True)}.") if clients[1:] else error
         ) from None
 
 

@@ -11,6 +11,7 @@ from ax_tui.actions.current_context import checkout_at
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Author, Draft
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.verdicts import Purpose
 from ax_tui.fixes.experiments.follow_ups import asked_for
 from ax_tui.fixes.lesson_list import LessonView, find_lesson
@@ -62,7 +63,7 @@ def plan_change(lesson: LessonView, words: str | None) -> Change:
     draft = None if words is None else reword.reworded(lesson.draft, words)
     if draft is None and lesson.standing == "retired":
         raise AxError(
-            f"It is already retired. `ax improve undo {short_id(lesson.sig or lesson.id)}` brings it back."
+            f"It is already retired. {step('undo_retire', short_id(lesson.sig or lesson.id))} brings it back."
         )
     return Change(
         lesson, draft, [_plan(experiment, draft) for experiment in _running(lesson)[::-1]]
@@ -87,18 +88,29 @@ def _plan(experiment: Experiment, draft: Draft | None) -> AcceptPlan:
 
 def change(planned: Change) -> LessonView:
     lesson, draft = planned.lesson, planned.draft
+    _ensure_unchanged(lesson)
     for number, plan in enumerate(planned.plans):
         # Each after the first is planned again, as the one before may have changed a shared file.
         accept.accept(_plan(plan.replaces, draft) if number and plan.replaces else plan)
     original = proposal_for(lesson)
     if draft is None:
-        decisions.reopen(original.sig)
-        decide.reject(original, "Retired")
+        with ledger.writing():
+            decisions.reopen(original.sig)
+            decide.record(original, "rejected", "Retired")
     elif planned.plans:
         revise_learning(lesson.id, draft.text)
     else:
         reword.edit(original, reword.editable_text(draft))
     return find_lesson(lesson.id)
+
+
+def _ensure_unchanged(seen: LessonView) -> None:
+    now = find_lesson(seen.id)
+    # One that was only noted is proposed by more evidence, or by being opened.
+    if now.standing != seen.standing and (seen.standing, now.standing) != ("noted", "proposed"):
+        raise decide.overtaken(proposal_for(now))
+    if reword.editable_text(now.draft) != reword.editable_text(seen.draft):
+        raise decide.overtaken(proposal_for(now), "reworded")
 
 
 def proposal_for(lesson: LessonView) -> ProposalView:

@@ -9,10 +9,9 @@ from ax_tui.fixes.proposals.stage import propose_now
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.rules_writer import from_change
-from ax_tui.lessons.learning.stated import Source, state, withdraw
+from ax_tui.lessons.learning.stated import Source, state
 from ax_tui.lessons.retros.mishaps import problem_of
 from ax_tui.store.graph import families, frictions
-from ax_tui.store.ledger import statements
 
 _LABEL = re.compile(r"^(?:(?:Sub-agent|Later): )+")
 _LEADS = {
@@ -23,13 +22,6 @@ _LEADS = {
 
 def propose(draft: Draft, source: Source) -> ProposalView:
     return find_proposal(propose_now(state(draft, source)))
-
-
-def take_back(proposal: ProposalView, session: SessionView) -> None:
-    """Withdraw what was last stated for it from this session's retro."""
-    family = [each.id for each in families.relatives_of(session.id)]
-    own = [each for each in statements.of_lesson(proposal.lesson) if each.session in family]
-    withdraw(own[:1])
 
 
 def propose_item(session: SessionView, section: str, item: str) -> ProposalView:

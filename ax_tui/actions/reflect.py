@@ -12,6 +12,7 @@ from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.text import slug
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.fixes.proposals.stage import propose_now
@@ -48,11 +49,12 @@ def plan(scope: Scope, model: str = "") -> Plan:
     if not (found := subjects(scope)):
         raise AxError(
             f"ax knows no sessions in {scope.label}, so there is nothing to reflect on. "
-            "`ax sessions list --all` shows those that it has read."
+            f"{step('see_sessions')} those that it has read."
         )
     if not (found := planning.worth_reading(found)):
         raise AxError(
-            "No repository has two sessions and something new. Name one with --repo to read it anyway."
+            "No repository has two sessions and something new. "
+            f"{step('reflect_on_one', leads=True)} to read it anyway."
         )
     return planning.plan_for(found, model)
 
@@ -104,7 +106,7 @@ def word_a_fix(pattern: Pattern, typed: str) -> ProposalView:
     """
     if (taken := pattern.proposal) and taken.status == "accepted":
         raise AxError(
-            f"Its fix is accepted. To change that, first run `ax improve undo {short_id(taken.sig)}`."
+            f"Its fix is accepted. To change that, first {step('undo_accept', short_id(taken.sig))}."
         )
     draft = _draft_for(pattern, typed)
     if taken:

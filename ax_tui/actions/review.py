@@ -14,6 +14,7 @@ from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Author
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import tilde
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.fixes.proposals.replacements import edits_for
@@ -97,7 +98,7 @@ def _ensure_not_excluded(review: Review, checkout: Path) -> None:
         if saving_reports.is_excluded(path):
             raise AxError(
                 f"{tilde(path)} is excluded or forgotten, so a review reads and writes nothing there. "
-                "Nothing was changed; `ax flag` can keep your words."
+                f"Nothing was changed; {step('add_lesson')} can keep your words."
             )
 
 
@@ -105,7 +106,7 @@ def _plan(proposal: ProposalView, checkout: Checkout, has_fixes: bool) -> Review
     if has_fixes and proposal.status == "accepted":
         raise AxError(
             f"This lesson is already in force, by other edits. To replace them, "
-            f"first run `ax improve undo {short_id(proposal.sig)}`."
+            f"first {step('undo_accept', short_id(proposal.sig))}."
         )
     if has_fixes:
         plan = accept.plan_accept(proposal, "guidance", "project", checkout.path)

@@ -36,7 +36,7 @@ def editable_text(draft: Draft) -> str:
 
 def edit(proposal: ProposalView, typed: str | None, name: str = "", when: str = "") -> None:
     draft = proposal.draft if typed is None else reworded(proposal.draft, typed)
-    _save(proposal, replace(_labelled(draft, name, when), author="user"))
+    save(proposal, replace(_labelled(draft, name, when), author="user"))
 
 
 def reworded(draft: Draft, typed: str) -> Draft:
@@ -92,9 +92,9 @@ def _labelled(draft: Draft, name: str, when: str) -> Draft:
 
 def reset(proposal: ProposalView) -> None:
     if follow_up := proposal.follow_up:
-        _save(proposal, draft_for(follow_up.purpose, find_experiment(follow_up.experiment)))
+        save(proposal, draft_for(follow_up.purpose, find_experiment(follow_up.experiment)))
         return
-    _save(proposal, replace(proposal.draft, author="ax"))
+    save(proposal, replace(proposal.draft, author="ax"))
     with ledger.writing():
         records.rebuild(proposal.lesson)
 
@@ -106,12 +106,13 @@ def by_model(proposal: ProposalView, model: str = "") -> None:
     decide.ensure_not_accepted(proposal.sig)
     if not (model := model or config.model_in_use()):
         raise AxError("No model is turned on. Set one with `ax config models.retro MODEL`.")
-    _save(proposal, redraft(proposal, evidence_for(proposal), backend_named(model)))
+    save(proposal, redraft(proposal, evidence_for(proposal), backend_named(model)))
     catch_up()  # Backtests a check that it has suggested.
 
 
-def _save(proposal: ProposalView, draft: Draft) -> None:
+def save(proposal: ProposalView, draft: Draft) -> None:
     with ledger.writing():
+        decide.ensure_unchanged(proposal)
         decide.ensure_not_accepted(proposal.sig)
         if proposal.only_removes or proposal.draft.is_correction:
             raise AxError(

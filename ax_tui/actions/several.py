@@ -27,7 +27,7 @@ def skip(proposals: list[ProposalView]) -> None:
 
 
 def plan_undo(proposals: list[ProposalView]) -> list[UndoPlan]:
-    return list(map(undoing.plan_undo, proposals))
+    return list({plan.proposal.sig: plan for plan in map(undoing.plan_undo, proposals)}.values())
 
 
 def undo(plans: list[UndoPlan]) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import tilde
 from ax_tui.fixes.proposals.queue import ProposalView
 from ax_tui.history.queries.scope import scope_at
@@ -45,7 +46,7 @@ def target_for(proposal: ProposalView, scope: TargetScope | None, folder: Path |
         if not os.path.isdir(proposal.repository):
             raise NoCheckout(
                 f"This lesson's repository, {tilde(proposal.repository)}, is not on this machine. "
-                "Name its checkout with --repo DIR, or use --scope user."
+                f"{step('choose_user', leads=True)}."
             )
         return Target(
             _checkout_for(proposal.repository, proposal.repository_ids), proposal.repository_ids
@@ -57,7 +58,7 @@ def target_for(proposal: ProposalView, scope: TargetScope | None, folder: Path |
     )
     if len(options) != 1:
         raise NoCheckout(
-            "This lesson belongs to no one repository. Name a checkout with --repo DIR."
+            f"This lesson belongs to no one repository. {step('choose_checkout', leads=True)}."
         )
     return Target(_checkout_for(checkouts[options[0]], options), options)
 
@@ -68,7 +69,7 @@ def _checkout_for(main: str, ids: list[str]) -> Path:
     if there and not _is_one_of(there, ids):
         raise NoCheckout(
             f"{tilde(main)} now holds another repository than this lesson's. "
-            "Name its checkout with --repo DIR, or use --scope user."
+            f"{step('choose_user', leads=True)}."
         )
     here = checkout_at(".") if there and there.is_of_a_bare_clone else None
     return Path(here.root if here and there and here.common_folder == there.common_folder else main)

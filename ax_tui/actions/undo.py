@@ -12,8 +12,9 @@ from ax_tui.core.errors import AxError
 from ax_tui.core.ids import short_id
 from ax_tui.core.text import series
 from ax_tui.fixes.experiments.artifact import branches_with, corrections_of, files_of
-from ax_tui.fixes.proposals.queue import ProposalView
+from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.history.repositories.stage import notice_renames
+from ax_tui.store.diary.writing import revise_learning
 from ax_tui.store.edits import journal
 from ax_tui.store.edits.edit import Edit
 from ax_tui.store.ledger import decisions, experiments
@@ -21,23 +22,59 @@ from ax_tui.store.ledger.models import Experiment
 
 
 class UndoPlan(Struct, frozen=True):
-    """`resumes` is the experiment that this proposal ended, and `restorations` bring its files back."""
+    """`resumes` is the experiment that this proposal ended, and `restorations` bring its files back.
+
+    `rest` are undone with it: a lesson that is given in two forms is retired or reworded in two steps.
+    """
 
     proposal: ProposalView
     removal: Removal
     resumes: Experiment | None
     restorations: list[Edit]
+    rest: list["UndoPlan"] = []
 
     @property
     def edits(self) -> list[Edit]:
-        return self.removal.edits + self.restorations
+        return [*self.removal.edits, *self.restorations, *(e for p in self.rest for e in p.edits)]
 
     @property
     def notes(self) -> list[str]:
-        return self.removal.notes
+        return [*self.removal.notes, *(note for plan in self.rest for note in plan.notes)]
+
+    @property
+    def changes_a_fix(self) -> bool:
+        return self.proposal.status == "accepted" or bool(self.edits or self.notes)
 
 
 def plan_undo(proposal: ProposalView) -> UndoPlan:
+    """What the user retired or reworded while it was in force comes back whole."""
+    decide.ensure_unchanged(proposal)
+    first, *rest = map(_plan, _steps_of_the_change(proposal) or [proposal])
+    return replace(first, rest=rest)
+
+
+def _steps_of_the_change(proposal: ProposalView) -> list[ProposalView]:
+    """The follow-ups by which the user last changed the lesson, if this proposal is part of that."""
+    accepts = (find_proposal(each.sig) for each in decisions.accepts_of(proposal.lesson))
+    steps: dict[str, ProposalView] = {}
+    for step in accepts:
+        if not step.follow_up or step.follow_up.by_verdict:
+            break
+        first = next(iter(steps.values()), step)
+        if step.only_removes != first.only_removes or not (
+            step.only_removes or step.draft.text == first.draft.text
+        ):
+            break
+        if step.status == "accepted":
+            steps[step.sig] = step
+    is_retired = proposal.status == "rejected" and not proposal.follow_up
+    is_a_part = proposal.sig in steps or (
+        is_retired and any(s.only_removes for s in steps.values())
+    )
+    return list(steps.values()) if is_a_part else []
+
+
+def _plan(proposal: ProposalView) -> UndoPlan:
     journal.recover()
     notice_renames()
     if proposal.status == "open":
@@ -99,10 +136,28 @@ def _restorations(ended: Experiment, removal: Removal) -> list[Edit]:
     )
 
 
+def reopen(proposal: ProposalView) -> None:
+    """For one that is rejected or skipped."""
+    decide.ensure_unchanged(proposal)
+    decisions.reopen(proposal.sig)
+    decide.settle()
+
+
 def undo(plan: UndoPlan) -> None:
     """The experiment is closed, and its record kept."""
+    _undo(plan)
+    for step in plan.rest:  # Planned again, as the one before may have changed a shared file.
+        _undo(_plan(step.proposal))
+    if plan.resumes and plan.resumes.draft.text != plan.proposal.draft.text:
+        revise_learning(plan.resumes.lesson, plan.resumes.draft.text)
+    decide.settle()
+
+
+def _undo(plan: UndoPlan) -> None:
     sig = plan.proposal.sig
+    decide.ensure_unchanged(plan.proposal)
     with journal.applying(plan.restorations, first=plan.removal.edits) as entry:
+        decide.ensure_unchanged(plan.proposal)  # Again, now that nobody else can write.
         decisions.reopen(sig)
         experiments.close(sig)
         if plan.resumes:
@@ -111,4 +166,3 @@ def undo(plan: UndoPlan) -> None:
             replace_experiment.resume(
                 plan.resumes, entry if plan.restorations else plan.resumes.journal
             )
-    decide.settle()

@@ -6,10 +6,12 @@ from msgspec import Struct
 
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Confidence, Draft
+from ax_tui.core.next_steps import step
 from ax_tui.core.text import has_words
 from ax_tui.fixes.experiments.listing import ExperimentView, view_of
 from ax_tui.lessons.learning.verifier import is_refuted
 from ax_tui.store.ledger import experiments, lessons, proposals, repositories
+from ax_tui.store.ledger.models import Experiment, Lesson
 
 STAGES: dict[Confidence, str] = {"low": "recorded", "medium": "recurring", "high": "procedure"}
 Standing = Literal["in force", "proposed", "noted", "skipped", "retired"]
@@ -48,23 +50,23 @@ def list_lessons(
     repository: str | None = None, matching: str = "", with_retired: bool = False, since: float = 0
 ) -> list[LessonView]:
     """Those in force first, and then by witnesses. A `repository` has its own, and the user's."""
-    running = {experiment.lesson: view_of(experiment) for experiment in experiments.running()}
+    in_force = experiments.running()
+    running = {experiment.lesson: view_of(experiment) for experiment in in_force}
     fixes = proposals.fixes()
     checkouts, views = repositories.main_checkouts(), []
     for lesson in lessons.unmerged():
         proposal, experiment = fixes.get(lesson.id), running.get(lesson.id)
         holds_up = lesson.supported and not (proposal and is_refuted(proposal.backtest))
-        applies = None in (repository, lesson.repository) or repository in repositories.current(
-            lesson.repositories
-        )
+        # One that is in force goes where it was accepted for, which may not be where it was learnt.
+        places = _reach_of(lesson.id, in_force) if experiment else _learnt_in(lesson)
+        applies = not (repository and places) or repository in repositories.current(places)
         if (holds_up or experiment) and applies and not lesson.draft.is_correction:
             standing = (
                 "in force" if experiment else _STANDINGS[proposal.status if proposal else None]
             )
-            draft, place = (
-                experiment.draft if experiment else lesson.draft,
-                checkouts.get(lesson.repository or ""),
-            )
+            draft = experiment.draft if experiment else lesson.draft
+            home = lesson.repository if lesson.repository in places else next(iter(places), "")
+            place = checkouts.get(home or "")
             views.append(
                 LessonView(
                     lesson.id,
@@ -96,6 +98,16 @@ def list_lessons(
     )
 
 
+def _learnt_in(lesson: Lesson) -> list[str]:
+    return [lesson.repository, *lesson.repositories] if lesson.repository else []
+
+
+def _reach_of(lesson: str, in_force: list[Experiment]) -> list[str]:
+    """Empty if any of its fixes is the user's own, and so every project's."""
+    scopes = [experiment.repositories for experiment in in_force if experiment.lesson == lesson]
+    return [place for scope in scopes for place in scope] if all(scopes) else []
+
+
 def find_lesson(given: str) -> LessonView:
     """By a prefix of its id, of one that was merged into it, or of one of its proposals' sigs."""
     ids = {lessons.standing_id(proposal.lesson) for proposal in proposals.starting(given)}
@@ -105,7 +117,7 @@ def find_lesson(given: str) -> LessonView:
         problem = (
             f"matches {len(found)} lessons. Type more of it"
             if found
-            else "matches no lesson. `ax lessons list --all` has them"
+            else f"matches no lesson. {step('see_lessons')} them"
         )
         raise AxError(f"{given!r} {problem}.")
     return found[0]

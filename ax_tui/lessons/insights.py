@@ -184,7 +184,7 @@ VIEWS = {
     "friction": View(
         "Friction by cost",
         "estimated, at API prices",
-        "Fix the dearest first. `ax improve show SIG` opens its proposal.",
+        "Fix the dearest first. {open_fix}.",
         _friction,
     ),
     "tools": View(

@@ -127,7 +127,7 @@ async def test_the_lessons_pane_adds_opens_and_retires(world, here):
         await pilot.press("n", *"Use `rg`", "ctrl+s")
         await until(pilot, "●○○ low · proposed")
         await pilot.press("e", "end", *" first", "ctrl+s")
-        await until(pilot, "Reworded.")
+        await until(pilot, "Reworded “")
         await pilot.press("a")
         await until(pilot, "+- Use `rg`. first")
     assert tree(here) == {}

@@ -3,6 +3,10 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from rich.cells import cell_len
+from textual import events
+from textual.keys import key_to_character
+
 from ax_tui.store.database import open_store
 from ax_tui.ui.tui.app import AxApp
 
@@ -42,3 +46,39 @@ async def running(size=(120, 40), first_key="1"):
         await pilot.press(first_key)
         await settle(pilot)
         yield pilot
+
+
+async def burst(pilot, *keys):
+    """Keys that arrive together, as from a quick typist or a slow link."""
+    for key in keys:
+        pilot.app.post_message(events.Key(key, key_to_character(key)))
+    await pilot.pause()
+
+
+async def _place_of(pilot, text):
+    """Where it last stands on the screen."""
+    await until(pilot, text)
+    lines = screen_text(pilot.app).splitlines()
+    y = max(number for number, line in enumerate(lines) if text in line)
+    return cell_len(lines[y][: lines[y].rindex(text)]), y
+
+
+async def _mouse(pilot, *steps):
+    """As a terminal sends them. Pilot's own clicks go round the app, straight to the screen."""
+    sent = [kind(None, x, y, 0, 0, 1, False, False, False) for kind, x, y in steps]
+    for event in sent:
+        pilot.app.post_message(event)
+        await pilot.pause()
+
+
+async def click_on(pilot, text, times=1):
+    x, y = await _place_of(pilot, text)
+    await _mouse(pilot, *[(events.MouseDown, x, y), (events.MouseUp, x, y)] * times)
+
+
+async def drag_over(pilot, text):
+    x, y = await _place_of(pilot, text)
+    end = x + cell_len(text) - 1
+    await _mouse(
+        pilot, (events.MouseDown, x, y), (events.MouseMove, end, y), (events.MouseUp, end, y)
+    )

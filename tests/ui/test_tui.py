@@ -58,7 +58,7 @@ async def test_each_key_decides_one_row_and_undo_walks_back(world, two_proposals
         assert "uv run pytest" in screen_text(pilot.app)
         await pilot.press("u", "u", "u")
         await until(pilot, "Proposals 2")
-        await until(pilot, lambda: "u Undo" not in screen_text(pilot.app))
+        await until(pilot, lambda: not pilot.app.check_action("undo", ()))
     assert len(world.proposals()) == 2
 
 

@@ -8,6 +8,7 @@ from ax_tui.core import clock
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Backtest, Draft, Form
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.text import clip, count
 from ax_tui.core.verdicts import FollowUp, Purpose, Verdict
 from ax_tui.fixes.experiments.artifact import only_corrects
@@ -224,12 +225,16 @@ def next_steps(view: ExperimentView) -> list[str]:
             and is_offered
         ):
             return [
-                f"ax proposes to {follow_up.purpose} it: `ax improve show {short_id(proposal.sig)}`."
+                f"ax proposes to {follow_up.purpose} it: {step('open_proposal', short_id(proposal.sig))}."
             ]
     if view.observed.is_guarded:
         return []
-    edit = f"ax lessons edit {short_id(view.lesson)}"
-    steps = [f"`ax reflect` can reword it from the breaches, or `{edit}` takes your own words."]
+    steps = [
+        f"{step('reflect', leads=True)} to reword it from the breaches, "
+        f"or {step('edit_lesson', short_id(view.lesson))} takes your own words."
+    ]
     if not (installations.any_exists() or why_no_hint(view.lesson, view.draft)):
-        steps.insert(0, "After `ax install`, the agent is also told this when it meets the error.")
+        steps.insert(
+            0, f"Once you {step('install')}, the agent is also told this when it meets the error."
+        )
     return steps

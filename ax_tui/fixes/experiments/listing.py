@@ -6,6 +6,7 @@ from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.artifact import files_of
@@ -140,7 +141,7 @@ def experiment_for(given: str) -> ExperimentView:
     found = experiments.latest_for(sig)
     if found is None:
         raise AxError(
-            f"{short_id(sig)} has no experiment. `ax improve verdict` lists those that there are."
+            f"{short_id(sig)} has no experiment. {step('see_experiments')} those that there are."
         )
     return view_of(found)
 

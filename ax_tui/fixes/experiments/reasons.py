@@ -6,6 +6,7 @@ from math import ceil
 from ax_tui.core import clock
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.core.verdicts import Obstacle, Opportunity
@@ -25,17 +26,17 @@ _CONCLUSIONS = {
     "regressed": "clearly higher",
 }
 _ONLY_WORDS = (
-    "This lesson has no check, so silence proves nothing: only sessions that `ax reflect` has read "
+    "This lesson has no check, so silence proves nothing: only sessions that a reflection has read "
     "can show that it is kept."
 )
 _ONLY_USE = "This measures whether the skill is used, and not whether it helps."
 _OBSTACLES: dict[Obstacle, str] = {
-    "no_hook": "ax's hooks did not run in them. Run `ax install`, and then `ax doctor`.",
+    "no_hook": "ax's hooks did not run in them. {Install}, and then run `ax doctor`.",
     "no_room": "the start hook had no room for it. Raise `prime.budget` with `ax config`.",
-    "other_client": "they ran in a client that it was not written for. Run `ax install`, "
+    "other_client": "they ran in a client that it was not written for. {Install}, "
     "and the start hook will give it to them.",
-    "other_checkout": "they ran in other checkouts, which lack the file. Commit it, or run `ax install`.",
-    "removed": "what ax wrote was deleted. Run `ax improve undo {sig}`, and accept it again.",
+    "other_checkout": "they ran in other checkouts, which lack the file. Commit it, or {install}.",
+    "removed": "what ax wrote was deleted. {Undo}, and accept it again.",
     "not_loaded": "their client did not load the file. `ax doctor` says why.",
 }
 
@@ -52,7 +53,10 @@ def reason_for(view: ExperimentView) -> str:
     if not view.is_trial and (clean := clean_run_before(view.baseline)):
         return f"{so_far}. But it had stopped {count(clean, 'session')} before the accept, so the fix earns no credit."
     if unread := sum(opportunity.is_unread for opportunity in view.observed.opportunities):
-        return f"{so_far}, as far as ax can see. Run `ax reflect` to have {count(unread, 'session')} read for breaches."
+        return (
+            f"{so_far}, as far as ax can see. "
+            f"{step('reflect', leads=True)} to have {count(unread, 'session')} read for breaches."
+        )
     if view.checkpoints[-1].is_reached:
         ask = "" if view.locked else ", so lock a verdict yourself or retire the fix"
         return f"At day {view.checkpoints[-1].day} the evidence was still too thin: {counts}{ask}."
@@ -68,21 +72,27 @@ def reason_for(view: ExperimentView) -> str:
 
 
 def _why_nothing_counts(view: ExperimentView) -> str:
-    observed = view.observed
+    observed, install = view.observed, step("install", leads=True)
     if view.closed_at is not None:
         return "It ended before any session met the situation."
     if view.form == "hint" and observed.obstacle == "no_room":  # The start hook did run.
         if observed.unexposed:
             met = count(observed.unexposed, "session")
-            return f"{met} met the error and got no hint. Run `ax install` again, and then `ax doctor`."
+            return (
+                f"{met} met the error and got no hint. {install} again, and then run `ax doctor`."
+            )
     elif observed.obstacle:
-        why = _OBSTACLES[observed.obstacle].format(sig=short_id(view.sig))
+        why = _OBSTACLES[observed.obstacle].format(
+            install=step("install"),
+            Install=install,
+            Undo=step("undo_accept", short_id(view.sig), leads=True),
+        )
         return f"It has reached none of the sessions since it was accepted: {why}"
     if (view.is_trial or view.form in ("hook", "hint")) and not installations.any_exists():
-        return "It can reach no session, as ax's hooks are not installed. Run `ax install`."
+        return f"It can reach no session, as ax's hooks are not installed. {install}."
     if not observed.sessions:
         where = f" in {tilde(view.checkout)}" if view.checkout else ""
-        return f"No session has begun{where} since it was accepted. Start a new one, and run `ax ingest`."
+        return f"No session has begun{where} since it was accepted. Start a new one, and {step('ingest')}."
     ask = " Lock a verdict yourself, or retire the fix." * (view.is_due and not view.locked)
     return f"The situation has not come up in the {count(observed.sessions, 'session')} since it was accepted.{ask}"
 

@@ -8,6 +8,7 @@ from ax_tui.core import clock
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Backtest, Confidence, Draft, Form, Status
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import has_words
 from ax_tui.core.tolls import Toll
@@ -22,7 +23,10 @@ from ax_tui.store.ledger.models import Lesson, Proposal
 
 
 class ProposalView(Struct, frozen=True):
-    """`repository` is the main checkout, or None for a lesson that belongs to the user."""
+    """`repository` is the main checkout, or None for a lesson that belongs to the user.
+
+    `stored_words` are those that it had when it was read, whatever `draft` is replaced with.
+    """
 
     sig: str
     lesson: str
@@ -42,6 +46,7 @@ class ProposalView(Struct, frozen=True):
     covered_by: str | None
     follow_up: FollowUp | None
     is_withdrawn: bool
+    stored_words: tuple[str, ...]
 
     @property
     def headline(self) -> str:
@@ -163,9 +168,7 @@ def find_proposal(given: str) -> ProposalView:
         lesson = short_id(named[0])
         raise AxError(f"Lesson {lesson} has no proposal yet. See `ax lessons show {lesson}`.")
     if not sigs:
-        raise AxError(
-            f"No proposal matches {given!r}. `ax improve list --status all` shows them all."
-        )
+        raise AxError(f"No proposal matches {given!r}. {step('see_proposals')} them all.")
     if len(sigs) > 1:
         raise AxError(
             f"{given!r} matches {len(sigs)} proposals, such as {short_id(sigs[0])}. Type more of it."
@@ -196,6 +199,7 @@ def evidence_for(proposal: ProposalView) -> list[Quote]:
 def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> ProposalView:
     accepted = experiments.in_force_for(proposal.sig) if proposal.status == "accepted" else None
     draft = proposal.follow_up.draft if proposal.follow_up else lesson.draft
+    draft = accepted.draft if accepted else draft
     repository, repository_ids = checkouts.get(lesson.repository or ""), lesson.repositories
     if proposal.follow_up:  # It goes where the fix went.
         judged = experiments.get(proposal.follow_up.experiment)
@@ -205,7 +209,7 @@ def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> Prop
         lesson=lesson.id,
         form=accepted.form if accepted else proposal.form,
         status=proposal.status,
-        draft=accepted.draft if accepted else draft,
+        draft=draft,
         sessions=lesson.witnesses,
         frequency=proposal.backtest.matched_calls or lesson.occurrences,
         wasted_calls=lesson.wasted_calls,
@@ -219,4 +223,5 @@ def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> Prop
         covered_by=proposal.covered_by,
         follow_up=proposal.follow_up,
         is_withdrawn=proposal.is_withdrawn,
+        stored_words=(draft.title, draft.text, draft.name, draft.when, *draft.steps),
     )

@@ -8,6 +8,7 @@ from ax_tui.core import paths, utf8
 from ax_tui.core.clients import CLIENTS, of_every_client
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Replacement
+from ax_tui.core.next_steps import step
 from ax_tui.core.text import one_line
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.pending import Pending
@@ -21,7 +22,7 @@ def edits_for(draft: Draft, checkout: Path | None, pending: Pending) -> list[Edi
     """One for each file. An addition that is already in place makes none."""
     if checkout is None:
         raise AxError(
-            "These edits are to one project's files. Use --scope project, or another --form."
+            f"These edits are to one project's files. {step('choose_project', leads=True)}."
         )
     changed: dict[Path, bytes] = {}
     for fix in draft.fixes:

@@ -11,6 +11,7 @@ from ax_tui.clients.models.backend import BYTES_PER_TOKEN, Backend, Terms
 from ax_tui.core import config
 from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError
+from ax_tui.core.next_steps import step
 from ax_tui.fixes.reflect.dossier import MAX_CHARACTERS, dossier_of
 from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.lessons.learning.verifier import MIN_WITNESSES
@@ -108,8 +109,8 @@ def usual_model(subjects: list[Subject]) -> str:
         return named
     if not (installed := installed_clients()):
         raise AxError(
-            f"Neither {' nor '.join(f'`{client}`' for client in PROGRAMS)} is installed. Name a server with "
-            "--model or `ax config models.reflect URL`, or give `ax reflect dossier` to any model and "
+            f"Neither {' nor '.join(f'`{client}`' for client in PROGRAMS)} is installed. "
+            f"{step('name_a_server', leads=True)}, or give `ax reflect dossier` to any model and "
             "pipe its answer into `ax reflect submit`."
         )
     used = sum((Counter(subject.sessions_by_client()) for subject in subjects), Counter[str]())

@@ -22,15 +22,37 @@ def was_ever_made(sig: str) -> bool:
     return Decision.select().where(Decision.sig == sig).exists()
 
 
-def last_decided() -> str | None:
-    """The sig of the latest decision that still stands."""
+def standing_id(sig: str) -> int | None:
+    found = Decision.get_or_none(Decision.sig == sig, _STANDS)
+    return found.id if found else None
+
+
+def restore(sig: str, decision: int | None) -> None:
+    """An earlier decision stands again, with its own date and reason. With None, none does."""
+    reopen(sig)
+    if earlier := Decision.get_or_none(Decision.id == decision):
+        Decision.update(ended_at=None).where(Decision.id == decision).execute()
+        proposals.set_status(sig, earlier.status)
+
+
+def latest() -> Decision | None:
+    """Of those that still stand."""
     found = Decision.select().join(Proposal, on=Proposal.sig == Decision.sig)
-    last = (
+    return (
         found.where(_STANDS, Proposal.merged_into.is_null())
         .order_by(Decision.id.desc())
         .get_or_none()
     )
-    return last.sig if last else None
+
+
+def accepts_of(lesson: str) -> list[Decision]:
+    """Of its fix and its follow-ups, whether or not they still stand. Newest first."""
+    found = Decision.select().join(Proposal, on=Proposal.sig == Decision.sig)
+    return list(
+        found.where(Proposal.lesson == lesson, Decision.status == "accepted").order_by(
+            Decision.id.desc()
+        )
+    )
 
 
 def rejection_reason(sig: str) -> str:

@@ -272,7 +272,7 @@ def undo(sigs: tuple[str, ...], yes: bool, dry_run: bool, as_json: bool) -> None
     if go := output.confirm(edits, notes, yes=yes or not edits, dry_run=dry_run, as_json=as_json):
         several.undo(plans)
     if go or as_json:
-        _report(sigs, found, as_json, "Undone, and open again:")
+        _report(sigs, found, as_json, "Undone:")
     else:
         output.say("Nothing was changed.")
 

@@ -168,7 +168,7 @@ def _print(lesson: LessonView, as_json: bool) -> None:
         return
     from ax_tui.ui.display.lessons import lesson_lines
 
-    output.print_lines(lesson_lines(lesson, in_the_app=False))
+    output.print_lines(lesson_lines(lesson))
 
 
 def _shape(lesson: LessonView) -> dict[str, object]:

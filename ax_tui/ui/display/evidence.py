@@ -7,6 +7,7 @@ from rich.text import Text
 
 from ax_tui.core import times
 from ax_tui.core.documents import text_of
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import clip, reference, series
 from ax_tui.history.queries.nearby import Near, find_commit, sessions_near
@@ -58,9 +59,7 @@ def trace_lines(trace: Trace, turns: list[Cited]) -> Iterator[Paragraph]:
     yield line()
     yield from cited_lines(turns)
     yield line()
-    yield line(
-        "`ax sessions show ID#TURN` opens one." if turns else "No turn is linked to it.", "dim"
-    )
+    yield line(f"{step('open_turn', leads=True)}." if turns else "No turn is linked to it.", "dim")
 
 
 def cited_lines(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 from rich.text import Text
 
+from ax_tui.core.next_steps import step
 from ax_tui.core.text import compact, dollars, reference
 from ax_tui.history.queries.scope import Scope
 from ax_tui.lessons.insights import VIEWS, Insight
@@ -27,8 +28,8 @@ def insight_lines(
 ) -> Iterator[Paragraph]:
     view = VIEWS[name]
     yield line(view.title, "bold")
-    yield facts(view.unit, scope.label, f"ax insights {name}")
-    yield line(view.advice if findings else "Nothing so far.")
+    yield facts(view.unit, scope.label)
+    yield line(view.advice.format(open_fix=step("open_fix")) if findings else "Nothing so far.")
     yield line()
     measures = [_measure(insight) for insight in findings]
     most = max((size for size, _ in measures), default=0)

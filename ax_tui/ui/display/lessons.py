@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ax_tui.core.ids import short_id
+from ax_tui.core.next_steps import step
 from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.fixes.experiments.reasons import reason_for
@@ -15,7 +16,7 @@ MAX_QUOTES = 8
 PIPS = {"low": "●○○", "medium": "●●○", "high": "●●●"}
 
 
-def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
+def lesson_lines(lesson: LessonView) -> Iterator[Paragraph]:
     yield line(lesson.draft.title, "bold")
     project = (lesson.repository or "all projects").rpartition("/")[2]
     yield facts(lesson.standing, project, *lesson.draft.phases)
@@ -40,18 +41,11 @@ def lesson_lines(lesson: LessonView, in_the_app: bool) -> Iterator[Paragraph]:
         yield from section("Given by", bullets(ways))
     elif lesson.standing != "retired":
         how = (
-            "Open it"
-            if in_the_app
-            else f"Run `ax improve accept {short_id(lesson.sig)}`"
+            f"{step('preview_lesson', short_id(lesson.sig), leads=True)} to see what accepting it would write."
             if lesson.sig
-            else ""
-        )
-        step = (
-            f"{how} to see what accepting it would write."
-            if how
             else "It is proposed once it recurs."
         )
-        yield from section("Not in force", [line(step)])
+        yield from section("Not in force", [line(how)])
     yield from section(
         "Evidence", cited_lines(turns_behind(lesson.id, MAX_QUOTES), with_request=False)
     )

@@ -5,7 +5,7 @@ Only the first screen is loaded before the first paint. Each other one is import
 
 import importlib
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from textual import events, getters, work
@@ -16,10 +16,12 @@ from textual.theme import BUILTIN_THEMES, Theme
 from textual.widgets import ContentSwitcher
 from textual.worker import Worker, WorkerState
 
-from ax_tui.core import config, paths
+from ax_tui.core import config, next_steps, paths
+from ax_tui.core.text import plain
 from ax_tui.store.changes import data_version
-from ax_tui.ui.tui import colours, preferences
+from ax_tui.ui.tui import clipboard, colours, preferences
 from ax_tui.ui.tui.background import in_thread
+from ax_tui.ui.tui.clicks import DoubleClicks
 from ax_tui.ui.tui.errors import errors_shown, in_words
 from ax_tui.ui.tui.feed import Feed, FeedReported
 from ax_tui.ui.tui.help import help_lines, palette_commands
@@ -28,6 +30,7 @@ from ax_tui.ui.tui.panes.page import Page
 from ax_tui.ui.tui.panes.start import StartPane
 from ax_tui.ui.tui.screens.dialog import Dialog, ErrorDialog
 from ax_tui.ui.tui.widgets.key_bar import KeyBar
+from ax_tui.ui.tui.widgets.reader import Reader
 from ax_tui.ui.tui.widgets.status_line import StatusLine
 from ax_tui.ui.tui.widgets.tab_bar import PANES, TabBar
 
@@ -61,7 +64,7 @@ class AxApp(App[str]):
             id="app.faults",
             tooltip="Read what went wrong",
         ),
-        Binding("u", "undo", "Undo", id="app.undo", tooltip="Undo the last decision"),
+        Binding("u", "undo", "Undo", id="app.undo", tooltip="Undo the last thing that you did"),
         Binding(
             "w",
             "reflect",
@@ -69,6 +72,14 @@ class AxApp(App[str]):
             show=False,
             id="app.reflect",
             tooltip="Have your model write lessons. It asks first",
+        ),
+        Binding(
+            "i",
+            "install",
+            "Install hooks",
+            show=False,
+            id="start.install",
+            tooltip="See the diff, then install the hooks",
         ),
         Binding("question_mark", "help", "Help", id="app.help", tooltip="Show the keys"),
         Binding(
@@ -86,7 +97,9 @@ class AxApp(App[str]):
             id="pane.project",
             tooltip="Show one project, or all",
         ),
-        Binding("slash", "search", "Search", id="app.search", tooltip="Search everything"),
+        Binding(
+            "slash", "search", "Search", id="app.search", priority=True, tooltip="Search everything"
+        ),
         Binding("q", "quit", "Quit", id="app.quit", tooltip="Quit"),
     ]
 
@@ -104,6 +117,7 @@ class AxApp(App[str]):
         self._is_filling = True
         self._can_undo = False
         self._done: list[Acted] = []
+        self._double_clicks = DoubleClicks()
         self._refreshed_at = self._next_refresh_at = 0.0
         if self._settings.tui.theme in BUILTIN_THEMES:
             self.theme = self._settings.tui.theme
@@ -114,6 +128,9 @@ class AxApp(App[str]):
         yield ContentSwitcher(self.pane, initial="start")
         yield StatusLine()
         yield KeyBar()
+
+    def on_load(self) -> None:
+        next_steps.name_keys(preferences.with_keys)
 
     def on_mount(self) -> None:
         self.set_keymap(preferences.keymap_of(self._settings))
@@ -170,10 +187,10 @@ class AxApp(App[str]):
     @work(exclusive=True, group="counts", exit_on_error=False)
     async def _count(self) -> None:
         def count() -> tuple[dict[str, int], bool]:
-            from ax_tui.store.ledger.decisions import last_decided
+            from ax_tui.store.ledger.decisions import latest
             from ax_tui.ui.tui.counts import tab_counts
 
-            return tab_counts(), last_decided() is not None
+            return tab_counts(), latest() is not None
 
         counts, can_undo = await in_thread(count)
         self.tabs.show_counts(counts)
@@ -200,9 +217,10 @@ class AxApp(App[str]):
         self.status.say(message.text)
         self._count()
 
-    def on_acted(self, message: Acted) -> None:
-        self._done.append(message)
-        self.on_noted(Noted(message.text))
+    def remember(self, acted: Acted) -> None:
+        """The undo key does not reach past what it cannot take back."""
+        self._done[:] = [*self._done, acted] if acted.undo else []
+        self.on_noted(Noted(acted.text))
         self.refresh_bindings()
 
     def on_counts_changed(self) -> None:
@@ -211,14 +229,15 @@ class AxApp(App[str]):
     def on_pane_chosen(self, message: PaneChosen) -> None:
         while len(self.screen_stack) > 1:
             self.pop_screen()
-        self.call_later(self.action_open, message.name, message.key)
+        self.call_later(self.action_open, message.name, message.key, message.words)
 
     def on_turn_chosen(self, message: TurnChosen) -> None:
         from ax_tui.history.queries.sessions import find_session
         from ax_tui.ui.tui.screens.transcript import TranscriptScreen
 
         with errors_shown(self):
-            self.push_screen(TranscriptScreen(find_session(message.session), message.turn))
+            session = find_session(message.session)
+            self.push_screen(TranscriptScreen(session, message.turn, message.words))
 
     def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
         if not self.is_running:  # A query that ends during the exit finds its widgets gone.
@@ -234,6 +253,15 @@ class AxApp(App[str]):
             self._next_refresh_at = self._refreshed_at + min(took / REFRESH_SHARE, 10)
             self._refreshed_at = self._refreshed_at if self._is_refreshing() else 0
 
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent) and not event.is_forwarded:
+            if self._double_clicks.is_surplus(event, self.screen):
+                return
+            if isinstance(event, events.Key | events.MouseDown):
+                for status in self.screen_stack[0].query(StatusLine):
+                    status.move_on(event)
+        await super().on_event(event)
+
     async def run_action(self, *args: Any, **kwargs: Any) -> bool:
         """Every key comes through here, so none can end the app over a full disk or the like."""
         with errors_shown(self):
@@ -248,10 +276,15 @@ class AxApp(App[str]):
         if action == "in_pane":
             return len(self.screen_stack) == 1 and self.pane.offers(str(parameters[0]))
         if action == "undo":
-            return bool(self._can_undo or self._done) and len(self.screen_stack) == 1
-        return action not in ("open", "reflect") or len(self.screen_stack) == 1
+            # None dims it, so that the keys beside it keep their places.
+            return len(self.screen_stack) == 1 and (bool(self._can_undo or self._done) or None)
+        if action == "search":
+            return not self.screen.is_modal
+        return action not in ("open", "reflect", "install") or len(self.screen_stack) == 1
 
-    async def action_open(self, name: str, key: str | None = None) -> None:
+    async def action_open(
+        self, name: str, key: str | None = None, words: Sequence[str] = ()
+    ) -> None:
         if not self.switcher.query(f"#{name}"):
             kind = getattr(
                 importlib.import_module(f"ax_tui.ui.tui.panes.{name}"), f"{name.capitalize()}Pane"
@@ -261,6 +294,8 @@ class AxApp(App[str]):
         self.tabs.show_current(name)
         with errors_shown(self):
             self.pane.enter(key)
+        if words:
+            self.pane.query_one(Reader).seek_in_next(words)
 
     async def action_in_pane(self, action: str) -> None:
         """These keys are bound here so that the footer lists them after the pane's own."""
@@ -269,10 +304,10 @@ class AxApp(App[str]):
     def action_faults(self) -> None:
         self.push_screen(ErrorDialog(*self.status.take_faults()))
 
-    def action_search(self) -> None:
+    async def action_search(self) -> None:
         from ax_tui.ui.tui.screens.search import SearchScreen
 
-        self.push_screen(SearchScreen())
+        await self.push_screen(SearchScreen())  # The keys typed straight after it are its words.
 
     def action_reflect(self) -> None:
         from ax_tui.history.queries.scope import known_scope_here
@@ -283,18 +318,23 @@ class AxApp(App[str]):
         scope = pane.scope if isinstance(pane, Pane) and pane.STARTS_HERE else known_scope_here()
         self.push_screen(ReflectDialog(scope))
 
-    def action_undo(self) -> None:
-        from ax_tui.store.ledger.decisions import last_decided
-        from ax_tui.ui.tui.decision_flows import DecisionFlows
+    def action_install(self) -> None:
+        from ax_tui.ui.tui.screens.install import offer_to_install
 
-        if (last := self._done.pop() if self._done else None) and last.undo:
-            with errors_shown(self):
-                last.undo()
-                self.pane.reload_now()
-                self.on_noted(Noted(f"Undone: {last.text}"))
-        else:
-            DecisionFlows(self.pane).undo(last_decided())
+        offer_to_install(self.pane)
+
+    def action_undo(self) -> None:
+        from ax_tui.ui.tui.undo_flows import UndoFlows
+
+        UndoFlows(self.pane).last(self._done)
         self.refresh_bindings()
+
+    def copy_to_clipboard(self, text: str) -> None:
+        """A selection that holds no text leaves the clipboard as it is."""
+        if text.strip():
+            super().copy_to_clipboard(plain(text))
+            if not (self.is_headless or self.is_web):
+                clipboard.copy_by_program(plain(text))
 
     def action_help(self) -> None:
         self.push_screen(Dialog("Keys", help_lines(self), "-help"))

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ax_tui.actions import lessons, review, reword
+from ax_tui.actions import lessons, review, reword, take_back
 from ax_tui.actions.current_context import checkout_or_error
 from ax_tui.core.entry_bodies import Review
 from ax_tui.core.errors import AxError
-from ax_tui.fixes.lesson_list import find_lesson
+from ax_tui.fixes.lesson_list import LessonView, find_lesson
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.store.edits.edit import Edit
 from ax_tui.ui.tui.errors import errors_shown
-from ax_tui.ui.tui.messages import Noted, PaneChosen
+from ax_tui.ui.tui.messages import Acted, PaneChosen
 from ax_tui.ui.tui.panes.page import Page
 from ax_tui.ui.tui.preferences import with_keys
 from ax_tui.ui.tui.screens.decisions import DiffDialog, EditDialog
@@ -32,31 +32,33 @@ class LessonFlows:
 
     def add(self, project: str | None) -> None:
         def save(words: str) -> None:
-            lesson = lessons.add(words, Path(project) if project else None, "user")
-            self._done(
-                with_keys("Added. Press {lessons.open} to see what accepting it would write."),
-                lesson.id,
+            folder = Path(project) if project else None
+            proposal, reversal = take_back.stating(
+                lambda: lessons.proposal_for(lessons.add(words, folder, "user"))
             )
+            text = with_keys("Added. Press {lessons.open} to see what accepting it would write.")
+            self._pane.acted(Acted(text, reversal, proposal.lesson))
 
         where = f"for {Path(project).name}" if project else "for all projects"
         self._app.push_screen(EditDialog("", save, f"A new lesson {where}"))
 
-    def edit(self, given: str) -> None:
+    def edit(self, lesson: LessonView) -> None:
         def save(words: str) -> None:
-            self._change(lessons.plan_change(find_lesson(given), words), "Reworded.")
+            self._change(lessons.plan_change(lesson, words), "Reworded")
 
-        with errors_shown(self._app):
-            self._app.push_screen(EditDialog(reword.editable_text(find_lesson(given).draft), save))
+        self._app.push_screen(EditDialog(reword.editable_text(lesson.draft), save))
 
-    def retire(self, given: str) -> None:
-        with errors_shown(self._app):
-            self._change(lessons.plan_change(find_lesson(given), None), "Retired.")
+    def retire(self, lesson: LessonView) -> None:
+        self._change(lessons.plan_change(lesson, None), "Retired")
 
-    def _change(self, planned: lessons.Change, summary: str) -> None:
+    def _change(self, planned: lessons.Change, verb: str) -> None:
+        lesson = planned.lesson
+
         def write() -> None:
-            self._done(summary, lessons.change(planned).id)
+            reversal = take_back.changing(planned)
+            self._pane.acted(Acted(f"{verb} “{lesson.draft.title}”.", reversal, lesson.id))
 
-        self._confirm(planned.lesson.draft.title, planned.edits, planned.notes, write)
+        self._confirm(lesson.draft.title, planned.edits, planned.notes, write)
 
     def review(self, session: SessionView) -> None:
         def save(answers: Review) -> None:
@@ -65,7 +67,7 @@ class LessonFlows:
             def write() -> None:
                 review.write(plan)
                 self._pane.post_message(PaneChosen("proposals", plan.proposal.sig))
-                self._pane.post_message(Noted("The review is written."))
+                self._pane.ax.remember(Acted("The review is written.", None))
 
             self._confirm(plan.proposal.draft.title, plan.edits, plan.notes, write)
 
@@ -89,7 +91,3 @@ class LessonFlows:
             self._app.call_later(self._app.push_screen, DiffDialog(title, edits, notes), answered)
         else:
             answered(True)
-
-    def _done(self, summary: str, select: str) -> None:
-        self._pane.reload_now(select)
-        self._pane.post_message(Noted(summary))

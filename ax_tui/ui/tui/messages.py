@@ -1,15 +1,22 @@
 """What a pane or a screen asks of the app."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from textual.message import Message
+
+if TYPE_CHECKING:
+    from ax_tui.actions.undo import UndoPlan
 
 
 @dataclass
 class TurnChosen(Message):
+    """`words` are marked there, and scrolled to."""
+
     session: str
     turn: int | None = None
+    words: Sequence[str] = ()
 
 
 @dataclass
@@ -28,10 +35,11 @@ class Failed(Message):
 
 @dataclass
 class PaneChosen(Message):
-    """`key` is the row to select there."""
+    """`key` is the row to select there, and `words` are marked in its preview."""
 
     name: str
     key: str | None = None
+    words: Sequence[str] = ()
 
 
 class CountsChanged(Message):
@@ -39,8 +47,12 @@ class CountsChanged(Message):
 
 
 @dataclass
-class Acted(Message):
-    """Something that the undo key takes back: by `undo`, or as the ledger's latest decision."""
+class Acted:
+    """Something that the user did, and the row to select after it.
+
+    `undo` takes it back or, where that would change a fix, returns the plan to ask about.
+    """
 
     text: str
-    undo: Callable[[], None] | None = None
+    undo: Callable[[], "UndoPlan | None"] | None
+    select: str | None = None

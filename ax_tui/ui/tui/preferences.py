@@ -62,7 +62,9 @@ def _keys_by_action() -> dict[str, list[str]]:
 def with_keys(text: str) -> str:
     """Each `{group.action}` becomes the key that the user has for it."""
     return re.sub(
-        r"\{(\w+\.\w+)\}", lambda name: _keys_by_action().get(name[1], [name[0]])[0], text
+        r"\{(\w+\.\w+)\}",
+        lambda name: _keys_by_action().get(name[1], [name[0]])[0].replace("⏎", "enter"),
+        text,
     )
 
 

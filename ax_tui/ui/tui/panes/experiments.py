@@ -6,10 +6,12 @@ from rich.text import Text
 from textual.binding import Binding
 
 from ax_tui.fixes.experiments.listing import ExperimentView, find_experiment, list_experiments
+from ax_tui.fixes.proposals.queue import find_proposal
 from ax_tui.ui.display.experiments import experiment_lines, experiment_state, fraction, state_style
 from ax_tui.ui.display.text import Paragraph, column, with_code
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.panes.pane import Pane
+from ax_tui.ui.tui.undo_flows import UndoFlows
 from ax_tui.ui.tui.widgets.row_list import Row
 
 
@@ -78,4 +80,4 @@ class ExperimentsPane(Pane):
 
     def action_take_back(self) -> None:
         if selected := self._selected():
-            DecisionFlows(self).undo(selected.sig)
+            UndoFlows(self).reopen(find_proposal(selected.sig))

@@ -25,11 +25,16 @@ class LessonsPane(Pane):
         Binding("r", "retire", "Retire", id="lessons.retire", tooltip="Stop giving it, for good"),
     ]
 
+    def __init__(self, name: str, is_filling: bool) -> None:
+        super().__init__(name, is_filling)
+        self._seen: dict[str, LessonView] = {}
+
     def find(self, matching: str) -> list[str]:
         return [lesson.id for lesson in list_lessons(self.scope.repository, matching)]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
-        return {lesson.id: self._row(lesson) for lesson in list_lessons(self.scope.repository)}
+        self._seen = {lesson.id: lesson for lesson in list_lessons(self.scope.repository)}
+        return {key: self._row(lesson) for key, lesson in self._seen.items()}
 
     @staticmethod
     def _row(lesson: LessonView) -> Row:
@@ -43,7 +48,7 @@ class LessonsPane(Pane):
         return Row(with_code(lesson.draft.title), detail)
 
     def describe(self, key: str) -> Iterable[Paragraph]:
-        return lesson_lines(find_lesson(key), in_the_app=True)
+        return lesson_lines(find_lesson(key))
 
     def when_empty(self) -> str:
         return "No lessons yet. They come from friction, retros, reviews and flags. Press `{lessons.add}` to add one."
@@ -53,6 +58,15 @@ class LessonsPane(Pane):
             return self.rows.current is not None
         return super().check_action(action, parameters)
 
+    def _current(self) -> LessonView:
+        """As it was last drawn."""
+        key = self.rows.current or ""
+        return self._seen.get(key) or find_lesson(key)
+
+    def reload_now(self, select: str | None = None) -> None:
+        self._seen.clear()  # The next key may come before the rows are drawn again.
+        super().reload_now(select)
+
     def action_open(self) -> None:
         LessonFlows(self).open(self.rows.current or "")
 
@@ -60,7 +74,7 @@ class LessonsPane(Pane):
         LessonFlows(self).add(self.scope.path)
 
     def action_edit(self) -> None:
-        LessonFlows(self).edit(self.rows.current or "")
+        LessonFlows(self).edit(self._current())
 
     def action_retire(self) -> None:
-        LessonFlows(self).retire(self.rows.current or "")
+        LessonFlows(self).retire(self._current())

@@ -1,7 +1,14 @@
 """What the app asks of anything that has a tab."""
 
+from typing import TYPE_CHECKING, cast
+
 from textual.containers import Vertical
 from textual.worker import Worker
+
+from ax_tui.ui.tui.messages import Acted
+
+if TYPE_CHECKING:
+    from ax_tui.ui.tui.app import AxApp
 
 
 class Page(Vertical):
@@ -24,6 +31,15 @@ class Page(Vertical):
 
     def reload_now(self, select: str | None = None) -> None:
         self.reload()
+
+    @property
+    def ax(self) -> "AxApp":
+        return cast("AxApp", self.app)
+
+    def acted(self, acted: Acted) -> None:
+        """Not by a message, which an undo key that is already on its way would overtake."""
+        self.ax.remember(acted)
+        self.reload_now(acted.select)
 
     def offers(self, action: str) -> bool:
         return hasattr(self, f"action_{action}") and bool(self.check_action(action, ()))

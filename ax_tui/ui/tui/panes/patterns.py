@@ -10,7 +10,7 @@ from ax_tui.fixes.reflect.patterns import Pattern, list_patterns
 from ax_tui.ui.display.columns import sessions_column, toll_column
 from ax_tui.ui.display.reflect import pattern_lines
 from ax_tui.ui.display.text import Paragraph, with_code
-from ax_tui.ui.tui.messages import Noted, PaneChosen
+from ax_tui.ui.tui.messages import Acted, PaneChosen
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.preferences import with_keys
 from ax_tui.ui.tui.screens.decisions import EditDialog
@@ -84,8 +84,8 @@ class PatternsPane(Pane):
         def show_it(_: None) -> None:
             for sig in proposed:
                 self.post_message(PaneChosen("proposals", sig))
-                self.post_message(
-                    Noted(with_keys("Proposed. Press {proposals.accept} to accept it."))
+                self.ax.remember(
+                    Acted(with_keys("Proposed. Press {proposals.accept} to accept it."), None)
                 )
 
         heading = "What should the agent do? Numbered lines make a skill"

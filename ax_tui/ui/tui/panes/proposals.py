@@ -13,7 +13,10 @@ from ax_tui.ui.display.columns import sessions_column, toll_column
 from ax_tui.ui.display.proposals import proposal_lines
 from ax_tui.ui.display.text import Paragraph, column, literal, with_code
 from ax_tui.ui.tui.decision_flows import DecisionFlows
+from ax_tui.ui.tui.messages import Noted
 from ax_tui.ui.tui.panes.pane import Pane
+from ax_tui.ui.tui.preferences import with_keys
+from ax_tui.ui.tui.undo_flows import UndoFlows
 from ax_tui.ui.tui.widgets.row_list import Row
 
 _VIEWS: tuple[Status, ...] = ("open", "skipped", "rejected", "accepted")
@@ -38,6 +41,13 @@ class ProposalsPane(Pane):
         ),
         Binding(
             "s", "skip", "Skip", id="proposals.skip", tooltip="Put it aside for at least a week"
+        ),
+        Binding(
+            "space",
+            "mark",
+            "Mark",
+            id="proposals.mark",
+            tooltip="Mark this row, to reject or skip several at once",
         ),
         Binding(
             "U", "reopen", "Reopen", id="proposals.reopen", tooltip="Undo the decision on this row"
@@ -71,6 +81,10 @@ class ProposalsPane(Pane):
     status: Status = "open"
     form: Form | None = None
 
+    def __init__(self, name: str, is_filling: bool) -> None:
+        super().__init__(name, is_filling)
+        self._seen: dict[str, ProposalView] = {}
+
     def find(self, matching: str) -> list[str]:
         return [
             proposal.sig
@@ -78,7 +92,8 @@ class ProposalsPane(Pane):
         ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
-        return {key: self._row(find_proposal(key)) for key in keys}
+        self._seen |= {key: find_proposal(key) for key in keys}
+        return {key: self._row(self._seen[key]) for key in keys}
 
     @staticmethod
     def _row(proposal: ProposalView) -> Row:
@@ -112,33 +127,66 @@ class ProposalsPane(Pane):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         has_row = self.rows.current is not None
-        if action in ("accept", "reject", "explain", "skip", "edit", "redraft"):
+        if action in ("reject", "explain", "skip", "mark"):
             return has_row and self.status != "accepted"
+        if action in ("accept", "edit", "redraft"):
+            return has_row and self.status != "accepted" and (not self.rows.marked or None)
         if action == "reopen":
-            return has_row and self.status != "open"
+            return has_row and self.status != "open" and (not self.rows.marked or None)
+        if action == "back" and self.rows.marked:
+            return True
         return super().check_action(action, parameters)
 
     def reveal(self, key: str) -> None:
         self.status, self.form = find_proposal(key).status, None
+        self._seen.clear()
+        self.rows.clear_marks()
         super().reveal(key)
 
+    def _chosen(self) -> list[ProposalView]:
+        """The marked rows, or else the one under the cursor, as they were last drawn."""
+        keys = self.rows.marked or [self.rows.current or ""]
+        return [self._seen.get(key) or find_proposal(key) for key in keys]
+
+    def reload_now(self, select: str | None = None) -> None:
+        self._seen.clear()  # The next key may come before the rows are drawn again.
+        super().reload_now(select)
+
+    def action_mark(self) -> None:
+        self.rows.toggle_mark()
+        self.rows.action_move(1)
+        self.refresh_bindings()
+        if marked := len(self.rows.marked):
+            keys = "{proposals.reject} rejects and {proposals.skip} skips"
+            self.post_message(
+                Noted(with_keys(f"{marked} marked: {keys}. Escape clears the marks."))
+            )
+
+    def action_back(self) -> None:
+        if self.rows.marked and not self.reader.has_focus and not self.filter_box.has_focus:
+            self.rows.clear_marks()
+            self.refresh_bindings()
+        else:
+            super().action_back()
+
     def action_accept(self) -> None:
-        DecisionFlows(self).accept(self.rows.current)
+        DecisionFlows(self).accept(self._chosen()[0])
 
     def action_reject(self) -> None:
-        DecisionFlows(self).reject(self.rows.current)
+        DecisionFlows(self).reject(self._chosen())
 
     def action_skip(self) -> None:
-        DecisionFlows(self).skip(self.rows.current)
+        DecisionFlows(self).skip(self._chosen())
 
     def action_edit(self) -> None:
-        DecisionFlows(self).edit(self.rows.current)
+        DecisionFlows(self).edit(self._chosen()[0])
 
     def action_redraft(self) -> None:
-        self.run_worker(DecisionFlows(self).redraft(self.rows.current), group="redraft")
+        if all(worker.group != "redraft" or worker.is_finished for worker in self.workers):
+            self.run_worker(DecisionFlows(self).redraft(self._chosen()[0]), group="redraft")
 
     def action_reopen(self) -> None:
-        DecisionFlows(self).undo(self.rows.current)
+        UndoFlows(self).reopen(self._chosen()[0])
 
     def action_next_view(self) -> None:
         self.status = _VIEWS[(_VIEWS.index(self.status) + 1) % len(_VIEWS)]
@@ -151,4 +199,4 @@ class ProposalsPane(Pane):
         self.reload_now()
 
     def action_explain(self) -> None:
-        DecisionFlows(self).reject_with_a_reason(self.rows.current)
+        DecisionFlows(self).reject_with_a_reason(self._chosen())

@@ -157,7 +157,7 @@ class RetrosPane(Pane):
             self._show_marks(keys)
 
         self._mark_read(keys)
-        self.post_message(Acted(f"Marked {count(len(keys), 'retro')} as read.", undo))
+        self.ax.remember(Acted(f"Marked {count(len(keys), 'retro')} as read.", undo))
 
     def action_review(self) -> None:
         LessonFlows(self).review(sessions.find_session(self.rows.current or ""))

@@ -1,6 +1,7 @@
 """The dialogs in which the user decides something."""
 
 from collections.abc import Callable, Iterable
+from typing import cast
 
 from rich.text import Text
 from textual.binding import Binding
@@ -12,6 +13,7 @@ from ax_tui.actions.targets import TargetScope
 from ax_tui.actions.undo import UndoPlan
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Form
+from ax_tui.core.text import one_line
 from ax_tui.core.verdicts import Verdict
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.fixes.experiments.reasons import reason_for
@@ -19,6 +21,7 @@ from ax_tui.store.edits.edit import Edit
 from ax_tui.ui.display.diffs import edit_lines
 from ax_tui.ui.display.experiments import MEANINGS
 from ax_tui.ui.display.text import Paragraph, line
+from ax_tui.ui.tui.clicks import on_click
 from ax_tui.ui.tui.editor import edited_outside
 from ax_tui.ui.tui.screens.dialog import Dialog, ErrorDialog, FormDialog
 from ax_tui.ui.tui.widgets.reader import Reader
@@ -53,8 +56,8 @@ class EditDialog(FormDialog):
 class ReasonDialog(Dialog[str]):
     BINDINGS = [Binding("enter", "confirm", "Reject it", priority=True, id="reason.confirm")]
 
-    def __init__(self) -> None:
-        super().__init__("Why reject it?", ())
+    def __init__(self, what: str) -> None:
+        super().__init__(one_line(f"Why reject {what}?"), ())
 
     def body(self) -> Widget:
         return Input(placeholder="Kept with the decision", compact=True)
@@ -71,7 +74,7 @@ class VerdictDialog(Dialog[Verdict]):
 
     def __init__(self, experiment: ExperimentView) -> None:
         choices = [
-            line(f"`{verdict}`: {meaning}", lead=f"{number}  ")
+            clickable(line(f"`{verdict}`: {meaning}", lead=f"{number}  "), f"dismiss('{verdict}')")
             for number, (verdict, meaning) in enumerate(MEANINGS.items(), 1)
         ]
         heading = [line(experiment.draft.title, "bold"), line(reason_for(experiment)), line()]
@@ -87,16 +90,12 @@ class DiffDialog(Dialog[bool]):
         )
 
 
-class UndoDialog(Dialog[UndoPlan]):
-    BINDINGS = [Binding("enter", "confirm", "Undo it", id="undo.confirm")]
+class UndoDialog(Dialog[bool]):
+    BINDINGS = [Binding("enter", "dismiss(True)", "Undo it", id="undo.confirm")]
 
-    def __init__(self, plan: UndoPlan) -> None:
-        heading = [line(plan.proposal.draft.title, "bold"), line()]
+    def __init__(self, plan: UndoPlan, why: str) -> None:
+        heading = [line(plan.proposal.headline, "bold"), *([line(why)] if why else []), line()]
         super().__init__("Undo", [*heading, *edit_lines(plan.edits, plan.notes)])
-        self._plan = plan
-
-    def action_confirm(self) -> None:
-        self.dismiss(self._plan)
 
 
 class AcceptDialog(Dialog[AcceptPlan]):
@@ -109,7 +108,7 @@ class AcceptDialog(Dialog[AcceptPlan]):
 
     def __init__(self, plan: AcceptPlan) -> None:
         self.plan = plan
-        super().__init__("Accept", self._lines())
+        super().__init__("Accept", self._lines(), "" if plan.proposal.only_removes else "-steady")
 
     def _lines(self, problem: str = "") -> list[Paragraph]:
         plan = self.plan
@@ -122,7 +121,7 @@ class AcceptDialog(Dialog[AcceptPlan]):
         return [
             line(plan.proposal.headline, "bold"),
             line(),
-            choice_line("Form ", plan.proposal.forms, plan.form),
+            choice_line("Form", plan.proposal.forms, plan.form),
             choice_line("Scope", ["project", "user"], plan.target.scope),
             choice_line("Trial", ["no", "yes"], "yes" if plan.is_trial else "no"),
             *([line(problem, "red")] if problem else []),
@@ -140,6 +139,14 @@ class AcceptDialog(Dialog[AcceptPlan]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (action.startswith("switch") and self.plan.proposal.only_removes)
+
+    def action_choose(self, label: str, option: str) -> None:
+        plan = self.plan
+        self._replan(
+            cast("Form", option) if label == "Form" else plan.form,
+            cast("TargetScope", option) if label == "Scope" else plan.target.scope,
+            option == "yes" if label == "Trial" else plan.is_trial,
+        )
 
     def action_switch_form(self) -> None:
         forms = self.plan.proposal.forms
@@ -162,8 +169,16 @@ class AcceptDialog(Dialog[AcceptPlan]):
 
 
 def choice_line(label: str, options: Iterable[str], chosen: str) -> Paragraph:
-    marks = (
-        Text(f"● {option}", "bold cyan") if option == chosen else Text(f"○ {option}", "dim")
-        for option in options
-    )
-    return Paragraph(Text("  ").join(marks), Text(f"{label}  "))
+    """A click on an option runs the screen's `action_choose(label, option)`."""
+    marks = []
+    for option in options:
+        mark = Text(f"● {option}", "bold cyan") if option == chosen else Text(f"○ {option}", "dim")
+        mark.stylize(on_click(f"choose({label!r}, {option!r})"))
+        marks.append(mark)
+    return Paragraph(Text("  ").join(marks), Text(f"{label:<5}  "))
+
+
+def clickable(paragraph: Paragraph, action: str) -> Paragraph:
+    for text in (paragraph.lead, paragraph.text):
+        text.stylize(on_click(action))
+    return paragraph

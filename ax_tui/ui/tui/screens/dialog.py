@@ -1,6 +1,6 @@
 """A modal screen with a heading, a body and its own keys."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from textual import events
@@ -26,9 +26,15 @@ class Dialog(ModalScreen[Answer | None]):
     AUTO_FOCUS = "RowList, Reader, Input, TextArea"
     BINDINGS = [Binding("escape,q", "dismiss", "Close", id="dialog.close")]
 
-    def __init__(self, heading: str, paragraphs: Iterable[Paragraph], classes: str = "") -> None:
+    def __init__(
+        self,
+        heading: str,
+        paragraphs: Iterable[Paragraph],
+        classes: str = "",
+        words: Sequence[str] = (),
+    ) -> None:
         super().__init__(classes=classes)
-        self._heading, self._paragraphs = heading, paragraphs
+        self._heading, self._paragraphs, self._words = heading, paragraphs, words
 
     def compose(self) -> ComposeResult:
         with Vertical() as frame:
@@ -37,7 +43,7 @@ class Dialog(ModalScreen[Answer | None]):
             yield KeyBar()
 
     def body(self) -> Widget:
-        return Reader(self._paragraphs)
+        return Reader(self._paragraphs, self._words)
 
 
 class ErrorDialog(Dialog[None]):
@@ -65,10 +71,15 @@ class FormDialog(Dialog[None]):
             ).border_subtitle = "Press escape again to discard what you typed"
 
     def on_text_area_changed(self) -> None:
-        self._is_typed_in = True
+        self._typed_in()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._is_typed_in |= event.input.has_focus and bool(event.value)
+        if event.input.has_focus and event.value:
+            self._typed_in()
+
+    def _typed_in(self) -> None:
+        self._is_typed_in = True
+        self.query_one(Vertical).border_subtitle = ""
 
     def save(self) -> None:
         raise NotImplementedError

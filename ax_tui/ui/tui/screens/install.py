@@ -8,6 +8,7 @@ from ax_tui.core.config import RetroMode
 from ax_tui.ui.display.diffs import edit_lines
 from ax_tui.ui.display.text import Paragraph, line
 from ax_tui.ui.tui.errors import errors_shown
+from ax_tui.ui.tui.messages import Acted
 from ax_tui.ui.tui.panes.page import Page
 from ax_tui.ui.tui.screens.decisions import choice_line
 from ax_tui.ui.tui.screens.dialog import Dialog
@@ -25,7 +26,7 @@ class InstallDialog(Dialog[RetroMode]):
     def __init__(self, plan: InstallPlan) -> None:
         self._plan, self._modes = plan, install.retro_modes()
         self._mode = install.retro_mode_by_default()
-        super().__init__("Install the hooks and skills", self._lines())
+        super().__init__("Install the hooks and skills", self._lines(), "-steady")
 
     def _lines(self) -> list[Paragraph]:
         return [
@@ -38,7 +39,10 @@ class InstallDialog(Dialog[RetroMode]):
 
     def action_switch_mode(self) -> None:
         modes = list(self._modes)
-        self._mode = modes[(modes.index(self._mode) + 1) % len(modes)]
+        self.action_choose("Retros", modes[(modes.index(self._mode) + 1) % len(modes)])
+
+    def action_choose(self, label: str, mode: RetroMode) -> None:
+        self._mode = mode
         self.query_one(Reader).show(self._lines())
 
     def action_confirm(self) -> None:
@@ -50,7 +54,7 @@ def offer_to_install(page: Page) -> None:
         if mode:
             with errors_shown(page.app):
                 notes = ["Sessions that start from now on have them.", *install.install(plan, mode)]
-                page.reload()
+                page.acted(Acted("Installed.", None))
                 page.app.push_screen(Dialog("Installed", map(line, notes)))
 
     with errors_shown(page.app):

@@ -3,6 +3,7 @@
 import os
 
 from rich.text import Text
+from textual import events
 from textual.binding import Binding
 from textual.widget import Widget
 
@@ -36,8 +37,12 @@ class ProjectScreen(Dialog[Scope]):
     def on_mount(self) -> None:
         self.query_one(RowList).show(list(self._rows), None)
 
-    def on_row_list_chosen(self) -> None:
-        self.action_choose()
+    def on_click(self, event: events.Click) -> None:
+        rows = self.query_one(RowList)
+        if event.widget is rows and rows.scrollable_content_region.contains_point(
+            event.screen_offset
+        ):
+            self.action_choose()
 
     def action_choose(self) -> None:
         chosen = self.query_one(RowList).current or None

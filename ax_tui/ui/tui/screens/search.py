@@ -31,7 +31,6 @@ LEAD_IN = 24
 class SearchScreen(ModalScreen[None]):
     """A transcript opens on top, so escape comes back."""
 
-    AUTO_FOCUS = "Input"
     BINDINGS = [
         Binding("escape", "dismiss", "Close", id="dialog.close"),
         Binding("enter", "open", "Open", priority=True, id="search.open"),
@@ -44,6 +43,11 @@ class SearchScreen(ModalScreen[None]):
     def __init__(self) -> None:
         super().__init__()
         self._hits: list[Hit] = []
+        self._searched = ""
+        self._to_open: str | None = None
+
+    def on_mount(self) -> None:
+        self.set_focus(self.query_one(Input))
 
     def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
         if event.worker.error and event.state is WorkerState.ERROR:
@@ -72,6 +76,8 @@ class SearchScreen(ModalScreen[None]):
         )
         note = "Nothing has all of those words. These have some" if is_partial else found
         self.query_one(Vertical).border_subtitle = Content(note if typed.strip() else "")
+        self._searched = typed
+        self._open_if_found()
 
     def action_move(self, rows: int) -> None:
         self.rows.action_move(rows)
@@ -80,15 +86,33 @@ class SearchScreen(ModalScreen[None]):
         self.action_open()
 
     def action_open(self) -> None:
-        if not self._hits:
-            return
-        hit = self._hits[self.rows.cursor]
-        if hit.session:
-            self.post_message(TurnChosen(hit.session.id, hit.turn))
+        """It waits behind the letters that the box has yet to take, and then for their hits."""
+
+        def ask() -> None:
+            self._to_open = box.value
+            self._open_if_found()
+
+        box = self.query_one(Input)
+        box.call_later(ask)
+
+    def _open_if_found(self) -> None:
+        if self._to_open != self.query_one(Input).value:
+            self._to_open = None
+        elif self._to_open == self._searched:
+            self._to_open = None
+            if self._hits and self.is_active:
+                self._open(self._hits[self.rows.cursor])
+
+    def _open(self, hit: Hit) -> None:
+        words = [hit.snippet[start:end] for start, end in hit.highlights]
+        if hit.source == "retro" and hit.session and not hit.session.parent:
+            self.post_message(PaneChosen("retros", hit.id, words))
+        elif hit.session:
+            self.post_message(TurnChosen(hit.session.id, hit.turn, words))
         elif hit.source == "lesson" and (sig := sig_of(hit.id)):
-            self.post_message(PaneChosen("proposals", sig))
+            self.post_message(PaneChosen("proposals", sig, words))
         else:
-            self.app.push_screen(Dialog(hit.source.capitalize(), hit_lines(hit)))
+            self.app.push_screen(Dialog(hit.source.capitalize(), hit_lines(hit), words=words))
 
 
 def _row(hit: Hit) -> Row:

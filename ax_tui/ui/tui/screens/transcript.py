@@ -1,5 +1,7 @@
 """One session in full. It follows the session for as long as the cursor is on its last turn."""
 
+from collections.abc import Sequence
+
 from textual import getters, work
 from textual.app import ComposeResult
 from textual.binding import Binding
@@ -13,7 +15,6 @@ from ax_tui.history.queries.cards import Card, cards_of
 from ax_tui.history.queries.sessions import SessionView, find_session
 from ax_tui.ui.display.sessions import heading_lines, title_of
 from ax_tui.ui.tui.background import in_thread
-from ax_tui.ui.tui.clipboard import copy
 from ax_tui.ui.tui.errors import in_words
 from ax_tui.ui.tui.screens.dialog import ErrorDialog
 from ax_tui.ui.tui.widgets.card_list import CardList
@@ -60,9 +61,9 @@ class TranscriptScreen(Screen[None]):
 
     cards = getters.query_one(CardList)
 
-    def __init__(self, session: SessionView, turn: int | None) -> None:
+    def __init__(self, session: SessionView, turn: int | None, words: Sequence[str] = ()) -> None:
         super().__init__()
-        self._session, self._wanted_turn = session, turn
+        self._session, self._wanted_turn, self._words = session, turn, words
         self._is_loaded = False
         self._troubles: list[int] = []
 
@@ -74,7 +75,7 @@ class TranscriptScreen(Screen[None]):
         _, *facts = heading_lines(self._session)
         yield Static(Content(title_of(self._session)), id="title")
         yield Static(Content(facts[0].text.plain), id="facts")
-        yield CardList()
+        yield CardList(self._words)
         yield KeyBar()
 
     def on_mount(self) -> None:
@@ -110,6 +111,7 @@ class TranscriptScreen(Screen[None]):
             view.action_jump(-1)
         elif not self._is_loaded:
             view.action_jump(min(self._wanted_turn or 1, len(cards)) - 1, view.size.height // 4)
+            view.reveal_words()
         self._is_loaded, self._troubles = (
             True,
             [index for index, each in enumerate(cards) if each.is_trouble],
@@ -154,5 +156,5 @@ class TranscriptScreen(Screen[None]):
         self.cards.action_jump(next(ahead, ordered[0]), self.cards.size.height // 4)
 
     def action_copy(self) -> None:
-        copy(self.app, self._session.resume_command)
+        self.app.copy_to_clipboard(self._session.resume_command)
         self.cards.border_subtitle = Content(one_line(f"Copied: {self._session.resume_command}"))

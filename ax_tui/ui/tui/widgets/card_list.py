@@ -1,6 +1,6 @@
 """A transcript of any length. Only the cards on screen are laid out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from rich.segment import Segment
@@ -14,14 +14,15 @@ from ax_tui.core.text import count
 from ax_tui.history.queries.cards import Card
 from ax_tui.ui.display.text import Paragraph, line
 from ax_tui.ui.display.turns import turn_lines
-from ax_tui.ui.tui.widgets.lines import DrawsLines
+from ax_tui.ui.tui.widgets.found_words import best_line, marked
+from ax_tui.ui.tui.widgets.lines import DrawsText
 
 MAX_CACHED_CARDS = 500
 # A card, and a line within it.
 Position = tuple[int, int]
 
 
-class CardList(DrawsLines, can_focus=True):
+class CardList(DrawsText, can_focus=True):
     COMPONENT_CLASSES = {"card-list--cursor", "card-list--bar"}
     BINDINGS = [
         Binding("j,down", "step(1)", "Down", show=False, id="list.down", tooltip="Next turn"),
@@ -59,8 +60,9 @@ class CardList(DrawsLines, can_focus=True):
     class Toggled(Message):
         pass
 
-    def __init__(self) -> None:
+    def __init__(self, words: Sequence[str] = ()) -> None:
         super().__init__()
+        self._words = words
         self.cards: list[Card] = []
         self.cursor = 0
         self.opened: set[int] = set()
@@ -95,6 +97,7 @@ class CardList(DrawsLines, can_focus=True):
     def on_resize(self) -> None:
         self.redraw()
         self.reveal()
+        self.reveal_words()
 
     def action_jump(self, index: int, context: int = 0) -> None:
         """`context` is how many lines to leave above it."""
@@ -102,6 +105,14 @@ class CardList(DrawsLines, can_focus=True):
             self.cursor = index % len(self.cards)
             self._start_at(self._moved((self.cursor, 0), -context))
             self.post_message(self.CursorMoved())
+
+    def reveal_words(self) -> None:
+        """Scroll to where the card under the cursor has the words that were searched for."""
+        if (
+            self.cards
+            and (found := (self.cursor, best_line(self._wrapped(self.cursor)))) not in self._visible
+        ):
+            self._start_at(self._moved(found, -(self.size.height // 4)))
 
     def action_step(self, direction: int) -> None:
         """A card that is taller than the screen is scrolled through first."""
@@ -126,7 +137,7 @@ class CardList(DrawsLines, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y < len(self._visible):
+        if offset and offset.y < len(self._visible) and not self.text_selection:
             was, self.cursor = self.cursor, self._visible[offset.y][0]
             self.post_message(self.Toggled() if was == self.cursor else self.CursorMoved())
             self.refresh()
@@ -148,13 +159,15 @@ class CardList(DrawsLines, can_focus=True):
         self._start_at(min(start, max(self._top, lowest_top)))
 
     def _start_at(self, top: Position) -> None:
-        self._visible = []
+        shown, self._visible = self._visible, []
         if self.cards and self.size.height:
             self._top = top[0], min(top[1], len(self._lines(top[0])) - 1)
             self._visible = list(islice(self._from(self._top), self.size.height))
             if missing := self.size.height - len(self._visible):
                 self._top = self._moved(self._top, -missing)
                 self._visible = list(self._from(self._top))
+        if self._visible != shown:
+            self.drop_selection()
         self.refresh()
 
     def _from(self, start: Position) -> Iterator[Position]:
@@ -176,13 +189,18 @@ class CardList(DrawsLines, can_focus=True):
         if index not in self._laid_out:
             if len(self._laid_out) > MAX_CACHED_CARDS:
                 self._laid_out.clear()
-            console, width = self.app.console, max(20, self.size.width - 2)
             self._laid_out[index] = [
-                Strip(text.render(console))
-                for paragraph in self._paragraphs(index)
-                for text in paragraph.wrapped(console, width)
+                Strip(text.render(self.app.console)) for text in self._wrapped(index)
             ]
         return self._laid_out[index]
+
+    def _wrapped(self, index: int) -> list[Text]:
+        console, width = self.app.console, max(20, self.size.width - 2)
+        paragraphs = (marked(paragraph, self._words) for paragraph in self._paragraphs(index))
+        return [text for paragraph in paragraphs for text in paragraph.wrapped(console, width)]
+
+    def plain_lines(self) -> list[str]:
+        return [self._lines(index)[offset].text for index, offset in self._visible]
 
     def _paragraphs(self, index: int) -> Iterator[Paragraph]:
         card, digits = self.cards[index], len(str(len(self.cards)))
@@ -215,8 +233,5 @@ class CardList(DrawsLines, can_focus=True):
         if index == self.cursor and not is_gap:
             style += self.get_component_rich_style("card-list--cursor")
             bar = Segment("▌", self.get_component_rich_style("card-list--bar", partial=True))
-        return (
-            Strip([bar, *lines[offset]])
-            .apply_style(style)
-            .adjust_cell_length(self.size.width, style)
-        )
+        text = lines[offset].apply_style(style).adjust_cell_length(self.size.width - 1, style)
+        return Strip([*Strip([bar]).apply_style(style), *self.selectable(text, y)])

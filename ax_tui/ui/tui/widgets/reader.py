@@ -1,6 +1,6 @@
 """Scrolling text that is fetched and wrapped only as far as it has been read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rich.text import Text
 from textual import events
@@ -10,14 +10,16 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
 from ax_tui.ui.display.text import Paragraph
+from ax_tui.ui.tui.clicks import action_of
 from ax_tui.ui.tui.messages import TurnChosen
-from ax_tui.ui.tui.widgets.lines import DrawsLines
+from ax_tui.ui.tui.widgets.found_words import best_line, marked
+from ax_tui.ui.tui.widgets.lines import DrawsText
 
 LINES_AHEAD = 60
 DIALOG_FRAME = 4
 
 
-class Reader(ScrollView, DrawsLines, can_focus=True):
+class Reader(ScrollView, DrawsText, can_focus=True):
     """A paragraph that tells of a turn, or is a retro's item, is a link. The cursor moves among the links on screen."""
 
     COMPONENT_CLASSES = {"reader--link"}
@@ -49,8 +51,11 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
         Binding("G,end", "bottom", "End", show=False, id="reader.end", tooltip="Go to the end"),
     ]
 
-    def __init__(self, paragraphs: Iterable[Paragraph] = ()) -> None:
+    def __init__(self, paragraphs: Iterable[Paragraph] = (), words: Sequence[str] = ()) -> None:
         super().__init__()
+        self._words = words
+        self._next_words: Sequence[str] = ()
+        self._is_seeking = bool(words)
         self._source: Iterator[Paragraph] = iter(paragraphs)
         self._paragraphs: list[Paragraph] = []
         self._lines: list[Text] = []
@@ -66,10 +71,22 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
     def show(self, paragraphs: Iterable[Paragraph], keep_position: bool = False) -> None:
         self._source, self._paragraphs = iter(paragraphs), []
         self._lines, self._links, self._wrapped = [], [], 0
-        if not keep_position:
-            self._link = None
+        if self._next_words or not keep_position:
+            self._words, self._next_words = self._next_words, ()
+            self._link, self._is_seeking = None, bool(self._words)
+            self.drop_selection()
             self.scroll_to(y=0, animate=False, immediate=True)
         self._lay_out_again()
+
+    def seek_in_next(self, words: Sequence[str]) -> None:
+        """Mark these in what it is next given to show, and scroll to them."""
+        self._next_words = words
+
+    def _seek(self) -> None:
+        self._is_seeking = False
+        self._lay_out(None)
+        if (y := best_line(self._lines)) >= self.size.height:
+            self.call_after_refresh(self.scroll_to, y=y - self.size.height // 4, animate=False)
 
     def select_first_link(self, worth: Callable[[Paragraph], int] = bool) -> None:
         """The first of those that are worth the most."""
@@ -135,8 +152,12 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
         if (selected := self._selected()) and (place := selected[1].place):
             self.post_message(TurnChosen(*place))
 
-    def on_click(self, event: events.Click) -> None:
-        if offset := event.get_content_offset(self):
+    async def on_click(self, event: events.Click) -> None:
+        if self.text_selection:  # The end of a drag.
+            return
+        if action := action_of(event.style):
+            await self.app.run_action(action, self.screen)
+        elif offset := event.get_content_offset(self):
             y = offset.y + self.scroll_offset.y
             self._link = next((n for n, (lines, _) in enumerate(self._links) if y in lines), None)
             self._link_changed()
@@ -170,6 +191,8 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
         self._lines, self._links, self._wrapped = [], [], 0
         self._width = self.scrollable_content_region.width
         self._lay_out(self.scroll_offset.y)
+        if self._is_seeking and self._width:
+            self._seek()
         self.refresh()
 
     def _lay_out(self, top: int | None) -> None:
@@ -182,7 +205,7 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
                     break
                 self._paragraphs.append(paragraph)
             paragraph, start = self._paragraphs[self._wrapped], len(self._lines)
-            self._lines += paragraph.wrapped(self.app.console, self._width)
+            self._lines += marked(paragraph, self._words).wrapped(self.app.console, self._width)
             if paragraph.place or paragraph.item:
                 self._links.append((range(start, len(self._lines)), paragraph))
             self._wrapped += 1
@@ -196,4 +219,7 @@ class Reader(ScrollView, DrawsLines, can_focus=True):
         if selected and self.has_focus and index in selected[0]:
             style += self.get_component_rich_style("reader--link")
         strip = Strip(self._lines[index].render(self.app.console)).apply_style(style)
-        return strip.adjust_cell_length(width, style)
+        return self.selectable(strip.adjust_cell_length(width, style), index)
+
+    def plain_lines(self) -> list[str]:
+        return [text.plain for text in self._lines]
