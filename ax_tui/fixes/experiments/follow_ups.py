@@ -138,8 +138,7 @@ def _purpose(view: ExperimentView, can_guard: bool) -> Purpose | None:
         return "retire"
     if view.does_harm and (view.is_due or view.locked == "regressed"):
         return "revert"
-    # A locked verdict stands until a later look says something new.
-    verdict = view.suggested if view.is_due else view.locked or view.suggested
+    verdict = view.verdict
     if verdict != view.locked and (view.observed.is_guarded or _is_only_quiet(view, verdict)):
         return None
     match verdict:

@@ -10,7 +10,7 @@ from ax_tui.core.next_steps import step
 from ax_tui.core.text import has_words
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.artifact import files_of
-from ax_tui.fixes.experiments.checkpoints import GOOD_NEWS, Checkpoint, Evidence
+from ax_tui.fixes.experiments.checkpoints import BAD_NEWS, GOOD_NEWS, Checkpoint, Evidence
 from ax_tui.fixes.experiments.judging import fair_comparison
 from ax_tui.fixes.experiments.opportunities import Measure, measure_of
 from ax_tui.fixes.experiments.statistics import Rate
@@ -78,6 +78,11 @@ class ExperimentView(Struct, frozen=True):
     def verdict(self) -> Verdict | None:
         """A locked one stands until a later look says something new."""
         return self.suggested if self.is_due else self.locked or self.suggested
+
+    @property
+    def is_being_broken(self) -> bool:
+        """Its verdict is bad, and no guard has taken over."""
+        return self.verdict in BAD_NEWS and self.closed_at is None and not self.observed.is_guarded
 
     @property
     def does_harm(self) -> bool:

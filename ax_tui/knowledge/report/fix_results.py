@@ -77,8 +77,8 @@ def _result(view: ExperimentView, scope: Scope) -> FixResult:
         has_ended=view.closed_at is not None and view.closed_at <= scope.until,
         outcomes=[each for each in after if (each.session, each.at) in met],
         without=view.without,
-        verdict=view.locked or view.suggested,
-        is_locked=view.locked is not None,
+        verdict=view.verdict,
+        is_locked=view.locked is not None and not view.is_due,
         hints=len(_inside(scope, list(hook_reports.hints_of(view.id).items()))),
         stopped=len(_inside(scope, _stopped_calls(view))),
     )

@@ -8,7 +8,7 @@ from ax_tui.actions.overview import Overview, Period
 from ax_tui.core import paths, times
 from ax_tui.core.text import compact, count, dollars, series
 from ax_tui.core.tolls import Toll
-from ax_tui.fixes.experiments.checkpoints import BAD_NEWS, GOOD_NEWS
+from ax_tui.fixes.experiments.checkpoints import GOOD_NEWS
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.ui.display.columns import toll_column
@@ -134,9 +134,9 @@ def _weight(sessions: int, toll: Toll) -> Text:
 
 def _fixes(fixes: list[ExperimentView], room: int) -> Iterator[Paragraph]:
     """Those that are being broken come first."""
-    broken = [fix for fix in fixes if fix.verdict in BAD_NEWS]
+    broken = [fix for fix in fixes if fix.is_being_broken]
     working = [fix for fix in fixes if fix.verdict in GOOD_NEWS]
-    others = [fix for fix in fixes if fix.verdict not in BAD_NEWS + GOOD_NEWS]
+    others = [fix for fix in fixes if not (fix.is_being_broken or fix.verdict in GOOD_NEWS)]
     groups = {"being broken": broken, "working": working}
     if fixes:
         yield from _heading(
@@ -147,7 +147,7 @@ def _fixes(fixes: list[ExperimentView], room: int) -> Iterator[Paragraph]:
         )
     for fix in [*broken, *working, *others][:room]:
         verdict = (fix.verdict or "too early").replace("no_longer_needed", "unneeded")
-        rate = fix.with_fix
+        verdict, rate = "guarded" if fix.observed.is_guarded else verdict, fix.with_fix
         counts = f"{fix.without.share:4.0%} → {rate.share:4.0%}" if rate.opportunities else ""
         lead = column(verdict, 9, VERDICT_COLOURS.get(fix.verdict or "", "dim")) + column(
             counts, 11, ""

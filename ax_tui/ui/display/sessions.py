@@ -8,7 +8,7 @@ from ax_tui.core import times
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.findings import Correction, Ending, EndingKind
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import count
+from ax_tui.core.text import count, reference
 from ax_tui.history.queries.retros import RetroView
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.ui.display.costs import spend_words
@@ -34,12 +34,11 @@ def title_of(session: SessionView) -> str:
 
 def heading_lines(session: SessionView) -> Iterator[Paragraph]:
     yield Paragraph(literal(title_of(session), "bold"))
-    where = tilde(session.cwd)
     yield facts(
         CLIENTS[session.client].title,
         session.role,
         times.local(session.started_at),
-        where,
+        session.project,
         session.branch,
     )
     failed = count(session.failed_calls, "failed call") if session.failed_calls else None
@@ -50,8 +49,12 @@ def heading_lines(session: SessionView) -> Iterator[Paragraph]:
         failed,
         spend_words(spend)
         + (" at API prices" if spend.dollars and not spend.unpriced_tokens else ""),
-        session.id,
     )
+
+
+def whereabouts(session: SessionView) -> Paragraph:
+    """Its id and its folder, which go last."""
+    return facts(reference(session.id, None), tilde(session.cwd))
 
 
 def ending_label(ending: Ending | None) -> Text:
@@ -75,6 +78,7 @@ def retro_lines(view: RetroView) -> Iterator[Paragraph]:
     if view.author in _AUTHORS:
         yield line(_AUTHORS[view.author], "dim")
     yield from particulars
+    yield whereabouts(view.session)
 
 
 def _item(section_name: str, words: str) -> Paragraph:

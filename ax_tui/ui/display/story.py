@@ -7,7 +7,7 @@ from rich.text import Text
 from ax_tui.core.text import clip, count, reference, series
 from ax_tui.history.queries.steps import Step
 from ax_tui.history.queries.story import Made, Story
-from ax_tui.ui.display.sessions import heading_lines, title_of
+from ax_tui.ui.display.sessions import heading_lines, title_of, whereabouts
 from ax_tui.ui.display.text import Paragraph, line, literal, section, with_code
 
 MAX_FILES = 15
@@ -41,6 +41,8 @@ def story_lines(
         yield line(f"Sub-agent {child.session.id}: {title_of(child.session)}", "bold blue")
         yield from _steps(child, by_role)
         yield from page_note(child)
+    yield line()
+    yield whereabouts(story.session)
 
 
 def page_note(story: Story) -> Iterator[Paragraph]:
