@@ -60,6 +60,7 @@ SCREENS = {
     "lessons": ("6", "Not in force"),
     "new-lesson": ("6 n", "A new lesson"),
     "insights": ("5", "estimated, at API prices ·"),
+    "cost-by-model": ("5 f m o d e l enter", "claude-"),
     "patterns": ("7", "Its proposal is open"),
     "search": ("slash g i f t", "1 match"),
     "no-match": ("1 f z z enter", "Nothing matches"),
@@ -84,7 +85,7 @@ def test_screen(snap_compare, history, name):
 
 @pytest.mark.parametrize(
     ("keys", "shows"),
-    [("4", "day 7 due"), ("4 v", "Lock a verdict"), ("4 U", "Undo it")],
+    [("4", "due: adopted"), ("4 v", "Lock a verdict"), ("4 U", "Undo it")],
     ids=["due", "lock", "undo"],
 )
 def test_experiment(snap_compare, world, history, keys, shows):
@@ -96,9 +97,19 @@ def test_experiment(snap_compare, world, history, keys, shows):
     assert looks_right(snap_compare, keys, shows)
 
 
+@pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)], ids=str)
+def test_home_with_a_broken_fix(snap_compare, world, history, size):
+    world.json("improve", "accept", world.proposals()[0]["sig"], "--scope", "user", "--yes")
+    for number in range(6):
+        suite_run(SHOP, day(11 + number))
+    world.set_day(18)
+    world.ingest()
+    assert looks_right(snap_compare, "0", "being broken", size)
+
+
 def test_small_light_terminal(snap_compare, world, history):
     world.json("config", "tui.theme", "textual-light")
-    assert looks_right(snap_compare, "3", "Lesson", (80, 24))
+    assert looks_right(snap_compare, "3", "Why", (80, 24))
 
 
 @pytest.mark.parametrize("key", EMPTY)

@@ -27,8 +27,9 @@ def test_a_broken_fix_and_its_verdict(world, here):
     work(here, "x" * 10)
     verdict(world, sig, 17.5)
     assert world.run("status").out.startswith("ax: 1 fix broken · 1 verdict due")
-    world.set_day(25)
-    assert [world.json("status")[key] for key in ("broken", "verdicts")] == [0, 1]
+    world.json("improve", "accept", world.proposals()[0]["sig"], "--yes")
+    world.ingest()
+    assert [world.json("status")[key] for key in ("broken", "verdicts")] == [0, 0]
 
 
 def test_an_older_store_is_left_for_ingest_to_upgrade(world, here):

@@ -55,3 +55,16 @@ def test_a_preview_opens_with_what_is_written_and_ends_with_its_id(world, repo):
     assert lines[-1].startswith(sig.partition("__")[2][:8])
     evidence = [line for line in lines if "✗ pytest" in line or "command not found" in line]
     assert (len(evidence), "×5" in evidence[0]) == (2, True)
+
+
+async def test_a_tab_counts_what_its_list_shows(world, repo):
+    world.proposed(world.repo("other"))
+    Claude(repo).prompt("Hello").run("ls").subagent().prompt("Look around").run("ls")
+    world.ingest()
+    with chdir(repo):
+        async with running() as pilot:
+            await until(pilot, "1 of 4, and 1 sub-agent")
+            assert "Sessions 4 " in screen_text(pilot.app)
+            assert "Proposals 1" not in screen_text(pilot.app)
+            await pilot.press("3", "P", "enter")
+            await until(pilot, "Proposals 1")

@@ -186,11 +186,13 @@ class AxApp(App[str]):
 
     @work(exclusive=True, group="counts", exit_on_error=False)
     async def _count(self) -> None:
+        shown = {pane.id or "": pane.scope for pane in self.switcher.query(Page) if pane.scope}
+
         def count() -> tuple[dict[str, int], bool]:
             from ax_tui.store.ledger.decisions import latest
             from ax_tui.ui.tui.counts import tab_counts
 
-            return tab_counts(), latest() is not None
+            return tab_counts(shown), latest() is not None
 
         counts, can_undo = await in_thread(count)
         self.tabs.show_counts(counts)

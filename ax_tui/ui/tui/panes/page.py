@@ -8,11 +8,14 @@ from textual.worker import Worker
 from ax_tui.ui.tui.messages import Acted
 
 if TYPE_CHECKING:
+    from ax_tui.history.queries.scope import Scope
     from ax_tui.ui.tui.app import AxApp
 
 
 class Page(Vertical):
     """`is_filling` holds until the worker has caught up for the first time."""
+
+    scope: "Scope | None" = None
 
     def __init__(self, name: str, is_filling: bool) -> None:
         super().__init__(id=name)

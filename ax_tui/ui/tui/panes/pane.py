@@ -21,7 +21,7 @@ from ax_tui.store.graph import sessions
 from ax_tui.ui.display.text import Paragraph, with_code, without_ticks
 from ax_tui.ui.tui.background import in_thread
 from ax_tui.ui.tui.errors import in_words
-from ax_tui.ui.tui.messages import Failed
+from ax_tui.ui.tui.messages import CountsChanged, Failed
 from ax_tui.ui.tui.panes.page import Page
 from ax_tui.ui.tui.preferences import with_keys
 from ax_tui.ui.tui.screens.project import ProjectScreen
@@ -42,6 +42,7 @@ class Pane(Page):
 
     TITLE: ClassVar[str]
     STARTS_HERE: ClassVar[bool] = False
+    scope: Scope
     BINDINGS = [
         Binding(
             "enter,l,right",
@@ -143,6 +144,7 @@ class Pane(Page):
         """Widen whatever would keep this row out of the list."""
         if self.scope.repository is not None and key not in self.find(""):
             self.scope = Scope()
+            self.post_message(CountsChanged())
 
     def reload_now(self, select: str | None = None) -> None:
         """After a decision, so that the next key press cannot act on a row that has gone."""
@@ -246,6 +248,7 @@ class Pane(Page):
             if scope:
                 self.scope = scope
                 self.reload(from_top=True)
+                self.post_message(CountsChanged())
 
         self.app.push_screen(ProjectScreen(), show)
 

@@ -49,7 +49,6 @@ class StartPane(Page):
 
     reader = getters.query_one(Reader)
     found: Overview | None = None
-    scope: Scope | None = None
 
     def compose(self) -> ComposeResult:
         yield Reader([line("Looking at your history…", "dim")])

@@ -18,6 +18,8 @@ PANES = (
 )
 # The counts that give way first where there is no room.
 _DISPENSABLE = ("sessions", "retros")
+# Where a count is not that of the list.
+_COUNTED = {"retros": " new", "experiments": " due"}
 _SHORT_NAMES = {
     "experiments": "Exp.",
     "sessions": "Sess.",
@@ -68,7 +70,7 @@ class TabBar(Widget):
             if amount and name not in uncounted:
                 # With no gap between tabs, a count must not look like the next tab's key.
                 tab.append(f" {compact(amount)}" if gap else f":{compact(amount)}", count)
-                tab.append(" new" if name == "retros" else "", count)
+                tab.append(_COUNTED.get(name, "") if gap else "", count)
             tab.append(" " if gap or is_current else "")
             if is_current:
                 tab.stylize(self.get_component_rich_style("tab-bar--current"))
