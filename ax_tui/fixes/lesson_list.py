@@ -59,7 +59,7 @@ def list_lessons(
         holds_up = lesson.supported and not (proposal and is_refuted(proposal.backtest))
         # One that is in force goes where it was accepted for, which may not be where it was learnt.
         places = _reach_of(lesson.id, in_force) if experiment else _learnt_in(lesson)
-        applies = not (repository and places) or repository in repositories.current(places)
+        applies = repository is None or not places or repository in repositories.current(places)
         if (holds_up or experiment) and applies and not lesson.draft.is_correction:
             standing = (
                 "in force" if experiment else _STANDINGS[proposal.status if proposal else None]
