@@ -44,7 +44,7 @@ def world(tmp_path, monkeypatch):
     fresh = {"HOME": str(made.home), "AX_HOME": str(made.data), "TZ": "UTC", "LANG": "C.UTF-8"}
     monkeypatch.chdir(made.home)
     for client in CLIENTS:
-        monkeypatch.setattr(setup_of(client), "managed_folder", made.root / "managed")
+        monkeypatch.setattr(setup_of(client), "managed_folder", made.root / "managed", False)
     transcripts.restart_ids()
     with mock.patch.dict(os.environ, kept | fresh, clear=True):
         time.tzset()

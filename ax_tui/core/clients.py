@@ -126,6 +126,10 @@ class ClientRecord(_Record):
     skills: Skills
     hooks: Hooks | None = None
     program: Program | None = None
+    # The profile's name in the folder that the variable names, if that is not the profile itself.
+    profile_in_variable: str = ""
+    # Whether its files count in any repository. The others' count where they are in use.
+    is_assumed: bool = False
     # Where in a checkout it makes worktrees.
     worktree_folders: tuple[str, ...] = ()
     # What tells a command its session, and whether in a sub-agent that is the root's id.
@@ -139,6 +143,10 @@ class ClientRecord(_Record):
     tool_words: tuple[str, ...] = ()
     common_tool_words: tuple[str, ...] = ()
 
+    def variable_for(self, profile: str) -> str:
+        """The value of its variable that puts the profile there."""
+        return profile.removesuffix(f"/{self.profile_in_variable}")
+
     def code(self, part: Literal["reader", "loading", "setup", "hook", "backend"]) -> Any:
         """A module of its folder. `hook` goes with `hooks`, and `backend` with `program`."""
         return __import__(f"ax_tui.clients.{self.name}.{part}", fromlist=["_"])
@@ -150,6 +158,7 @@ _CLAUDE = ClientRecord(
     profile="~/.claude",
     profile_variable="CLAUDE_CONFIG_DIR",
     resume_command="claude --resume",
+    is_assumed=True,
     transcripts=Transcripts(
         folders=("projects",), relay_openings=("Another Claude session sent a message",)
     ),
@@ -205,6 +214,7 @@ _CODEX = ClientRecord(
     profile="~/.codex",
     profile_variable="CODEX_HOME",
     resume_command="codex resume",
+    is_assumed=True,
     transcripts=Transcripts(
         folders=("sessions", "archived_sessions"),
         span_files=True,
@@ -254,6 +264,70 @@ _CODEX = ClientRecord(
     ),
 )
 
+_PI = ClientRecord(
+    name="pi",
+    title="Pi",
+    profile="~/.pi/agent",
+    profile_variable="PI_CODING_AGENT_DIR",
+    resume_command="pi --session",
+    transcripts=Transcripts(folders=()),
+    guidance=Guidance(names=("AGENTS.md", "AGENTS.override.md"), is_one_per_folder=True),
+    skills=Skills(
+        patterns=("skills/*/SKILL.md",),
+        project_folders=(".agents", ".pi"),
+        home_folders=(".agents",),
+        need_description=True,
+    ),
+)
+
+_COPILOT = ClientRecord(
+    name="copilot",
+    title="Copilot CLI",
+    profile="~/.copilot",
+    profile_variable="COPILOT_HOME",
+    resume_command="copilot --resume",
+    transcripts=Transcripts(folders=()),
+    guidance=Guidance(names=("AGENTS.md", ".github/copilot-instructions.md")),
+    skills=Skills(
+        patterns=("skills/*/SKILL.md",),
+        project_folders=(".agents", ".github", ".claude"),
+        home_folders=(".agents",),
+    ),
+)
+
+_OPENCODE = ClientRecord(
+    name="opencode",
+    title="OpenCode",
+    profile="~/.local/share/opencode",
+    profile_variable="XDG_DATA_HOME",
+    profile_in_variable="opencode",
+    resume_command="opencode --session",
+    transcripts=Transcripts(folders=()),
+    guidance=Guidance(names=("AGENTS.md",), is_one_per_folder=True),
+    skills=Skills(
+        patterns=("skills/*/SKILL.md",),
+        project_folders=(".agents", ".opencode", ".claude"),
+        home_folders=(".agents", ".claude"),
+    ),
+)
+
+_GEMINI = ClientRecord(
+    name="gemini",
+    title="Gemini CLI",
+    profile="~/.gemini",
+    profile_variable="GEMINI_CLI_HOME",
+    profile_in_variable=".gemini",
+    resume_command="gemini --resume",
+    transcripts=Transcripts(folders=()),
+    guidance=Guidance(names=("GEMINI.md",), import_line="@./{}"),
+    skills=Skills(
+        patterns=("skills/*/SKILL.md",),
+        project_folders=(".agents", ".gemini"),
+        home_folders=(".agents",),
+        need_description=True,
+    ),
+)
+
 # For help texts and prompts.
 EXAMPLES = {
     "client": "codex",
@@ -270,7 +344,9 @@ class _Table(dict[str, ClientRecord]):
         raise AxError(f"{name!r} is not a client that ax knows. Use {' or '.join(self)}.")
 
 
-CLIENTS = _Table({record.name: record for record in (_CLAUDE, _CODEX)})
+CLIENTS = _Table(
+    {record.name: record for record in (_CLAUDE, _CODEX, _PI, _COPILOT, _OPENCODE, _GEMINI)}
+)
 # The parts that not every client has, by the names of those that do.
 HOOKS = {name: record.hooks for name, record in CLIENTS.items() if record.hooks}
 PROGRAMS = {name: record.program for name, record in CLIENTS.items() if record.program}

@@ -225,4 +225,4 @@ def model_in_use() -> str:
     """Empty unless the user has turned a model on."""
     settings = load_or_default()
     clients = paths.present_clients() if settings.retros.mode == "agent" else []
-    return settings.models.retro or next(iter(clients), "")
+    return settings.models.retro or next((each for each in clients if each in PROGRAMS), "")

@@ -50,6 +50,12 @@ def present_clients() -> list[Client]:
     return [client for client in CLIENTS if client_folder(client).is_dir()]
 
 
+def clients_in_view() -> list[Client]:
+    """Those whose guidance and skills count: the ones on this machine, and the assumed ones."""
+    present = present_clients()
+    return [name for name, record in CLIENTS.items() if record.is_assumed or name in present]
+
+
 def clients_or_error() -> list[Client]:
     if clients := present_clients():
         return clients

@@ -81,7 +81,8 @@ def profile_of(client: str) -> str:
     """The folder in which a client keeps its settings and transcripts."""
     record = CLIENTS[client]
     named = os.environ.get(record.profile_variable)
-    return os.path.abspath(os.path.expanduser(named or record.profile))
+    folder = os.path.join(named, record.profile_in_variable) if named else record.profile
+    return os.path.abspath(os.path.expanduser(folder))
 
 
 def endpoint_of(client: str, variables: Mapping[str, object]) -> str:

@@ -136,6 +136,11 @@ def present(folder: str, names: list[str] | tuple[str, ...], planned: Planned) -
     return found
 
 
+def first_of(guides: list[Guide]) -> list[Guide]:
+    """The first is loaded in place of the others."""
+    return [*guides[:1], *(guide.cut("overridden", guides[0].path) for guide in guides[1:])]
+
+
 def read_start(path: str) -> bytes:
     if not os.path.isfile(path):
         return b""

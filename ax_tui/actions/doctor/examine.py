@@ -11,6 +11,7 @@ from ax_tui.clients.models import budget
 from ax_tui.clients.models.asking import backend_named
 from ax_tui.clients.setup import hooks
 from ax_tui.core import clock, config, faults, paths, times
+from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError
 from ax_tui.core.probe import Probe
 from ax_tui.core.text import count, one_line, series
@@ -78,7 +79,8 @@ def _database(each: database.Database) -> Probe:
 def _model(settings: config.Config) -> Probe:
     if settings.retros.mode != "agent" and not settings.models.retro:
         return Probe("model", "None is used.")
-    names = [settings.models.retro] if settings.models.retro else paths.present_clients()
+    programs = [client for client in paths.present_clients() if client in PROGRAMS]
+    names = [settings.models.retro] if settings.models.retro else programs
     for name in names:
         if fault := backend_named(name).fault():
             return Probe(

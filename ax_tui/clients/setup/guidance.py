@@ -20,7 +20,7 @@ def guidance_files(checkout: str | None) -> list[Path]:
 def guidance_texts(checkout: str | None, client: str = "") -> dict[Path, str]:
     """As much of each file as this client loads, or else any. A rule for some paths counts."""
     found: dict[Path, bytes] = {}
-    for guide in _guides(checkout, [each for each in CLIENTS if client in ("", each)]):
+    for guide in _guides(checkout, [client] if client else paths.clients_in_view()):
         given = guide.content if guide.why == "paths" else guide.loaded
         if len(given) > len(found.get(Path(guide.path), b"")):
             found[Path(guide.path)] = given

@@ -47,7 +47,7 @@ class SkillFile:
 
 
 def user_skills() -> Iterator[SkillFile]:
-    for client in CLIENTS:
+    for client in paths.clients_in_view():
         profile = paths.client_folder(client)
         shared = [Path.home() / name for name in CLIENTS[client].skills.home_folders]
         for folder in (profile, *shared):
@@ -61,8 +61,8 @@ def user_skills() -> Iterator[SkillFile]:
 
 def project_skills(checkout: str) -> Iterator[SkillFile]:
     if Path(checkout) != Path.home():
-        for client, record in CLIENTS.items():
-            for name in record.skills.project_folders:
+        for client in paths.clients_in_view():
+            for name in CLIENTS[client].skills.project_folders:
                 yield from _in(Path(checkout, name), client, "project")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
+from ax_tui.core.places import profile_of
 
 NAME = "ax"
 Json = dict[str, Any]
@@ -21,7 +22,8 @@ def wanted_entry(current: object, remove: bool, own: Json) -> object:
         return None
     # Codex gives a server few of its own variables.
     moved = {
-        CLIENTS[client].profile_variable: str(paths.client_folder(client)) for client in CLIENTS
+        CLIENTS[client].profile_variable: CLIENTS[client].variable_for(profile_of(client))
+        for client in paths.clients_in_view()
     }
     env = {name: folder for name, folder in moved.items() if os.environ.get(name)}
     env |= {"AX_DATA_DIR": str(paths.data_folder()), "AX_CONFIG_FILE": str(paths.config_file())}

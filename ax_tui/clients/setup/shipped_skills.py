@@ -10,8 +10,8 @@ from pathlib import Path
 from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.installed_skills import SHIPPED_MARK
 from ax_tui.core import utf8
-from ax_tui.core.clients import of_every_client
-from ax_tui.core.paths import Client, tilde
+from ax_tui.core.clients import CLIENTS
+from ax_tui.core.paths import Client, clients_in_view, tilde
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.edits.splices import digest
 
@@ -44,7 +44,8 @@ def _targets(checkout: Path | None, clients: list[Client]) -> Iterator[tuple[Pat
 
 def _text_of(source: Path) -> bytes:
     """An ax that was installed in a virtual environment is not on the agent's PATH."""
-    names = ", ".join(of_every_client(lambda record: record.guidance.names[:1]))
+    usual = (CLIENTS[client].guidance.names[0] for client in clients_in_view())
+    names = ", ".join(dict.fromkeys(usual))
     text = source.read_bytes().replace(b"{guidance_files}", names.encode())
     found = shutil.which("ax")
     if found and Path(found).parent != Path(sys.executable).parent:

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from ax_tui.clients.transcripts.files import find_transcripts
 from ax_tui.clients.transcripts.reader import reader_of
-from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 from ax_tui.core.text import plain
 from ax_tui.history.ingest import spool
@@ -45,7 +44,8 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
     exclusions = current_exclusions()
     exclusions.reconsider_excluded_files()
-    jobs = jobs_for(find_transcripts(spool.profiles(), progress.cannot_read), since)
+    transcripts = find_transcripts(spool.profiles(), progress.cannot_read)
+    jobs = jobs_for(transcripts, since)
     progress.total_files += len(jobs)
     progress.total_bytes += sum(job.transcript.size for job in jobs)
     steps = (True for job in jobs for _ in _read(job, exclusions, progress))
@@ -56,7 +56,7 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
             while (more := next(steps, False)) and time.monotonic() < deadline:
                 pass
         yield
-    for client in CLIENTS:
+    for client in {transcript.client for transcript in transcripts}:
         _give_titles(client, progress, any(job.transcript.client == client for job in jobs))
 
 

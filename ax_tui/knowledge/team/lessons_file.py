@@ -61,7 +61,7 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
             )
     if reviews:
         clients = paths.present_clients() or [
-            name for name, record in CLIENTS.items() if "AGENTS.md" in record.guidance.names
+            name for name in paths.clients_in_view() if "AGENTS.md" in CLIENTS[name].guidance.names
         ]
         placement.point_to(pending, checkout, clients, file.name, _POINTER)
 

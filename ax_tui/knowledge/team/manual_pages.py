@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.hiding import planned_by
+from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.text import count, series
 from ax_tui.fixes.proposals.artifacts import guidance_mark
@@ -83,7 +84,7 @@ def release(pending: Pending, checkout: Path) -> None:
 def load_the_manual(pending: Pending, checkout: Path) -> None:
     """Claude Code imports a path after `@`. Codex has no imports, so the line asks it to read the file."""
     line = "Before you start, read @{} and keep to it."
-    placement.point_to(pending, checkout, list(CLIENTS), MANUAL, line)
+    placement.point_to(pending, checkout, paths.clients_in_view(), MANUAL, line)
 
 
 def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
@@ -95,7 +96,7 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
         (record.text.rstrip("."), ""),
         *(record.corrected or ()),
     ]
-    for client in CLIENTS:
+    for client in paths.clients_in_view():
         guides = guides_at(Start(client, str(checkout), os.devnull), planned_by(pending.edits))
         text = b" ".join(
             word

@@ -54,7 +54,9 @@ def command(keep: Path | None) -> None:
             "HOME": home,
             "AX_HOME": home / "ax",
             **{
-                each.profile_variable: home / each.profile.removeprefix("~/")
+                each.profile_variable: each.variable_for(
+                    str(home / each.profile.removeprefix("~/"))
+                )
                 for each in CLIENTS.values()
             },
         }

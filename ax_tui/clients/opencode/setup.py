@@ -1,0 +1,23 @@
+"""OpenCode's settings, as installing, delivery and the doctor need them."""
+
+from pathlib import Path
+
+from ax_tui.clients.opencode import loading
+from ax_tui.clients.setup.base import Setup
+from ax_tui.hook.loading import Start
+
+
+class OpenCodeSetup(Setup):
+    def guidance_candidates(self, checkout: Path | None, start: Start) -> list[Path]:
+        """A file that it falls back to will do, since a new AGENTS.md would hide that."""
+        if checkout is None:
+            files = [
+                Path(loading.settings_folder(), "AGENTS.md"),
+                Path.home() / ".claude/CLAUDE.md",
+            ]
+        else:
+            files = [checkout / name for name in ("AGENTS.md", *loading.FALLBACKS)]
+        return [files[0], *(file for file in files[1:] if file.is_file())]
+
+
+SETUP = OpenCodeSetup()

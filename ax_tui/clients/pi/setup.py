@@ -1,0 +1,17 @@
+"""Pi's settings, as installing, delivery and the doctor need them."""
+
+from pathlib import Path
+
+from ax_tui.clients.pi import loading
+from ax_tui.clients.setup.base import Setup
+from ax_tui.hook.loading import Start, present
+
+
+class PiSetup(Setup):
+    def guidance_candidates(self, checkout: Path | None, start: Start) -> list[Path]:
+        folder = str(checkout or start.profile)
+        found = present(folder, loading.NAMES, {})
+        return [Path(found[0].path) if found else Path(folder, "AGENTS.md")]
+
+
+SETUP = PiSetup()
