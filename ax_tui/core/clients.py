@@ -32,8 +32,16 @@ else:
 class Transcripts(_Record):
     """Where sessions are kept in the profile, and what the client adds to a person's words."""
 
+    # One that begins with `~` is outside the profile.
     folders: tuple[str, ...]
     suffixes: tuple[str, ...] = (".jsonl", ".jsonl.zst")
+    # If other files there have such a suffix, the patterns of a transcript's path in a folder.
+    patterns: tuple[str, ...] = ()
+    # The name that every transcript has, if each is in a folder that is named for its session.
+    shared_name: str = ""
+    # What names one more folder: a variable, and a JSON file in the profile with a key in it.
+    folder_variable: str = ""
+    folder_setting: tuple[str, str] | None = None
     # Whether one session may go on in another file, so that their rows must be merged by time.
     span_files: bool = False
     # How a message from another agent begins, and what stands between attachments and a request.

@@ -4,12 +4,11 @@ import re
 from typing import Any
 
 from ax_tui.clients.claude.rows import Block, Row
-from ax_tui.clients.transcripts import content
+from ax_tui.clients.transcripts import content, tool_calls
 from ax_tui.clients.transcripts.lines import texts_of, value_of
-from ax_tui.core.events import Asks, Event, Outcome, Tool
+from ax_tui.core.events import Asks, Event, Outcome
 
-# Each tool's kind, and the argument that says what a call is about.
-_TOOLS: dict[str, tuple[Tool, str]] = {
+_TOOLS: tool_calls.Tools = {
     "Bash": ("shell", "command"),
     "PowerShell": ("shell", "command"),
     "Edit": ("edit", "file_path"),
@@ -40,15 +39,7 @@ _DENIED = re.compile(
 
 def describe(call: Event, block: Block) -> None:
     given: dict[str, Any] = block.input if isinstance(block.input, dict) else {}
-    other: Tool = "mcp" if block.name.startswith("mcp__") else "other"
-    call.tool, subject = _TOOLS.get(block.name, (other, ""))
-    call.name = content.label(block.name, 120)
-    about = given.get(subject)
-    if call.tool == "shell" and isinstance(about, str):
-        call.text = content.command_line(about)
-    else:
-        call.text = content.label(about)
-    call.arguments = content.arguments_of(given, _BULKY | {subject})
+    tool_calls.describe(call, block.name, given, _TOOLS, _BULKY)
     call.asks = _ASKS.get(block.name, "")
     call.is_escalated = bool(given.get("dangerouslyDisableSandbox"))
     call.in_background = bool(given.get("run_in_background"))

@@ -5,10 +5,11 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from msgspec import Struct
 
+from ax_tui.clients.transcripts.folders import roots
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 
@@ -16,6 +17,7 @@ BUFFER_BYTES = 1 << 18
 MAX_FOLDER_DEPTH = 8
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _NO_TRANSCRIPTS = frozenset(("tool-results", "model-calls", "memory"))
+_SHARED_NAMES = frozenset(record.transcripts.shared_name for record in CLIENTS.values())
 
 
 class Transcript(Struct, frozen=True):
@@ -31,15 +33,8 @@ class Transcript(Struct, frozen=True):
     @staticmethod
     def name_of(path: str) -> str:
         """What stays the same when a client moves or compresses the file."""
-        return os.path.basename(path).removesuffix(".zst").removesuffix(".jsonl")
-
-
-def roots(profiles: list[tuple[Client, Path]]) -> list[tuple[Client, Path]]:
-    return [
-        (client, folder / name)
-        for client, folder in profiles
-        for name in CLIENTS[client].transcripts.folders
-    ]
+        folder, name = os.path.split(path.removesuffix(".zst"))
+        return os.path.basename(folder) if name in _SHARED_NAMES else name.removesuffix(".jsonl")
 
 
 def find_transcripts(
@@ -54,8 +49,15 @@ def find_transcripts(
         for path, status in _walk(
             str(root), CLIENTS[client].transcripts.suffixes, 0, visited, on_error
         )
+        if _fits(path, root, CLIENTS[client].transcripts.patterns)
     ]
     return sorted(found, key=lambda transcript: (-transcript.modified_ns, transcript.path))
+
+
+def _fits(path: str, root: Path, patterns: tuple[str, ...]) -> bool:
+    return not patterns or any(
+        PurePath(path.removeprefix(str(root))).match(f"/{pattern}") for pattern in patterns
+    )
 
 
 def _walk(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import watchfiles
 
-from ax_tui.clients.transcripts.files import roots
+from ax_tui.clients.transcripts.folders import roots
 from ax_tui.history.ingest.loader import Progress
 from ax_tui.history.ingest.spool import profiles
 from ax_tui.loop.catch_up import catch_up
