@@ -101,6 +101,21 @@ class Hooks(_Record):
     are_borrowed: bool = False
     # Whether a sub-agent may start with a copy of its parent's history.
     sub_agents_inherit: bool = False
+    # Its events, as pairs of ax's name and its own. With none, it has them all under ax's names.
+    event_names: tuple[tuple[str, str], ...] = ()
+    # Whether its payloads or replies are not in the common form of `hook/dialect.py`.
+    has_own_dialect: bool = False
+    # In its file: whether an event lists groups of hooks or the hooks themselves, and their keys.
+    is_grouped: bool = True
+    command_key: str = "command"
+    timeout_key: str = "timeout"
+    timeout_units_per_second: int = 1
+    # What the file must have beside `hooks`.
+    required_settings: tuple[tuple[str, int], ...] = ()
+
+    def name_of(self, event: str) -> str:
+        """Its own name for one of ax's events."""
+        return dict(self.event_names).get(event, event)
 
     @property
     def result_events(self) -> tuple[str, ...]:
@@ -155,7 +170,9 @@ class ClientRecord(_Record):
         """The value of its variable that puts the profile there."""
         return profile.removesuffix(f"/{self.profile_in_variable}")
 
-    def code(self, part: Literal["reader", "loading", "setup", "hook", "backend"]) -> Any:
+    def code(
+        self, part: Literal["reader", "loading", "setup", "hook", "dialect", "backend"]
+    ) -> Any:
         """A module of its folder. `hook` goes with `hooks`, and `backend` with `program`."""
         return __import__(f"ax_tui.clients.{self.name}.{part}", fromlist=["_"])
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ax_tui.core.clients import CLIENTS
+from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.places import profile_of
 
 TYPE_CHECKING = False
@@ -35,11 +35,10 @@ if TYPE_CHECKING:
 
 def is_another_agent(client: str, payload: Json) -> bool:
     """Copilot and Cursor run Claude Code's hooks too, but have no transcript where it keeps them."""
-    hooks = CLIENTS[client].hooks
-    if not hooks or "cursor_version" in payload or "transcript_path" not in payload:
+    if "cursor_version" in payload or "transcript_path" not in payload:
         return True
     path = str(payload["transcript_path"])
-    return hooks.are_borrowed and not any(
+    return HOOKS[client].are_borrowed and not any(
         path.split("/")[-3:-2] == [folder] or path.startswith(f"{profile_of(client)}/{folder}/")
         for folder in CLIENTS[client].transcripts.folders
     )

@@ -10,6 +10,7 @@ from ax_tui.core import faults, utf8
 from ax_tui.core.clients import HOOKS
 from ax_tui.hook import files
 from ax_tui.hook.caller import is_another_agent
+from ax_tui.hook.dialect import dialect_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,14 +24,15 @@ def main() -> None:
     folder = os.environ["AX_DATA_DIR"]
     try:
         client, event = sys.argv[2:4]
-        if (payload := _payload()) and not is_another_agent(client, payload):
+        payload = client in HOOKS and _payload(client, event)
+        if payload and not is_another_agent(client, payload):
             _handle(folder, client, event, payload)
     except Exception as error:  # noqa: BLE001  # Nothing may reach the agent.
         faults.log(folder, "hook", faults.locate(error))
     os._exit(0)  # Tidying up the interpreter would cost more than the hook did.
 
 
-def _payload() -> Json | None:
+def _payload(client: str, event: str) -> Json | None:
     data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
     while sys.stdin.buffer.read(1 << 20):  # The client must not meet a closed pipe.
         data = b""
@@ -38,11 +40,10 @@ def _payload() -> Json | None:
         payload = json.loads(utf8.mended(data))
     except (ValueError, RecursionError):
         return None
-    return (
-        payload
-        if isinstance(payload, dict) and isinstance(payload.get("session_id"), str)
-        else None
-    )
+    if not isinstance(payload, dict):
+        return None
+    common = dialect_of(client).in_common_form(event, payload)
+    return common if isinstance(common.get("session_id"), str) else None
 
 
 def _handle(folder: str, client: str, event: str, payload: Json) -> None:
@@ -50,7 +51,7 @@ def _handle(folder: str, client: str, event: str, payload: Json) -> None:
         from ax_tui.hook.guard import judge
 
         if reason := judge(folder, client, payload):
-            _reply_to(event, permissionDecision="deny", permissionDecisionReason=reason)
+            _print(dialect_of(client).denial(reason))
         return
     if event in HOOKS[client].result_events:
         _hint(folder, client, event, payload)
@@ -75,7 +76,8 @@ def _hint(folder: str, client: str, event: str, payload: Json) -> None:
     if hints := due(folder, client, event, payload):
         from ax_tui.hook import spool
 
-        _reply_to(event, additionalContext="\n".join({h["id"]: h["text"] for h in hints}.values()))
+        text = "\n".join({hint["id"]: hint["text"] for hint in hints}.values())
+        _print(dialect_of(client).context(event, text))
         reached = {hint["experiment"]: "hint" for hint in hints}
         spool.append(folder, spool.record_of(client, event, payload) | {"reached": reached})
 
@@ -89,17 +91,13 @@ def _converse(folder: str, payload: Json, record: Json) -> None:
         from ax_tui.hook.start import greet
 
         if text := greet(folder, primer, payload, record):
-            _reply_to(event, additionalContext=text)
+            _print(dialect_of(record["client"]).context(event, text))
     elif event == "Stop" and primer["inline"]:
         from ax_tui.hook.inline import request_for_a_retro
 
         if request := request_for_a_retro(folder, record["client"], payload):
             record["asked"] = True
             _print({"decision": "block", "reason": request})
-
-
-def _reply_to(event: str, **fields: str) -> None:
-    _print({"hookSpecificOutput": {"hookEventName": event, **fields}})
 
 
 def _print(answer: Json) -> None:

@@ -41,8 +41,9 @@ class Result:
     __slots__ = ("failed", "text")
 
     def __init__(self, hooks: Hooks, event: str, payload: Json) -> None:
-        self.failed = event == hooks.failure_event if hooks.failure_event else None
-        given = payload.get("error" if self.failed else "tool_response")
+        is_failure = event == hooks.failure_event
+        self.failed = payload.get("has_failed", is_failure if hooks.failure_event else None)
+        given = payload.get("error" if is_failure else "tool_response")
         streams = [given.get("stdout"), given.get("stderr")] if isinstance(given, dict) else [given]
         text = "\n".join(stream for stream in streams if isinstance(stream, str))
         if len(text) > 2 * END_CHARACTERS:

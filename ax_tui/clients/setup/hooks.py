@@ -18,14 +18,19 @@ from ax_tui.store.ledger import installations
 
 LAUNCHER = "ax-hook.sh"
 Json = dict[str, Any]
+_COMMAND_KEYS = dict.fromkeys(each.command_key for each in HOOKS.values())
+_UNGROUPED_KEYS = {each.command_key for each in HOOKS.values() if not each.is_grouped}
 
 
 class Registered(Struct, frozen=True):
-    """A hook and its position, by which Codex remembers that it is trusted."""
+    """A hook and its position, by which Codex remembers that it is trusted.
+
+    `event` is the client's own name for it. One that is in no group has no `hook_index`.
+    """
 
     event: str
     group_index: int
-    hook_index: int
+    hook_index: int | None
     matcher: str | None
     hook: Json
 
@@ -64,7 +69,7 @@ def write_launcher() -> None:
 
 
 def definitions(client: Client) -> dict[str, Json]:
-    """The group to register for each event. `|| true` covers a launcher that has gone."""
+    """The entry to register for each event, by ax's name. `|| true` covers a launcher that has gone."""
     groups, hooks = {}, HOOKS[client]
     # Only a shell hides an error in a result that passes. A failure is heard of from any tool.
     tools = {
@@ -74,27 +79,33 @@ def definitions(client: Client) -> dict[str, Json]:
     for event, own in json.loads((paths.shipped("hooks") / "hooks.json").read_bytes()).items():
         if event.startswith("PostToolUse") and event not in hooks.result_events:
             continue
+        if hooks.event_names and event not in dict(hooks.event_names):
+            continue
         command = f"sh {shlex.quote(str(launcher_path()))} {client} {event} 2>/dev/null || true"
         matcher = {"matcher": "|".join(tools[event])} if event in tools else {}
-        groups[event] = matcher | {
-            "hooks": [{"type": "command", "command": command, "timeout": own["timeout"]}]
-        }
+        timeout = own["timeout"] * hooks.timeout_units_per_second
+        hook = {"type": "command", hooks.command_key: command, hooks.timeout_key: timeout}
+        groups[event] = matcher | ({"hooks": [hook]} if hooks.is_grouped else hook)
     return groups
 
 
+def command_of(hook: Json) -> str:
+    return next((str(hook[key]) for key in _COMMAND_KEYS if key in hook), "")
+
+
 def is_own(hook: Json) -> bool:
-    return f"/{LAUNCHER}" in str(hook.get("command"))
+    return f"/{LAUNCHER}" in command_of(hook)
 
 
 def missing_events(settings: SettingsFile, client: Client) -> list[str]:
     present = {hook.event for hook in registered(settings)}
-    return [event for event in definitions(client) if event not in present]
+    return [event for event in definitions(client) if HOOKS[client].name_of(event) not in present]
 
 
 def launcher_of(hook: Json) -> str:
     """The file that one of ax's hooks starts. Each copy of ax has its own."""
     try:
-        words = shlex.split(str(hook.get("command")))
+        words = shlex.split(command_of(hook))
     except ValueError:
         return ""
     return next((word for word in words if word.endswith(f"/{LAUNCHER}")), "")
@@ -110,7 +121,11 @@ def every_hook(settings: SettingsFile) -> Iterator[Registered]:
         raise refusal(settings.path, '"hooks" is not an object')
     for event, groups in events.items():
         for group_index, group in enumerate(groups if isinstance(groups, list) else ()):
-            hooks = group.get("hooks") if isinstance(group, dict) else None
+            if not isinstance(group, dict):
+                continue
+            hooks = group.get("hooks")
+            if hooks is None and not _UNGROUPED_KEYS.isdisjoint(group):
+                yield Registered(event, group_index, None, group.get("matcher"), group)
             for hook_index, hook in enumerate(hooks if isinstance(hooks, list) else ()):
                 if isinstance(hook, dict):
                     yield Registered(event, group_index, hook_index, group.get("matcher"), hook)
@@ -123,16 +138,19 @@ def with_hooks(settings: SettingsFile, client: Client) -> Json:
     """
     present = {hook.event: hook for hook in registered(settings)}
     values = copy.deepcopy(settings.values)
-    for event, group in definitions(client).items():
+    for key, value in HOOKS[client].required_settings:
+        values.setdefault(key, value)
+    for common_name, group in definitions(client).items():
+        event = HOOKS[client].name_of(common_name)
         groups = values.setdefault("hooks", {}).setdefault(event, [])
         if not isinstance(groups, list):
             raise refusal(settings.path, f'"hooks.{event}" is not a list')
-        if own := present.get(event):
-            groups[own.group_index]["hooks"][own.hook_index] = group["hooks"][0]
-            if len(groups[own.group_index]["hooks"]) == 1:
-                groups[own.group_index] = group
-        else:
+        if not (own := present.get(event)):
             groups.append(group)
+        elif _is_alone(own, groups):
+            groups[own.group_index] = group
+        else:
+            groups[own.group_index]["hooks"][own.hook_index] = group.get("hooks", [group])[0]
     return values
 
 
@@ -140,11 +158,16 @@ def without_hooks(settings: SettingsFile) -> Json:
     values = copy.deepcopy(settings.values)
     for own in reversed(list(registered(settings))):
         groups = values["hooks"][own.event]
-        del groups[own.group_index]["hooks"][own.hook_index]
-        if not groups[own.group_index]["hooks"]:
+        if _is_alone(own, groups):
             del groups[own.group_index]
+        else:
+            del groups[own.group_index]["hooks"][own.hook_index]
         if not groups:
             del values["hooks"][own.event]
         if not values["hooks"]:
             del values["hooks"]
     return values
+
+
+def _is_alone(hook: Registered, groups: list[Json]) -> bool:
+    return hook.hook_index is None or len(groups[hook.group_index]["hooks"]) == 1
