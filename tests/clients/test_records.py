@@ -36,7 +36,8 @@ def without_prose(path):
 
 def test_only_the_table_and_the_clients_folders_name_a_client():
     free = ("core/clients.py", "actions/demo/", *(f"clients/{each}/" for each in CLIENTS))
-    word, found = re.compile(rf"(?<![a-zA-Z])(?i:{'|'.join(CLIENTS)})(?![a-z])"), []
+    spellings = (rf"(?:{each}|{each.title()})(?![a-z])|{each.upper()}(?![A-Z])" for each in CLIENTS)
+    word, found = re.compile(rf"(?<![a-zA-Z])(?<!math\.)(?:{'|'.join(spellings)})"), []
     for path in PACKAGE.rglob("*"):
         name = path.relative_to(PACKAGE).as_posix()
         is_free = name.startswith(free) or RELEASED.match(name)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.e2e.rig.other_clients import OTHERS, PACKAGES
 from tests.e2e.rig.runner import CLIENTS, Rig, is_isolated
 
 
@@ -33,3 +34,15 @@ def rig(world, request):
     world.wait_for_worker()
     made.mock.shutdown()
     made.mock.server_close()
+
+
+@pytest.fixture
+def other(rig):
+    """Sets up one of OTHERS by name. These are optional, even with --require-clients."""
+
+    def set_up(name):
+        if not (PACKAGES / OTHERS[name].program).exists():
+            pytest.skip(f"{name} is not in .ci/other/node_modules: run .ci/e2e --all-clients")
+        return OTHERS[name](rig)
+
+    return set_up

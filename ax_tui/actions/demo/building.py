@@ -13,6 +13,7 @@ from ax_tui.actions.demo.plot import GUIDANCE, HABITS, RELEASE_REQUEST, TASKS, W
 from ax_tui.actions.demo.reflecting import reflect_by_script
 from ax_tui.actions.demo.writing import CodexSession, Session
 from ax_tui.core import clock, paths
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.clock import DAY
 from ax_tui.core.errors import AxError
 from ax_tui.fixes.proposals.queue import list_proposals
@@ -25,7 +26,7 @@ SESSIONS_BEFORE = 30
 SESSIONS_AFTER = 40
 DAYS_BEFORE = 60
 DAYS_AFTER = 33
-_NAMES_A_PLACE = ("AX_", "GIT_", "XDG_", "CLAUDE_", "CODEX_")
+_NAMES_A_PLACE = ("AX_", "GIT_", "XDG_", *(f"{client.upper()}_" for client in CLIENTS))
 
 
 @contextlib.contextmanager

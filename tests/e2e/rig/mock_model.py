@@ -1,4 +1,4 @@
-"""A scripted model server speaking Anthropic Messages and OpenAI Responses (both SSE).
+"""A scripted model server speaking Anthropic Messages, OpenAI Responses and the Gemini API.
 
 A script maps a trigger phrase to a list of steps. For each request the server finds the newest
 user-side message containing a trigger, counts the model replies after it, and plays that step.
@@ -149,6 +149,27 @@ def openai_events(step: Step, reply_id: str, model: str) -> Iterator[Json]:
     yield {"type": "response.completed", "response": {"id": reply_id, "usage": usage}}
 
 
+def gemini_messages(body: Json) -> list[Json]:
+    return [
+        {"role": "assistant" if each.get("role") == "model" else "user", "content": each["parts"]}
+        for each in body["contents"]
+    ]
+
+
+def gemini_reply(step: Step, model: str) -> Json:
+    parts: list[Json] = [{"text": step.say}] if step.say else []
+    parts += [{"functionCall": {"name": call.name, "args": call.args}} for call in step.calls]
+    usage = {
+        "promptTokenCount": UNCACHED + CACHE_READ,
+        "cachedContentTokenCount": CACHE_READ,
+        "candidatesTokenCount": OUTPUT,
+        "thoughtsTokenCount": 5,
+        "totalTokenCount": UNCACHED + CACHE_READ + OUTPUT + 5,
+    }
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
+    return {"candidates": [candidate], "usageMetadata": usage, "modelVersion": model}
+
+
 class MockModel(ThreadingHTTPServer):
     """Serves `script` on a free loopback port; records to `requests` and to the `log` file."""
 
@@ -189,9 +210,28 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         self._error(404)
 
+    def _answer_gemini(self, model: str, verb: str, body: Json) -> None:
+        """Only the conversation is streamed. Other requests are the client's own errands."""
+        if verb == "countTokens":
+            self._send(200, "application/json", json.dumps({"totalTokens": UNCACHED}))
+        elif verb == "streamGenerateContent":
+            trigger, step = choose(self.server.script, {"messages": gemini_messages(body)})
+            calls = [call.name for call in step.calls]
+            self.server.record({"trigger": trigger, "calls": calls, "headers": {}, "body": body})
+            time.sleep(step.delay)
+            self._send(
+                200, "text/event-stream", f"data: {json.dumps(gemini_reply(step, model))}\n\n"
+            )
+        else:
+            self._send(200, "application/json", json.dumps(gemini_reply(Step("OK."), model)))
+
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         endpoint = self.path.partition("?")[0].rpartition("/")[2]
+        model, _, verb = endpoint.partition(":")
+        if verb:
+            self._answer_gemini(model, verb, json.loads(raw))
+            return
         if endpoint not in ("messages", "responses"):
             self._error(404)
             return
