@@ -44,6 +44,8 @@ class Transcripts(_Record):
     folder_setting: tuple[str, str] | None = None
     # Whether one session may go on in another file, so that their rows must be merged by time.
     span_files: bool = False
+    # Whether it keeps many sessions in one place, such as a database, which `stores.py` finds.
+    has_stores: bool = False
     # How a message from another agent begins, and what stands between attachments and a request.
     relay_openings: tuple[str, ...] = ()
     request_headings: tuple[str, ...] = ()
@@ -171,7 +173,7 @@ class ClientRecord(_Record):
         return profile.removesuffix(f"/{self.profile_in_variable}")
 
     def code(
-        self, part: Literal["reader", "loading", "setup", "hook", "dialect", "backend"]
+        self, part: Literal["reader", "stores", "loading", "setup", "hook", "dialect", "backend"]
     ) -> Any:
         """A module of its folder. `hook` goes with `hooks`, and `backend` with `program`."""
         return __import__(f"ax_tui.clients.{self.name}.{part}", fromlist=["_"])

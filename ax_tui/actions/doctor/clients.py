@@ -8,7 +8,8 @@ from pathlib import Path
 from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
-from ax_tui.clients.transcripts.files import Transcript, find_transcripts
+from ax_tui.clients.transcripts.files import Transcript
+from ax_tui.clients.transcripts.stores import every_transcript
 from ax_tui.core import clock, paths, times
 from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.errors import AxError
@@ -22,9 +23,9 @@ from ax_tui.store.edits.edit import resolved
 def examine_client(client: Client) -> Iterator[Probe]:
     problems: list[str] = []
     profile = [(client, paths.client_folder(client))]
-    transcripts = find_transcripts(profile, lambda path, error: problems.append(path))
+    transcripts = every_transcript(profile, lambda path, error: problems.append(path))
     problems += [
-        transcript.path for transcript in transcripts if not os.access(transcript.path, os.R_OK)
+        each.path for each in transcripts if not (each.store or os.access(each.path, os.R_OK))
     ]
     where = (
         f"{count(len(transcripts), 'transcript')} in {paths.tilde(paths.client_folder(client))}."

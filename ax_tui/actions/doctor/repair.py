@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from ax_tui.actions.doctor.damage import damage_in
-from ax_tui.clients.transcripts.files import find_transcripts
+from ax_tui.clients.transcripts.stores import every_transcript
 from ax_tui.core import paths, times
 from ax_tui.core.errors import AxError
 from ax_tui.core.locks import lock
@@ -43,7 +43,7 @@ def repair() -> Repair:
             _restore_ledger(report)
         if graph in damaged:
             ledger.attach_file(writable=True)
-            in_reach = find_transcripts(spool.profiles(), lambda path, error: None)
+            in_reach = every_transcript(spool.profiles(), lambda path, error: None)
             with _replacing(graph, report) as new:
                 salvaged = salvage(graph.path, new, [each.path for each in in_reach])
             kept = count(salvaged.sessions, "session")

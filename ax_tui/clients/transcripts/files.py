@@ -25,6 +25,8 @@ class Transcript(Struct, frozen=True):
     path: str
     size: int
     modified_ns: int
+    # The store that holds it, if it is no file of its own.
+    store: str = ""
 
     @property
     def name(self) -> str:

@@ -1,7 +1,8 @@
 """What the clients' readers have in common: resumable state, and a batch of findings."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -55,6 +56,14 @@ class Reader(ABC, Generic[State]):
         """The output of a call, if this line holds it."""
 
     @staticmethod
+    def snapshot(path: str) -> Iterable[bytes] | None:
+        """The rows of a transcript that changes in place, or None for lines that are only added to.
+
+        All are fed again after each change, each with its index as its offset. Raises OSError.
+        """
+        return None
+
+    @staticmethod
     def titles_file() -> Path | None:
         """Where the client keeps its sessions' titles, if not in their transcripts."""
         return None
@@ -104,11 +113,20 @@ def reader_of(client: Client) -> type[Reader[Any]]:
     return reader
 
 
+def rows_of(client: Client, path: str, offset: int = 0) -> Iterator[tuple[int, bytes | None]]:
+    """A transcript's rows from an offset on, each with its own. Raises OSError."""
+    if (rows := reader_of(client).snapshot(path)) is not None:
+        yield from islice(enumerate(rows), offset, None)
+        return
+    with open_transcript(path) as stream:
+        for start, _, line in read_lines(stream, offset):
+            yield start, line
+
+
 def read_output(client: Client, path: str, offset: int, call_id: str) -> str | None:
     """A call's output, redacted and bounded, or None once the transcript no longer has it."""
     try:
-        with open_transcript(path) as stream:
-            _, _, line = next(read_lines(stream, offset), (0, 0, None))
+        _, line = next(rows_of(client, path, offset), (0, None))
         output = reader_of(client).output_in(line, call_id) if line else None
     except (OSError, BadLine):
         return None

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 
 from ax_tui.clients.transcripts.files import find_transcripts
 from ax_tui.clients.transcripts.reader import reader_of
+from ax_tui.clients.transcripts.stores import find_stores, newest_first, transcripts_in
+from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
 from ax_tui.core.text import plain
-from ax_tui.history.ingest import spool
+from ax_tui.history.ingest import spool, store_marks
 from ax_tui.history.ingest.exclusions import Exclusions, current_exclusions
 from ax_tui.history.ingest.plan import Job, jobs_for
 from ax_tui.history.ingest.reading import Reading
@@ -44,8 +46,12 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
     exclusions = current_exclusions()
     exclusions.reconsider_excluded_files()
+    stores = find_stores(CLIENTS, progress.cannot_read)
+    changed = [store for store in stores if not store_marks.is_read(store)]
     transcripts = find_transcripts(spool.profiles(), progress.cannot_read)
-    jobs = jobs_for(transcripts, since)
+    transcripts += transcripts_in(changed, progress.cannot_read)
+    unopened = tuple(f"{store.path}/" for store in stores if store not in changed)
+    jobs = jobs_for(newest_first(transcripts), since, unopened)
     progress.total_files += len(jobs)
     progress.total_bytes += sum(job.transcript.size for job in jobs)
     steps = (True for job in jobs for _ in _read(job, exclusions, progress))
@@ -56,6 +62,9 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
             while (more := next(steps, False)) and time.monotonic() < deadline:
                 pass
         yield
+    for store in changed:
+        if since is None and plain(store.path) not in progress.unreadable:
+            store_marks.note_read(store)
     for client in {transcript.client for transcript in transcripts}:
         _give_titles(client, progress, any(job.transcript.client == client for job in jobs))
 
@@ -70,7 +79,7 @@ def _read(job: Job, exclusions: Exclusions, progress: Progress) -> Iterator[None
             yield
         progress.files += 1
     except OSError as error:
-        progress.cannot_read(job.transcript.path, error)
+        progress.cannot_read(job.transcript.store or job.transcript.path, error)
     progress.bytes = end
 
 

@@ -2,8 +2,9 @@
 
 from msgspec import Struct
 
-from ax_tui.clients.transcripts.files import Transcript, find_transcripts
+from ax_tui.clients.transcripts.files import Transcript
 from ax_tui.clients.transcripts.reader import reader_of
+from ax_tui.clients.transcripts.stores import every_transcript
 from ax_tui.history.ingest import spool
 from ax_tui.store.graph import source_files
 
@@ -19,13 +20,17 @@ def has_outdated_files() -> bool:
     """Whether a transcript that is still there was last read by an earlier reader."""
     rows = source_files.reader_versions()
     outdated = {file for file, client, version in rows if version != reader_of(client).VERSION}
-    present = find_transcripts(spool.profiles(), lambda path, error: None) if outdated else []
+    present = every_transcript(spool.profiles(), lambda path, error: None) if outdated else []
     return any(job.file in outdated for job in jobs_for(present, None))
 
 
-def jobs_for(transcripts: list[Transcript], since: float | None) -> list[Job]:
+def jobs_for(
+    transcripts: list[Transcript], since: float | None, unopened: tuple[str, ...] = ()
+) -> list[Job]:
+    """What lies below the `unopened` paths was not listed, but is still there."""
     records = source_files.stamps()
     present = {transcript.path for transcript in transcripts}
+    present.update(path for path in records if path.startswith(unopened))
     vanished = {
         Transcript.name_of(path): file for path, (file, _) in records.items() if path not in present
     }

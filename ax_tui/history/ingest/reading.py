@@ -2,14 +2,15 @@
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from typing import Any
 
 from msgspec import Struct
 
 from ax_tui.clients.transcripts.files import open_transcript
 from ax_tui.clients.transcripts.lines import BadLine, read_lines
-from ax_tui.clients.transcripts.reader import reader_of
+from ax_tui.clients.transcripts.reader import Reader, reader_of
 from ax_tui.history.ingest import saving
 from ax_tui.history.ingest.exclusions import Exclusions
 from ax_tui.history.ingest.plan import Job
@@ -41,6 +42,10 @@ class Reading:
 
     def chunks(self) -> Iterator[Chunk]:
         """Save the transcript a chunk at a time. Raises OSError when it cannot be read."""
+        rows = self._reader_type.snapshot(self._job.transcript.path)
+        return self._added_lines() if rows is None else self._whole(rows)
+
+    def _added_lines(self) -> Iterator[Chunk]:
         transcript = self._job.transcript
         with (
             open_transcript(transcript.path) as stream,
@@ -52,32 +57,53 @@ class Reading:
             while more:
                 start, skipped, more = self._offset, 0, False
                 for begin, self._offset, line in read_lines(stream, start):
-                    try:
-                        if line is None:
-                            raise BadLine
-                        reader.feed(line, begin)
-                    except ODD_ROW:
-                        skipped += 1
-                    if self._revision:
-                        self._revision.times.add(reader.at)
+                    skipped += not self._feed(reader, line, begin)
                     if self._offset - start >= CHUNK_BYTES:
                         more = True
                         break
-                reader.leave_out(self._exclusions.excludes_path)
-                batch, state = reader.take()
-                if self._revision:
-                    self._revision.note(batch)
-                if not self._exclusions.filter(batch):
-                    self._offset = EXCLUDED
-                    self._record(b"", b"", more=False)
-                    return
                 self._skipped += skipped
-                file = self._record(_fingerprint(head, probe, self._offset), state, more)
-                changed = saving.save(batch, file)
-                if self._revision and not more:
-                    changed |= self._revision.finish(file)
-                    saving.count_again(changed)
+                changed = self._save(reader, _fingerprint(head, probe, self._offset), more)
+                if changed is None:
+                    return
                 yield Chunk(self._offset - start, changed, skipped)
+
+    def _whole(self, rows: Iterable[bytes]) -> Iterator[Chunk]:
+        """Any row may have changed, so each reading revises the one before it."""
+        self._revision = None if self._file is None else Revision()
+        reader = self._reader_type(self._job.transcript, b"")
+        self._skipped = sum(not self._feed(reader, row, index) for index, row in enumerate(rows))
+        if (changed := self._save(reader, None, more=False)) is not None:
+            yield Chunk(self._job.transcript.size, changed, self._skipped)
+
+    def _feed(self, reader: Reader[Any], row: bytes | None, offset: int) -> bool:
+        """False if the row was skipped."""
+        try:
+            if row is None:
+                raise BadLine
+            reader.feed(row, offset)
+        except ODD_ROW:
+            return False
+        finally:
+            if self._revision:
+                self._revision.times.add(reader.at)
+        return True
+
+    def _save(self, reader: Reader[Any], fingerprint: bytes | None, more: bool) -> set[int] | None:
+        """The sessions that changed, or None if all are excluded. With no fingerprint, no state is kept."""
+        reader.leave_out(self._exclusions.excludes_path)
+        batch, state = reader.take()
+        if self._revision:
+            self._revision.note(batch)
+        if not self._exclusions.filter(batch):
+            self._offset, self._skipped = EXCLUDED, 0
+            self._record(b"", b"", more=False)
+            return None
+        file = self._record(fingerprint or b"", state if fingerprint else b"", more)
+        changed = saving.save(batch, file)
+        if self._revision and not more:
+            changed |= self._revision.finish(file)
+            saving.count_again(changed)
+        return changed
 
     def _resume(self, head: bytes, probe: io.BufferedIOBase) -> bytes:
         """The reader's saved state, if the file still begins with what was read before."""

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ax_tui.clients.transcripts.files import Transcript, find_transcripts, open_transcript
-from ax_tui.clients.transcripts.lines import read_lines
-from ax_tui.clients.transcripts.reader import read_output, reader_of
+from ax_tui.clients.transcripts.files import Transcript
+from ax_tui.clients.transcripts.reader import read_output, reader_of, rows_of
+from ax_tui.clients.transcripts.stores import every_transcript
 from ax_tui.core.events import Event
 from ax_tui.core.places import Place
 from ax_tui.core.shell import commands as cmd
@@ -47,7 +47,7 @@ class Run(NamedTuple):
 
 def checks_run_since(entry_points: EntryPoints, since: float) -> list[Run]:
     """In this checkout, and not in another worktree of it. Oldest first."""
-    every = find_transcripts(spool.profiles(), lambda path, error: None)
+    every = every_transcript(spool.profiles(), lambda path, error: None)
     recent = [transcript for transcript in every if transcript.modified_ns / 1e9 >= since][
         :MAX_TRANSCRIPTS
     ]
@@ -62,8 +62,8 @@ def checks_run_since(entry_points: EntryPoints, since: float) -> list[Run]:
 
 def _timelines(transcript: Transcript) -> Iterator[Timeline]:
     reader = reader_of(transcript.client)(transcript, b"")
-    with contextlib.suppress(OSError), open_transcript(transcript.path) as stream:
-        for offset, _, line in read_lines(stream, 0):
+    with contextlib.suppress(OSError):
+        for offset, line in rows_of(transcript.client, transcript.path):
             with contextlib.suppress(*ODD_ROW):
                 reader.feed(line or b"", offset)
     batch, _ = reader.take()

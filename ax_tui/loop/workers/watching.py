@@ -7,6 +7,8 @@ from pathlib import Path
 import watchfiles
 
 from ax_tui.clients.transcripts.folders import roots
+from ax_tui.clients.transcripts.stores import Store, find_stores
+from ax_tui.core.clients import CLIENTS
 from ax_tui.history.ingest.loader import Progress
 from ax_tui.history.ingest.spool import profiles
 from ax_tui.loop.catch_up import catch_up
@@ -43,7 +45,7 @@ def watch(
 def _changes(stop: threading.Event) -> Iterator[None]:
     """Yield at once, and then whenever there may be something new."""
     yield
-    polling = False
+    polling, stores = False, _stores()
     while not stop.is_set():
         watched = _existing_roots()
         try:
@@ -53,12 +55,18 @@ def _changes(stop: threading.Event) -> Iterator[None]:
                 quiet_ms += TICK_MS
                 if _existing_roots() != watched:
                     break
-                if changed or quiet_ms >= RESCAN_SECONDS * 1000:
+                before, stores = stores, _stores()
+                if changed or stores != before or quiet_ms >= RESCAN_SECONDS * 1000:
                     quiet_ms = 0
                     yield
         except (OSError, RuntimeError):  # A limit of inotify, or a folder just gone.
             polling = _existing_roots() == watched
             stop.wait(TICK_MS / 1000)
+
+
+def _stores() -> list[Store]:
+    """They are polled, as the folder of one may also hold logs and whole checkouts."""
+    return find_stores(CLIENTS, lambda path, error: None)
 
 
 def _existing_roots() -> dict[Path, int]:

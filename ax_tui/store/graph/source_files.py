@@ -49,6 +49,15 @@ def stamps() -> dict[str, tuple[int, tuple[int, int, int]]]:
     }
 
 
+def tally_below(store: str) -> tuple[int, int]:
+    """How many of a store's transcripts have a record, and how many are to be read again."""
+    sql = """SELECT count(*), count(*) FILTER (WHERE NOT modified_ns) FROM source_file
+             WHERE path > ? AND path < ?"""
+    # "0" is the character after the slash.
+    tally: tuple[int, int] = graph.rows(sql, *(os.fsencode(store + e) for e in "/0")).fetchall()[0]
+    return tally
+
+
 def reader_versions() -> list[tuple[int, Client, int]]:
     """Each file's id and client, and the version of the reader that last read it."""
     return graph.rows("SELECT id, client, reader_version FROM source_file").fetchall()
