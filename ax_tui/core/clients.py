@@ -345,13 +345,22 @@ _GEMINI = ClientRecord(
     profile_variable="GEMINI_CLI_HOME",
     profile_in_variable=".gemini",
     resume_command="gemini --resume",
-    transcripts=Transcripts(folders=()),
+    transcripts=Transcripts(
+        folders=("tmp", "~/.cache/.gemini/tmp"),
+        suffixes=(".jsonl",),
+        patterns=("*/chats/*", "*/chats/*/*"),
+        span_files=True,
+    ),
     guidance=Guidance(names=("GEMINI.md",), import_line="@./{}"),
     skills=Skills(
         patterns=("skills/*/SKILL.md",),
         project_folders=(".agents", ".gemini"),
         home_folders=(".agents",),
         need_description=True,
+    ),
+    tool_words=(
+        *("run_shell_command", "read_many_files", "grep_search", "search_file_content"),
+        *("google_web_search", "write_todos", "activate_skill", "invoke_agent"),
     ),
 )
 
