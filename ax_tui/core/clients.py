@@ -347,7 +347,7 @@ _GEMINI = ClientRecord(
     resume_command="gemini --resume",
     transcripts=Transcripts(
         folders=("tmp", "~/.cache/.gemini/tmp"),
-        suffixes=(".jsonl",),
+        suffixes=(".jsonl", ".json"),
         patterns=("*/chats/*", "*/chats/*/*"),
         span_files=True,
     ),

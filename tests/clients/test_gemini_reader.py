@@ -1,7 +1,11 @@
 import json
+import os
 
 import pytest
 
+from ax_tui.clients.transcripts.reader import read_output
+from ax_tui.store.graph.events import events_of, file_of
+from ax_tui.store.graph.sessions import with_id
 from tests.support.gemini import Gemini, shell_result, stopped, tool_call
 from tests.support.transcripts import Claude, day
 
@@ -18,6 +22,11 @@ def told(world, session):
 
 def prompts(world, session):
     return [text for kind, text, _ in told(world, session) if kind == "prompt"]
+
+
+def output_of(world, session, turn):
+    call = events_of(with_id(session.id).number, session.id)[turn - 1]
+    return read_output("gemini", os.fsdecode(file_of(call)), call.output_at, call.call_id)
 
 
 def eventful():
@@ -72,7 +81,7 @@ def test_reading_in_pieces_equals_reading_whole(world):
 def test_a_commands_outcome_is_in_its_text(world, result, expected):
     session = Gemini(SHOP).tools(tool_call("run_shell_command", {"command": "make"}, output=result))
     (call,) = world.turns(session)
-    assert (call["outcome"], call["exit_code"], call["output"]) == expected
+    assert (call["outcome"], call["exit_code"], output_of(world, session, 1)) == expected
 
 
 def test_a_denial_and_a_rejected_calls_sibling_are_not_failures(world):
@@ -147,3 +156,39 @@ def test_its_mistake_joins_the_pattern_of_another_agent(world, repo):
         session.run("pytest", "bash: pytest: command not found", 127).run("uv run pytest", "ok")
     (proposal,) = world.proposals()
     assert "uv run pytest" in json.dumps(proposal)
+
+
+def test_an_older_file_is_read_again_as_it_is_rewritten(world):
+    session = Gemini(SHOP).prompt("Build it.").run("make", "no make", 2)
+    lines = session.path.read_bytes()
+    session.as_one_object()
+    session.path.unlink()
+    assert told(world, session) == EVENTFUL[:2]
+    session.path.write_bytes(lines)
+    session.say("No make.").as_one_object()
+    session.path.unlink()
+    assert told(world, session) == EVENTFUL[:3]
+    assert output_of(world, session, 2) == "no make"
+
+
+@pytest.mark.parametrize("was_read_before", [True, False])
+def test_an_older_file_beside_its_resumed_copy_counts_once(world, was_read_before):
+    session = Gemini(SHOP).prompt("Build it.").run("make", "no make", 2).say("No make.")
+    lines = session.path.read_bytes()
+    session.as_one_object()
+    session.path.unlink()
+    if was_read_before:
+        world.ingest()
+    session.path.write_bytes(lines)
+    session.prompt("Clean up.")
+    assert told(world, session) == EVENTFUL[:4]
+    assert [each["tokens"]["input"] for each in world.sessions().values()] == [20]
+    assert output_of(world, session, 2) == "no make"
+
+
+def test_a_damaged_older_file_is_reported_and_stops_nothing_else(world):
+    session = Gemini(SHOP).prompt("Hello.")
+    damaged = session.path.with_name("session-cut.json")
+    damaged.write_text('{"sessionId": "a", "messages": [{')
+    assert "session-cut.json" in json.dumps(world.ingest()["unreadable"])
+    assert list(world.sessions()) == [session.id]

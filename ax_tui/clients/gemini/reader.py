@@ -3,13 +3,13 @@
 Rewinds and patches change only what the model remembers. What happened stays.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec import Struct
 
 from ax_tui.clients.gemini import calls, projects, prompts
-from ax_tui.clients.gemini.rows import Change, Row, Tokens, decode_row
+from ax_tui.clients.gemini.rows import Change, Row, Tokens, decode_row, rows_in_object
 from ax_tui.clients.transcripts import content
 from ax_tui.clients.transcripts.lines import BadLine, seconds
 from ax_tui.clients.transcripts.reader import Reader, ReaderState, remember
@@ -48,6 +48,10 @@ class GeminiReader(Reader[GeminiState]):
         made = (each for each in decode_row(line).tool_calls or [] if each.id[:100] == call_id)
         return next(map(calls.output_of, made), None)
 
+    @staticmethod
+    def snapshot(path: str) -> Iterable[bytes] | None:
+        return rows_in_object(Path(path).read_bytes()) if path.endswith(".json") else None
+
     def feed(self, line: bytes, offset: int) -> None:
         row = decode_row(line)
         if row.session_id:
@@ -65,8 +69,6 @@ class GeminiReader(Reader[GeminiState]):
             self._change(change, session)
         elif row.id:
             self._message(row, session, offset)
-        for message in row.messages or []:
-            self._message(decode_row(bytes(message)), session, offset)
 
     def _open(self, header: Row) -> None:
         if self.state.main:

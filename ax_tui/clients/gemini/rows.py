@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct, field
 
 from ax_tui.clients.transcripts.lines import BadLine, repaired
+from ax_tui.core import utf8
 
 
 class Tokens(Struct):
@@ -69,3 +70,15 @@ def decode_row(data: bytes) -> Row:
         return _decode(data)
     except (ValueError, RecursionError) as error:
         raise BadLine from error
+
+
+def rows_in_object(data: bytes) -> list[bytes]:
+    """The header and the messages of an older transcript, which is one object. Raises OSError."""
+    try:
+        whole = decode_row(utf8.without_bom(data))
+    except BadLine:
+        raise OSError(0, "it is not a whole JSON object; restore it or move it away") from None
+    if data.strip() and not whole.session_id:
+        raise OSError(0, "it has no session id; update ax, or move it away")
+    messages, whole.messages = whole.messages or [], None
+    return [msgspec.json.encode(whole), *map(bytes, messages)] if whole.session_id else []
