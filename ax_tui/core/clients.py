@@ -297,7 +297,12 @@ _PI = ClientRecord(
     profile="~/.pi/agent",
     profile_variable="PI_CODING_AGENT_DIR",
     resume_command="pi --session",
-    transcripts=Transcripts(folders=()),
+    transcripts=Transcripts(
+        folders=("sessions",),
+        folder_variable="PI_CODING_AGENT_SESSION_DIR",
+        folder_setting=("settings.json", "sessionDir"),
+    ),
+    session_variable="PI_SESSION_ID",
     guidance=Guidance(names=("AGENTS.md", "AGENTS.override.md"), is_one_per_folder=True),
     skills=Skills(
         patterns=("skills/*/SKILL.md",),

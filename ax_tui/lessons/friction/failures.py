@@ -24,6 +24,7 @@ _HOOK_PREFIX = lazy(r"^.*?(?:hook error|blocked by PreToolUse hook): (?:\[[^\]\n
 # The clients' own guards, whose message already gives the remedy, and approvals that nobody could give.
 _ROUTINE_REFUSAL = lazy(
     r"not been read|been (?:unexpectedly )?modified|matches of the string|No changes to"
+    r"|No changes made|Found \d+ occurrences"
     r"|verification failed|requires approval|haven't granted|approval is unavailable"
 )
 
