@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ax_tui.actions import client_limits
 from ax_tui.clients.setup import hooks, worktrees
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
@@ -30,6 +31,7 @@ class InstallPlan(Struct, frozen=True):
     files: list[tuple[Client, SettingsFile]] = []
     edits: list[Edit] = []
     notes: list[str] = []
+    clients: list[Client] = []
 
 
 def retro_modes() -> dict[RetroMode, str]:
@@ -70,7 +72,7 @@ def plan_install(
 ) -> InstallPlan:
     journal.recover()
     clients, places = clients_meant(only), places_of(checkout)
-    plan = InstallPlan(_settings(clients, places))
+    plan = InstallPlan(_settings(clients, places), clients=clients)
     for client, settings in plan.files:
         if (values := hooks.with_hooks(settings, client)) != settings.values:
             plan.edits.append(settings.edit_to(values))
@@ -86,9 +88,8 @@ def plan_install(
             None, (_project_server_file(client, checkout) for client in clients if with_mcp)
         )
         names = ", ".join(str(file.relative_to(checkout)) for file in dict.fromkeys(own))
-        plan.notes.append(
-            f"These name files on this machine, so keep {names} and ax's skills out of git."
-        )
+        local = f"{names} and ax's skills" if names else "ax's skills"
+        plan.notes.append(f"These name files on this machine, so keep {local} out of git.")
     return plan
 
 
@@ -113,8 +114,11 @@ def install(plan: InstallPlan, mode: RetroMode | None) -> list[str]:
         config.set_value("retros.mode", mode)
     compile_hook_files()
     saved = [f"Backed up to {paths.tilde(path)}." for path in backups.values() if path]
-    return saved + [
-        step for client in dict(plan.files) for step in setup_of(client).steps_after_install
+    return [
+        *saved,
+        *client_limits.without_hooks(plan.clients),
+        *client_limits.without_a_writer(plan.clients),
+        *(step for client in dict(plan.files) for step in setup_of(client).steps_after_install),
     ]
 
 

@@ -45,7 +45,7 @@ def subjects(scope: Scope) -> list[Subject]:
     return subjects_in(scope, running_session() or "")
 
 
-def plan(scope: Scope, model: str = "") -> Plan:
+def plan(scope: Scope, model: str = "", *, will_ask: bool = True) -> Plan:
     if not (found := subjects(scope)):
         raise AxError(
             f"ax knows no sessions in {scope.label}, so there is nothing to reflect on. "
@@ -56,7 +56,7 @@ def plan(scope: Scope, model: str = "") -> Plan:
             "No repository has two sessions and something new. "
             f"{step('reflect_on_one', leads=True)} to read it anyway."
         )
-    return planning.plan_for(found, model)
+    return planning.plan_for(found, model) if model or will_ask else planning.plan_unasked(found)
 
 
 def run(

@@ -391,6 +391,10 @@ CLIENTS = _Table(
 # The parts that not every client has, by the names of those that do.
 HOOKS = {name: record.hooks for name, record in CLIENTS.items() if record.hooks}
 PROGRAMS = {name: record.program for name, record in CLIENTS.items() if record.program}
+# Those that move a client's transcripts out of its profile.
+TRANSCRIPT_VARIABLES = [
+    name for record in CLIENTS.values() if (name := record.transcripts.folder_variable)
+]
 
 
 def of_every_client(pick: Callable[[ClientRecord], Iterable[str]]) -> tuple[str, ...]:

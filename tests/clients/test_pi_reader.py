@@ -29,7 +29,9 @@ def mistaken(cwd, at=None, **options):
 
 
 def output_of(world, session, turn):
-    return world.json("sessions", "show", session.id, "--turn", turn)["turns"][0]["output"]
+    return world.json("sessions", "show", session.id, "--full", "--output")["turns"][turn - 1][
+        "output"
+    ]
 
 
 def counts(found):
@@ -187,3 +189,20 @@ def test_one_mistake_with_two_agents_is_one_pattern(world, repo):
     mistaken(repo, day(2), version=1)
     [proposal] = world.proposals()
     assert proposal["sessions"] == 3
+
+
+def test_its_sessions_can_be_recalled_excluded_and_forgotten(world, repo):
+    suite_run(repo, day(0)).prompt("Tidy the ledger")
+    kept = Pi(repo, day(1)).prompt("Round the ledger").say("Done.")
+    Pi(hidden := world.repo("blog"), day(2)).prompt("Publish the ledger").say("Done.")
+    world.json("config", "ingest.exclude", hidden)
+
+    def recalled():
+        world.ingest()
+        found = json.dumps(world.json("recall", "ledger", "--all", "--client", "pi"))
+        return [word for word in ("Tidy", "Round", "Publish") if word in found]
+
+    assert recalled() == ["Round"]
+    world.json("forget", kept.id, "--yes")
+    kept.prompt("Round the ledger again")
+    assert recalled() == []

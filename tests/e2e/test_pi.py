@@ -7,7 +7,9 @@ from tests.support.pi import Pi
 
 
 def counts(session):
-    return *(session[key] for key in ("prompts", "tool_calls", "failed_calls")), session["tokens"]["input"]
+    return *(session[key] for key in ("prompts", "tool_calls", "failed_calls")), session["tokens"][
+        "input"
+    ]
 
 
 def test_a_session_is_read_as_it_is_resumed_and_forked(world, rig, other):
@@ -15,7 +17,7 @@ def test_a_session_is_read_as_it_is_resumed_and_forked(world, rig, other):
     pi.write_json(".pi/agent/settings.json", {"sessionDir": str(folder)})
     rig.mock.script["Build it"] = [pi.shell("no-such-tool"), pi.shell("echo built"), Step("Built.")]
     rig.mock.script["File a retro"] = [
-        pi.shell("""echo '{"worked": ["echo built it"]}' | ax retro save"""),
+        pi.shell("""echo '{"worked": ["echo built it"]}' | ax retro"""),
         Step("Filed."),
     ]
     pi.ask("Build it")

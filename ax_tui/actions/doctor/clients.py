@@ -5,10 +5,12 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from ax_tui.actions import client_limits
 from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.clients.transcripts.files import Transcript
+from ax_tui.clients.transcripts.folders import roots
 from ax_tui.clients.transcripts.stores import every_transcript
 from ax_tui.core import clock, paths, times
 from ax_tui.core.clients import CLIENTS, HOOKS
@@ -27,12 +29,14 @@ def examine_client(client: Client) -> Iterator[Probe]:
     problems += [
         each.path for each in transcripts if not (each.store or os.access(each.path, os.R_OK))
     ]
-    where = (
-        f"{count(len(transcripts), 'transcript')} in {paths.tilde(paths.client_folder(client))}."
-    )
+    own = paths.client_folder(client)
+    outside = [root for _, root in roots(profile) if not root.is_relative_to(own) and root.exists()]
+    folders = series([paths.tilde(folder) for folder in (own, *outside)])
+    where = f"{count(len(transcripts), 'transcript')} in {folders}."
     fix = f"Make {paths.tilde(problems[0])} readable ({len(problems)} in all)." if problems else ""
     yield Probe(f"{client} transcripts", where, fix)
     if client not in HOOKS:
+        yield Probe(f"{client} hooks", " ".join(client_limits.without_hooks([client])))
         return
     try:
         files = [SettingsFile.read(path) for path in _settings_paths(client)]

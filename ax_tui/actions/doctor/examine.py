@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Iterator
 
+from ax_tui.actions import client_limits
 from ax_tui.actions.doctor.clients import examine_client, has_hooks
 from ax_tui.actions.doctor.damage import damage_in
 from ax_tui.actions.doctor.guidance import examine_guidance
@@ -81,6 +82,9 @@ def _model(settings: config.Config) -> Probe:
         return Probe("model", "None is used.")
     programs = [client for client in paths.present_clients() if client in PROGRAMS]
     names = [settings.models.retro] if settings.models.retro else programs
+    unserved = client_limits.without_a_writer(paths.present_clients())
+    if not names:
+        return Probe("model", " ".join(["None is used.", *unserved]))
     for name in names:
         if fault := backend_named(name).fault():
             return Probe(
@@ -96,7 +100,7 @@ def _model(settings: config.Config) -> Probe:
     if last and last.problem:
         fix = "Check that the client is logged in, or the server is up. `ax retro write ID` tries it now."
         return Probe("model", f"{detail} The last call, to {last.model}: {last.problem}", fix)
-    return Probe("model", detail)
+    return Probe("model", " ".join([detail, *unserved]))
 
 
 def _launcher() -> Probe:

@@ -58,7 +58,7 @@ def client_backend(client: Client, model: str = "", profile: Path | None = None)
     record = CLIENTS[client]
     if record.program is None:
         raise ModelError(
-            f"ax cannot use {record.title} as a model. Name one with `ax config models.retro`."
+            f"ax cannot use {record.title} as a model. Name one with --model, or `ax config models.retro`."
         )
     backend: ClientBackend = record.code("backend").BACKEND(model, profile)
     return backend

@@ -20,7 +20,10 @@ from ax_tui.core.text import one_line
 
 MAX_OUTPUT_BYTES = 4 << 20
 # These tie a process to the session whose hook started it.
-_OF_THE_SESSION = tuple(name for program in PROGRAMS.values() for name in program.session_variables)
+_OF_THE_SESSION = (
+    *(name for program in PROGRAMS.values() for name in program.session_variables),
+    *(record.session_variable for record in CLIENTS.values() if record.session_variable),
+)
 
 
 def find_program(client: Client) -> str | None:

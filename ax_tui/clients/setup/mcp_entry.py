@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from ax_tui.core import paths
-from ax_tui.core.clients import CLIENTS
+from ax_tui.core.clients import CLIENTS, TRANSCRIPT_VARIABLES
 from ax_tui.core.places import profile_of
 
 NAME = "ax"
@@ -26,6 +26,7 @@ def wanted_entry(current: object, remove: bool, own: Json) -> object:
         for client in paths.clients_in_view()
     }
     env = {name: folder for name, folder in moved.items() if os.environ.get(name)}
+    env |= {name: os.environ[name] for name in TRANSCRIPT_VARIABLES if os.environ.get(name)}
     env |= {"AX_DATA_DIR": str(paths.data_folder()), "AX_CONFIG_FILE": str(paths.config_file())}
     known: Json = current or {}
     start = {"command": sys.executable, "args": ["-P", "-m", "ax_tui", "mcp"]}

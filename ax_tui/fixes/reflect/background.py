@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ax_tui.clients.models.client_backend import is_same_endpoint
 from ax_tui.core import clock, config, faults, paths
+from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError
 from ax_tui.fixes.reflect.planning import Plan, plan_for
 from ax_tui.fixes.reflect.running import Run
@@ -42,7 +43,8 @@ def _plan_if_due(subject: Subject) -> Plan | None:
         return plan_for([subject], named) if subject.unread >= ENOUGH_NEW_SESSIONS else None
     for client, unread in subject.sessions_by_client(since=subject.reflected_at).items():
         own = replace(subject, client=client)
-        if unread >= ENOUGH_NEW_SESSIONS and (profile := _only_profile_of(own)):
+        is_due = client in PROGRAMS and unread >= ENOUGH_NEW_SESSIONS
+        if is_due and (profile := _only_profile_of(own)):
             return plan_for([own], client, profile)
     return None
 

@@ -4,14 +4,16 @@ from collections import Counter
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ax_tui.clients.models import budget
 from ax_tui.clients.models.asking import backend_named, estimate_tokens, installed_clients
 from ax_tui.clients.models.backend import BYTES_PER_TOKEN, Backend, Terms
 from ax_tui.core import config
-from ax_tui.core.clients import PROGRAMS
+from ax_tui.core.clients import CLIENTS, PROGRAMS
 from ax_tui.core.errors import AxError
 from ax_tui.core.next_steps import step
+from ax_tui.core.text import series
 from ax_tui.fixes.reflect.dossier import MAX_CHARACTERS, dossier_of
 from ax_tui.fixes.reflect.subjects import Subject
 from ax_tui.lessons.learning.verifier import MIN_WITNESSES
@@ -32,12 +34,16 @@ class Reading(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """`left_out` are the names of the repositories that today's cap has no room for."""
+    """`left_out` are the names of the repositories that today's cap has no room for.
+
+    `withheld` are the clients whose sessions stay here, as nobody has agreed to send them.
+    """
 
     backend: Backend
     terms: Terms
     readings: list[Reading]
     left_out: list[str]
+    withheld: list[str] = []
 
     @property
     def tokens(self) -> int:
@@ -100,6 +106,33 @@ def plan_for(subjects: list[Subject], model: str = "", profile: Path | None = No
     return Plan(
         backend, backend.terms(), readings, [subject.name for subject in subjects[len(readings) :]]
     )
+
+
+def plan_unasked(subjects: list[Subject]) -> Plan:
+    """For a run that names no model and asks nobody.
+
+    An agent that cannot serve as a model has no provider of ax's choosing. Where its sessions would
+    be sent, the client is given only its own.
+    """
+    model, models = usual_model(subjects), config.load().models
+    if models.reflect or models.retro:
+        return plan_for(subjects, model)
+    kept, withheld = [], set[str]()
+    for subject in subjects:
+        clients = {*subject.sessions_by_client(), *subject.sessions_elsewhere().values()}
+        if clients <= PROGRAMS.keys():
+            kept.append(subject)
+            continue
+        withheld |= clients - {model}
+        if model in clients and (own := replace(subject, client=model)).sessions_by_client():
+            kept.append(own)
+    if not kept:
+        titles = series([CLIENTS[client].title for client in sorted(withheld)])
+        raise AxError(
+            f"Nothing was sent: sessions with {titles} go only to a model that you choose. "
+            f"Add `--model {model}`, or leave out --yes to be asked."
+        )
+    return replace(plan_for(kept, model), withheld=sorted(withheld))
 
 
 def usual_model(subjects: list[Subject]) -> str:

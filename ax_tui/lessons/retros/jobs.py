@@ -6,6 +6,7 @@ from ax_tui.clients.models import budget
 from ax_tui.clients.models.backend import ModelError, Unavailable
 from ax_tui.clients.models.client_backend import is_same_endpoint
 from ax_tui.core import clock, config, faults, paths
+from ax_tui.core.clients import PROGRAMS
 from ax_tui.core.errors import AxError
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.retros.writing import write_retro
@@ -57,7 +58,10 @@ def _due(settings: config.Config) -> list[tuple[HookedSession, Session]]:
     for job in hook_reports.awaiting("agent"):
         session = sessions.with_id(job.session)
         quiet = now - max(job.heard_at, session.ended_at if session else 0)
-        if settings.retros.mode != "agent" or (job.has_ended and quiet > EXPIRY_SECONDS):
+        has_a_writer = settings.retros.mode == "agent" and (
+            settings.models.retro or job.client in PROGRAMS
+        )
+        if not has_a_writer or (job.has_ended and quiet > EXPIRY_SECONDS):
             hook_reports.stop_waiting(job)
         elif job.failed_at and now - job.failed_at < RETRY_SECONDS:
             continue

@@ -1,6 +1,7 @@
 """`ax demo`."""
 
 import contextlib
+import os
 import shlex
 import signal
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 import click
 
 from ax_tui.actions.demo import building
-from ax_tui.core.clients import CLIENTS
+from ax_tui.core.clients import CLIENTS, TRANSCRIPT_VARIABLES
 from ax_tui.core.errors import UsageError
 from ax_tui.ui.cli import output, tui
 from ax_tui.ui.cli.options import with_explained_faults
@@ -59,6 +60,7 @@ def command(keep: Path | None) -> None:
                 )
                 for each in CLIENTS.values()
             },
+            **dict.fromkeys(filter(os.environ.get, TRANSCRIPT_VARIABLES), ""),
         }
         settings = " ".join(f"{name}={shlex.quote(str(path))}" for name, path in variables.items())
         output.say(f"cd {shlex.quote(str(project))} && {settings} ax tui")

@@ -84,7 +84,7 @@ def command(scope: Scope, model: str, yes: bool, dry_run: bool, as_json: bool) -
     from ax_tui.ui.cli.progress import spinner
     from ax_tui.ui.display.reflect import plan_lines
 
-    planned = action.plan(scope, model)
+    planned = action.plan(scope, model, will_ask=not yes)
     output.print_lines(plan_lines(planned), stderr=as_json or not dry_run)
     told = {
         "model": planned.backend.name,

@@ -70,6 +70,10 @@ def plan_lines(plan: "Plan") -> Iterator[Paragraph]:
         told.append(
             f"That includes another agent's sessions ({series(others)}), which this provider has not seen."
         )
+    if plan.withheld:
+        told.append(
+            f"It leaves out sessions with {series(plan.withheld)}. To send them too, add --model."
+        )
     if stale := [reading.subject.name for reading in plan.readings if not reading.subject.unread]:
         told.append(f"Nothing is new in {series(stale)} since the last reflection.")
     if plan.left_out:

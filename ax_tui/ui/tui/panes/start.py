@@ -11,6 +11,7 @@ from textual.binding import Binding
 from textual.keys import format_key
 
 from ax_tui.core import config, paths
+from ax_tui.core.clients import HOOKS
 from ax_tui.ui.display.text import Paragraph, line
 from ax_tui.ui.tui.background import in_thread
 from ax_tui.ui.tui.messages import PaneChosen
@@ -107,7 +108,7 @@ class StartPane(Page):
         offers = {
             "review": found and found.proposals,
             "verdicts": found and found.due,
-            "install": found and not found.has_hooks and paths.present_clients(),
+            "install": found and not found.has_hooks and HOOKS.keys() & paths.present_clients(),
             "choose_project": found and len(found.projects) > 1,
             "demo": found
             and not (found.proposals or found.fixes or self.is_filling or self.app.is_web),
