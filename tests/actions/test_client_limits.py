@@ -1,13 +1,17 @@
 """An agent that has no hooks and no MCP set-up, and cannot serve as a model."""
 
+import json
 import shutil
 
 import pytest
 
 from ax_tui.clients.models import subprocesses
+from ax_tui.fixes.reflect.background import reflect_on_what_is_due
+from ax_tui.lessons.retros.jobs import write_next_retro
 from tests.support.models import fake_claude
 from tests.support.pi import Pi
 from tests.support.reflecting import stale_page, stale_pages
+from tests.support.transcripts import day
 from tests.support.world import tree
 
 NO_LESSONS = "print(json.dumps({'structured_output': {'lessons': []}}))"
@@ -66,3 +70,17 @@ def test_the_demo_reads_none_of_its_sessions(world, monkeypatch):
     assert "PI_CODING_AGENT_SESSION_DIR=''" in world.run("demo", "--keep", world.root / "demo").out
     stored = b"".join(each.read_bytes() for each in (world.root / "demo/ax").glob("graph.db*"))
     assert (bool(stored), session.id.encode() in stored) == (True, False)
+
+
+def test_a_worker_passes_over_sessions_that_no_model_may_read(world, here):
+    calls = fake_claude(world, NO_LESSONS)
+    world.json("config", "retros.mode", "agent")
+    world.json("config", "reflect.background", "true")
+    (world.data / "spool").mkdir(exist_ok=True)
+    for session in stale_pages(here, 10, client=Pi):
+        ended = {"event": "SessionEnd", "session": session.id, "at": day(10).timestamp()}
+        heard = ended | {"client": "pi", "profile": str(world.home / ".pi/agent")}
+        (world.data / f"spool/{session.id}.json").write_text(json.dumps(heard))
+    world.ingest()
+    assert (write_next_retro(), reflect_on_what_is_due(), calls()) == (False, False, [])
+    assert not (world.data / "faults.log").exists()
