@@ -334,7 +334,8 @@ _OPENCODE = ClientRecord(
     profile_variable="XDG_DATA_HOME",
     profile_in_variable="opencode",
     resume_command="opencode --session",
-    transcripts=Transcripts(folders=()),
+    transcripts=Transcripts(folders=(), has_stores=True),
+    session_variable="OPENCODE_SESSION_ID",
     guidance=Guidance(names=("AGENTS.md",), is_one_per_folder=True),
     skills=Skills(
         patterns=("skills/*/SKILL.md",),

@@ -9,6 +9,8 @@ import pytest
 import ax_tui
 
 PACKAGE = Path(ax_tui.__file__).parent
+# It reads a database that is not ax's own.
+FOREIGN = PACKAGE / "clients/opencode/database.py"
 SQL = re.compile(
     r"\bSELECT\s|\b(?:INSERT|REPLACE) (?:OR \w+ )?INTO\s|\bUPDATE\s.*\bSET\b|\bDELETE FROM\b"
     r"|\bPRAGMA\s|^VACUUM\b|\b(?:ORDER|GROUP) BY\b|\bjson_each\(|\bNOT NULL\b|\w (?:=|!=|IS) \?",
@@ -41,7 +43,7 @@ def test_no_sql_stands_outside_the_store():
     found = [
         f"{file.relative_to(PACKAGE)}:{line}"
         for file in sorted(PACKAGE.rglob("*.py"))
-        if not file.is_relative_to(PACKAGE / "store")
+        if not file.is_relative_to(PACKAGE / "store") and file != FOREIGN
         for line in lines_with_sql(file.read_text(encoding="utf-8"))
     ]
     assert found == []

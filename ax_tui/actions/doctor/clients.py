@@ -23,10 +23,10 @@ from ax_tui.store.edits.edit import resolved
 
 
 def examine_client(client: Client) -> Iterator[Probe]:
-    problems: list[str] = []
+    errors: dict[str, OSError] = {}
     profile = [(client, paths.client_folder(client))]
-    transcripts = every_transcript(profile, lambda path, error: problems.append(path))
-    problems += [
+    transcripts = every_transcript(profile, errors.__setitem__)
+    problems = [*errors] + [
         each.path for each in transcripts if not (each.store or os.access(each.path, os.R_OK))
     ]
     own = paths.client_folder(client)
@@ -34,6 +34,8 @@ def examine_client(client: Client) -> Iterator[Probe]:
     folders = series([paths.tilde(folder) for folder in (own, *outside)])
     where = f"{count(len(transcripts), 'transcript')} in {folders}."
     fix = f"Make {paths.tilde(problems[0])} readable ({len(problems)} in all)." if problems else ""
+    if problems and (error := errors.get(problems[0])) and not error.errno:
+        fix = f"Cannot read {paths.tilde(problems[0])}: {error.strerror}."
     yield Probe(f"{client} transcripts", where, fix)
     if client not in HOOKS:
         yield Probe(f"{client} hooks", " ".join(client_limits.without_hooks([client])))
