@@ -46,6 +46,7 @@ class Transcripts(_Record):
     span_files: bool = False
     # Whether it keeps many sessions in one place, such as a database, which `stores.py` finds.
     has_stores: bool = False
+    store_variable: str = ""
     # How a message from another agent begins, and what stands between attachments and a request.
     relay_openings: tuple[str, ...] = ()
     request_headings: tuple[str, ...] = ()
@@ -334,7 +335,7 @@ _OPENCODE = ClientRecord(
     profile_variable="XDG_DATA_HOME",
     profile_in_variable="opencode",
     resume_command="opencode --session",
-    transcripts=Transcripts(folders=(), has_stores=True),
+    transcripts=Transcripts(folders=(), has_stores=True, store_variable="OPENCODE_DB"),
     session_variable="OPENCODE_SESSION_ID",
     guidance=Guidance(names=("AGENTS.md",), is_one_per_folder=True),
     skills=Skills(
@@ -394,7 +395,10 @@ HOOKS = {name: record.hooks for name, record in CLIENTS.items() if record.hooks}
 PROGRAMS = {name: record.program for name, record in CLIENTS.items() if record.program}
 # Those that move a client's transcripts out of its profile.
 TRANSCRIPT_VARIABLES = [
-    name for record in CLIENTS.values() if (name := record.transcripts.folder_variable)
+    name
+    for record in CLIENTS.values()
+    for name in (record.transcripts.folder_variable, record.transcripts.store_variable)
+    if name
 ]
 
 

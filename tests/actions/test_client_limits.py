@@ -67,7 +67,9 @@ def test_a_model_call_is_not_taken_for_the_session_that_made_it(monkeypatch):
 def test_the_demo_reads_none_of_its_sessions(world, monkeypatch):
     session = Pi("/srv/own", folder=world.root / "moved").prompt("Mine")
     monkeypatch.setenv("PI_CODING_AGENT_SESSION_DIR", str(session.path.parent))
-    assert "PI_CODING_AGENT_SESSION_DIR=''" in world.run("demo", "--keep", world.root / "demo").out
+    monkeypatch.setenv("OPENCODE_DB", str(world.root / "own.db"))
+    command = world.run("demo", "--keep", world.root / "demo").out.split()
+    assert {"PI_CODING_AGENT_SESSION_DIR=''", "OPENCODE_DB=''"} <= set(command)
     stored = b"".join(each.read_bytes() for each in (world.root / "demo/ax").glob("graph.db*"))
     assert (bool(stored), session.id.encode() in stored) == (True, False)
 

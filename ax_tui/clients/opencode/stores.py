@@ -12,6 +12,7 @@ from ax_tui.clients.opencode.rows import Header, Row
 from ax_tui.clients.transcripts.files import Transcript
 from ax_tui.clients.transcripts.stores import Store
 from ax_tui.core import paths
+from ax_tui.core.clients import CLIENTS
 
 # A commit shows a moment after it is written, and a reply's JSON files change as long as it runs.
 _DATABASE_SETTLES_SECONDS = 2
@@ -71,7 +72,7 @@ def _places(on_error: Callable[[str, OSError], None]) -> list[str]:
         on_error(folder, error)
         names = []
     names = [name for name in names if name == "storage" or fnmatch(name, "opencode*.db")]
-    chosen = os.environ.get("OPENCODE_DB", "")
+    chosen = os.environ.get(CLIENTS["opencode"].transcripts.store_variable, "")
     if os.path.isfile(os.path.join(folder, chosen)):
         names.append(chosen)
     places: dict[str, str] = {}
