@@ -40,14 +40,13 @@ class Period(Struct, frozen=True):
     days: list[Day]
     is_recent: bool
     spend: Spend
-    toll: Toll
 
 
 class Overview(Struct, frozen=True):
     """`proposals` are the open ones, and `unfixed` the errors and corrections that have none.
 
     `elsewhere` counts other projects' proposals, and `unreflected` the sessions that no model has
-    read, once they are enough to be worth it.
+    read, once they are enough to be worth it. `spend` and `toll` are of all time, as a proposal's is.
     """
 
     scope: Scope
@@ -60,6 +59,8 @@ class Overview(Struct, frozen=True):
     fixes: list[ExperimentView]
     latest: list[SessionView]
     period: Period | None
+    spend: Spend
+    toll: Toll
     has_hooks: bool
     why_no_sessions: str
     unreflected: int
@@ -87,6 +88,8 @@ def overview(scope: Scope, last_look: float | None) -> Overview:
         fixes=[experiment for experiment in running if experiment.closed_at is None],
         latest=sessions_by_id(session_lists.newest_ids(False, MAX_LISTED, scope.repository)),
         period=_period(scope),
+        spend=spend(scope),
+        toll=toll(scope),
         has_hooks=hooks.are_installed(),
         why_no_sessions="" if sessions else why_no_sessions(),
         unreflected=sum(subject.unread for subject in subjects_in(scope) if subject.is_due),
@@ -127,4 +130,4 @@ def _period(scope: Scope) -> Period | None:
     days = trend(scope, since, until)
     first = next((n for n, day in enumerate(days) if day.sessions or day.dollars), 0)
     days = days[min(first, len(days) - LEAST_DAYS) :]
-    return Period(days, is_recent, spend(scope, since, until), toll(scope, since, until))
+    return Period(days, is_recent, spend(scope, since, until))

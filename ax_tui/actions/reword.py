@@ -106,7 +106,7 @@ def by_model(proposal: ProposalView, model: str = "") -> None:
     decide.ensure_not_accepted(proposal.sig)
     if not (model := model or config.model_in_use()):
         raise AxError("No model is turned on. Set one with `ax config models.retro MODEL`.")
-    save(proposal, redraft(proposal, evidence_for(proposal), backend_named(model)))
+    save(proposal, redraft(proposal, evidence_for(proposal.lesson), backend_named(model)))
     catch_up()  # Backtests a check that it has suggested.
 
 

@@ -81,7 +81,7 @@ def _plan(proposal: ProposalView) -> UndoPlan:
         return UndoPlan(proposal, _leftovers_of(proposal.sig), None, [])
     latest = experiments.latest_for(proposal.sig)
     if proposal.status == "accepted" and latest and latest.ended_by:
-        raise AxError(f"{latest.ended_by} has taken its place. Undo that first.")
+        raise AxError(f"{short_id(latest.ended_by)} has taken its place. Undo that first.")
     running, ended = experiments.in_force_for(proposal.sig), experiments.ended_by(proposal.sig)
     removal = removal_of(running, keep=corrections_of(ended))
     removal = replace(
@@ -101,7 +101,10 @@ def _leftovers_of(sig: str) -> Removal:
         return after_removal(Removal(removal.edits), ended, by_everyone=False)
     raise AxError(
         " ".join(
-            [f"{sig} is open, so there is no decision to undo.", *_elsewhere(ended, Removal())]
+            [
+                f"{short_id(sig)} is open, so there is no decision to undo.",
+                *_elsewhere(ended, Removal()),
+            ]
         )
     )
 
@@ -113,7 +116,7 @@ def _elsewhere(experiment: Experiment | None, removal: Removal) -> list[str]:
         return []
     return [
         f"What ax wrote is not on this branch, but is on {series(branches)}. Once it is here, by a switch "
-        f"or a merge, run `ax improve undo {experiment.sig}` again to remove it."
+        f"or a merge, run `ax improve undo {short_id(experiment.sig)}` again to remove it."
     ]
 
 

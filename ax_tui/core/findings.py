@@ -85,6 +85,13 @@ class Failure(Struct, omit_defaults=True):
     # The key of the call with which the job next came out right.
     recovered_by: int = 0
 
+    @property
+    def headline(self) -> str:
+        """Its line, after the command that printed it unless it names that."""
+        words = [word.rpartition("/")[2] for word in self.start]
+        is_named = not words or words[0] in self.line
+        return self.line if is_named else f"{' '.join(words)[:30]}: {self.line}"
+
 
 class Rule(Struct, omit_defaults=True):
     """An instruction that somebody gave outright. `prefer` and `over` are set for "use X, not Y"."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 CODE_SPAN = lazy(r"(?<!`)(`+) ?([^`].*?) ?(?<!`)\1(?!`)")
 SPAN_OR_LINK = lazy(r"`([^`]+)`|\]\(([^)#\s]+)")
 BOLD = lazy(r"(?<![\w`/])\*\*(?=\S)([^*]{1,200})(?<=\S)\*\*")
+SELF_LINK = lazy(r"\[(https?://[^\s\]]+)\]\(\1\)")
 ITEM_MARK = lazy(r"\s*(?:[-*+]|\d+\.)?\s*")
 SHELLS = frozenset(("", "sh", "bash", "shell", "zsh", "console"))
 

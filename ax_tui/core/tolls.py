@@ -31,6 +31,15 @@ class Toll(Struct, frozen=True):
             + self.interventions * AN_INTERVENTION
         )
 
+    def times(self, factor: float) -> "Toll":
+        return Toll(
+            self.dollars * factor,
+            round(self.model_calls * factor),
+            self.minutes * factor,
+            round(self.interventions * factor),
+            round(self.unpriced_tokens * factor),
+        )
+
     def weight_for(self, times: int, is_an_error: bool) -> float:
         """Of something seen so many times. What no model call measures, such as a rule, is not free."""
         return max(self.weight, times * (LEAST_FOR_AN_ERROR if is_an_error else LEAST_FOR_WORDS))

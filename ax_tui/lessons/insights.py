@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from ax_tui.core import times
+from ax_tui.core.ids import short_id
 from ax_tui.core.text import clip, code, compact, count, gist, series
 from ax_tui.core.tolls import NO_TOLL, Toll
 from ax_tui.history.commits.linking import links_of
@@ -69,7 +70,7 @@ def _friction(scope: Scope) -> Iterator[Insight]:
     causes = sorted(rankings.costliest_causes(scope.within), key=cost, reverse=True)
     for cause, problem, event, sessions, calls, tokens in causes:
         sig = _sig_for(cause, scope.repository)
-        note = count(sessions, "session") + (f" · proposal {sig[-16:-8]}" if sig else "")
+        note = count(sessions, "session") + (f" · proposal {short_id(sig)}" if sig else "")
         facts: dict[str, object] = {"calls": calls, "sessions": sessions, "sig": sig}
         yield Insight(_shorter(problem), tokens, note, facts, event, toll=tolls.get(cause, NO_TOLL))
 
@@ -189,7 +190,7 @@ VIEWS = {
     ),
     "tools": View(
         "Failing tools",
-        "failures",
+        "failed calls",
         "Red tests are the work. Any other command that mostly fails needs fixing, or a line of guidance.",
         _tools,
     ),

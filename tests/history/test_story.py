@@ -146,3 +146,12 @@ def test_skills_keep_their_prefix(world, here):
     skill_roles.choose("quick", "delivery")
     assert world.json("skills", "quick")["skills"][0]["role"] == "delivery"
     assert world.json("skills", "quick", "--role", "auto")["skills"][0]["role_from"] == "inferred"
+
+
+def test_a_message_is_shown_without_its_marks_but_code_keeps_them(world, repo):
+    session = Claude(repo).prompt("See [https://a.example/1](https://a.example/1)")
+    session.run("echo **x**").say("**Done:** ran **`a`** on `b **c** d`.")
+    world.ingest()
+    shown = world.run("sessions", "show", session.id).out
+    assert "Done: ran `a` on `b **c** d`." in shown
+    assert "See https://a.example/1\n" in shown

@@ -7,7 +7,10 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import sync_playwright
 from rich.cells import cell_len
 
-from tests.support.experiments import accepted, work
+from ax_tui.history.queries import costs
+from ax_tui.history.queries.scope import Scope
+from tests.support.experiments import accepted, verdict, work
+from tests.support.priced import A_CALL, Priced
 from tests.support.transcripts import Claude, day, new_id, suite_run
 from tests.support.world import tree
 from tests.ui.test_serve import QUIET
@@ -153,8 +156,10 @@ def test_the_dearest_failure_leads_and_no_total_is_less_than_its_items(world, he
         session.path.write_text("".join(f"{json.dumps(row)}\n" for row in rows))
     found = report(world, 10)
     assert [each["count"] for each in found["went_wrong"]] == [1, 2]
-    assert [each["toll"]["dollars"] for each in found["went_wrong"]] == pytest.approx([0.45, 0.006])
-    assert found["toll_of_failures"]["dollars"] == pytest.approx(0.456) == found["cost_usd"]
+    assert [each["toll"]["cost_usd"] for each in found["went_wrong"]] == pytest.approx(
+        [0.45, 0.006]
+    )
+    assert found["toll_of_failures"]["cost_usd"] == pytest.approx(0.456) == found["cost_usd"]
     assert all("$0.45" in text and "about $0.46" in text for text in forms(world))
 
 
@@ -258,3 +263,31 @@ def test_the_page_fetches_nothing_and_fits_a_phone(world, here, request):
             assert page.evaluate("document.documentElement.scrollWidth") == 320
             backgrounds.add(page.evaluate("getComputedStyle(document.body).backgroundColor"))
     assert (set(requested), len(backgrounds)) == ({address}, 2)
+
+
+def test_a_red_check_that_another_command_mended_is_a_failure_everywhere(world, here):
+    red = "src/a.ts:1:1 lint/format: File content differs from formatting output\nFound 1 error."
+    for number in (8, 9):
+        session = Priced(here, day(number)).prompt(f"Ticket {number}").run("npm run lint", red, 1)
+        session.run("npm run lint:fix", "Fixed 1 file").run("npm run lint", "No errors")
+        session.run("pytest", "FAILED tests/test_a.py::test_x - assert 1 == 2", 1)
+        session.edit("cart.py").run("pytest", "3 passed")
+    found = report(world, 10)
+    taken = costs.toll(Scope()).dollars
+    assert (found["friction"], taken > 0) == (2, True)
+    assert found["toll_of_failures"]["cost_usd"] == pytest.approx(taken)
+    assert f"${taken:.2f}" in world.run("insights", "friction").out
+    assert [each["title"] for each in found["went_wrong"]] == ["`npm run lint` fails"]
+    assert all("2 failures" in text for text in forms(world))
+
+
+def test_a_verdict_tells_what_was_saved_in_dollars(world, here):
+    for number in range(12):
+        session = Priced(here, day(number / 2)).prompt(f"Ticket {number}")
+        session.run("pytest", "bash: pytest: command not found", 127)
+        session.run("uv run pytest", "3 passed")
+    world.ingest()
+    world.accept(sig := world.proposals()[0]["sig"], "guidance")
+    work(here, "." * 12)
+    assert verdict(world, sig, 18)["saved_toll"]["cost_usd"] == pytest.approx(12 * A_CALL)
+    assert "saved about $0.54, 12 model calls" in world.run("improve", "verdict", sig).out

@@ -5,6 +5,7 @@ from contextlib import chdir
 import pytest
 
 from tests.support.experiments import accepted, verdict, work
+from tests.support.priced import Priced
 from tests.support.screens import running, screen_text, until
 from tests.support.transcripts import Claude, day
 
@@ -68,3 +69,64 @@ async def test_a_tab_counts_what_its_list_shows(world, repo):
             assert "Proposals 1" not in screen_text(pilot.app)
             await pilot.press("3", "P", "enter")
             await until(pilot, "Proposals 1")
+
+
+async def test_the_total_of_mistakes_is_no_less_than_an_old_proposal_s(world, repo):
+    for number in (0, 1, 2, 60):
+        session = Priced(repo, day(number)).prompt(f"Ticket {number}")
+        session.run("pytest", "bash: pytest: command not found", 127)
+        session.run("uv run pytest", "3 passed")
+    world.set_day(61)
+    world.ingest()
+    async with running((80, 24), first_key="0") as pilot:
+        await until(pilot, "In all, $0.36. All mistakes, estimated: $0.18")
+        assert "used $0.09 in the last" in screen_text(pilot.app)
+        assert "~$0.18  Run uv run pytest" in screen_text(pilot.app)
+
+
+async def test_an_error_and_a_fix_have_the_names_that_the_report_gives_them(world, repo):
+    accepted(world, repo)
+    work(repo, ".")
+    for number in (10, 11):
+        Claude(repo, day(number)).prompt(f"Ticket {number}").run(
+            "widget sync", "error: the registry is locked by another job", 1
+        )
+    world.set_day(12)
+    world.ingest()
+    async with running((200, 60), first_key="0") as pilot:
+        await until(pilot, "Recurs")
+        for name in ("widget sync: error: the registry is locked", "no verdict yet", "Failures"):
+            assert name in screen_text(pilot.app)
+            assert name in world.run("report", "--all", "--markdown").out
+
+
+async def test_no_rate_is_claimed_for_sessions_that_nobody_has_read(world, repo):
+    Claude(repo).prompt("From now on, never leave a public function undocumented.").say("OK.")
+    world.ingest()
+    world.accept(world.proposals()[0]["sig"], "guidance")
+    Claude(repo, day(11)).prompt("Add a discount").edit("cart.py")
+    world.set_day(12)
+    world.ingest()
+    async with running(first_key="0") as pilot:
+        await until(pilot, "→    ?")
+
+
+def test_an_accepted_proposal_is_shown_where_it_applies(world, repo):
+    other = world.repo("other")
+    Claude(other).prompt("Hello").run("ls")
+    sig = accepted(world, repo, "guidance", "--scope", "user")
+    assert "accepted · all projects" in world.run("improve", "show", sig).out
+    listed = world.run("improve", "list", "--status", "accepted", "--repo", other).out
+    assert "all projects" in listed
+
+
+def test_a_lesson_gives_its_evidence_as_its_proposal_does(world, repo):
+    shown = world.run("lessons", "show", world.proposed(repo, sessions=5)).out
+    assert (shown.count("command not found"), "✗ pytest" in shown, "×5" in shown) == (1, True, True)
+
+
+def test_undo_names_a_proposal_by_its_short_id(world, repo):
+    sig = world.proposed(repo)
+    error = world.run("improve", "undo", sig).err
+    assert f"{sig.partition('__')[2][:8]} is open" in error
+    assert sig not in error

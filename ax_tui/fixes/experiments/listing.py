@@ -8,6 +8,7 @@ from ax_tui.core.findings import Draft, Form
 from ax_tui.core.ids import short_id
 from ax_tui.core.next_steps import step
 from ax_tui.core.text import has_words
+from ax_tui.core.tolls import Toll
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.artifact import files_of
 from ax_tui.fixes.experiments.checkpoints import BAD_NEWS, GOOD_NEWS, Checkpoint, Evidence
@@ -40,6 +41,7 @@ class ExperimentView(Struct, frozen=True):
     observed: Observed
     without: Rate
     with_fix: Rate
+    saved: Toll
     saved_calls: int
     saved_tokens: int
     accepted_at: float
@@ -182,6 +184,8 @@ def view_of(experiment: Experiment) -> ExperimentView:
         observed=experiment.observed,
         without=without,
         with_fix=with_fix,
+        # A call that a guard stopped still took its model call.
+        saved=lesson.toll.times(max(0, share_of_cost - stopped / max(1, lesson.toll.model_calls))),
         saved_calls=max(0, round(share_of_cost * lesson.wasted_calls) - stopped),
         saved_tokens=round(share_of_cost * lesson.wasted_tokens),
         accepted_at=experiment.accepted_at,

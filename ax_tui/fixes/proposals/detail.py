@@ -35,7 +35,7 @@ class Detail(Struct, frozen=True):
 def detail_of(proposal: ProposalView) -> Detail:
     return Detail(
         proposal,
-        evidence_for(proposal),
+        evidence_for(proposal.lesson),
         conflicts_of(proposal),
         _would_stop(proposal),
         decisions.rejection_reason(proposal.sig),

@@ -19,7 +19,7 @@ from ax_tui.lessons.learning.known_errors import why_no_hint
 from ax_tui.lessons.learning.verifier import WITNESSES_TO_PROMOTE, is_refuted
 from ax_tui.store.graph import events
 from ax_tui.store.ledger import evidence, experiments, lessons, proposals, repositories
-from ax_tui.store.ledger.models import Lesson, Proposal
+from ax_tui.store.ledger.models import Experiment, Lesson, Proposal
 
 
 class ProposalView(Struct, frozen=True):
@@ -35,8 +35,6 @@ class ProposalView(Struct, frozen=True):
     draft: Draft
     sessions: int
     frequency: int
-    wasted_calls: int
-    wasted_tokens: int
     toll: Toll
     first_at: float
     last_at: float
@@ -108,7 +106,7 @@ def list_proposals(
         (proposal, by_id[proposal.lesson])
         for proposal in proposals.unmerged(status)
         if proposal.lesson in by_id
-        and _applies_in(by_id[proposal.lesson], repository)
+        and _applies_in(proposal, by_id[proposal.lesson], repository)
         and (proposal.status != "open" or _holds_up(proposal, by_id[proposal.lesson]))
     ]
     now, checkouts = clock.now(), repositories.main_checkouts()
@@ -131,10 +129,17 @@ def list_proposals(
     ]
 
 
-def _applies_in(lesson: Lesson, repository: str | None) -> bool:
-    if repository is None or lesson.repository is None:
+def _applies_in(proposal: Proposal, lesson: Lesson, repository: str | None) -> bool:
+    """One that is in force goes where it was accepted for, which may not be where it was learnt."""
+    if repository is None:
         return True
-    return repository in repositories.current(lesson.repositories)
+    accepted = _in_force(proposal)
+    places = accepted.repositories if accepted else lesson.repositories * bool(lesson.repository)
+    return not places or repository in repositories.current(places)
+
+
+def _in_force(proposal: Proposal) -> Experiment | None:
+    return experiments.in_force_for(proposal.sig) if proposal.status == "accepted" else None
 
 
 def _holds_up(proposal: Proposal, lesson: Lesson) -> bool:
@@ -188,22 +193,23 @@ def sig_of(lesson: str) -> str | None:
     return fix.sig if fix else None
 
 
-def evidence_for(proposal: ProposalView) -> list[Quote]:
-    """The quotes behind a proposal. It leads with one entry for each witness."""
+def evidence_for(lesson: str) -> list[Quote]:
+    """The quotes behind a lesson. It leads with one entry for each witness."""
     return [
-        Quote(each.session, each.at, each.quote, each.event)
-        for each in evidence.of_lesson(proposal.lesson)
+        Quote(each.session, each.at, each.quote, each.event) for each in evidence.of_lesson(lesson)
     ]
 
 
 def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> ProposalView:
-    accepted = experiments.in_force_for(proposal.sig) if proposal.status == "accepted" else None
+    accepted = _in_force(proposal)
     draft = proposal.follow_up.draft if proposal.follow_up else lesson.draft
     draft = accepted.draft if accepted else draft
     repository, repository_ids = checkouts.get(lesson.repository or ""), lesson.repositories
     if proposal.follow_up:  # It goes where the fix went.
         judged = experiments.get(proposal.follow_up.experiment)
         repository, repository_ids = judged.checkout, judged.repositories or repository_ids
+    elif accepted and lesson.repository not in accepted.repositories:  # Accepted for another scope.
+        repository = checkouts.get(next(iter(accepted.repositories), ""))
     return ProposalView(
         sig=proposal.sig,
         lesson=lesson.id,
@@ -212,8 +218,6 @@ def _view(proposal: Proposal, lesson: Lesson, checkouts: dict[str, str]) -> Prop
         draft=draft,
         sessions=lesson.witnesses,
         frequency=proposal.backtest.matched_calls or lesson.occurrences,
-        wasted_calls=lesson.wasted_calls,
-        wasted_tokens=lesson.wasted_tokens,
         toll=lesson.toll,
         first_at=lesson.first_at,
         last_at=lesson.last_at,

@@ -67,6 +67,14 @@ class Pattern:
             return found[0].problem
         return f"“{gist(Counter(sorted(said, key=len)).most_common(1)[0][0], 120)}”"
 
+    @cached_property
+    def headline(self) -> str:
+        """For a list, where no evidence tells which command printed an error."""
+        lines = [each.friction.failure.headline for each in self.seen if each.friction.failure]
+        if self.is_a_red_check or not lines:
+            return self.title
+        return code(Counter(lines).most_common(1)[0][0], 160)
+
     @property
     def evidence(self) -> list[Quote]:
         """One quote for each witness."""

@@ -33,6 +33,7 @@ class FixResult(Struct, frozen=True):
     without: Rate
     verdict: Verdict | None
     is_locked: bool
+    is_guarded: bool
     hints: int
     stopped: int
     toll: Toll = NO_TOLL
@@ -79,6 +80,7 @@ def _result(view: ExperimentView, scope: Scope) -> FixResult:
         without=view.without,
         verdict=view.verdict,
         is_locked=view.locked is not None and not view.is_due,
+        is_guarded=view.observed.is_guarded,
         hints=len(_inside(scope, list(hook_reports.hints_of(view.id).items()))),
         stopped=len(_inside(scope, _stopped_calls(view))),
     )

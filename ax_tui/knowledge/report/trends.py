@@ -10,7 +10,7 @@ from ax_tui.store.graph import periods
 
 
 class Day(Struct, frozen=True):
-    """`sessions` are those that a person started. `friction` counts failed calls, but no red tests."""
+    """`sessions` are those that a person started. `friction` counts failures, as a report does."""
 
     date: datetime.date
     sessions: int

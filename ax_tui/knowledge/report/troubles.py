@@ -7,7 +7,7 @@ from msgspec import Struct
 from ax_tui.core import tolls
 from ax_tui.core.findings import Friction, Witnessed, witnesses
 from ax_tui.core.publishing import shareable, without_homes
-from ax_tui.core.text import code, gist, one_line, reference
+from ax_tui.core.text import code, gist, reference
 from ax_tui.core.tolls import NO_TOLL, Toll
 from ax_tui.store.graph import events
 from ax_tui.store.ledger import lesson_sources, repositories
@@ -86,11 +86,10 @@ def _usual_words(seen: list[Witnessed]) -> str:
 
 def _words_of(friction: Friction) -> str:
     """An error line, with the command that printed it unless it names that, or the person's words."""
-    if (failure := friction.failure) and failure.line:
-        words = [word.rpartition("/")[2] for word in failure.start]
-        is_named = not words or words[0] in failure.line
-        start = "" if is_named else f"{one_line(' '.join(words), 30)}: "
-        return code(start + without_homes(failure.line), 160)
+    if (failure := friction.failure) and friction.kind == "check":
+        return f"{code(without_homes(' '.join(failure.start)))} fails"
+    if failure and failure.line:
+        return code(without_homes(failure.headline), 160)
     if said := friction.rule or friction.phrase:
         return f"“{gist(without_homes(said.text), 160)}”"
     return friction.problem.replace("The user ", "You ", friction.origin == "person")

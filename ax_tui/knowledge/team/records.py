@@ -82,7 +82,8 @@ def record_of(proposal: ProposalView, form: Form, checkout: Path, written: list[
     draft = shareable_draft(proposal.draft)
     domain, topic = domain_and_topic(draft)
     origins: list[str] = sorted({quote.origin for quote in evidence.of_lesson(proposal.lesson)})
-    cost = f", and cost {count(proposal.wasted_calls, 'call')}" if proposal.wasted_tokens else ""
+    calls = proposal.toll.model_calls
+    cost = f", and took {count(calls, 'model call')}" if calls else ""
     return Record(
         id=proposal.lesson,
         title=draft.title,

@@ -10,6 +10,9 @@ from ax_tui.store.graph import queues
 
 # For a query on `session`. A family that has read a dossier only repeats what others showed.
 HAS_READ_NO_DOSSIER = "family NOT IN (SELECT family FROM session WHERE has_reflected)"
+# A red test is the work, unless running it another way mended it. A further error line in one output is not told.
+IS_NOT_THE_WORK = """(kind != 'check' OR json_extract(finding, '$.remedy') IS NOT NULL)
+                     AND json_extract(finding, '$.is_told') IS NULL"""
 _WITNESSED = f"""SELECT finding, id, family, coalesce(repository, '') FROM friction
                  JOIN session ON number = friction.session WHERE {HAS_READ_NO_DOSSIER}"""
 _decode = msgspec.json.Decoder(Friction).decode

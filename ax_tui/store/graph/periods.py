@@ -7,12 +7,12 @@ import msgspec
 from ax_tui.core.checks.builders import GUARD_MARK
 from ax_tui.core.findings import Friction, Witnessed
 from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store.graph.frictions import IS_NOT_THE_WORK
 from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
 _FRICTION = f"FROM session JOIN friction ON friction.session = number WHERE {IN_SCOPE} AND at BETWEEN ?3 AND ?4"
-# A red test is of another kind, and a further error line in the same output is not told.
 # A call that one of ax's guards stopped is a fix at work.
-_IS_A_FAILURE = f"""kind = 'error' AND json_extract(finding, '$.is_told') IS NULL
+_IS_A_FAILURE = f"""kind IN ('error', 'check') AND {IS_NOT_THE_WORK}
                     AND NOT (cause = '' AND instr(finding, '{GUARD_MARK}'))"""
 _IS_A_CORRECTION = "kind = 'correction'"
 _decode = msgspec.json.Decoder(Friction).decode

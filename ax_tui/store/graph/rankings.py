@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ax_tui.store.database import graph
+from ax_tui.store.graph.frictions import IS_NOT_THE_WORK
 from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
 
@@ -62,8 +63,8 @@ def costliest_causes(within: Within) -> Iterator[CauseCost]:
            total(coalesce(json_extract(finding, '$.wasted_calls'), 1)) AS all_calls,
            total(json_extract(finding, '$.wasted_tokens')) AS all_tokens""",
         "friction",
-        "AND cause != '' AND kind != 'check' AND json_extract(finding, '$.is_told') IS NULL "
-        "GROUP BY cause ORDER BY all_tokens DESC, all_calls DESC",
+        "AND cause != '' AND json_extract(finding, '$.is_told') IS NULL "
+        f"GROUP BY cause HAVING total({IS_NOT_THE_WORK}) ORDER BY all_tokens DESC, all_calls DESC",
         within,
     )
     for cause, finding, _, sessions, calls, tokens in rows:

@@ -164,7 +164,7 @@ def patterns(scope: Scope, pattern_id: str, limit: int, as_json: bool) -> None:
                 pattern.kind,
                 pattern.sessions,
                 cost_of(pattern),
-                f"{pattern.title} → {fate_of(pattern)}",
+                f"{pattern.headline} → {fate_of(pattern)}",
             )
             for pattern in found
         ]

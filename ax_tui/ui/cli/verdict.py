@@ -85,6 +85,7 @@ def _shape(view: ExperimentView) -> Json:
     from ax_tui.fixes.experiments.follow_ups import next_steps
     from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
     from ax_tui.fixes.experiments.statistics import Rate
+    from ax_tui.ui.display import shapes
 
     return {
         "sig": view.sig,
@@ -99,6 +100,7 @@ def _shape(view: ExperimentView) -> Json:
         "after": _rate(view.with_fix),
         "control": _rate(view.without) if view.is_trial else None,
         "saved": {"calls": view.saved_calls, "tokens": view.saved_tokens},
+        "saved_toll": shapes.toll(view.saved),
         "suggested": view.suggested,
         "reason": reason_for(view),
         "caveats": caveats_for(view),

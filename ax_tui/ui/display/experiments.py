@@ -7,13 +7,14 @@ from rich.text import Text
 from ax_tui.core import times
 from ax_tui.core.ids import short_id
 from ax_tui.core.paths import tilde
-from ax_tui.core.text import compact, count, reference, series
+from ax_tui.core.text import count, reference
 from ax_tui.core.verdicts import Observed, Opportunity, Verdict
 from ax_tui.fixes.experiments.checkpoints import Checkpoint
 from ax_tui.fixes.experiments.follow_ups import next_steps
 from ax_tui.fixes.experiments.listing import ExperimentView
 from ax_tui.fixes.experiments.reasons import caveats_for, reason_for
 from ax_tui.fixes.experiments.statistics import Rate
+from ax_tui.ui.display.costs import toll_words
 from ax_tui.ui.display.text import (
     VERDICT_COLOURS,
     Paragraph,
@@ -99,10 +100,8 @@ def _rates(view: ExperimentView) -> Iterator[Paragraph]:
         yield line(
             f"Prevented in {count(view.prevented, 'session')}, with {count(view.false_alarms, 'false alarm')}."
         )
-    saved = [count(view.saved_calls, "call")] if view.saved_calls else []
-    saved += [f"{compact(view.saved_tokens)} tokens"] if view.saved_tokens else []
-    if saved:
-        yield line(f"Saved about {series(saved)}.")
+    if saved := toll_words(view.saved):
+        yield line(f"By ax's estimate it has saved {saved}.")
 
 
 def _efforts(observed: Observed) -> Iterator[Paragraph]:

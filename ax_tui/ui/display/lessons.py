@@ -8,8 +8,8 @@ from ax_tui.core.paths import tilde
 from ax_tui.core.text import count
 from ax_tui.fixes.experiments.reasons import reason_for
 from ax_tui.fixes.lesson_list import STAGES, LessonView
-from ax_tui.knowledge.evidence import turns_behind
-from ax_tui.ui.display.evidence import cited_lines
+from ax_tui.fixes.proposals.queue import evidence_for
+from ax_tui.ui.display.proposals import evidence_lines
 from ax_tui.ui.display.text import VERDICT_COLOURS, Paragraph, bullets, facts, line, section
 
 MAX_QUOTES = 8
@@ -46,8 +46,6 @@ def lesson_lines(lesson: LessonView) -> Iterator[Paragraph]:
             else "It is proposed once it recurs."
         )
         yield from section("Not in force", [line(how)])
-    yield from section(
-        "Evidence", cited_lines(turns_behind(lesson.id, MAX_QUOTES), with_request=False)
-    )
+    yield from section("Evidence", evidence_lines(evidence_for(lesson.id), MAX_QUOTES))
     yield line()
     yield facts(short_id(lesson.id), lesson.repository and tilde(lesson.repository))

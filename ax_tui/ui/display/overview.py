@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
+from msgspec.structs import replace
 from rich.text import Text
 
 from ax_tui.actions.overview import Overview, Period
@@ -15,7 +16,15 @@ from ax_tui.ui.display.columns import toll_column
 from ax_tui.ui.display.costs import spend_words, toll_words
 from ax_tui.ui.display.layout import LEAST_FOR_TWO_COLUMNS, Bars, OneLine, Rule, SideBySide
 from ax_tui.ui.display.sessions import title_of
-from ax_tui.ui.display.text import VERDICT_COLOURS, Paragraph, column, line, literal, with_code
+from ax_tui.ui.display.text import (
+    VERDICT_COLOURS,
+    Paragraph,
+    column,
+    line,
+    literal,
+    verdict_words,
+    with_code,
+)
 
 _LABEL_WIDTH = 18
 # The heading, the gaps, and the first rule.
@@ -71,16 +80,18 @@ def _headline(found: Overview, is_reading: bool) -> Iterator[Paragraph]:
     else:
         yield line(f"ax has read {read}.", "bold")
     if period := found.period:
-        yield from _cost(period, where if places else "your sessions")
+        yield from _cost(found, period, where if places else "your sessions")
 
 
-def _cost(period: Period, where: str) -> Iterator[Paragraph]:
+def _cost(found: Overview, period: Period, where: str) -> Iterator[Paragraph]:
     days, last = len(period.days), period.days[-1].date
     when = f"the last {days} days" if period.is_recent else f"the {days} days to {last:%b %d}"
     if spent := spend_words(period.spend):
         yield line(f"At API prices, {where} used {spent} in {when}.")
-    if took := toll_words(period.toll):
-        yield line(f"Mistakes, estimated: {took.removeprefix('about ')}.")
+    ever, took = spend_words(found.spend), toll_words(replace(found.toll, model_calls=0))
+    mistakes = "Mistakes" if ever == spent else f"In all, {ever}. All mistakes"
+    if took:
+        yield line(f"{mistakes}, estimated: {took.removeprefix('about ')}.")
 
 
 def _steps(found: Overview, keys: Mapping[str, str]) -> Iterator[Paragraph]:
@@ -113,12 +124,18 @@ def _waiting(found: Overview, room: int) -> Iterator[Paragraph]:
         yield from _heading("Proposed", " · ".join([*notes, "sessions, cost"]))
     for proposal in shown:
         is_new = found.news and proposal.sig in found.news.proposals
-        title = Text.assemble(("new " if is_new else "", "yellow"), with_code(proposal.headline))
+        here = found.scope.repository
+        is_wider = here and not proposal.repository and proposal.repository_ids != [here]
+        title = Text.assemble(
+            ("new " if is_new else "", "yellow"),
+            ("all projects: " if is_wider else "", "dim"),
+            with_code(proposal.headline),
+        )
         yield OneLine(title, _weight(proposal.sessions, proposal.toll))
     if unfixed := found.unfixed[: max(0, room - len(shown) - 2 * bool(shown))]:
         yield from _heading("Recurs, with no fix yet")
     for pattern in unfixed:
-        yield OneLine(with_code(pattern.title), _weight(pattern.sessions, pattern.toll))
+        yield OneLine(with_code(pattern.headline), _weight(pattern.sessions, pattern.toll))
 
 
 def _latest(sessions: list[SessionView], room: int) -> Iterator[Paragraph]:
@@ -145,14 +162,21 @@ def _fixes(fixes: list[ExperimentView], room: int) -> Iterator[Paragraph]:
                 [*(f"{len(own)} {name}" for name, own in groups.items() if own), "mistake rate"]
             ),
         )
-    for fix in [*broken, *working, *others][:room]:
-        verdict = (fix.verdict or "too early").replace("no_longer_needed", "unneeded")
-        verdict, rate = "guarded" if fix.observed.is_guarded else verdict, fix.with_fix
-        counts = f"{fix.without.share:4.0%} → {rate.share:4.0%}" if rate.opportunities else ""
-        lead = column(verdict, 9, VERDICT_COLOURS.get(fix.verdict or "", "dim")) + column(
-            counts, 11, ""
-        )
+    shown = [*broken, *working, *others][:room]
+    verdicts = [verdict_words(fix.verdict, fix.observed.is_guarded) for fix in shown]
+    for fix, verdict in zip(shown, verdicts, strict=True):
+        colour = VERDICT_COLOURS.get(fix.verdict or "", "dim")
+        lead = column(verdict, max(map(len, verdicts)), colour) + column(_rates(fix), 11, "")
         yield OneLine(with_code(fix.draft.title), lead)
+
+
+def _rates(fix: ExperimentView) -> str:
+    """No rate is given for sessions that are not there, or that nobody has read for breaches."""
+    if not (after := fix.groups["after"]):
+        return ""
+    is_known = any(each.mistake or not each.is_unread for each in after)
+    before = f"{fix.without.share:.0%}" if fix.without.opportunities else "–"
+    return f"{before:>4} → {f'{fix.with_fix.share:.0%}' if is_known else '?':>4}"
 
 
 def _trends(period: Period | None, rows: int) -> Iterator[Paragraph]:

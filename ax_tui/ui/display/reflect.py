@@ -33,7 +33,7 @@ def fate_of(pattern: Pattern) -> str:
 
 def pattern_lines(pattern: Pattern, how_to_word: str) -> Iterator[Paragraph]:
     evidence = pattern.evidence
-    yield line(pattern.title, "bold")
+    yield line(pattern.headline, "bold")
     last = f"last on {times.local_date(pattern.rows[0].at)}"
     yield facts(
         pattern.kind,

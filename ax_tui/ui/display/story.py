@@ -8,7 +8,7 @@ from ax_tui.core.text import clip, count, reference, series
 from ax_tui.history.queries.steps import Step
 from ax_tui.history.queries.story import Made, Story
 from ax_tui.ui.display.sessions import heading_lines, title_of, whereabouts
-from ax_tui.ui.display.text import Paragraph, line, literal, section, with_code
+from ax_tui.ui.display.text import Paragraph, line, literal, section, with_code, with_marks
 
 MAX_FILES = 15
 MAX_LISTED = 20
@@ -101,7 +101,8 @@ def _steps(story: Story, by_role: bool) -> Iterator[Paragraph]:
 def _step(step: Step, session: str, width: int) -> Paragraph:
     style = _STYLES.get(step.kind, "dim")
     lead = Text.assemble((f"{step.turn:>{width}} ", "dim"), (f"{step.kind:6} ", style))
-    text = with_code(
+    styled = with_marks if step.kind in ("prompt", "steer", "brief", "reply") else with_code
+    text = styled(
         step.text,
         "dim" if step.kind == "look" else "bold" if step.kind in ("prompt", "steer") else "",
     )

@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from ax_tui.core.markdown import CODE_SPAN
+from ax_tui.core.markdown import BOLD, CODE_SPAN, SELF_LINK
 from ax_tui.core.text import plain
 
 Place = tuple[str, int | None]
@@ -63,8 +63,23 @@ def with_code(text: str, style: str = "") -> Text:
     return styled
 
 
+def with_marks(text: str, style: str = "") -> Text:
+    """A message in Markdown: its code is coloured, its **bold** is bold, and an address stands once."""
+    styled, edges = with_code(SELF_LINK.sub(r"\1", text), style), list[int]()
+    outside_code = CODE_SPAN.sub(lambda span: "x" * len(span[0]), styled.plain)
+    for bold in BOLD.finditer(outside_code):
+        styled.stylize("bold", *bold.span(1))
+        edges += [bold.start(), *bold.span(1), bold.end()]
+    return _without(styled, edges)
+
+
 def without_ticks(text: Text) -> Text:
     edges = sorted(edge for span in text.spans if span.style == _TICKS for edge in span[:2])
+    return _without(text, edges)
+
+
+def _without(text: Text, edges: list[int]) -> Text:
+    """Leave out what is between each pair of edges."""
     return Text().join(list(text.divide(edges))[::2]) if edges else text
 
 
@@ -85,6 +100,10 @@ def told_apart(title: Text, others: Iterable[str], width: int) -> Text:
 
 def _shared(one: str, other: str) -> int:
     return next((n for n, (a, b) in enumerate(zip_longest(one, other)) if a != b), len(one))
+
+
+def verdict_words(verdict: str | None, is_guarded: bool) -> str:
+    return "guarded" if is_guarded else (verdict or "no verdict yet").replace("_", " ")
 
 
 def column(text: str, width: int, style: str = "dim", *, right: bool = False) -> Text:

@@ -1,12 +1,11 @@
 """A report as JSON."""
 
-from msgspec.structs import asdict
-
 from ax_tui.core import times
 from ax_tui.history.queries.costs import Spend
 from ax_tui.knowledge.report.fix_results import FixResult
 from ax_tui.knowledge.report.period import Report, Totals
 from ax_tui.knowledge.report.troubles import Trouble
+from ax_tui.ui.display import shapes
 from ax_tui.ui.display.report import wording
 
 Shape = dict[str, object]
@@ -23,8 +22,8 @@ def as_shape(report: Report) -> Shape:
         "fixes": list(map(_fix, report.fixes)),
         "went_wrong": [_trouble(each, report) for each in report.failures[:MOST_TROUBLES]],
         "corrected": [_trouble(each, report) for each in report.corrections[:MOST_TROUBLES]],
-        "toll_of_failures": asdict(report.toll_of_failures),
-        "toll_of_corrections": asdict(report.toll_of_corrections),
+        "toll_of_failures": shapes.toll(report.toll_of_failures),
+        "toll_of_corrections": shapes.toll(report.toll_of_corrections),
         "days": [
             {
                 "date": str(day.date),
@@ -73,7 +72,7 @@ def _fix(fix: FixResult) -> Shape:
         "locked": fix.is_locked,
         "hints": fix.hints,
         "stopped_calls": fix.stopped,
-        "toll": asdict(fix.toll),
+        "toll": shapes.toll(fix.toll),
     }
 
 
@@ -82,7 +81,7 @@ def _trouble(trouble: Trouble, report: Report) -> Shape:
         "title": trouble.title,
         "count": trouble.count,
         "sessions": trouble.sessions,
-        "toll": asdict(trouble.toll),
+        "toll": shapes.toll(trouble.toll),
         "ref": trouble.ref,
         "sig": report.proposals.get(trouble.lesson or ""),
     }

@@ -14,6 +14,7 @@ from ax_tui.knowledge.report.fix_results import FixResult
 from ax_tui.knowledge.report.period import Report, Totals
 from ax_tui.knowledge.report.troubles import Trouble
 from ax_tui.ui.display.costs import toll_words
+from ax_tui.ui.display.text import verdict_words
 
 FIXES = "What your fixes did"
 FAILURES = "What went wrong"
@@ -75,9 +76,7 @@ def of(rate: Rate) -> str:
 
 
 def verdict(fix: FixResult) -> str:
-    if fix.has_ended:
-        return "ended"
-    return fix.verdict.replace("_", " ") if fix.verdict else "no verdict yet"
+    return "ended" if fix.has_ended else verdict_words(fix.verdict, fix.is_guarded)
 
 
 def measure(fix: FixResult) -> str:
@@ -118,7 +117,7 @@ def unmet(report: Report) -> str:
 
 def failures(report: Report) -> str:
     number = report.totals.friction
-    return count(number, "failed call") if number else "no failed calls"
+    return count(number, "failure") if number else "no failures"
 
 
 def corrections(report: Report) -> str:
@@ -160,7 +159,7 @@ def figures(report: Report) -> list[Figure]:
         Figure(
             "dollars", "Cost at API prices", cost(now.spend), "at API prices", cost(before.spend)
         ),
-        counted("friction", "failed call", now.friction, before.friction),
+        counted("friction", "failure", now.friction, before.friction),
         counted("corrections", "correction", now.corrections, before.corrections),
     ]
 

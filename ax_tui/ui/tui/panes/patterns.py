@@ -41,7 +41,7 @@ class PatternsPane(Pane):
         return [
             pattern.id
             for pattern in found
-            if not matching or has_words(f"{pattern.title} {pattern.kind}", matching)
+            if not matching or has_words(f"{pattern.headline} {pattern.kind}", matching)
         ]
 
     def fetch(self, keys: list[str]) -> dict[str, Row]:
@@ -52,7 +52,7 @@ class PatternsPane(Pane):
         proposal = pattern.proposal
         fate = Text(f"fix {proposal.status}", "green") if proposal else Text("no fix", "yellow")
         detail = Text.assemble(sessions_column(pattern.sessions), toll_column(pattern.toll), fate)
-        return Row(with_code(pattern.title), detail)
+        return Row(with_code(pattern.headline), detail)
 
     def describe(self, key: str) -> Iterable[Paragraph]:
         how = "Press `{patterns.word}` to word a fix, or `{app.reflect}` to have your model try."
