@@ -199,3 +199,11 @@ async def test_a_batch_is_refused_whole_if_one_of_it_has_changed(world, sigs):
         await pilot.press("enter")
         await until(pilot, "accepted since")
     assert with_status(world, "rejected") == set()
+
+
+async def test_a_quick_rejection_is_not_hidden_by_the_note_on_the_marks(world, sigs):
+    async with running(first_key="3") as pilot:
+        await settle(pilot)
+        await burst(pilot, "space", "space", "r")
+        await settle(pilot)
+        assert "Rejected 2 proposals" in screen_text(pilot.app)

@@ -130,3 +130,7 @@ def test_undo_names_a_proposal_by_its_short_id(world, repo):
     error = world.run("improve", "undo", sig).err
     assert f"{sig.partition('__')[2][:8]} is open" in error
     assert sig not in error
+
+
+def test_a_count_of_evidence_says_when_there_is_more_than_was_read(world, repo):
+    assert "×24+" in world.run("improve", "show", world.proposed(repo, sessions=26)).out

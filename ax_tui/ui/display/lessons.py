@@ -10,7 +10,15 @@ from ax_tui.fixes.experiments.reasons import reason_for
 from ax_tui.fixes.lesson_list import STAGES, LessonView
 from ax_tui.fixes.proposals.queue import evidence_for
 from ax_tui.ui.display.proposals import evidence_lines
-from ax_tui.ui.display.text import VERDICT_COLOURS, Paragraph, bullets, facts, line, section
+from ax_tui.ui.display.text import (
+    VERDICT_COLOURS,
+    Paragraph,
+    bullets,
+    facts,
+    line,
+    section,
+    verdict_words,
+)
 
 MAX_QUOTES = 8
 PIPS = {"low": "●○○", "medium": "●●○", "high": "●●●"}
@@ -27,7 +35,8 @@ def lesson_lines(lesson: LessonView) -> Iterator[Paragraph]:
     )
     if experiment := lesson.experiment:
         kind = "locked" if experiment.locked else "suggested"
-        heading = f"Verdict: {lesson.verdict} ({kind})" if lesson.verdict else "No verdict yet"
+        named = verdict_words(lesson.verdict, is_guarded=False)
+        heading = f"Verdict: {named} ({kind})" if lesson.verdict else "No verdict yet"
         yield from section(
             heading,
             [line(reason_for(experiment))],

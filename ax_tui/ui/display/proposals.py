@@ -10,7 +10,7 @@ from ax_tui.core.ids import short_id
 from ax_tui.core.paths import demo_mark, tilde
 from ax_tui.core.text import code, count, series
 from ax_tui.fixes.proposals.detail import Detail
-from ax_tui.fixes.proposals.exhibits import exhibits_of
+from ax_tui.fixes.proposals.exhibits import MAX_READ, exhibits_of
 from ax_tui.fixes.proposals.queue import ProposalView, Quote
 from ax_tui.store.edits.edit import Edit
 from ax_tui.ui.display.costs import toll_words
@@ -35,8 +35,8 @@ _DEEDS = {
     "hint": "Says, when the error comes",
 }
 PURPOSES = {
-    "guard": "The fix was ignored, so back it with a guard",
-    "write": "The fix was ignored, so put it where every session reads it",
+    "guard": "The fix is being broken, so back it with a guard",
+    "write": "The fix is being broken, so put it where every session reads it",
     "reword": "The fix was broken, so say what its words left unclear",
     "keep": "The trial worked, so make it permanent",
     "revert": "The fix does harm, so revert it",
@@ -115,12 +115,12 @@ def _case_for(detail: Detail) -> Iterator[Paragraph]:
 
 def evidence_lines(quotes: list[Quote], limit: int) -> Iterator[Paragraph]:
     """An error is given once, under the first call that met it."""
-    last_error = ""
+    last_error, or_more = "", "+" * (len(quotes) > MAX_READ)
     for exhibit in exhibits_of(quotes)[:limit]:
         text = Text.assemble(
             ("✗ ", "red") if exhibit.command else "",
             literal(exhibit.command, CODE) if exhibit.command else with_code(exhibit.words),
-            (f"  ×{exhibit.times}" if exhibit.times > 1 else "", "yellow"),
+            (f"  ×{exhibit.times}{or_more}" if exhibit.times > 1 else "", "yellow"),
         )
         if exhibit.error not in ("", last_error):
             text += literal(f"\n{exhibit.error}", "red")

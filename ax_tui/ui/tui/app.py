@@ -25,7 +25,7 @@ from ax_tui.ui.tui.clicks import DoubleClicks
 from ax_tui.ui.tui.errors import errors_shown, in_words
 from ax_tui.ui.tui.feed import Feed, FeedReported
 from ax_tui.ui.tui.help import help_lines, palette_commands
-from ax_tui.ui.tui.messages import Acted, Failed, Noted, PaneChosen, TurnChosen
+from ax_tui.ui.tui.messages import Acted, Failed, PaneChosen, TurnChosen
 from ax_tui.ui.tui.panes.page import Page
 from ax_tui.ui.tui.panes.start import StartPane
 from ax_tui.ui.tui.screens.dialog import Dialog, ErrorDialog
@@ -215,14 +215,15 @@ class AxApp(App[str]):
     def on_failed(self, message: Failed) -> None:
         self.status.add_fault(message.text)
 
-    def on_noted(self, message: Noted) -> None:
-        self.status.say(message.text)
+    def say(self, text: str) -> None:
+        """At once: a message would come after what the next key has to say."""
+        self.status.say(text)
         self._count()
 
     def remember(self, acted: Acted) -> None:
         """The undo key does not reach past what it cannot take back."""
         self._done[:] = [*self._done, acted] if acted.undo else []
-        self.on_noted(Noted(acted.text))
+        self.say(acted.text)
         self.refresh_bindings()
 
     def on_counts_changed(self) -> None:

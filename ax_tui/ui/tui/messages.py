@@ -20,13 +20,6 @@ class TurnChosen(Message):
 
 
 @dataclass
-class Noted(Message):
-    """Something for the status line."""
-
-    text: str
-
-
-@dataclass
 class Failed(Message):
     """A fault for the status line to hold until it is read."""
 

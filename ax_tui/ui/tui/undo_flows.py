@@ -9,7 +9,7 @@ from ax_tui.core.errors import AxError
 from ax_tui.fixes.proposals.queue import ProposalView, find_proposal
 from ax_tui.store.ledger import decisions
 from ax_tui.ui.tui.errors import errors_shown
-from ax_tui.ui.tui.messages import Acted, Noted
+from ax_tui.ui.tui.messages import Acted
 from ax_tui.ui.tui.panes.page import Page
 from ax_tui.ui.tui.screens.decisions import UndoDialog
 
@@ -28,7 +28,7 @@ class UndoFlows:
         def finish() -> None:
             done.pop()
             self._pane.reload_now(last.select)
-            self._pane.post_message(Noted(f"Undone: {last.text}"))
+            self._pane.ax.say(f"Undone: {last.text}")
 
         try:
             plan = last.undo() if last.undo else None
@@ -42,13 +42,13 @@ class UndoFlows:
 
     def _latest_decision(self) -> None:
         if (decision := decisions.latest()) is None:
-            self._pane.post_message(Noted("There is no decision to undo."))
+            self._pane.ax.say("There is no decision to undo.")
             return
         proposal = find_proposal(decision.sig)
 
         def finish() -> None:
             self._pane.reload_now(proposal.sig)
-            self._pane.post_message(Noted(_reopened(plan)))
+            self._pane.ax.say(_reopened(plan))
 
         plan = undo.plan_undo(proposal)
         why = (

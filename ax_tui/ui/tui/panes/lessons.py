@@ -39,10 +39,10 @@ class LessonsPane(Pane):
     @staticmethod
     def _row(lesson: LessonView) -> Row:
         in_force = "" if lesson.experiment else "dim"
-        standing = (lesson.verdict or lesson.standing).replace("no_longer_needed", "not needed")
+        standing = (lesson.verdict or lesson.standing).replace("_", " ")
         detail = Text.assemble(
             column(PIPS[lesson.confidence], 3, "yellow" if lesson.confidence == "high" else "dim"),
-            column(standing, 10, VERDICT_COLOURS.get(lesson.verdict or "", in_force)),
+            column(standing, 16, VERDICT_COLOURS.get(lesson.verdict or "", in_force)),
             literal((lesson.repository or "all projects").rpartition("/")[2], "dim"),
         )
         return Row(with_code(lesson.draft.title), detail)

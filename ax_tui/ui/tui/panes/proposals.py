@@ -13,7 +13,6 @@ from ax_tui.ui.display.columns import sessions_column, toll_column
 from ax_tui.ui.display.proposals import proposal_lines
 from ax_tui.ui.display.text import Paragraph, column, literal, with_code
 from ax_tui.ui.tui.decision_flows import DecisionFlows
-from ax_tui.ui.tui.messages import Noted
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.preferences import with_keys
 from ax_tui.ui.tui.undo_flows import UndoFlows
@@ -158,9 +157,7 @@ class ProposalsPane(Pane):
         self.refresh_bindings()
         if marked := len(self.rows.marked):
             keys = "{proposals.reject} rejects and {proposals.skip} skips"
-            self.post_message(
-                Noted(with_keys(f"{marked} marked: {keys}. Escape clears the marks."))
-            )
+            self.ax.say(with_keys(f"{marked} marked: {keys}. Escape clears the marks."))
 
     def action_back(self) -> None:
         if self.rows.marked and not self.reader.has_focus and not self.filter_box.has_focus:

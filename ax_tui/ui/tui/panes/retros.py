@@ -13,7 +13,7 @@ from ax_tui.ui.display.sessions import ending_label, retro_lines
 from ax_tui.ui.display.text import Paragraph, column
 from ax_tui.ui.tui.decision_flows import DecisionFlows
 from ax_tui.ui.tui.lesson_flows import LessonFlows
-from ax_tui.ui.tui.messages import Acted, CountsChanged, Noted, TurnChosen
+from ax_tui.ui.tui.messages import Acted, CountsChanged, TurnChosen
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.panes.sessions import FIRST_ROWS, session_row
 from ax_tui.ui.tui.widgets.row_list import Row
@@ -137,7 +137,7 @@ class RetrosPane(Pane):
             origin = self._came_from.pop(here, None)
             there = origin if origin in above else next(reversed(above), None)
         if there is None:
-            self.post_message(Noted(f"This is the {'last' if direction > 0 else 'first'} retro."))
+            self.ax.say(f"This is the {'last' if direction > 0 else 'first'} retro.")
             return
         self.rows.action_jump(keys.index(there))
         self.screen.set_focus(self.rows)

@@ -13,7 +13,7 @@ from ax_tui.history.queries.story import story_of
 from ax_tui.ui.display.sessions import title_of
 from ax_tui.ui.display.story import story_lines
 from ax_tui.ui.display.text import Paragraph, column, literal, with_code
-from ax_tui.ui.tui.messages import Noted, TurnChosen
+from ax_tui.ui.tui.messages import TurnChosen
 from ax_tui.ui.tui.panes.pane import Pane
 from ax_tui.ui.tui.widgets.row_list import Row
 
@@ -109,4 +109,4 @@ class SessionsPane(Pane):
     def action_copy(self) -> None:
         command = sessions.find_session(self.rows.current or "").resume_command
         self.app.copy_to_clipboard(command)
-        self.post_message(Noted(f"Copied: {command}"))
+        self.ax.say(f"Copied: {command}")
