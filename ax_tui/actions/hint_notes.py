@@ -5,7 +5,6 @@ from pathlib import Path
 from ax_tui.actions.targets import Target
 from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.base import setup_of
-from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.errors import AxError
@@ -37,7 +36,9 @@ def _obstacle(client: Client, checkout: Path | None) -> str | None:
     setup, events = setup_of(client), set(HOOKS[client].result_events)
     places = [None, *(setup.hook_checkouts(checkout) if checkout else ())]
     try:
-        files = [SettingsFile.read(hooks.settings_path(client, place)) for place in places]
+        files = [
+            hooks.read_settings(client, hooks.settings_path(client, place)) for place in places
+        ]
         ready = [file for file in files if events.isdisjoint(hooks.missing_events(file, client))]
         if not ready:
             return f"until you {step('install')}"

@@ -182,7 +182,9 @@ def _settings(
     clients: list[Client], places: list[Path | None]
 ) -> list[tuple[Client, SettingsFile]]:
     try:
-        return [(each, SettingsFile.read(path)) for each, path in hook_files(clients, places)]
+        return [
+            (each, hooks.read_settings(each, path)) for each, path in hook_files(clients, places)
+        ]
     except AxError as error:
         raise (
             AxError(f"{error} {step('install_one', leads=True)}.") if clients[1:] else error

@@ -42,7 +42,7 @@ def plan_uninstall(checkout: Path | None, only: Client | None = None) -> Uninsta
     clients, places = install.clients_meant(only), install.places_of(checkout)
     for client, path in install.hook_files(clients, places):
         try:
-            _remove_hooks(plan, client, SettingsFile.read(path))
+            _remove_hooks(plan, client, hooks.read_settings(client, path))
         except AxError as error:
             with contextlib.suppress(OSError):
                 content = path.read_bytes()

@@ -113,6 +113,7 @@ class Hooks(_Record):
     command_key: str = "command"
     timeout_key: str = "timeout"
     timeout_units_per_second: int = 1
+    allows_comments: bool = False
     # What the file must have beside `hooks`.
     required_settings: tuple[tuple[str, int], ...] = ()
 
@@ -364,6 +365,24 @@ _GEMINI = ClientRecord(
         project_folders=(".agents", ".gemini"),
         home_folders=(".agents",),
         need_description=True,
+    ),
+    hooks=Hooks(
+        user_file="settings.json",
+        project_file=".gemini/settings.json",
+        shell_tools=("run_shell_command",),
+        file_tools=("replace", "write_file"),
+        path_arguments=("file_path",),
+        project_variables=("GEMINI_PROJECT_DIR",),
+        event_names=(
+            # What its own SessionStart adds is put before the first prompt, and a resume drops both.
+            ("SessionStart", "BeforeAgent"),
+            ("PreToolUse", "BeforeTool"),
+            ("PostToolUse", "AfterTool"),
+            ("SessionEnd", "SessionEnd"),
+        ),
+        has_own_dialect=True,
+        timeout_units_per_second=1000,
+        allows_comments=True,
     ),
     tool_words=(
         *("run_shell_command", "read_many_files", "grep_search", "search_file_content"),

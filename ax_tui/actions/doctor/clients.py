@@ -41,7 +41,7 @@ def examine_client(client: Client) -> Iterator[Probe]:
         yield Probe(f"{client} hooks", " ".join(client_limits.without_hooks([client])))
         return
     try:
-        files = [SettingsFile.read(path) for path in _settings_paths(client)]
+        files = [hooks.read_settings(client, path) for path in _settings_paths(client)]
         installed = [settings for settings in files if any(hooks.registered(settings))]
         yield _registration(client, installed)
         if installed:
@@ -60,7 +60,8 @@ def examine_client(client: Client) -> Iterator[Probe]:
 def has_hooks(client: Client) -> bool:
     with contextlib.suppress(AxError):  # `examine_client` reports it.
         return any(
-            any(hooks.registered(SettingsFile.read(path))) for path in _settings_paths(client)
+            any(hooks.registered(hooks.read_settings(client, path)))
+            for path in _settings_paths(client)
         )
     return False
 

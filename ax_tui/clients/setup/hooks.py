@@ -41,6 +41,10 @@ def settings_path(client: Client, checkout: Path | None) -> Path:
     return checkout / HOOKS[client].project_file
 
 
+def read_settings(client: Client, path: Path) -> SettingsFile:
+    return SettingsFile.read(path, HOOKS[client].allows_comments)
+
+
 def are_installed() -> bool:
     return installations.any_exists()
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from ax_tui.clients.setup import json_comments
 from ax_tui.core import utf8
 from ax_tui.core.errors import AxError
 from ax_tui.core.paths import tilde
@@ -19,13 +20,15 @@ class SettingsFile(Struct, frozen=True):
     path: Path
     content: bytes | None
     values: dict[str, Any]
+    has_comments: bool = False
 
     @classmethod
-    def read(cls, path: Path) -> "SettingsFile":
+    def read(cls, path: Path, allows_comments: bool = False) -> "SettingsFile":
         """A file that cannot be understood is refused, since guessing would lose settings."""
         path = resolved(path)
         content = content_of(path)
-        text = utf8.decode(content or b"", tilde(path))
+        written = utf8.decode(content or b"", tilde(path))
+        text = json_comments.without_comments(written) if allows_comments else written
         try:
             values = json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
         except json.JSONDecodeError as error:
@@ -36,14 +39,17 @@ class SettingsFile(Struct, frozen=True):
             raise refusal(path, str(error)) from None
         if not isinstance(values, dict):
             raise refusal(path, "it is not a JSON object")
-        return cls(path, content, values)
+        return cls(path, content, values, has_comments=text != written)
 
     def edit_to(self, values: dict[str, Any]) -> Edit:
         old = self.content or b""
         indent = found[1].decode() if (found := _INDENT.search(old)) else "  "
-        text = json.dumps(values, indent=indent, ensure_ascii=False)
-        text += "\n" if old.endswith(b"\n") or not old.strip() else ""
-        text = text.replace("\n", "\r\n") if b"\r\n" in old else text
+        if self.has_comments:
+            text = json_comments.changed_to(utf8.mended(old), values, indent)
+        else:
+            text = json.dumps(values, indent=indent, ensure_ascii=False)
+            text += "\n" if old.endswith(b"\n") or not old.strip() else ""
+            text = text.replace("\n", "\r\n") if b"\r\n" in old else text
         return Edit(self.path, self.content, utf8.encode_like(old, text, "backslashreplace"))
 
 

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.hooks import Registered
-from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core import paths
 from ax_tui.core.checks.builders import GUARD_MARK
 from ax_tui.core.clients import HOOKS
@@ -32,7 +31,7 @@ _INTERPRETERS = re.compile(r"(?:ba|z)?sh|python[\d.]*|node|ruby")
 def audit_hooks(history: History) -> Iterator[Audited]:
     for client, file in _settings_files(history.scope.checkout):
         try:
-            found = list(hooks.every_hook(SettingsFile.read(file)))
+            found = list(hooks.every_hook(hooks.read_settings(client, file)))
         except AxError as error:
             yield Audited("hook", str(file), None, "All of its hooks", 0, "broken", str(error))
             continue
