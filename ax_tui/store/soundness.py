@@ -33,10 +33,11 @@ _DECODERS: dict[tuple[str, str], Decode] = {
     ("tombstone", "covers"): msgspec.json.Decoder(Covers).decode,
     ("friction", "finding"): msgspec.json.Decoder(Friction).decode,
     ("derived_retro", "retro"): msgspec.json.Decoder(DerivedRetro).decode,
+    # It is empty for a transcript that is excluded, or that is always read whole.
+    ("reader_state", "state"): lambda state: state and msgspec.json.decode(state),
     **dict.fromkeys(
         [
             ("event", "arguments"),
-            ("reader_state", "state"),
             ("git_commit", "files"),
             ("commit_call", "files"),
         ],

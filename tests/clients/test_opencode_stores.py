@@ -143,6 +143,19 @@ def test_exclusions_and_forgetting_hold_for_single_sessions(world, repo):
     assert set(world.sessions()) == {kept.id, hidden.id}
 
 
+def test_doctor_finds_the_graph_sound_and_a_repair_keeps_the_sessions(world, repo):
+    session, private = settled(First(repo).prompt("One").say("Done.")), world.repo("private")
+    suite_run(private)
+    assert world.run("config", "ingest.exclude", str(private)).code == 0
+    before = world.sessions()
+    assert set(before) == {session.id}
+    assert "malformed" not in world.run("doctor").out
+    execute(world.data / "graph.db", "UPDATE reader_state SET state = '{'")
+    assert "malformed" in world.run("doctor").out
+    assert "Salvaged" in world.run("doctor", "--repair").out
+    assert world.sessions() == before
+
+
 def test_every_channel_and_the_variables_are_honoured(world, repo, monkeypatch):
     folder = world.root / "data ?#%/opencode"
     monkeypatch.setenv("XDG_DATA_HOME", str(folder.parent))
