@@ -9,8 +9,10 @@ from ax_tui.actions import decide, replace_experiment
 from ax_tui.actions.accept_notes import cautions_about, notes_for
 from ax_tui.actions.hint_notes import notes_on_hints
 from ax_tui.actions.lesson_edits import Removal, additions, removal_of
+from ax_tui.actions.reach_notes import notes_on_reach
 from ax_tui.actions.sync_lesson_files import after_removal, before_accepting
 from ax_tui.actions.targets import NoCheckout, Target, TargetScope, target_for
+from ax_tui.clients.setup.serving import served_clients
 from ax_tui.core import clock, paths
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Form
@@ -85,6 +87,7 @@ def plan_accept(
         )
     form, target = form or proposal.form, target_for(proposal, scope, folder)
     _ensure_possible(proposal, form, trial)
+    clients = served_clients(target.checkout)
     edits: list[Edit] = []
     if not trial:
         cleared = before_accepting(removal, proposal, form, target.checkout, [])
@@ -99,6 +102,7 @@ def plan_accept(
     notes = [
         *removal.notes,
         *notes_for(proposal, form, target, edits, trial),
+        *notes_on_reach(proposal, form, target, edits, trial),
         *notes_on_hints(proposal, form, target),
         *cautions_about([*removal.edits, *edits], target),
     ]

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from ax_tui.actions.targets import Target
 from ax_tui.clients.setup import hooks, placement
-from ax_tui.core import paths
-from ax_tui.core.clients import CLIENTS
+from ax_tui.clients.setup.hiding import hidden_by
+from ax_tui.clients.setup.serving import served_clients
+from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.findings import Form
 from ax_tui.core.next_steps import step
 from ax_tui.core.paths import Client, tilde
@@ -32,7 +33,7 @@ def notes_for(
         notes.append(f"Only {name} gets this, as it is about {name}'s sandbox or its own tools.")
     if form in ("guidance", "skill") and not (trial or only or draft.fixes or draft.record):
         notes += _about_own_files(proposal, form, target, edits)
-    for client in paths.present_clients() if is_a_line else ():
+    for client in served_clients(target.checkout) if is_a_line else ():
         if only in (None, client):
             notes += _left_to_the_hook(proposal, client, target, edits)
     return notes
@@ -82,10 +83,16 @@ def _left_to_the_hook(
         return []
     if only_client(proposal.lesson, proposal.draft):
         why = "no file with room for it is read by that client alone"
+    elif loss := hidden_by(
+        first := placement.candidates(target.checkout, client)[0], target.checkout
+    ):
+        why = f"with a new {first.name}, {loss}"
     elif limit := CLIENTS[client].guidance.limit_setting:
         why = f"its guidance would pass its limit, `{limit}`"
     else:
         why = "it would not load the line, or other guidance would be lost"
+    if client not in HOOKS:
+        return [f"{name} does not get this: {why}, and ax has no hooks there."]
     when = "" if hooks.are_installed() else f", once you {step('install')}"
     return [f"{name} does not get this from a file: {why}. The start hook tells it instead{when}."]
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from ax_tui.actions.targets import Target
 from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.base import setup_of
+from ax_tui.clients.setup.serving import served_clients
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.errors import AxError
@@ -21,7 +22,9 @@ def notes_on_hints(proposal: ProposalView, form: Form, target: Target) -> list[s
     if is_an_extra and (not hooks.are_installed() or proposal.why_no_hint):
         return []
     only = only_client(proposal.lesson, proposal.draft)
-    clients = [each for each in paths.present_clients() if only in (None, each)]
+    clients = [
+        each for each in served_clients(target.checkout) if each in HOOKS and only in (None, each)
+    ]
     notes = [
         f"{CLIENTS[client].title} gets no hint at the error {obstacle}."
         for client in clients
@@ -31,8 +34,6 @@ def notes_on_hints(proposal: ProposalView, form: Form, target: Target) -> list[s
 
 
 def _obstacle(client: Client, checkout: Path | None) -> str | None:
-    if client not in HOOKS:
-        return "as it has no hooks"
     setup, events = setup_of(client), set(HOOKS[client].result_events)
     places = [None, *(setup.hook_checkouts(checkout) if checkout else ())]
     try:

@@ -9,6 +9,8 @@ from msgspec import Struct
 from ax_tui.actions.guidance_edits import guidance_edits
 from ax_tui.clients.setup import placement, shipped_skills
 from ax_tui.clients.setup.hiding import loss_from
+from ax_tui.clients.setup.serving import served_clients
+from ax_tui.clients.setup.skill_places import folders_read, skill_folders
 from ax_tui.core import paths
 from ax_tui.core.errors import AxError
 from ax_tui.core.findings import Draft, Form
@@ -76,11 +78,12 @@ def additions(
     if form == "skill":
         if edits := [] if only else _improvements(lesson, draft, checkout, after):
             return [edit for edit in edits if edit.path not in leave_alone]
-        others = [client for client in paths.present_clients() if only not in (None, client)]
+        others = [client for client in served_clients(checkout) if only not in (None, client)]
         spared = {path.parent.parent for path in leave_alone}
-        spared.update(placement.skill_folders(checkout, others))
         folders = [
-            folder for folder in placement.skill_folders(checkout, clients) if folder not in spared
+            folder
+            for folder in skill_folders(checkout, clients, avoid=folders_read(checkout, others))
+            if folder not in spared
         ]
         return _skill_edits(draft, folders, after)
     mark = artifacts.guidance_mark(lesson)

@@ -72,7 +72,7 @@ class Guidance(_Record):
 class Skills(_Record):
     """`patterns` hold in the profile, the `home_folders` and the `project_folders`.
 
-    ax writes to the first project folder. A custom command is a skill in all but name.
+    The usual folder comes first. A custom command is a skill in all but name.
     """
 
     patterns: tuple[str, ...]
@@ -81,6 +81,9 @@ class Skills(_Record):
     # What the model is shown beside each skill's name.
     listed_with: Literal["description", "path"] = "description"
     need_description: bool = False
+    # Whether a project's skills wait for the user's trust, and are found from its subfolders.
+    need_trust: bool = False
+    reach_subfolders: bool = True
 
 
 class Hooks(_Record):
@@ -309,6 +312,7 @@ _PI = ClientRecord(
     skills=Skills(
         patterns=("skills/*/SKILL.md",),
         project_folders=(".agents", ".pi"),
+        need_trust=True,
         home_folders=(".agents",),
         need_description=True,
     ),
@@ -321,7 +325,7 @@ _COPILOT = ClientRecord(
     profile_variable="COPILOT_HOME",
     resume_command="copilot --resume",
     transcripts=Transcripts(folders=()),
-    guidance=Guidance(names=("AGENTS.md", ".github/copilot-instructions.md")),
+    guidance=Guidance(names=("AGENTS.md", ".github/copilot-instructions.md"), import_line="@./{}"),
     skills=Skills(
         patterns=("skills/*/SKILL.md",),
         project_folders=(".agents", ".github", ".claude"),
@@ -363,6 +367,7 @@ _GEMINI = ClientRecord(
     skills=Skills(
         patterns=("skills/*/SKILL.md",),
         project_folders=(".agents", ".gemini"),
+        reach_subfolders=False,
         home_folders=(".agents",),
         need_description=True,
     ),
@@ -426,7 +431,7 @@ def of_every_client(pick: Callable[[ClientRecord], Iterable[str]]) -> tuple[str,
     return tuple(dict.fromkeys(word for record in CLIENTS.values() for word in pick(record)))
 
 
-def titles(conjunction: str) -> str:
-    """All the clients, as a sentence names them."""
-    *others, last = (record.title for record in CLIENTS.values())
-    return f"{', '.join(others)} {conjunction} {last}"
+def titles(conjunction: str, clients: Iterable[str] = CLIENTS) -> str:
+    """Some clients or all, as a sentence names them."""
+    *others, last = (CLIENTS[client].title for client in clients)
+    return f"{', '.join(others)} {conjunction} {last}" if others else last

@@ -10,7 +10,7 @@ from contextvars import ContextVar
 # In the app's words, `{group.action}` is the key that the user has for that action.
 _STEPS = {
     "install": ("run `ax install`", "install the hooks with `{start.install}`"),
-    "install_one": ("with --client, the other client can go ahead", "mend that, and try again"),
+    "install_one": ("with --client, another client can go ahead", "mend that, and try again"),
     "ingest": ("run `ax ingest`", "ax will read it"),
     "reflect": ("run `ax reflect`", "press `{app.reflect}`"),
     "reflect_on_one": ("name one with --repo", "choose one with `{pane.project}` in Patterns"),

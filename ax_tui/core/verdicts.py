@@ -10,7 +10,9 @@ Verdict = Literal["adopted", "partial", "ignored", "regressed", "no_longer_neede
 Purpose = Literal["guard", "write", "reword", "keep", "revert", "retire"]
 ArtifactState = Literal["intact", "edited", "deleted"]
 # Why a fix did not reach a session.
-Obstacle = Literal["no_hook", "no_room", "other_client", "other_checkout", "removed", "not_loaded"]
+Obstacle = Literal[
+    "no_hook", "hookless", "no_room", "other_client", "other_checkout", "removed", "not_loaded"
+]
 
 
 class Opportunity(Struct, omit_defaults=True):
@@ -54,6 +56,7 @@ class Observed(Struct, omit_defaults=True):
     `unexposed` counts opportunities in scope that the fix never reached, and `unproven` those that
     took the old way and came to no harm by it. `removed_from` are the files that its ending changed.
     `obstacle` is what kept it from most sessions, while it has reached none. The efforts are a skill's.
+    `hookless` are the clients that it missed because ax has no hooks there.
     `stamp` stands for the inputs, so that nothing is counted again until they change.
     """
 
@@ -69,6 +72,7 @@ class Observed(Struct, omit_defaults=True):
     absences: list[Absence] = []
     sessions: int = 0
     obstacle: Obstacle | None = None
+    hookless: list[str] = []
     effort_before: Effort | None = None
     effort_after: Effort | None = None
     stamp: str = ""

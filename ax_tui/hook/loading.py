@@ -49,7 +49,8 @@ class Guide:
     """A guidance file by its real path. `loaded` is the part of its `content` that a session starts with.
 
     `why` names what keeps the rest out: a file that is `hidden` or `overridden` `by` another, a
-    client that is too `old`, its `limit`, an import from `outside`, or a rule for some `paths`.
+    client that is too `old`, its `limit`, an import from `outside`, a rule for some `paths`,
+    a name that it has `dropped`, or its being a `copy` of another.
     """
 
     __slots__ = ("by", "content", "loaded", "path", "why")
@@ -82,6 +83,12 @@ def text_at(start: Start, planned: Planned | None = None) -> bytes:
         for guide in guides_at(start, planned)
     ]
     return b" ".join(b" ".join(texts).split())
+
+
+def copies_at(start: Start, planned: Planned, words: bytes) -> int:
+    """How often a session is given these words, whose white space is even."""
+    guides = _loading(start).guides(start, planned)
+    return sum(words in b" ".join(guide.loaded.split()) for guide in guides)
 
 
 def _is_own_path_rule(guide: Guide) -> bool:

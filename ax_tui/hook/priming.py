@@ -79,7 +79,13 @@ def _is_given(lesson: dict[str, Any], guidance: bytes) -> bool:
 
 
 def _has_skill(name: str, root: str, start: Start) -> bool:
-    folders = (start.profile, f"{root}/{CLIENTS[start.client].skills.project_folders[0]}")
+    skills = CLIENTS[start.client].skills
+    project = root if skills.reach_subfolders else start.folder
+    folders = (
+        start.profile,
+        *(os.path.expanduser(f"~/{folder}") for folder in skills.home_folders),
+        *(f"{project}/{folder}" for folder in skills.project_folders),
+    )
     return bool(name) and any(
         os.path.isfile(f"{folder}/skills/{name}/SKILL.md") for folder in folders
     )

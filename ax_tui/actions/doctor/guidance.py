@@ -50,5 +50,6 @@ def _problem_with(guide: Guide) -> str:
         "old": f"{guide.by} is too old to load {file}",
         "outside": f"skips {file}, which {by} imports from outside that folder",
         "overridden": f"loads {by} in place of {file}",
+        "dropped": f"no longer loads {file}",
         "hidden": f"skips {file}, because {by} exists",
     }[guide.why]

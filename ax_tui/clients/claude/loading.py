@@ -7,6 +7,7 @@ import re
 
 from ax_tui.core import utf8
 from ax_tui.core.clients import CLIENTS
+from ax_tui.hook.inclusion import rules_below, with_imports
 from ax_tui.hook.loading import (
     Guide,
     Start,
@@ -26,7 +27,6 @@ NAMES = CLIENTS["claude"].guidance.names
 SHARED_NAMES = ("AGENTS.md", ".claude/AGENTS.md")
 # The first versions to read AGENTS.md, and the rules folders.
 AGENTS_SINCE, RULES_SINCE = (2, 1, 277), (2, 0, 64)
-MAX_IMPORT_DEPTH = 5
 
 
 def guides(start: Start, planned: Planned) -> Iterator[Guide]:
@@ -35,7 +35,7 @@ def guides(start: Start, planned: Planned) -> Iterator[Guide]:
         *present(start.profile, ("CLAUDE.md",), planned),
         *_rules(start, start.profile, planned),
     ]
-    yield from _with_imports(own, planned, None)
+    yield from with_imports(own, planned, lambda path: True, as_sent)
     if start.folder is None:
         return
     folders = down_to(start.folder)
@@ -52,52 +52,20 @@ def guides(start: Start, planned: Planned) -> Iterator[Guide]:
         elif start.is_before(AGENTS_SINCE):
             guide.cut("old", start.version)
     rules = [guide for folder in folders for guide in _rules(start, f"{folder}/.claude", planned)]
-    yield from _with_imports([*native, *shared, *rules], planned, start)
+    files = [*native, *shared, *rules]
+    yield from with_imports(files, planned, lambda path: _may_import(start, path), as_sent)
 
 
 def _rules(start: Start, parent: str, planned: Planned) -> list[Guide]:
-    folder = os.path.realpath(f"{parent}/rules")
-    paths = {each for each in planned if each.startswith(f"{folder}/")}
-    seen = set()
-    for inner, below, names in os.walk(folder, followlinks=True):
-        if (real := os.path.realpath(inner)) in seen:
-            below.clear()
-        seen.add(real)
-        paths.update(f"{inner}/{name}" for name in names)
-    found = present("", sorted(path for path in paths if path.endswith(".md")), planned)
+    found = rules_below(f"{parent}/rules", planned)
     for guide in found:
-        front = re.match(rb"(?s)---\s(.*?)\n---", utf8.without_bom(guide.content))
-        if front and re.search(rb"(?m)^paths *:", front[1]):
-            guide.cut("paths")
-        elif start.is_before(RULES_SINCE):
+        if not guide.why and start.is_before(RULES_SINCE):
             guide.cut("old", start.version)
     return found
 
 
-def _with_imports(files: list[Guide], planned: Planned, bounds: Start | None) -> list[Guide]:
-    """A project's imports from outside the starting folder wait for the user's approval."""
-    found, newest, seen = list(files), files, {guide.path for guide in files if guide.loaded}
-    for _ in range(MAX_IMPORT_DEPTH):
-        importers, newest = newest, []
-        for importer in importers:
-            names = _imports_in(importer.loaded)
-            for guide in present(os.path.dirname(importer.path), names, planned):
-                if guide.path not in seen:
-                    seen.add(guide.path)
-                    is_outside = bounds and not _may_import(bounds, guide.path)
-                    newest.append(guide.cut("outside", importer.path) if is_outside else guide)
-        found += newest
-    return found
-
-
-def _imports_in(content: bytes) -> list[str]:
-    """The files that are pulled in with `@`. Those named in code do not count."""
-    prose = b" ".join(utf8.without_bom(as_sent(content)).split(b"`")[::2])
-    words = (word[1:] for word in prose.split() if word.startswith(b"@") and b"\0" not in word)
-    return [os.path.expanduser(os.fsdecode(word)) for word in words]
-
-
 def _may_import(start: Start, path: str) -> bool:
+    """A project's imports from outside the starting folder wait for the user's approval."""
     if path.startswith(f"{start.folder}/"):
         return True
     import json

@@ -33,9 +33,11 @@ class ClaudeSetup(Setup):
     def guidance_candidates(self, checkout: Path | None, start: Start) -> list[Path]:
         if checkout is None:
             return [Path(start.profile, "CLAUDE.md")]
-        # It reads AGENTS.md only while there is no CLAUDE.md, so ax never creates one.
+        # It reads AGENTS.md only while there is no CLAUDE.md, so ax never creates the first.
         files = [checkout / name for name in ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")]
-        return [*(file for file in files if file.is_file()), checkout / ".claude/rules/ax.md"]
+        found = [*(file for file in files if file.is_file()), checkout / ".claude/rules/ax.md"]
+        # Beside a CLAUDE.md this one hides nothing, and no other client loads it.
+        return list(dict.fromkeys([*found, files[1]])) if files[0].is_file() else found
 
     def remedy(self, guide: Guide) -> str | None:
         """A rule for some paths needs none, as it comes later."""

@@ -11,6 +11,7 @@ from ax_tui.clients.setup import hooks
 from ax_tui.clients.setup.base import Setup, Switch
 from ax_tui.clients.setup.settings_file import SettingsFile
 from ax_tui.core import paths
+from ax_tui.core.clients import Skills
 from ax_tui.core.probe import Probe
 from ax_tui.hook.loading import Start
 
@@ -23,7 +24,12 @@ class GeminiSetup(Setup):
     steps_after_install = ("Gemini CLI runs hooks only in folders that you have trusted there.",)
 
     def guidance_candidates(self, checkout: Path | None, start: Start) -> list[Path]:
-        return [Path(checkout or start.profile, name) for name in loading.NAMES]
+        files = [Path(checkout or start.profile, name) for name in loading.names(start)]
+        return sorted(files, key=lambda file: not file.is_file())
+
+    def user_skill_homes(self, profile: Path, skills: Skills) -> list[Path]:
+        """Its variable moves its whole home."""
+        return [profile, *(profile.parent / name for name in skills.home_folders)]
 
     def switches(self, root: Path, folder: Path) -> Iterator[Switch]:
         """The lists of disabled hooks add up, so no later file undoes one."""

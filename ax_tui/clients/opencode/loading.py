@@ -25,10 +25,15 @@ def guides(start: Start, planned: Planned) -> Iterator[Guide]:
     yield from first_of(own)
     folders = from_the_root(start.folder, [".git"]) if start.folder else []
     chosen: list[Guide] = []
-    for name in ("AGENTS.md", *(FALLBACKS if falls_back else ())):
+    for name in ("AGENTS.md", *FALLBACKS):
         found = [guide for folder in folders for guide in present(folder, (name,), planned)]
-        yield from (guide.cut("hidden", chosen[-1].path) if chosen else guide for guide in found)
-        chosen = chosen or found
+        if name == "AGENTS.md" or (falls_back and not chosen):
+            chosen = found
+            yield from found
+        elif falls_back:
+            yield from (guide.cut("hidden", chosen[-1].path) for guide in found)
+        elif not chosen and name == FALLBACKS[0]:
+            yield from (guide.cut("dropped") for guide in found)
 
 
 def settings_folder() -> str:

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from ax_tui.clients.pi import loading
 from ax_tui.clients.setup.base import Setup
-from ax_tui.hook.loading import Start, present
+from ax_tui.core.paths import tilde
+from ax_tui.hook.inclusion import is_only_imports
+from ax_tui.hook.loading import Guide, Start, present
 
 
 class PiSetup(Setup):
@@ -12,6 +14,13 @@ class PiSetup(Setup):
         folder = str(checkout or start.profile)
         found = present(folder, loading.NAMES, {})
         return [Path(found[0].path) if found else Path(folder, "AGENTS.md")]
+
+    def remedy(self, guide: Guide) -> str | None:
+        return (
+            f"It loads one file a folder, so copy what it needs into {tilde(guide.by)}."
+            if guide.why and not is_only_imports(guide)
+            else None
+        )
 
 
 SETUP = PiSetup()

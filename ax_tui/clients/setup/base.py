@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup.hooks import Registered
 from ax_tui.clients.setup.settings_file import SettingsFile
-from ax_tui.core.clients import CLIENTS
+from ax_tui.core.clients import CLIENTS, Skills
 from ax_tui.core.paths import Client
 from ax_tui.core.probe import Probe
 from ax_tui.hook.loading import Guide, Start
@@ -29,6 +29,10 @@ class Setup(ABC):
     @abstractmethod
     def guidance_candidates(self, checkout: Path | None, start: Start) -> list[Path]:
         """The files in which ax may put an entry, the best first."""
+
+    def user_skill_homes(self, profile: Path, skills: Skills) -> list[Path]:
+        """The user's folders whose `skills` it reads, the usual one first."""
+        return [profile, *(Path.home() / name for name in skills.home_folders)]
 
     def competing_folders(self, checkout: Path) -> list[Path]:
         """The subfolders whose own guidance an addition above them could push out."""

@@ -22,9 +22,14 @@ def loss_from(edits: list[Edit], checkout: Path | None, earlier: list[Edit]) -> 
         for start in every_start(checkout, client):
             had = {guide.path: guide for guide in guides_at(start, before) if guide.loaded.strip()}
             for guide in guides_at(start, after):
-                if guide.path in had and _is_less(guide, had[guide.path]):
+                if guide.path in had and guide.why != "copy" and _is_less(guide, had[guide.path]):
                     return f"{CLIENTS[client].title} would stop loading some of {tilde(guide.path)}"
     return ""
+
+
+def hidden_by(file: Path, checkout: Path | None) -> str:
+    """What would be hidden if this file were created, and from whom. Empty if nothing would."""
+    return "" if file.exists() else loss_from([Edit(file, None, b"")], checkout, [])
 
 
 def _is_less(now: Guide, before: Guide) -> bool:

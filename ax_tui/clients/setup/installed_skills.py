@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from ax_tui.clients.setup.skill_places import skill_homes
 from ax_tui.core import paths
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.documents import text_of
@@ -49,8 +50,7 @@ class SkillFile:
 def user_skills() -> Iterator[SkillFile]:
     for client in paths.clients_in_view():
         profile = paths.client_folder(client)
-        shared = [Path.home() / name for name in CLIENTS[client].skills.home_folders]
-        for folder in (profile, *shared):
+        for folder in skill_homes(None, client):
             yield from _in(folder, client, "user")
         for plugin in sorted(profile.glob("plugins/cache/*/*/")):
             # Earlier versions stay in the cache.

@@ -1,4 +1,4 @@
-"""Where to write skills and guidance, so that the clients that should load them do.
+"""Where to write guidance, so that the clients that should load them do.
 
 `checkout` is None for the user's own set-up.
 """
@@ -6,28 +6,21 @@
 import json
 import os
 from collections.abc import Callable
+from itertools import combinations
 from pathlib import Path
 
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.hiding import loss_from, planned_by
+from ax_tui.clients.setup.serving import served_clients
 from ax_tui.clients.setup.starts import start_in, usual_starts
-from ax_tui.core import paths, utf8
+from ax_tui.core import utf8
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.documents import with_lf
 from ax_tui.core.markdown import parts_in
 from ax_tui.core.paths import Client
-from ax_tui.hook.loading import has_line, text_at
+from ax_tui.hook.loading import copies_at, has_line, text_at
 from ax_tui.store.edits.edit import Edit, append_entry, insert_entry, resolved
 from ax_tui.store.edits.pending import Pending
-
-
-def skill_folders(checkout: Path | None, clients: list[Client]) -> list[Path]:
-    """One folder for each client, or one for several if they are linked."""
-    if checkout:
-        folders = [checkout / CLIENTS[client].skills.project_folders[0] for client in clients]
-    else:
-        folders = [paths.client_folder(client) for client in clients]
-    return list(dict.fromkeys(resolved(folder / "skills") for folder in folders))
 
 
 def entry_edits(
@@ -45,8 +38,12 @@ def entry_edits(
     the others what is `only` for it. A `path_rule` is some globs and a lesson: a client that has
     rules for some paths gets one, unless it reads the line that another client needs.
     """
-    others = [client for client in paths.present_clients() if only not in (None, client)]
+    others = [client for client in served_clients(checkout) if only not in (None, client)]
     chosen: list[Edit] = []
+
+    def is_harmless(edits: list[Edit]) -> bool:
+        is_kept_apart = not any(reach(each, edits) for each in others)
+        return is_kept_apart and not loss_from(edits, checkout, earlier)
 
     def reach(client: Client, edits: list[Edit]) -> int:
         planned, words = planned_by([*earlier, *edits]), b" ".join(entry.encode().split())
@@ -63,14 +60,36 @@ def entry_edits(
             if file in scoped and content is not None:
                 continue
             edits = [*chosen, scoped.get(file) or add(file, content, entry)]
-            if (
-                reach(client, edits) > reach(client, best)
-                and not any(reach(each, edits) for each in others)
-                and not loss_from(edits, checkout, earlier)
-            ):
+            if reach(client, edits) > reach(client, best) and is_harmless(edits):
                 best = edits
         chosen = best
-    return chosen
+    if all(CLIENTS[client].is_assumed for client in clients):
+        return chosen
+
+    def waste(edits: list[Edit]) -> tuple[int, int]:
+        repeats = (copies(checkout, each, [*earlier, *edits], entry) - 1 for each in clients)
+        return sum(max(0, each) for each in repeats), len(edits)
+
+    # A later client's file may serve an earlier one too, or give it the entry again.
+    if waste(chosen) <= (0, 1):
+        return chosen
+    reached = {client: reach(client, chosen) for client in clients}
+    pool = {edit.path: edit for edit in chosen}
+    for file in (file for client in clients for file in candidates(checkout, client)):
+        pool[file] = pool.get(file) or add(file, Pending(earlier).content(file), entry)
+    options = (
+        list(edits)
+        for size in range(1, len(chosen) + 1)
+        for edits in combinations(pool.values(), size)
+        if all(reach(client, list(edits)) >= had for client, had in reached.items())
+    )
+    return next(filter(is_harmless, sorted(options, key=waste)), chosen)
+
+
+def copies(checkout: Path | None, client: Client, edits: list[Edit], line: str) -> int:
+    """How often a session that begins at the root is given a line, after these edits."""
+    words = b" ".join(line.encode().split())
+    return copies_at(start_in(checkout, client), planned_by(edits), words)
 
 
 def _path_rule(

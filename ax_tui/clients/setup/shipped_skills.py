@@ -7,11 +7,12 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.installed_skills import SHIPPED_MARK
+from ax_tui.clients.setup.skill_places import folders_read, skill_folders, skill_homes
 from ax_tui.core import utf8
 from ax_tui.core.clients import CLIENTS
-from ax_tui.core.paths import Client, clients_in_view, tilde
+from ax_tui.core.paths import Client, clients_in_view, present_clients, tilde
+from ax_tui.hook.loading import read_start
 from ax_tui.store.edits.edit import Edit, content_of, resolved
 from ax_tui.store.edits.splices import digest
 
@@ -27,7 +28,7 @@ def skill_edits(
     With a note on each file that is left alone because it is the user's.
     """
     edits, notes = [], []
-    for source, target in _targets(checkout, clients):
+    for source, target in _targets(checkout, clients, remove):
         current, wanted = content_of(target), None if remove else _sealed(_text_of(source))
         if current is not None and not _is_as_shipped(current):
             notes.append(f"{tilde(target)} has your own words in it, so it stays as it is.")
@@ -36,8 +37,35 @@ def skill_edits(
     return edits, notes
 
 
-def _targets(checkout: Path | None, clients: list[Client]) -> Iterator[tuple[Path, Path]]:
-    for folder in placement.skill_folders(checkout, clients):
+def _folders_to_fill(checkout: Path | None, clients: list[Client]) -> list[Path]:
+    """Those that have the skills already stay, and no client that they serve gets a second set."""
+    filled = [
+        folder
+        for folder in folders_read(checkout, clients)
+        if any(
+            SHIPPED_MARK.encode() in read_start(f"{folder}/{source.parent.name}/{source.name}")
+            for source in SOURCES
+        )
+    ]
+    served = [each for each in clients if set(filled) & set(folders_read(checkout, [each]))]
+    rest = [each for each in clients if each not in served]
+    # A project's folder is meant for sharing. At home each client has one of its own.
+    avoid = [] if checkout else folders_read(None, served)
+    return [*filled, *skill_folders(checkout, rest, avoid)]
+
+
+def _folders_to_clear(checkout: Path | None, clients: list[Client]) -> list[Path]:
+    """A folder that another client on this machine reads is left for that one."""
+    others = [each for each in present_clients() if each not in clients]
+    shared = {home for each in others for home in skill_homes(checkout, each)}
+    homes = (home for each in clients for home in skill_homes(checkout, each))
+    return list(dict.fromkeys(resolved(home / "skills") for home in homes if home not in shared))
+
+
+def _targets(
+    checkout: Path | None, clients: list[Client], remove: bool
+) -> Iterator[tuple[Path, Path]]:
+    for folder in (_folders_to_clear if remove else _folders_to_fill)(checkout, clients):
         for source in SOURCES:
             yield source, resolved(folder / source.parent.name / source.name)
 

@@ -70,7 +70,7 @@ def _count(experiment: Experiment, observed: Observed, guarded: list[Absence]) -
             opportunities.append(found)
     observed.opportunities = sorted(opportunities, key=lambda opportunity: opportunity.at)
     worked = sorted(member.started_at for member in exposure.founders.values() if member.tool_calls)
-    observed.sessions = len(worked)
+    observed.sessions, observed.hookless = len(worked), exposure.hookless_clients()
     observed.obstacle = None if opportunities or guarded else exposure.obstacle_to_all()
     if len(worked) >= BUSY_SESSIONS and not (observed.unexposed or observed.obstacle or guarded):
         observed.busy_at = worked[BUSY_SESSIONS - 1]

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 
-from ax_tui.core.clients import CLIENTS
+from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.verdicts import Absence, Obstacle
 from ax_tui.fixes.experiments.loaded_guidance import WrittenGuidance
 from ax_tui.hook.loading import same_folder_in
@@ -40,12 +40,19 @@ class Exposure:
         found = Counter(self._obstacle(founder) for founder in self.founders.values())
         return None if None in found or not found else found.most_common(1)[0][0]
 
+    def hookless_clients(self) -> list[str]:
+        """Those with sessions that only a hook could have reached."""
+        founders = self.founders.values()
+        return sorted({each.client for each in founders if self._obstacle(each) == "hookless"})
+
     def is_withheld(self, family: str) -> bool:
         return self._ways.get(self.founders[family].id) == "withheld"
 
     def _obstacle(self, member: Member) -> Obstacle | None:
         founder = self.founders[member.family]
         by_hook: Obstacle = "no_room" if founder.id in self._greeted else "no_hook"
+        if founder.client not in HOOKS:
+            by_hook = "hookless"
         if self._experiment.trial_seed:
             return None if self._ways.get(founder.id) in ("hook", "armed", "withheld") else by_hook
         if self._experiment.form == "hint":
@@ -63,22 +70,28 @@ class Exposure:
 
     def _obstacle_to_the_file(self, member: Member) -> Obstacle | None:
         experiment = self._experiment
-        if member.client not in experiment.clients:
-            return "other_client"
+        founder, is_assumed = self.founders[member.family], CLIENTS[member.client].is_assumed
+        # A client that came later may well read the file that was written for another.
+        if member.client not in experiment.clients and (is_assumed or not self._loaded_it(founder)):
+            return "other_client" if member.client in HOOKS else "hookless"
         if experiment.checkout is not None and member.checkout not in self._checkouts:
             return "other_checkout"
         if any(absence.covers(member.started_at) for absence in self._absences):
             return "removed"
         if experiment.form == "guidance" and (
             member.role in CLIENTS[member.client].guidance.agents_without
-            or not self._loaded_it(self.founders[member.family])
+            or not self._loaded_it(founder)
         ):
+            return "not_loaded"
+        if experiment.form == "skill" and not (is_assumed or self._loaded_it(founder)):
             return "not_loaded"
         return None
 
     def _loaded_it(self, founder: Member) -> bool:
         checkout = self._experiment.checkout
         folder = checkout and same_folder_in(checkout, founder.cwd, founder.checkout)
+        if self._experiment.form == "skill":
+            return self._guidance.is_skill_listed(founder.client, folder)
         return self._guidance.is_loaded(
             founder.client, folder, founder.version, os.fsdecode(founder.transcript or b"")
         )

@@ -1,10 +1,12 @@
-"""Whether a session that no hook saw would have loaded the guidance that an experiment wrote."""
+"""Whether a session that no hook saw would have loaded the guidance or skill that an experiment wrote."""
 
 import os
 from functools import cached_property
+from pathlib import Path
 
+from ax_tui.clients.setup.skill_places import lists_one_of
 from ax_tui.core import paths
-from ax_tui.core.clients import of_every_client
+from ax_tui.core.clients import CLIENTS, of_every_client
 from ax_tui.core.paths import Client
 from ax_tui.fixes.experiments.artifact import files_of, own_lines_of
 from ax_tui.fixes.proposals.artifacts import guidance_mark
@@ -19,6 +21,7 @@ class WrittenGuidance:
     def __init__(self, experiment: Experiment) -> None:
         self._experiment = experiment
         self._answers: dict[tuple[str, str | None, str, str], bool] = {}
+        self._lists_skill: dict[Client, bool] = {}
         draft = experiment.draft
         said = [fix.new for fix in draft.fixes if fix.new.strip()]
         marks = [guidance_mark(each) for each in (experiment.lesson, draft.record) if each]
@@ -35,10 +38,21 @@ class WrittenGuidance:
             self._answers[key] = any(sign in text for sign in self._signs)
         return self._answers[key]
 
+    def is_skill_listed(self, client: Client, folder: str | None) -> bool:
+        """For a session that began in this folder. A skill that ax did not write counts as listed."""
+        checkout = self._experiment.checkout
+        if checkout and folder != checkout and not CLIENTS[client].skills.reach_subfolders:
+            return False
+        if client not in self._lists_skill:
+            files = list(map(Path, files_of(self._experiment)))
+            root = Path(checkout) if checkout else None
+            self._lists_skill[client] = not files or lists_one_of(files, root, client)
+        return self._lists_skill[client]
+
     @cached_property
     def _mends_other_files(self) -> bool:
         """A fix to a script or a document works without being loaded."""
-        names = of_every_client(lambda record: record.guidance.names)
+        names = of_every_client(lambda record: map(os.path.basename, record.guidance.names))
         rules = of_every_client(lambda record: record.guidance.rules_folders)
         return any(
             os.path.basename(fix.path) not in names

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from math import ceil
 
 from ax_tui.core import clock
+from ax_tui.core.clients import titles
 from ax_tui.core.findings import Draft, Form
 from ax_tui.core.ids import short_id
 from ax_tui.core.next_steps import step
@@ -32,6 +33,7 @@ _ONLY_WORDS = (
 _ONLY_USE = "This measures whether the skill is used, and not whether it helps."
 _OBSTACLES: dict[Obstacle, str] = {
     "no_hook": "ax's hooks did not run in them. {Install}, and then run `ax doctor`.",
+    "hookless": "they ran in {hookless}, where ax has no hooks. {Undo}, and accept it as guidance.",
     "no_room": "the start hook had no room for it. Raise `prime.budget` with `ax config`.",
     "other_client": "they ran in a client that it was not written for. {Install}, "
     "and the start hook will give it to them.",
@@ -85,6 +87,7 @@ def _why_nothing_counts(view: ExperimentView) -> str:
         why = _OBSTACLES[observed.obstacle].format(
             install=step("install"),
             Install=install,
+            hookless=observed.hookless and titles("and", observed.hookless),
             Undo=step("undo_accept", short_id(view.sig), leads=True),
         )
         return f"It has reached none of the sessions since it was accepted: {why}"
@@ -143,6 +146,10 @@ def caveats_for(view: ExperimentView) -> list[str]:
     if observed.artifact == "deleted":
         found.append(
             "What ax wrote has been deleted. Later sessions count only if the start hook gave them the lesson."
+        )
+    if observed.hookless and observed.obstacle != "hookless":
+        found.append(
+            f"It cannot reach {titles('or', observed.hookless)}, where ax has no hooks, so those sessions do not count."
         )
     if observed.unexposed and not observed.obstacle:
         found.append(

@@ -13,7 +13,13 @@ from ax_tui.core.text import one_line
 from ax_tui.store.edits.edit import Edit, resolved
 from ax_tui.store.edits.pending import Pending
 
-_GUIDANCE = {"lessons.md", *map(str.lower, of_every_client(lambda record: record.guidance.names))}
+_GUIDANCE = {
+    "lessons.md",
+    *(
+        os.path.basename(name).lower()
+        for name in of_every_client(lambda record: record.guidance.names)
+    ),
+}
 _AGENT_FOLDERS = of_every_client(lambda record: record.skills.project_folders)
 _KINDS = frozenset(("rules", "skills", "commands", "prompts"))
 

@@ -33,7 +33,7 @@ _OTHER_GUIDANCE = (
     "CONTRIBUTING.md",
     ".cursorrules",
     ".cursor/rules/*.mdc",
-    ".github/copilot-instructions.md",
+    ".github/*-instructions.md",
 )
 _ORDER = re.compile(r"\W*(?:always|never|do not|don['’]t)\b", re.IGNORECASE)
 _CONVENTIONAL = re.compile(r"[a-z]+(?:\([^)]+\))?!?: ")

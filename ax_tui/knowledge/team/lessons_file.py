@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 from ax_tui.clients.setup import placement
+from ax_tui.clients.setup.serving import served_clients
 from ax_tui.core import markdown, paths, times, utf8
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.entry_bodies import Review
@@ -60,7 +61,7 @@ def record_reviews(pending: Pending, checkout: Path, lesson: str, is_applied: bo
                 file, end.join([*title, *map(shareable, _entry(at, review, is_applied))])
             )
     if reviews:
-        clients = paths.present_clients() or [
+        clients = served_clients(checkout) or [
             name for name in paths.clients_in_view() if "AGENTS.md" in CLIENTS[name].guidance.names
         ]
         placement.point_to(pending, checkout, clients, file.name, _POINTER)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup import placement
 from ax_tui.clients.setup.hiding import planned_by
-from ax_tui.core import paths
+from ax_tui.clients.setup.serving import team_clients
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.text import count, series
 from ax_tui.fixes.proposals.artifacts import guidance_mark
@@ -84,11 +84,11 @@ def release(pending: Pending, checkout: Path) -> None:
 def load_the_manual(pending: Pending, checkout: Path) -> None:
     """Claude Code imports a path after `@`. Codex has no imports, so the line asks it to read the file."""
     line = "Before you start, read @{} and keep to it."
-    placement.point_to(pending, checkout, paths.clients_in_view(), MANUAL, line)
+    placement.point_to(pending, checkout, team_clients(checkout), MANUAL, line)
 
 
 def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
-    """To both clients, by the repository's own files. A hint is to cost no context until its error."""
+    """To every client, by the repository's own files. A hint is to cost no context until its error."""
     if record.form in ("skill", "hint"):
         return True
     said = [
@@ -96,7 +96,7 @@ def _is_given(record: Record, pending: Pending, checkout: Path) -> bool:
         (record.text.rstrip("."), ""),
         *(record.corrected or ()),
     ]
-    for client in paths.clients_in_view():
+    for client in team_clients(checkout):
         guides = guides_at(Start(client, str(checkout), os.devnull), planned_by(pending.edits))
         text = b" ".join(
             word

@@ -102,3 +102,9 @@ def recent_subfolders(checkout: str | None, client: str, limit: int) -> list[str
            GROUP BY cwd ORDER BY max(started_at) DESC LIMIT ?3""",
         *(checkout, client, limit),
     )
+
+
+def clients_in(repositories: list[str], checkout: str) -> list[str]:
+    """Those that have sessions in one of these repositories, or in this checkout."""
+    sql = f"SELECT DISTINCT client FROM session WHERE repository {AMONG} OR checkout = ?"
+    return graph.column(sql, array(repositories), checkout)

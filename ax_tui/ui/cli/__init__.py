@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ax_tui.core.clients import titles
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.garbage import collect_rarely
 
@@ -49,7 +48,7 @@ COMMANDS = {
         "diary": "Read, verify and share the signed entries.",
     },
     "Set-up": {
-        "install": f"Add ax's hooks, skills and MCP server to {titles('and')}.",
+        "install": "Add ax's hooks, skills and MCP server to your agents.",
         "uninstall": "Remove ax's hooks, skills and MCP server.",
         "doctor": "Check the set-up, and say how to fix each fault.",
         "config": "Show or change settings.",
