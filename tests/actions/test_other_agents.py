@@ -25,7 +25,7 @@ def preview(world, sig, *more):
 
 def verdict(world, sig):
     world.ingest()
-    return " ".join(world.run("improve", "show", sig).out.split())
+    return " ".join(world.run("improve", "verdict", sig).out.split())
 
 
 def shipped(world):
@@ -56,7 +56,9 @@ def test_what_each_one_loads(world, repo, layout):
         ("claude codex copilot", "AGENTS.md CLAUDE.md", ".claude/CLAUDE.md AGENTS.md"),
     ],
 )
-def test_guidance_goes_to_as_few_files_as_serve_and_hides_none(world, repo, agents, files, expected):
+def test_guidance_goes_to_as_few_files_as_serve_and_hides_none(
+    world, repo, agents, files, expected
+):
     for name in files.split():
         (repo / name).write_text(f"Keep to {name}.\n")
     sig = proposed_by(world, repo, *agents.split())
@@ -80,7 +82,10 @@ def test_an_agent_that_is_only_used_elsewhere_gets_no_file(world, repo):
     ],
 )
 def test_a_skill_goes_to_as_few_folders_as_serve(world, repo, agents, scope, expected):
-    sig, root = proposed_by(world, repo, *agents.split()), repo if scope == "project" else world.home
+    sig, root = (
+        proposed_by(world, repo, *agents.split()),
+        repo if scope == "project" else world.home,
+    )
     files = written(world, sig, "skill", root, "--scope", scope)
     assert [each.split("/")[0] for each in files] == expected.split()
 
@@ -125,11 +130,12 @@ def test_a_verdict_says_that_a_guard_cannot_reach_an_agent(world, repo):
     world.accept(sig := proposed_by(world, repo, "claude"), "hook")
     world.set_day(13)
     worked_in(world, repo, "pi", day(11))
-    world.set_day(14)
-    worked_in(world, repo, "opencode2", day(12))
-    worked_in(world, repo, "pi", day(13))
-    assert "OpenCode" in (told := verdict(world, sig))
-    assert "Pi, where ax has no hooks" in told
+    worked_in(world, repo, "pi", day(12))
+    assert "they ran in Pi, where ax has no hooks" in verdict(world, sig)
+    world.set_day(17)
+    for number in (13, 14, 15):
+        worked_in(world, repo, "claude", day(number))
+    assert "It cannot reach Pi, where ax has no hooks" in verdict(world, sig)
 
 
 @pytest.mark.parametrize("form", ["guidance", "skill"])

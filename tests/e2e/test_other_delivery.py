@@ -18,10 +18,11 @@ def first_request(rig, agent):
 
 @pytest.mark.parametrize("scope", ["project", "user"])
 @pytest.mark.parametrize("name", OTHERS)
-def test_a_line_a_skill_and_the_shipped_skills_arrive(world, rig, other, name, scope):
+def test_a_line_a_skill_and_the_shipped_skills_arrive(world, rig, other, name, scope, monkeypatch):
     agent = other(name)
     world.accept(proposed_by(world, rig.repo, name), "guidance", "--scope", scope)
-    sig = world.json("lessons", "add", "Never run `make clean`", "--repo", rig.repo)["sig"]
+    monkeypatch.chdir(rig.repo)
+    sig = world.json("lessons", "add", "Never run `make clean`")["sig"]
     (skill, *_) = world.accept(sig, "skill", "--scope", scope)
     world.json("install", "--retro", "derived", "--yes")
     sent = first_request(rig, agent)

@@ -62,7 +62,9 @@ def command(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Add ax's hooks, skills and MCP server to {clients}, after any that they have.
+    """Add ax's hooks, skills and MCP server to your agents, after any that they have.
+
+    Each of {clients} gets those that ax has for it.
 
     Example: ax install --retro agent
     """

@@ -24,7 +24,7 @@ from ax_tui.ui.cli.options import with_explained_faults
 )
 @with_explained_faults
 def command(over_http: bool, port: int, idle_minutes: float) -> None:
-    """Serve ax's tools to an agent. `ax install` registers this with each client that it can.
+    """Serve ax's tools to an agent. `ax install` registers this with the clients that it can.
 
     Example: ax mcp --http --port 8521
     """
