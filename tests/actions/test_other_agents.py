@@ -10,6 +10,7 @@ from ax_tui.fixes.experiments.exposure import Exposure
 from ax_tui.hook.loading import Start, text_at
 from ax_tui.store.ledger.models import Experiment
 from tests.support.agents import OTHER_LAYOUTS, VERSIONS, proposed_by, worked_in
+from tests.support.pi import Pi
 from tests.support.transcripts import day
 
 ALL = "claude codex pi copilot opencode2 gemini"
@@ -129,8 +130,7 @@ def test_a_verdict_says_that_a_guard_cannot_reach_an_agent(world, repo):
     world.json("install", "--retro", "derived", "--yes")
     world.accept(sig := proposed_by(world, repo, "claude"), "hook")
     world.set_day(13)
-    worked_in(world, repo, "pi", day(11))
-    worked_in(world, repo, "pi", day(12))
+    Pi(repo, day(11)).prompt("Test it").run("pytest", "bash: pytest: command not found", 127)
     assert "they ran in Pi, where ax has no hooks" in verdict(world, sig)
     world.set_day(17)
     for number in (13, 14, 15):
