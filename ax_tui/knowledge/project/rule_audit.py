@@ -15,6 +15,7 @@ from ax_tui.core.documents import text_of
 from ax_tui.core.events import Event
 from ax_tui.core.file_kinds import is_prose
 from ax_tui.core.markdown import front_matter
+from ax_tui.core.paths import clients_in_view
 from ax_tui.core.shell.parser import Command
 from ax_tui.core.text import code, count
 from ax_tui.fixes.proposals.check_runner import CheckMatch, ScopedCheck
@@ -39,7 +40,8 @@ def audit_rules(history: History) -> Iterator[Audited]:
         # A rules file with `paths` is loaded only for those files, which ax cannot see.
         is_always_loaded = "paths" not in front_matter(text)[0]
         loaded = max(
-            history.lines_loaded(client, checkout, "").get(str(file), 0) for client in CLIENTS
+            history.lines_loaded(client, checkout, "").get(str(file), 0)
+            for client in clients_in_view()
         )
         rules, unread = list(rules_in(text)), history.why_never_loaded(str(file))
         is_the_projects = checkout and file.is_relative_to(checkout)
