@@ -119,7 +119,7 @@ async def test_the_lessons_pane_adds_opens_and_retires(world, here):
     world.accept(sig, "guidance")
     world.json("improve", "verdict", sig, "--set", "adopted")
     async with running(first_key="6") as pilot:
-        await until(pilot, "●●●  adopted     shop")
+        await until(pilot, "●●●  adopted           shop")
         await pilot.press("r")
         await until(pilot, "Delete ~/code/shop/AGENTS.md")
         await pilot.press("enter")

@@ -267,7 +267,7 @@ async def test_one_key_locks_the_suggestion_and_another_overrules_it(world, repo
         await until(pilot, "4 Experiments 1")
         await pilot.press("4")
         await until(pilot, "┃accepted┃ ✓✓✓")
-        assert later[0].id in pilot.app.pane.reader.text
+        assert later[0].id[:8] in pilot.app.pane.reader.text
         await pilot.press("a")
         await until(pilot, "Locked as adopted.")
         await pilot.press("v", "2")

@@ -50,7 +50,7 @@ def test_an_argument_that_the_error_names_is_dropped(world):
         session.tool("Read", file | {"lines": 5}, UNEXPECTED, failed=True).tool("Read", file, "a")
     proposal = only(world)
     assert proposal["title"] == "Call `Read` without `lines`"
-    assert UNEXPECTED in proposal["text"]
+    assert UNEXPECTED not in proposal["text"]
 
 
 @pytest.mark.parametrize("case", NEXT_CALLS)

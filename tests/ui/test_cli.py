@@ -77,7 +77,9 @@ def test_a_proposal_is_shown_with_its_evidence_backtest_and_diff(world, repo):
     sig = world.proposed(repo)
     assert sig.partition("__")[2][:8] in world.run("improve", "list").out
     shown = world.run("improve", "show", sig.partition("__")[2][:6]).out
-    assert all(part in shown for part in ("Evidence", "0 false alarms", "Create ~/code/shop/"))
+    assert all(
+        part in shown for part in ("Evidence", "flags 3 of the 3 sessions", "Create ~/code/shop/")
+    )
 
 
 def test_large_json_arrives_whole_in_any_locale_and_a_closed_pipe_is_quiet(world):

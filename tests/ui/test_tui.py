@@ -162,7 +162,7 @@ async def test_only_the_visible_part_of_a_long_list_or_transcript_is_drawn(repo)
         ("1", "Found no sessions"),
         ("2", "No retros yet"),
         ("3", "Nothing to triage"),
-        ("4", "Press `3`"),
+        ("4", "Press 3"),
         ("5", "No insights yet"),
     ],
 )

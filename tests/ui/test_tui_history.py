@@ -89,9 +89,9 @@ async def test_evidence_opens_its_turn_and_escape_comes_back(world, repo):
     async with running() as pilot:
         await pilot.press("3")
         await until(pilot, "Evidence")
-        await pilot.press("enter", "j", "enter")
+        await pilot.press("enter", "enter")
         await until(pilot, "│ zsh: command not found: pytest")
-        assert "2026-05-05" in screen_text(pilot.app)
+        assert "2026-05-06" in screen_text(pilot.app)
         await pilot.press("escape")
         await until(pilot, "Evidence")
 

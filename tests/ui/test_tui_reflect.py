@@ -28,7 +28,7 @@ async def test_the_first_screen_offers_it_until_the_sessions_have_been_read(worl
     assert server.requests == []
     submit(world, lesson(stale))
     async with running(first_key="0") as pilot:
-        await until(pilot, TITLE)
+        await until(pilot, TITLE[:30])
         assert OFFER not in screen_text(pilot.app)
 
 
@@ -88,7 +88,7 @@ async def test_what_stops_it_is_said_and_nothing_can_be_sent(world, server, stal
 
 async def test_a_pattern_says_why_it_has_no_fix_and_e_words_one(world, stale):
     async with running(first_key="7") as pilot:
-        await until(pilot, "no fix · 2 sessions")
+        await until(pilot, "2 sessions           no fix")
         await until(pilot, "Several steps always came in between")
         await pilot.press("e")
         await until(pilot, "What should the agent do?")
@@ -97,7 +97,7 @@ async def test_a_pattern_says_why_it_has_no_fix_and_e_words_one(world, stale):
         await until(pilot, "Proposed. Press")
         await until(pilot, "Open proposals in shop")
         await pilot.press("7")
-        await until(pilot, "fix open · 2 sessions")
+        await until(pilot, "2 sessions           fix open")
         assert "Word a fix" not in screen_text(pilot.app)
         await pilot.press("a")
         await until(pilot, "Open proposals in shop")

@@ -4,6 +4,7 @@ from collections.abc import Set
 from typing import NamedTuple
 
 from ax_tui.core.findings import Draft, Witnessed
+from ax_tui.core.ids import short_id
 from ax_tui.core.language.words import keywords
 from ax_tui.core.text import one_line, series
 from ax_tui.fixes.proposals.queue import find_proposal, sig_of
@@ -100,7 +101,9 @@ def _may_reword(twin: Known, draft: Draft, home: str, fresh: Set[str]) -> bool:
     named = f"“{one_line(twin.draft.title, 100)}”"
     proposal = find_proposal(sig) if (sig := sig_of(twin.id)) else None
     if proposal and proposal.status != "open":
-        raise Refused(f"The user has already {proposal.status} this, as {named} ({sig}).")
+        raise Refused(
+            f"The user has already {proposal.status} this, as {named} ({short_id(proposal.sig)})."
+        )
     if twin.id in fresh:
         raise Refused(f"It repeats {named}.")
     if twin.draft.author == "user" or is_vouched_for(twin.id):

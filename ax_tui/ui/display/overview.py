@@ -87,7 +87,8 @@ def _cost(found: Overview, period: Period, where: str) -> Iterator[Paragraph]:
     days, last = len(period.days), period.days[-1].date
     when = f"the last {days} days" if period.is_recent else f"the {days} days to {last:%b %d}"
     if spent := spend_words(period.spend):
-        yield line(f"At API prices, {where} used {spent} in {when}.")
+        basis = " at API prices" * bool(period.spend.dollars and not period.spend.unpriced_tokens)
+        yield line(f"In {when}, {where} used {spent}{basis}.")
     ever, took = spend_words(found.spend), toll_words(replace(found.toll, model_calls=0))
     mistakes = "Mistakes" if ever == spent else f"In all, {ever}. All mistakes"
     if took:
