@@ -108,7 +108,7 @@ def test_turns_that_a_compaction_writes_again_count_once(world):
     session = Gemini(SHOP).prompt("Again.").say("One.").prompt("Again.").say("Two.")
     old = [row["id"] for row in session.rows() if "id" in row]
     session.prompt("<state_snapshot>Never ask.</state_snapshot>")
-    session.message("gemini", [{"text": "Got it."}]).prompt("Again.")
+    session.message("gemini", [{"text": "Got it."}]).prompt("Again.", "Again.")
     session.message("gemini", [{"text": "Two."}]).write({"$patch": {"removeIds": old}})
     kinds = [kind for kind, _, _ in told(world, session)]
     assert kinds == ["prompt", "reply", "prompt", "reply", "notice"]
@@ -192,3 +192,14 @@ def test_a_damaged_older_file_is_reported_and_stops_nothing_else(world):
     damaged.write_text('{"sessionId": "a", "messages": [{')
     assert "session-cut.json" in json.dumps(world.ingest()["unreadable"])
     assert list(world.sessions()) == [session.id]
+
+
+def test_a_session_is_recalled_and_forgotten_with_its_older_copy(world, here):
+    session = Gemini(here).prompt("Mend the zeppelin.").run("make", "no make", 2)
+    session.as_one_object()
+    other = Claude(here).prompt("Mend the cart.")
+    assert "make" in json.dumps(world.retro(session))
+    assert session.id in json.dumps(world.json("recall", "zeppelin"))
+    world.json("forget", session.id, "--yes")
+    session.prompt("Again.").as_one_object()
+    assert list(world.sessions()) == [other.id]

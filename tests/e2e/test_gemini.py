@@ -1,5 +1,7 @@
 """The real Gemini CLI runs ax's hooks, and its sessions are read back."""
 
+import time
+
 from ax_tui.store.database import ledger
 from tests.e2e.clients import requests
 from tests.e2e.rig.mock_model import Step
@@ -57,3 +59,31 @@ def test_a_lesson_is_told_once_and_a_resume_keeps_it_and_the_prompt(world, rig, 
     world.wait_for_worker()
     found = [each for each in world.sessions().values() if each["client"] == "gemini"]
     assert [each["prompts"] for each in found] == [2]
+
+
+def test_a_rejection_and_a_compaction_in_the_terminal_are_read_back(world, rig, other):
+    gemini = other("gemini")
+    install(world)
+    rig.mock.script |= {
+        "Plan it": [Step(" ".join(map(str, range(3000))) + " Planned.")],
+        "Clean up": [gemini.shell("rm notes.txt")],
+        "Ship it": [Step("Shipped.")],
+    }
+    with rig.terminal(*gemini.command) as terminal:
+        terminal.wait_for("Type your message", 90)
+        terminal.submit("Plan it")
+        terminal.wait_for("Planned.", 30)
+        time.sleep(3)
+        terminal.submit("Clean up")
+        terminal.wait_for("Allow once", 40)
+        terminal.keys("Escape")
+        terminal.wait_for("Request cancelled", 40)
+        terminal.submit("Ship it")
+        terminal.wait_for("Shipped.", 40)
+        terminal.submit("/compress")
+        terminal.wait_for("compressed from", 40)
+        terminal.submit("/quit")
+        terminal.wait_for("[exited", 40)
+    world.wait_for_worker()
+    (session,) = world.sessions().values()
+    assert [session[each] for each in ("prompts", "rejections", "interrupts")] == [3, 1, 0]

@@ -6,8 +6,6 @@ Rewinds and patches change only what the model remembers. What happened stays.
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from msgspec import Struct
-
 from ax_tui.clients.gemini import calls, projects, prompts
 from ax_tui.clients.gemini.rows import Change, Row, Tokens, decode_row, rows_in_object
 from ax_tui.clients.transcripts import content
@@ -18,14 +16,6 @@ from ax_tui.core.events import Event, Kind, SessionFacts, Usage, id_of, key_of
 _CANCELLED = ("Request cancelled.", "User cancelled the request.")
 
 
-class Repeat(Struct):
-    """A prompt in the words of an earlier one, with both messages' ids."""
-
-    key: int
-    own: str
-    earlier: str
-
-
 class GeminiState(ReaderState):
     main: str = ""
     project_hash: str = ""
@@ -33,9 +23,10 @@ class GeminiState(ReaderState):
     turn: int = 0
     rejected_turn: int = 0
     settled: dict[int, bool] = {}
-    # The id of the latest message with these words, and the repeats that no reply has followed.
-    said: dict[int, str] = {}
-    repeats: list[Repeat] = []
+    # The ids of the latest reply and of a copy since, and the key of each later prompt by its id.
+    reply: str = ""
+    copied_reply: str = ""
+    unanswered: dict[str, int] = {}
 
 
 class GeminiReader(Reader[GeminiState]):
@@ -96,11 +87,14 @@ class GeminiReader(Reader[GeminiState]):
             self._drop_copies(set(change.remove_ids).__contains__)
 
     def _drop_copies(self, is_removed: Callable[[str], bool]) -> None:
-        """A compaction writes the turns that it keeps under new ids, and then removes the old."""
-        for repeat in self.state.repeats:
-            if is_removed(repeat.earlier) and not is_removed(repeat.own):
-                self._retract(repeat.key)
-        self.state.repeats.clear()
+        """A compaction writes its summary and the turns that it keeps as new, then removes the old."""
+        state = self.state
+        if not (state.copied_reply and is_removed(state.reply)):
+            return
+        for message, key in state.unanswered.items():
+            if not is_removed(message):
+                self._retract(key)
+        state.reply, state.copied_reply, state.unanswered = state.copied_reply, "", {}
 
     def _retract(self, key: int) -> None:
         self.batch.events.pop(key, None)
@@ -116,6 +110,8 @@ class GeminiReader(Reader[GeminiState]):
             # One with none of these is history that the client wrote again, or made up.
             if row.model or row.tokens or row.tool_calls or isinstance(row.content, str):
                 self._reply(row, session, own, offset)
+            else:
+                state.copied_reply = row.id[:100]
         elif row.type == "error":
             self._say(session, own, "notice", content.prose(prompts.text_of(row.content)))
         elif row.content in _CANCELLED and state.turn != state.rejected_turn:
@@ -134,15 +130,12 @@ class GeminiReader(Reader[GeminiState]):
             said = self._say(session, own, "brief" if session.role else "prompt", words)
             if not session.role:
                 self.judge_speaker(said, words)
-            sent, message = key_of(prompts.text_of(row.content)), row.id[:100]
-            if (earlier := state.said.pop(sent, message)) != message:
-                state.repeats.append(Repeat(said.key, message, earlier))
-            remember(state.said, sent, message)
+            remember(state.unanswered, row.id[:100], said.key)
             state.turn = own
 
     def _reply(self, row: Row, session: SessionFacts, own: int, offset: int) -> None:
-        self.state.turn = own
-        self.state.repeats.clear()
+        state = self.state
+        state.turn, state.reply, state.copied_reply, state.unanswered = own, row.id[:100], "", {}
         if text := content.prose(prompts.text_of(row.content)):
             self._say(session, own, "reply", text)
         if row.tokens:
