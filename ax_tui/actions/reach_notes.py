@@ -24,7 +24,7 @@ def notes_on_reach(
         what = "trial" if trial else "guard" if form == "hook" else "hint"
         return _about_hooks(what, [client for client in clients if client not in HOOKS])
     if form == "skill":
-        return _about_a_skill(target.checkout, clients, edits)
+        return _about_a_skill(target.checkout, clients, edits) if edits else []
     mark = guidance_mark(proposal.lesson)
     return [
         f"{CLIENTS[client].title} gets this twice, as it also loads what another agent needs."

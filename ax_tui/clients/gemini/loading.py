@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
-
 from ax_tui.core import utf8
 from ax_tui.hook.inclusion import inside, with_imports
 from ax_tui.hook.loading import Guide, Start, from_the_root, present, read_start
@@ -37,11 +34,13 @@ def names(start: Start) -> list[str]:
 
 def _named_in(settings: bytes) -> list[str]:
     if b"fileName" not in settings:
-        return []
-    # The file may have comments.
-    bare = re.sub(r'(?s)("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', r"\1", utf8.mended(settings))
+        return []  # The start hook is spared the parser.
+    import json
+
+    from ax_tui.clients.setup.json_comments import without_comments
+
     try:
-        named = json.loads(bare)["context"]["fileName"]
+        named = json.loads(without_comments(utf8.mended(settings)))["context"]["fileName"]
     except (ValueError, LookupError, TypeError):
         return []
     items = named if isinstance(named, list) else [named]
