@@ -107,6 +107,8 @@ class Hooks(_Record):
     are_borrowed: bool = False
     # Whether a sub-agent may start with a copy of its parent's history.
     sub_agents_inherit: bool = False
+    # Whether what a hook said at the start is gone from a session that is resumed.
+    forgets_at_resume: bool = False
     # Its events, as pairs of ax's name and its own. With none, it has them all under ax's names.
     event_names: tuple[tuple[str, str], ...] = ()
     # Whether its payloads or replies are not in the common form of `hook/dialect.py`.
@@ -324,13 +326,45 @@ _COPILOT = ClientRecord(
     profile="~/.copilot",
     profile_variable="COPILOT_HOME",
     resume_command="copilot --resume",
-    transcripts=Transcripts(folders=()),
+    transcripts=Transcripts(
+        folders=("session-state",),
+        patterns=("*/events.jsonl", "*.jsonl"),
+        shared_name="events.jsonl",
+    ),
     guidance=Guidance(names=("AGENTS.md", ".github/copilot-instructions.md"), import_line="@./{}"),
     skills=Skills(
         patterns=("skills/*/SKILL.md",),
         project_folders=(".agents", ".github", ".claude"),
         home_folders=(".agents",),
     ),
+    hooks=Hooks(
+        user_file="hooks/ax.json",
+        project_file=".github/hooks/ax.json",
+        shell_tools=("bash", "powershell"),
+        patch_tools=("apply_patch",),
+        file_tools=("edit", "create"),
+        path_arguments=("path",),
+        project_variables=("COPILOT_PROJECT_DIR",),
+        failure_event="PostToolUseFailure",
+        forgets_at_resume=True,
+        event_names=(
+            ("SessionStart", "sessionStart"),
+            ("SubagentStart", "subagentStart"),
+            ("PreToolUse", "preToolUse"),
+            ("PostToolUse", "postToolUse"),
+            ("PostToolUseFailure", "postToolUseFailure"),
+            ("Stop", "agentStop"),
+            ("SubagentStop", "subagentStop"),
+            ("SessionEnd", "sessionEnd"),
+        ),
+        has_own_dialect=True,
+        is_grouped=False,
+        command_key="bash",
+        timeout_key="timeoutSec",
+        required_settings=(("version", 1),),
+    ),
+    session_variable="COPILOT_AGENT_SESSION_ID",
+    tool_words=("read_bash", "write_bash", "stop_bash", "initial_wait", "report_intent", "old_str"),
 )
 
 _OPENCODE = ClientRecord(

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
             Those are `source` at a start, `tool_name` and `tool_input` at a call, and after it
             the text as `tool_response` or `error`. `has_failed` overrules what the event implies.
+            Of payloads with one `event_id`, only the first is handled.
             """
 
         def context(self, event: str, text: str) -> Json:

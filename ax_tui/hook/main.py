@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _SPOOLED = ("SessionStart", "SubagentStart", "Stop", "SubagentStop", "SessionEnd")
 MAX_PAYLOAD_BYTES = 16 << 20
+RECENT_EVENTS = 32
 
 
 def main() -> None:
@@ -25,7 +26,7 @@ def main() -> None:
     try:
         client, event = sys.argv[2:4]
         payload = client in HOOKS and _payload(client, event)
-        if payload and not is_another_agent(client, payload):
+        if payload and not is_another_agent(client, payload) and not _is_a_repeat(folder, payload):
             _handle(folder, client, event, payload)
     except Exception as error:  # noqa: BLE001  # Nothing may reach the agent.
         faults.log(folder, "hook", faults.locate(error))
@@ -44,6 +45,16 @@ def _payload(client: str, event: str) -> Json | None:
         return None
     common = dialect_of(client).in_common_form(event, payload)
     return common if isinstance(common.get("session_id"), str) else None
+
+
+def _is_a_repeat(folder: str, payload: Json) -> bool:
+    """Hooks that are installed for both the user and the project hear each event twice."""
+    if (event_id := payload.get("event_id")) is None:
+        return False
+    with files.SessionState(folder, payload["session_id"]) as state:
+        heard = state.get("heard", [])
+        state["heard"] = [*heard[-RECENT_EVENTS:], event_id]
+    return event_id in heard
 
 
 def _handle(folder: str, client: str, event: str, payload: Json) -> None:

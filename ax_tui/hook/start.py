@@ -17,9 +17,11 @@ def greet(folder: str, primer: Json, payload: Json, record: Json) -> str:
     if not primer["lessons"]:
         return ""
     source, everything = payload.get("source"), [each["experiment"] for each in primer["lessons"]]
+    forgets = HOOKS[record["client"]].forgets_at_resume
     with files.SessionState(folder, record["session"]) as state:
-        # A compaction may have dropped the lessons. A resume gets only those accepted since.
-        offered = [] if source == "compact" else state.get("offered", [])
+        # A compaction may have dropped the lessons. A resume that has them gets only new ones.
+        is_forgotten = source == "compact" or (source == "resume" and forgets)
+        offered = [] if is_forgotten else state.get("offered", [])
         state["offered"] = everything
     trials = [each for each in primer["lessons"] if each.get("trial")]
     priming = prime(

@@ -87,7 +87,7 @@ def _own(file: Path, client: Client, history: History) -> Audited:
 
 
 def _judged(hook: Registered, file: Path, client: Client, history: History) -> Audited:
-    command, prompt = (str(hook.hook.get(key) or "") for key in ("command", "prompt"))
+    command, prompt = hooks.command_of(hook.hook), str(hook.hook.get("prompt") or "")
     does = command or prompt or str(hook.hook.get("url") or "")
     text = clean(f"{hook.event}{f' ({hook.matcher})' if hook.matcher else ''}: {does[:2_000]}")
     detail = "Transcripts do not show what it did, or any context that it added."
@@ -95,7 +95,7 @@ def _judged(hook: Registered, file: Path, client: Client, history: History) -> A
     script = _script_of(command, history.scope.checkout)
     if script and not os.path.exists(script):
         return replace(blank, status="broken", detail=f"{paths.tilde(script)} does not exist.")
-    if "ToolUse" not in hook.event:
+    if "tool" not in hook.event.lower():
         return blank
     matched = [call for call in _calls(history, client) if _matches(hook.matcher, call[1], client)]
     if not matched:

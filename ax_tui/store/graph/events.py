@@ -43,8 +43,8 @@ _SAVE_EVENT = """
 _SAVE_USAGE = """
     INSERT INTO usage (key, session, model, input, output, cache_read, cache_write, cache_write_1h, at)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-    ON CONFLICT (key) DO UPDATE SET (input, output, cache_read, cache_write, cache_write_1h, at)
-        = (excluded.input, excluded.output, excluded.cache_read, excluded.cache_write,
+    ON CONFLICT (key) DO UPDATE SET (model, input, output, cache_read, cache_write, cache_write_1h, at)
+        = (excluded.model, excluded.input, excluded.output, excluded.cache_read, excluded.cache_write,
            excluded.cache_write_1h, excluded.at)
     WHERE excluded.output >= output
 """
