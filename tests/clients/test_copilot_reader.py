@@ -172,3 +172,14 @@ def test_its_mistake_joins_claude_s_and_everything_downstream_works(world, repo)
     world.json("forget", own.id, "--yes")
     own.prompt("More")
     assert list(world.sessions()) == [sessions[0].id]
+
+
+@pytest.mark.parametrize("old", [True, False])
+def test_a_key_given_as_the_model_is_not_stored(world, old):
+    key = "ghp_" + "aB3dE5fG7hJ9kL1mN3pQ5rS7tU9vW1xY3zA5"
+    session = Copilot(SHOP, old=old).row("session.model_change", newModel=key).prompt("Hi.")
+    if not old:
+        session.row("session.usage_record", usage={"model": key, **tokens(7, 10)})
+    session.say("Hello.").row("session.shutdown", modelMetrics={key: {"usage": tokens(7, 10)}})
+    assert session.id in world.sessions()
+    assert key.encode() not in b"".join(each.read_bytes() for each in world.data.glob("graph.db*"))

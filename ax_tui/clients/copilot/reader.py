@@ -102,7 +102,8 @@ class CopilotReader(Reader[CopilotState]):
     def _follow_main(self, row: Row, main: SessionFacts) -> None:
         """Where the session is, whom it talks to, and what it is a copy of."""
         state, data = self.state, row.data
-        state.model = (data.new_model or data.selected_model or data.model or state.model)[:100]
+        named = data.new_model or data.selected_model or data.model
+        state.model = content.label(named, 100) or state.model
         if data.context:
             self._move(main, data.context)
         elif row.type == "session.context_changed":
@@ -251,7 +252,7 @@ class CopilotReader(Reader[CopilotState]):
             self._say(row, session, "interrupt", "")
 
     def _usage(self, row: Row, session: SessionFacts, model: str | None) -> Usage:
-        model = (model or self.state.model)[:100]
+        model = content.label(model, 100) or self.state.model
         reply = Usage(key_of(str(row.id)), session.id, model, 0, 0, 0, 0, self.at)
         self.batch.usage[reply.key] = reply
         return reply

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ax_tui.clients.copilot.rows import ModelMetrics, TokenCounts
+from ax_tui.clients.transcripts import content
 from ax_tui.core.events import Usage
 
 MAX_WAITING = 1000
@@ -29,7 +30,7 @@ class Meter(Struct):
         A model with no such reply gets one in `session`, with a key made from `key`.
         """
         waiting, self.waiting = self.waiting, []
-        totals = {model[:100]: each for model, each in totals.items()}
+        totals = {content.label(model, 100): each for model, each in totals.items()}
         if not waiting or not totals:
             return []
         for reply in waiting:
