@@ -141,6 +141,25 @@ def test_an_excluded_folder_stays_out(world, is_marked):
     assert list(world.sessions()) == [other.id]
 
 
+@pytest.mark.parametrize("bar", ["excluded", "forgotten"])
+def test_a_session_of_unknown_folder_is_read_only_while_no_folder_is_barred(world, bar):
+    private = world.home / "private"
+    private.mkdir()
+    known = Gemini(private).prompt("Hello.")
+    world.ingest()
+    if bar == "excluded":
+        world.json("config", "set", "ingest.exclude", str(private))
+    else:
+        world.json("forget", "--folder", private, "--yes")
+    unknown = Gemini(private / "since/removed", is_marked=False).prompt("Hello.")
+    assert set(world.sessions()) <= {known.id}
+    if bar == "excluded":
+        world.json("config", "set", "ingest.exclude", "")
+    else:
+        world.json("forget", "--lift", private)
+    assert unknown.id in world.sessions()
+
+
 def test_a_bad_line_costs_only_itself_and_other_files_are_not_sessions(world):
     session = Gemini(SHOP).prompt("One.").write({"id": "x", "toolCalls": 3}).prompt("Two.")
     (session.path.parent.parent / "logs.json").write_text("[]")

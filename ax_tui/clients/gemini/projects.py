@@ -1,13 +1,11 @@
 """Find the folder of a session, of which its transcript holds only a hash."""
 
 import json
-import os
 from collections.abc import Iterator
-from glob import escape, iglob
 from hashlib import sha256
 from pathlib import Path
 
-from ax_tui.core import config, utf8
+from ax_tui.core import utf8
 from ax_tui.core.lazy_regex import lazy
 
 _SEARCHED_BYTES = 1 << 20
@@ -35,7 +33,6 @@ def folder_of(transcript: Path, project_hash: str) -> str:
 
 
 def _candidates(transcript: Path, known: list[str]) -> Iterator[str]:
-    """Excluded folders are among them, so that a session that names no path is still kept out."""
     yield from known
     text, seen = _start_of(transcript), set()
     for path in (*_QUOTED_PATH.findall(text), *_PATH.findall(text.replace("\\n", "\n"))):
@@ -44,10 +41,6 @@ def _candidates(transcript: Path, known: list[str]) -> Iterator[str]:
             seen.add(path)
             yield path
             path = path.rpartition("/")[0]
-    for excluded in config.excluded_folders():
-        root = escape(os.path.realpath(os.path.expanduser(excluded)))
-        for below in ("/", "/*/", "/*/*/", "/*/*/*/"):
-            yield from (folder.rstrip("/") for folder in iglob(root + below))
 
 
 def _start_of(file: Path) -> str:

@@ -89,6 +89,10 @@ class Exclusions:
         origin = remote_alias(session.remote)
         if not self._sessions.isdisjoint((session.id, session.parent, session.forked_from)):
             return True
+        if not session.cwd and (
+            self._folders or self._forgotten
+        ):  # It may have run in any of them.
+            return True
         if any(forgotten.has_origin(origin) for forgotten in self._forgotten):
             return True
         if not os.path.isdir(session.cwd) and origin and origin in self._origins_in_folders:
