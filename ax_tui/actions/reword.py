@@ -5,7 +5,6 @@ import re
 from msgspec.structs import replace
 
 from ax_tui.actions import decide
-from ax_tui.core import config
 from ax_tui.core.errors import AxError, UsageError
 from ax_tui.core.findings import Draft
 from ax_tui.core.redaction import clean
@@ -18,6 +17,7 @@ from ax_tui.lessons.rulebook.checks import call_checks_in, check_in
 from ax_tui.loop.catch_up import catch_up
 from ax_tui.store.database import ledger
 from ax_tui.store.diary.writing import revise_learning
+from ax_tui.store.graph import sessions
 from ax_tui.store.ledger import lessons, proposals
 
 MAX_TEXT = 1_500
@@ -101,12 +101,14 @@ def reset(proposal: ProposalView) -> None:
 
 def by_model(proposal: ProposalView, model: str = "") -> None:
     from ax_tui.clients.models.asking import backend_named
+    from ax_tui.clients.models.choosing import model_for, why_no_model
     from ax_tui.fixes.proposals.redrafting import redraft
 
     decide.ensure_not_accepted(proposal.sig)
-    if not (model := model or config.model_in_use()):
-        raise AxError("No model is turned on. Set one with `ax config models.retro MODEL`.")
-    save(proposal, redraft(proposal, evidence_for(proposal.lesson), backend_named(model)))
+    evidence = evidence_for(proposal.lesson)
+    if not (model := model or model_for(sessions.clients_of(each.session for each in evidence))):
+        raise AxError(why_no_model("models.retro"))
+    save(proposal, redraft(proposal, evidence, backend_named(model)))
     catch_up()  # Backtests a check that it has suggested.
 
 

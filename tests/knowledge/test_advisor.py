@@ -43,7 +43,7 @@ def test_with_no_model_it_cites_what_it_knows_and_says_so(world, here):
         "lesson",
     ]
     assert (answer["confidence"], answer["trace_index"], answer["model"]) == ("low", 1, None)
-    assert "No model is on" in answer["note"]
+    assert "No model is turned on" in answer["note"]
     assert sources(world, "Which colour is the logo?") == []
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ax_tui.clients.models import asking
 from ax_tui.clients.models.backend import ModelError
+from ax_tui.clients.models.choosing import why_no_model
 from ax_tui.core.entry_bodies import Excerpt, Trace
 from ax_tui.core.errors import UsageError
 from ax_tui.core.findings import Author, Confidence
@@ -80,7 +81,7 @@ def ask(
     sources = [each.excerpt for each in found]
     saved = checkpoints.current() if can_write else checkpoints.history()[-1]
     reply, model = None, traces.student(model)
-    note = "No model is on. Set one with `ax config models.student MODEL`."
+    note = why_no_model("models.student")
     if not can_write:
         note = "ax's folder is read-only here, so no model was asked and no trace is kept."
     elif model:

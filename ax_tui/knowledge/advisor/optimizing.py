@@ -13,6 +13,7 @@ from msgspec import Struct
 
 from ax_tui.clients.models.asking import backend_named
 from ax_tui.clients.models.budget import spent_today
+from ax_tui.clients.models.choosing import why_no_model
 from ax_tui.core import config
 from ax_tui.core.entry_bodies import Checkpoint
 from ax_tui.core.errors import AxError, UsageError
@@ -99,7 +100,7 @@ def _ensure_possible(training: list[Case], held_out: list[Case], teacher: str) -
             f"There are {len(training)} to train on and {len(held_out)} to hold out. Ask and score some more."
         )
     if not (traces.student() or teacher):
-        raise AxError("No model is on. Set one with `ax config models.student MODEL`.")
+        raise AxError(why_no_model("models.student"))
     if not find_spec("gepa"):
         raise AxError(
             "This needs the `optimize` extra. In ax's checkout, run: pip install '.[optimize]'"

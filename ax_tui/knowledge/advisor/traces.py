@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ax_tui.clients.models.choosing import model_for
 from ax_tui.core import config
 from ax_tui.core.entry_bodies import Feedback, Trace
 from ax_tui.core.errors import AxError, UsageError
@@ -13,6 +14,7 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.knowledge.advisor import checkpoints
 from ax_tui.store.database import ledger
 from ax_tui.store.diary import reading, writing
+from ax_tui.store.graph import sessions
 from ax_tui.store.ledger import entries
 
 GOOD_SCORE = 0.7
@@ -111,7 +113,8 @@ def give_feedback(
 
 
 def student(given: str = "") -> str:
-    return given or config.load().models.student or config.model_in_use()
+    """Its sources, and the traces that it is trained on, may come from any session."""
+    return given or config.load().models.student or model_for(sessions.all_clients())
 
 
 def teacher(given: str = "") -> str:

@@ -162,6 +162,10 @@ def ids_of_client(client: str) -> set[str]:
     return set(graph.column("SELECT id FROM session WHERE client = ?", client))
 
 
+def all_clients() -> list[Client]:
+    return graph.column("SELECT DISTINCT client FROM session")
+
+
 def clients_of(ids: Iterable[str]) -> list[Client]:
     return graph.column(f"SELECT DISTINCT client FROM session WHERE id {AMONG}", array(ids))
 
