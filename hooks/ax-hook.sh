@@ -16,7 +16,11 @@ nothing_to_do() {
 }
 
 [ "${AX_DISABLE:-}" = 1 ] && nothing_to_do
-echo >"$AX_DATA_DIR/fired/$1-$2"
+# When an agent runs another's hooks, that is no sign that they fire in their own.
+case $1:@BORROWER@ in
+@BORROWED@) ;;
+*) echo >"$AX_DATA_DIR/fired/$1-$2" ;;
+esac
 case $2 in
 PreToolUse) [ -s "$AX_DATA_DIR/guards.json" ] || nothing_to_do ;;
 PostToolUse*) [ -s "$AX_DATA_DIR/hints.json" ] || nothing_to_do ;;

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ax_tui.actions.targets import Target
 from ax_tui.clients.setup import hooks, placement
-from ax_tui.clients.setup.hiding import hidden_by
+from ax_tui.clients.setup.hiding import file_to_link_to, hidden_by
 from ax_tui.clients.setup.serving import served_clients
 from ax_tui.core.clients import CLIENTS, HOOKS
 from ax_tui.core.findings import Form
@@ -81,20 +81,25 @@ def _left_to_the_hook(
     lines += own_lines_in([each for edit in edits for each in Splice.all_of(edit)], proposal.draft)
     if any(placement.is_loaded(target.checkout, client, edits, *line) for line in lines):
         return []
+    advice = ""
     if only_client(proposal.lesson, proposal.draft):
         why = "no file with room for it is read by that client alone"
     elif loss := hidden_by(
         first := placement.candidates(target.checkout, client)[0], target.checkout
     ):
         why = f"with a new {first.name}, {loss}"
+        if hidden := file_to_link_to(first, target.checkout):
+            advice = f" To serve both, first make {first.name} a symlink to {hidden.name}."
     elif limit := CLIENTS[client].guidance.limit_setting:
         why = f"its guidance would pass its limit, `{limit}`"
     else:
         why = "it would not load the line, or other guidance would be lost"
     if client not in HOOKS:
-        return [f"{name} does not get this: {why}, and ax has no hooks there."]
+        return [f"{name} does not get this: {why}, and ax has no hooks there.{advice}"]
     when = "" if hooks.are_installed() else f", once you {step('install')}"
-    return [f"{name} does not get this from a file: {why}. The start hook tells it instead{when}."]
+    return [
+        f"{name} does not get this from a file: {why}. The start hook tells it instead{when}.{advice}"
+    ]
 
 
 def _about_the_form(

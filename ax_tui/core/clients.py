@@ -167,6 +167,8 @@ class ClientRecord(_Record):
     # What tells a command its session, and whether in a sub-agent that is the root's id.
     session_variable: str = ""
     session_is_root: bool = False
+    # What tells a command that this client runs it, where it may be given no id that is recorded.
+    marker_variable: str = ""
     # The keys under which a call to an MCP server names its session, or else the call itself.
     mcp_session_key: str = ""
     mcp_call_key: str = ""
@@ -364,6 +366,7 @@ _COPILOT = ClientRecord(
         required_settings=(("version", 1),),
     ),
     session_variable="COPILOT_AGENT_SESSION_ID",
+    marker_variable="COPILOT_CLI",
     tool_words=("read_bash", "write_bash", "stop_bash", "initial_wait", "report_intent", "old_str"),
 )
 
@@ -376,6 +379,7 @@ _OPENCODE = ClientRecord(
     resume_command="opencode --session",
     transcripts=Transcripts(folders=(), has_stores=True, store_variable="OPENCODE_DB"),
     session_variable="OPENCODE_SESSION_ID",
+    marker_variable="OPENCODE",
     guidance=Guidance(names=("AGENTS.md",), is_one_per_folder=True),
     skills=Skills(
         patterns=("skills/*/SKILL.md",),
@@ -391,6 +395,7 @@ _GEMINI = ClientRecord(
     profile_variable="GEMINI_CLI_HOME",
     profile_in_variable=".gemini",
     resume_command="gemini --resume",
+    marker_variable="GEMINI_CLI",
     transcripts=Transcripts(
         folders=("tmp", "~/.cache/.gemini/tmp"),
         suffixes=(".jsonl", ".json"),

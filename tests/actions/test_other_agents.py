@@ -5,13 +5,15 @@ from pathlib import Path
 import pytest
 
 from ax_tui.actions.doctor.guidance import examine_guidance
+from ax_tui.actions.retro import likely_author
 from ax_tui.core import paths
 from ax_tui.fixes.experiments.exposure import Exposure
 from ax_tui.hook.loading import Start, text_at
 from ax_tui.store.ledger.models import Experiment
 from tests.support.agents import OTHER_LAYOUTS, VERSIONS, proposed_by, worked_in
+from tests.support.copilot import Copilot
 from tests.support.pi import Pi
-from tests.support.transcripts import day
+from tests.support.transcripts import day, new_id
 
 ALL = "claude codex pi copilot opencode2 gemini"
 
@@ -160,3 +162,69 @@ def test_doctor_names_what_each_one_skips(world, here):
     assert "AGENTS.md in place of" in examine_guidance("pi").detail
     (here / "CLAUDE.md").write_text("@AGENTS.md\n")
     assert examine_guidance("pi").ok
+
+
+@pytest.mark.parametrize("agent", ["pi", "opencode1", "opencode2"])
+def test_an_agent_that_is_only_used_elsewhere_is_in_nobody_s_way(world, here, agent):
+    (here / "CLAUDE.md").write_text("Be kind.\n")
+    sig = proposed_by(world, here, "codex")
+    worked_in(world, world.repo("blog"), agent, day(4))
+    assert examine_guidance(agent.rstrip("12")).ok
+    assert written(world, sig, "guidance", here, "--repo", here) == ["AGENTS.md", "CLAUDE.md"]
+
+
+def test_accept_names_the_link_that_serves_all_and_hides_nothing(world, repo):
+    (repo / "CLAUDE.md").write_text("Be kind.\n")
+    sig = proposed_by(world, repo, "claude", "codex", "pi", "opencode2", "copilot")
+    assert "make AGENTS.md a symlink to CLAUDE.md" in preview(world, sig, "--form", "guidance")
+    (repo / "AGENTS.md").symlink_to("CLAUDE.md")
+    told = preview(world, sig, "--form", "guidance")
+    assert "does not get this" not in told
+    assert "twice" not in told
+    assert written(world, sig, "guidance", repo) == ["CLAUDE.md"]
+
+
+@pytest.mark.parametrize(
+    ("first", "form", "later", "counts"),
+    [
+        ("pi", "guidance", "codex", True),
+        ("gemini", "guidance", "codex", False),
+        ("pi", "skill", "codex", True),
+        ("pi", "skill", "claude", False),
+    ],
+)
+def test_claude_and_codex_too_count_by_what_they_loaded(world, repo, first, form, later, counts):
+    world.accept(proposed_by(world, repo, first), form)
+    world.set_day(13)
+    worked_in(world, repo, later, day(11))
+    (experiment,) = Experiment.select()
+    exposure = Exposure(experiment, [])
+    assert [exposure.counts(each) for each in exposure.members] == [counts]
+
+
+def filing_a_retro(repo):
+    """A Copilot CLI sub-agent whose call of `ax retro` is open. Returns its id."""
+    session = Copilot(repo, day(10)).prompt("Look around")
+    session.envelope = {"agentId": (own := new_id())}
+    session.row("subagent.started", agentName="explore")
+    session.call("bash", {"command": "ax retro < retro.json"})
+    return own
+
+
+def test_a_retro_finds_the_sub_agent_whose_id_is_recorded_nowhere(world, here, monkeypatch):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    monkeypatch.setenv("COPILOT_AGENT_SESSION_ID", new_id())
+    own, retro = filing_a_retro(here), '{"next": ["Use ls"]}'
+    filing_a_retro(world.repo("blog"))
+    assert world.run("retro", "--session", "ffffffff", stdin=retro).code
+    world.json("retro", stdin=retro)
+    assert world.json("retro", "show", own)["next"] == ["Use ls"]
+    filing_a_retro(here)
+    assert "Add --session ID" in world.run("retro", stdin=retro).err
+
+
+@pytest.mark.parametrize("variable", ["GEMINI_CLI", "OPENCODE"])
+def test_an_agent_that_names_no_session_is_not_taken_for_a_person(monkeypatch, variable):
+    assert likely_author(on_a_terminal=True) == "user"
+    monkeypatch.setenv(variable, "1")
+    assert likely_author(on_a_terminal=True) == "agent"

@@ -47,7 +47,7 @@ def test_nothing_fires_twice_beside_the_project_s_hooks_and_claude_s(world, rig,
     }
     assert told["Build it"] == [(1, 0, 0), (1, 1, 0), (1, 1, 1), (1, 1, 1), (1, 1, 1)]
     assert told["Audit the cart"] == [(1, 0, 0), (1, 1, 0), (1, 1, 1)]
-    assert (world.data / "fired/claude-PreToolUse").exists()
+    assert not list(world.data.glob("fired/claude-*"))
     world.wait_for_worker()
     main, sub = sorted(own_sessions(world), key=lambda each: bool(each["parent"]))
     heard = ledger.rows("SELECT session, client, has_ended FROM hooked_session")

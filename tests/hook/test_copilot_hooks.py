@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
+from ax_tui.fixes.experiments.exposure import Exposure
+from ax_tui.store.ledger.models import Experiment
 from tests.support.copilot import Copilot
+from tests.support.transcripts import day
 from tests.support.world import tree
 
 ERROR = "zsh: command not found: pytest"
@@ -87,3 +90,25 @@ def test_a_resume_is_told_its_lessons_again_and_once(world, repo, hook):
         start = session.payload(source=source)
         assert "uv run pytest" in hook("sessionStart", start)["additionalContext"]
         assert hook("sessionStart", start) == {}
+
+
+def test_running_claude_s_hooks_is_no_sign_that_they_fire_in_claude(world, repo, hook):
+    world.hook("PreToolUse", {}, COPILOT_PROJECT_DIR=str(repo), CLAUDE_PROJECT_DIR=str(repo))
+    assert not list(world.data.glob("fired/*"))
+    world.hook("PreToolUse", {}, CLAUDE_PROJECT_DIR=str(repo))
+    assert [each.name for each in world.data.glob("fired/*")] == ["claude-PreToolUse"]
+
+
+def test_a_trial_counts_each_session_in_the_half_that_the_hook_put_it(world, repo, hook):
+    world.accept(world.proposed(repo), "guidance", "--trial")
+    told = {}
+    for number in range(11, 19):
+        world.set_day(number)
+        session = Copilot(repo, day(number))
+        told[session.id] = bool(hook("sessionStart", session.payload(source="new")))
+        session.prompt("Test it").run("uv run pytest", "3 passed")
+    world.set_day(20)
+    world.ingest()
+    exposure = Exposure(Experiment.get(), [])
+    assert all(map(exposure.counts, told))
+    assert {each: not exposure.is_withheld(exposure.members[each].family) for each in told} == told

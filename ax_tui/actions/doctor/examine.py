@@ -115,7 +115,11 @@ def _launcher() -> Probe:
         detail = "It is missing, so the hooks do nothing."
         return Probe("launcher", detail, "Run `ax install` again.", True)
     if path.read_text(encoding="utf-8", errors="surrogateescape") != hooks.launcher_text():
-        return Probe("launcher", "It starts another copy of ax.", "Run `ax install` again.")
+        return Probe(
+            "launcher",
+            "It is out of date, or starts another copy of ax.",
+            "Run `ax install` again.",
+        )
     return Probe("launcher", f"{paths.tilde(path)}.")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ax_tui.clients.setup.base import setup_of
 from ax_tui.clients.setup.hiding import every_start
+from ax_tui.clients.setup.serving import protected_clients
 from ax_tui.clients.setup.starts import start_in
 from ax_tui.core import documents
 from ax_tui.core.clients import CLIENTS
@@ -22,6 +23,8 @@ def examine_guidance(client: Client) -> Probe:
     here = Place(os.getcwd())
     starts = [start_in(Path.cwd(), client)]
     if here.git_folder:
+        if client not in protected_clients(Path(here.root)):
+            return Probe(f"{client} guidance", "It has no sessions in this repository.")
         starts += every_start(Path(here.root), client)
     problems: dict[str, tuple[str, str]] = {}
     for start in starts:

@@ -61,6 +61,12 @@ def launcher_text() -> str:
         "@LIBRARY@": Path(paths.__file__).parents[2],
     }
     text = (paths.shipped("hooks") / LAUNCHER).read_text(encoding="utf-8")
+    borrowed = [client for client, hooks in HOOKS.items() if hooks.are_borrowed]
+    signs = (
+        name for each in HOOKS if each not in borrowed for name in HOOKS[each].project_variables
+    )
+    text = text.replace("@BORROWER@", "".join(f"${{{name}:-}}" for name in signs))
+    text = text.replace("@BORROWED@", " | ".join(f"{client}:?*" for client in borrowed))
     for name, value in values.items():
         text = text.replace(name, shlex.quote(str(value)))
     return text

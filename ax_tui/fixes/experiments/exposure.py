@@ -72,7 +72,7 @@ class Exposure:
         experiment = self._experiment
         founder, is_assumed = self.founders[member.family], CLIENTS[member.client].is_assumed
         # A client that came later may well read the file that was written for another.
-        if member.client not in experiment.clients and (is_assumed or not self._loaded_it(founder)):
+        if member.client not in experiment.clients and not self._loaded_it(founder):
             return "other_client" if member.client in HOOKS else "hookless"
         if experiment.checkout is not None and member.checkout not in self._checkouts:
             return "other_checkout"

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph.frictions import HAS_READ_NO_DOSSIER
 
+_FILING_A_RETRO = "outcome = 'pending' AND tool = 'shell' AND text LIKE '%ax% retro%' AND at > ?"
+
 
 def with_request(key: int) -> tuple[float, str, str]:
     """A turn's time and text, and the request that it was serving."""
@@ -66,10 +68,18 @@ def session_with_call(call_id: str) -> str | None:
 def sessions_filing_a_retro(relative: str, since: float) -> list[str]:
     """Those of a session's family in which a call of `ax retro` is still open."""
     return graph.column(
-        """SELECT DISTINCT id FROM session JOIN event ON event.session = session.number
-           WHERE family = (SELECT family FROM session WHERE id = ?) AND outcome = 'pending'
-             AND tool = 'shell' AND text LIKE '%ax% retro%' AND at > ?""",
+        f"""SELECT DISTINCT id FROM session JOIN event ON event.session = session.number
+           WHERE family = (SELECT family FROM session WHERE id = ?) AND {_FILING_A_RETRO}""",
         *(relative, since),
+    )
+
+
+def sessions_filing_a_retro_in(checkout: str, client: str, since: float) -> list[str]:
+    """Those of a client's in which a call of `ax retro` is still open."""
+    return graph.column(
+        f"""SELECT DISTINCT id FROM session JOIN event ON event.session = session.number
+           WHERE checkout = ? AND client = ? AND {_FILING_A_RETRO}""",
+        *(checkout, client, since),
     )
 
 
