@@ -44,7 +44,8 @@ def test_skill_guidance_primed_lesson_and_guard(world, rig, client):
     assert (rig.repo / "ran").exists()
     assert requests(rig, "Audit the cart")[0].count("- Run `npx charlie`") == 1
     world.wait_for_worker()
-    assert sorted(ledger.column("SELECT way FROM delivery")) == ["file"] * 4 + ["hook"] * 2
+    ways = sorted(ledger.column("SELECT way FROM delivery"))
+    assert ways == ["file"] * 4 + ["hint"] + ["hook"] * 2  # The repeated call met its error.
 
 
 @pytest.mark.parametrize("client", CLIENTS)

@@ -74,5 +74,5 @@ def test_the_skill_s_steps_deliver_a_lesson_and_its_session_is_no_witness(
     world.wait_for_worker()
     assert queue(world) == [(TITLE, "model", 2)]
     (own,) = world.sessions().keys() - {each.id for each in history}
-    assert STALE in json.dumps(world.json("sessions", "show", own, "--full"))
+    assert STALE in world.run("sessions", "show", own, "--turn", "1-12").out
     assert [each["sessions"] for each in patterns(world)] == [2]

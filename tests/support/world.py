@@ -119,7 +119,13 @@ class World:
                 fcntl.flock(file, fcntl.LOCK_EX)
             if not list(self.data.glob("spool/*.json")):
                 return
-            assert time.monotonic() < deadline, "the spool was never drained"
+            assert time.monotonic() < deadline, [
+                "the spool was never drained",
+                *(
+                    file.read_text()
+                    for file in [*self.data.glob("spool/*"), *self.data.glob("*.log")]
+                ),
+            ]
             time.sleep(0.05)
 
     @contextlib.contextmanager
