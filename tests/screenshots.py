@@ -13,7 +13,7 @@ from ax_tui.actions.demo import building
 from tests.support.screens import new_app, settle
 
 FOLDER = Path(__file__).parent.parent / "docs/images"
-KEYS = {"home": ["0"], "proposals": ["3", "f", *"variety", "enter"], "experiments": ["4", "G"]}
+KEYS = {"home": ["0"], "proposals": ["3", *"jjjjj"], "experiments": ["4", "G"]}
 
 
 async def draw():

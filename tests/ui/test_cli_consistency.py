@@ -11,7 +11,7 @@ import pytest
 from ax_tui.core.ids import short_id
 from ax_tui.ui import cli
 from tests.support.experiments import accepted, follow_up, verdict, work
-from tests.support.transcripts import Codex, day, suite_run
+from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.world import tree
 from tests.ui.test_cli import commands
 
@@ -186,3 +186,11 @@ def test_a_terminal_gets_titles_that_differ_and_verdicts_in_colour(world, here):
         shown = on_a_terminal(*words)
         assert ("\x1b[32madopted" in shown, "`" in shown) == (True, False)
     assert f"{start} pears\n" in world.run("sessions", "list").out
+
+
+def test_sessions_can_be_listed_for_one_client(world, repo):
+    Claude(repo).prompt("Hello")
+    own = Codex(repo).prompt("Hello again")
+    world.ingest()
+    found = world.json("sessions", "list", "--client", "codex")["sessions"]
+    assert [each["id"] for each in found] == [own.id]

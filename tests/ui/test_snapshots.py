@@ -60,7 +60,7 @@ SCREENS = {
     "lessons": ("6", "Not in force"),
     "new-lesson": ("6 n", "A new lesson"),
     "insights": ("5", "estimated, at API prices ·"),
-    "cost-by-model": ("5 f m o d e l enter", "claude-"),
+    "cost-by-model": ("5 f m o d e l enter", "unpriced"),
     "patterns": ("7", "Its proposal is open"),
     "search": ("slash g i f t", "1 match"),
     "no-match": ("1 f z z enter", "Nothing matches"),
@@ -97,7 +97,7 @@ def test_experiment(snap_compare, world, history, keys, shows):
     assert looks_right(snap_compare, keys, shows)
 
 
-@pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)], ids=str)
+@pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)], ids=lambda s: f"{s[0]}x{s[1]}")
 def test_home_with_a_broken_fix(snap_compare, world, history, size):
     world.json("improve", "accept", world.proposals()[0]["sig"], "--scope", "user", "--yes")
     for number in range(6):

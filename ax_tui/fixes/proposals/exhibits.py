@@ -11,7 +11,6 @@ from ax_tui.store.graph import events, frictions
 
 MAX_READ = 24
 COMMAND_LENGTH = 100
-_SAID = "The user said: "
 
 
 class Exhibit(Struct):
@@ -50,7 +49,8 @@ def _exhibit(quote: Quote) -> Exhibit:
                     error=one_line(failure.line, COMMAND_LENGTH),
                     remedy=remedy,
                 )
-    return Exhibit(quote, words=quote.quote.removeprefix(_SAID))
+    words = quote.quote.removeprefix("The user said: ").removeprefix("The user asked: ")
+    return Exhibit(quote, words=words)
 
 
 def _from_the_blamed_part(line: str, start: str) -> str:

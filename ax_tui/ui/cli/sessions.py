@@ -10,7 +10,7 @@ from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView
 from ax_tui.store.graph import session_lists
 from ax_tui.ui.cli import output, session_show
-from ax_tui.ui.cli.options import json_option, limit_option
+from ax_tui.ui.cli.options import client_option, json_option, limit_option
 from ax_tui.ui.cli.scopes import (
     current_folder,
     explain_if_empty,
@@ -36,6 +36,7 @@ command.add_command(session_show.command)
 @click.option("--subagents", is_flag=True, help="Include sub-agents.")
 @limit_option
 @json_option
+@client_option
 @listing_everywhere
 def list_sessions(subagents: bool, limit: int, as_json: bool, scope: Scope) -> None:
     """List sessions, newest first.
