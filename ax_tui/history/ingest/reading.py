@@ -22,7 +22,7 @@ CHUNK_BYTES = 8 << 20
 _WINDOW = 4096
 _UNFINISHED = -1
 _NO_VERSION = 0
-# Both formats are private and keep changing. A row of an unforeseen shape costs only itself.
+# The formats are private and keep changing. A row of an unforeseen shape costs only itself.
 ODD_ROW = (BadLine, TypeError, ValueError, AttributeError, LookupError, RecursionError)
 
 
