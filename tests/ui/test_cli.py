@@ -149,7 +149,7 @@ def test_a_bad_clock_is_a_usage_error(world):
         ("ax in", "ingest init insights install"),
         ("ax improve ac", "accept"),
         ("ax config retros.m", "retros.max_fork_tokens retros.mode"),
-        ("ax install --client c", "claude codex"),
+        ("ax install --client c", "claude codex copilot"),
     ],
 )
 def test_bash_completes_commands_and_choices(typed, offered):

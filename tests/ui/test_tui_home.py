@@ -80,7 +80,7 @@ async def test_the_total_of_mistakes_is_no_less_than_an_old_proposal_s(world, re
     world.ingest()
     async with running((80, 24), first_key="0") as pilot:
         await until(pilot, "In all, $0.36. All mistakes, estimated: $0.18")
-        assert "used $0.09 in the last" in screen_text(pilot.app)
+        assert "used $0.09 at API prices" in screen_text(pilot.app)
         assert "~$0.18  Run uv run pytest" in screen_text(pilot.app)
 
 
