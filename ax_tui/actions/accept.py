@@ -53,6 +53,11 @@ class AcceptPlan(Struct, frozen=True):
     def edits(self) -> list[Edit]:
         return self.removal.edits + self.additions
 
+    @property
+    def edited(self) -> list[Path]:
+        """The user's files that change, without those that ax compiles for its hooks."""
+        return list(dict.fromkeys(edit.path for edit in self.edits))
+
 
 def plan_accept(
     proposal: ProposalView,
@@ -189,8 +194,7 @@ def accept(plan: AcceptPlan) -> list[Path]:
             )
     decide.settle()
     compiled = {"hook": [guards_file()], "hint": [hints_file()]}.get(plan.form, [])
-    edited = list(dict.fromkeys(edit.path for edit in plan.edits))
-    return edited if plan.is_trial or proposal.only_removes else compiled + edited
+    return plan.edited if plan.is_trial or proposal.only_removes else compiled + plan.edited
 
 
 def _inherited_baseline(plan: AcceptPlan) -> list[Opportunity]:

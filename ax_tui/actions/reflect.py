@@ -25,11 +25,13 @@ from ax_tui.fixes.reflect.running import Run
 from ax_tui.fixes.reflect.subjects import Subject, subjects_in
 from ax_tui.fixes.reflect.submission import Outcome, Submission, outcome_of
 from ax_tui.history.queries.scope import Scope
+from ax_tui.history.queries.sessions import why_no_sessions
 from ax_tui.lessons.learning import verifier
 from ax_tui.lessons.learning.own_words import draft_from
 from ax_tui.lessons.learning.pattern_checks import with_check_of
 from ax_tui.lessons.learning.stated import Source, state_with_evidence
 from ax_tui.loop.catch_up import catch_up
+from ax_tui.store.graph import sessions
 from ax_tui.store.ledger import decisions, reflections
 
 
@@ -46,6 +48,8 @@ def subjects(scope: Scope) -> list[Subject]:
 
 
 def plan(scope: Scope, model: str = "", *, will_ask: bool = True) -> Plan:
+    if not sessions.has_any():
+        raise AxError(why_no_sessions())
     if not (found := subjects(scope)):
         raise AxError(
             f"ax knows no sessions in {scope.label}, so there is nothing to reflect on. "

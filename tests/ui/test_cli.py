@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
+from ax_tui.core import config
 from ax_tui.store.graph.sessions import Session
 from ax_tui.store.ledger import models as ledger_models
 from ax_tui.ui import cli
@@ -43,6 +44,35 @@ def test_the_reference_names_every_command_and_flag():
         assert not {
             flag for flag in flags - {"--json", "--limit", "--yes", "--dry-run"} if flag not in row
         }, name
+
+
+def test_the_manual_names_every_setting():
+    page = REFERENCE.with_name("settings.md").read_text()
+    named = set(re.findall(r"^\| `([a-z_.]+)` \|", page, re.MULTILINE))
+    assert named == set(config.flattened(config.Config()))
+
+
+def test_a_switch_is_shown_as_it_is_typed(world):
+    assert world.run("config", "reflect.background").out == "false\n"
+    assert world.run("config", "reflect.background", "true").out == "reflect.background = true\n"
+
+
+def test_an_empty_period_is_named(world):
+    Claude(SHOP, day(1)).prompt("Hello")
+    world.ingest()
+    assert "up to 2020-01-08" in world.run("report", "--until", "2020-01-08").err
+
+
+def test_reflecting_with_no_history_says_where_ax_looked(world):
+    assert "Found no sessions in ~/.claude" in world.run("reflect").err
+
+
+@pytest.mark.parametrize("form", ["hook", "hint"])
+def test_a_fix_that_edits_none_of_your_files_claims_no_change(world, form):
+    sig = world.proposed(world.repo())
+    told = " ".join(world.run("improve", "accept", sig, "--form", form, "--yes").out.split())
+    assert "Accepted. To take it back" in told
+    assert ("its error comes twice in a session" in told) == (form == "hint")
 
 
 def test_a_session_is_found_by_prefix_client_or_start_time(world):

@@ -176,6 +176,7 @@ async def test_help_and_the_palette_come_from_the_bindings(world, two_proposals)
     async with running() as pilot:
         await pilot.press("3", "question_mark")
         await until(pilot, "Never propose this again")
+        await until(pilot, "Go to Home")
         await pilot.press("escape", "ctrl+p", *"Skip")
         await until(pilot, "Put it aside")
         await pilot.press("enter")

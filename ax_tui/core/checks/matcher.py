@@ -1,6 +1,6 @@
 """The matcher: does a check apply to a step, and is that step the mistake?
 
-A check is JSON, described in docs/checks.md and validated by `rules.schema`. The same code
+A check is JSON, described in docs/checks.md and validated by `schema.py`. The same code
 backtests history and judges a live call.
 """
 

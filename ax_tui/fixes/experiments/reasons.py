@@ -189,6 +189,11 @@ def forecast(draft: Draft, form: Form, baseline: list[Opportunity], is_trial: bo
         )
     if not needed or not baseline:
         remedy = "" if is_trial or is_about_safety(draft) else " A trial might."
+        if form == "hint":
+            return (
+                f"A hint is judged by whether its error comes twice in a session. That happened in "
+                f"{count(rate.mistakes, 'recent session')}, so ax may never tell this fix from luck.{remedy}"
+            )
         return f"With {count(rate.mistakes, 'mistake')} to go by, ax may never tell this fix from luck.{remedy}"
     days = ceil(needed * max(1.0, (clock.now() - baseline[0].at) / clock.DAY) / len(baseline))
     day = next((day for day in CHECKPOINT_DAYS if day >= days), None)

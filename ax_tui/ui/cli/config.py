@@ -61,8 +61,13 @@ def _one(words: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         output.print_json({"key": key, "value": value})
     else:
-        shown = ",".join(value) if isinstance(value, list | tuple) else value
-        output.say(f"{key} = {shown}" if len(words) == 2 else str(shown))
+        output.say(f"{key} = {_as_typed(value)}" if len(words) == 2 else _as_typed(value))
+
+
+def _as_typed(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(value)
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _exclude(typed: str) -> object:

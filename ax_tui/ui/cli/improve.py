@@ -164,11 +164,8 @@ def accept(
             {"sig": sig, "written": list(map(str, written)), "edits": shapes.edits(plan.edits)}
         )
     elif go:
-        done = (
-            "The trial has started"
-            if trial
-            else f"Accepted, and changed {count(len(written), 'file')}"
-        )
+        changed = f", and changed {count(len(plan.edited), 'file')}" if plan.edited else ""
+        done = "The trial has started" if trial else f"Accepted{changed}"
         output.say(f"{done}. To take it back: ax improve undo {short_id(sig)}")
 
 

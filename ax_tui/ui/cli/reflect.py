@@ -208,7 +208,7 @@ def fix(scope: Scope, pattern_id: str, text: str | None, as_json: bool) -> None:
 @_after_catching_up(always=False)
 @with_scope
 def dossier(scope: Scope, page: int | None, as_json: bool) -> None:
-    """Print exactly what a writer is given, with its instruction.
+    """Print exactly what the model is given, with its instruction.
 
     Example: ax reflect dossier --page 1
     """

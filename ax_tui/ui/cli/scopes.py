@@ -1,6 +1,7 @@
 """The options that say which part of the history a command is about."""
 
 import functools
+import math
 import os
 from typing import Any
 
@@ -84,6 +85,7 @@ def nothing_in(scope: Scope, what: str, advice: str = "") -> str:
         )
     wider = " Add --all to look in every project." if scope.repository is not None else ""
     when = f" since {times.local_date(scope.since)}" if scope.since > 0 else ""
+    when += f" up to {times.local_date(scope.until)}" if math.isfinite(scope.until) else ""
     return f"No {what} in {scope.label}{when}. {advice}".strip() + wider
 
 

@@ -85,7 +85,7 @@ def plan_lines(plan: "Plan") -> Iterator[Paragraph]:
 
 def outcome_lines(outcome: "Outcome") -> Iterator[Paragraph]:
     if not outcome.proposals:
-        yield line("No lesson passed." if outcome.refused else "The writer found no lesson.")
+        yield line("No lesson passed." if outcome.refused else "The model found no lesson.")
     proposed = (
         f"{proposal.draft.title} ({proposal.form}, {count(proposal.sessions, 'session')}, "
         f"{short_id(proposal.sig)})"

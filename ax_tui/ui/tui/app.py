@@ -32,7 +32,7 @@ from ax_tui.ui.tui.screens.dialog import Dialog, ErrorDialog
 from ax_tui.ui.tui.widgets.key_bar import KeyBar
 from ax_tui.ui.tui.widgets.reader import Reader
 from ax_tui.ui.tui.widgets.status_line import StatusLine
-from ax_tui.ui.tui.widgets.tab_bar import PANES, TabBar
+from ax_tui.ui.tui.widgets.tab_bar import PANES, TabBar, pane_title
 
 POLL_SECONDS = 0.3
 # While the worker writes, the lists are read again for at most this share of the time.
@@ -49,11 +49,11 @@ class AxApp(App[str]):
             Binding(
                 str(number),
                 f"open('{name}')",
-                name.capitalize(),
+                pane_title(name),
                 show=False,
                 priority=True,  # So that the keys typed straight after it reach the new pane.
                 id=f"app.{name}",
-                tooltip=f"Go to {name.capitalize()}",
+                tooltip=f"Go to {pane_title(name)}",
             )
             for number, name in enumerate(PANES)
         ),

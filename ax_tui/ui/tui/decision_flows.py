@@ -35,7 +35,8 @@ class DecisionFlows:
     def _write(self, plan: AcceptPlan | None) -> None:
         if plan:
             with errors_shown(self._pane.app):
-                written = series([tilde(path) for path in accept.accept(plan)], limit=1)
+                accept.accept(plan)
+                written = series([tilde(path) for path in plan.edited], limit=1)
                 accepted = find_proposal(plan.proposal.sig)
                 text = f"Accepted. Changed {written}." if written else "Accepted."
                 self._pane.acted(Acted(text, lambda: undo.plan_undo(accepted), accepted.sig))

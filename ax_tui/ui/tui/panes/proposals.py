@@ -64,7 +64,7 @@ class ProposalsPane(Pane):
             "Form",
             show=False,
             id="proposals.form",
-            tooltip="Show only guidance, skills or hooks",
+            tooltip="Show one form: guidance, skill, hook or hint",
         ),
         Binding("e", "edit", "Edit", id="proposals.edit", tooltip="Reword the lesson"),
         Binding(

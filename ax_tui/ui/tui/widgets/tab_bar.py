@@ -29,6 +29,10 @@ _SHORT_NAMES = {
 }
 
 
+def pane_title(name: str) -> str:
+    return "Home" if name == "start" else name.capitalize()
+
+
 class TabBar(Widget):
     COMPONENT_CLASSES = {"tab-bar--current", "tab-bar--key", "tab-bar--count"}
     ALLOW_SELECT = False
@@ -65,7 +69,7 @@ class TabBar(Widget):
                 for part in ("key", "count")
             )
             is_short = name in shortened and not is_current
-            label = _SHORT_NAMES[name] if is_short else name.capitalize() if number else "Home"
+            label = _SHORT_NAMES[name] if is_short else pane_title(name)
             tab = Text.assemble(" ", (f"{number} ", key), label)
             if amount and name not in uncounted:
                 # With no gap between tabs, a count must not look like the next tab's key.
