@@ -1,5 +1,6 @@
 """One lesson for one cause, across wordings and writers. Opposites stay apart."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,13 +20,21 @@ class Known:
     def words(self) -> frozenset[str]:
         return keywords(self.draft.request or self.draft.title)
 
+    @cached_property
+    def banned(self) -> frozenset[str] | None:
+        """The words of what it forbids, if it offers nothing instead."""
+        is_ban = not self.draft.prefer and is_negative(self.draft.title)
+        return self.words - {"run"} if is_ban else None
+
     def meets(self, other: "Known") -> bool:
         """Whether some session could be given both."""
         return self.places is None or other.places is None or bool(self.places & other.places)
 
 
-def known_lessons() -> dict[str, Known]:
+def known_lessons(ids: Iterable[str] | None = None) -> dict[str, Known]:
+    """All, or only these. Without aliases."""
     retired = repositories.merged()
+    found = lessons.unmerged() if ids is None else filter(None, map(lessons.find, ids))
     return {
         lesson.id: Known(
             lesson.id,
@@ -34,7 +43,8 @@ def known_lessons() -> dict[str, Known]:
             if lesson.repository
             else None,
         )
-        for lesson in lessons.unmerged()
+        for lesson in found
+        if not lesson.merged_into
     }
 
 
@@ -65,8 +75,7 @@ def are_the_same(one: Known, other: Known) -> bool:
 
 def _only_forbids(lesson: Known, thing: str) -> bool:
     """As "Never run npm" does for the `npm` of "Use pnpm, not npm"."""
-    is_ban = bool(thing) and not lesson.draft.prefer and is_negative(lesson.draft.title)
-    return is_ban and lesson.words - {"run"} == keywords(thing)
+    return bool(thing) and lesson.banned is not None and lesson.banned == keywords(thing)
 
 
 def are_opposed(one: Known, other: Known) -> bool:

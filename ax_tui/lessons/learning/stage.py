@@ -2,6 +2,7 @@
 
 from ax_tui.core.findings import Witnessed
 from ax_tui.lessons.learning import merging, reach, records, stated
+from ax_tui.lessons.learning.lesson_index import LessonIndex
 from ax_tui.lessons.learning.rules_writer import write_or_none
 from ax_tui.lessons.learning.upgrading import tie_stored_lessons
 from ax_tui.store.database import ledger
@@ -15,23 +16,30 @@ _FIRMNESS = {"accepted": 0, "rejected": 1, "skipped": 2, "open": 3, None: 3}
 def learn_lessons() -> None:
     tie_stored_lessons()
     stated.tie_to_friction()
+    index = None
     for causes in queues.batches("lessons"):
         with ledger.writing():
             changed = sorted({lesson for cause in causes for lesson in _assign(cause)})
             for lesson in changed:
                 records.rebuild(lesson)
-            _merge_duplicates(changed)
+            if changed:
+                index = index or LessonIndex(merging.known_lessons().values())
+                _merge_duplicates(changed, index)
         queues.done("lessons", causes)
 
 
-def _merge_duplicates(changed: list[str]) -> None:
-    known = merging.known_lessons() if changed else {}
+def _merge_duplicates(changed: list[str], index: LessonIndex) -> None:
+    """The index may be out of date, so what it finds is read again."""
+    known = merging.known_lessons(changed)
+    index.add(known.values())
+    alike = {lesson: index.like(own) for lesson, own in known.items()}
+    known |= merging.known_lessons(set().union(*alike.values()) - known.keys())
     for lesson in changed:
         own = known.get(lesson)
         twins = [
-            known_lesson
-            for known_lesson in known.values()
-            if own and known_lesson is not own and merging.are_the_same(own, known_lesson)
+            known[other]
+            for other in alike.get(lesson, ())
+            if own and other in known and merging.are_the_same(own, known[other])
         ]
         if own and twins:
             keeper, *others = sorted(
@@ -47,6 +55,7 @@ def _merge_duplicates(changed: list[str]) -> None:
                     lessons.merge(other, keeper)
                     del known[other]
             records.rebuild(keeper)
+            index.add(merging.known_lessons([keeper]).values())
 
 
 def _assign(cause: str) -> set[str]:
