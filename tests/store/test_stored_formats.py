@@ -94,3 +94,13 @@ def test_an_upgrade_withdraws_only_an_undecided_guess(world, status, changes, af
     expected = upgrade(world, decide(status), *changes)
     then = {e["sig"]: e["status"] for e in expected["improve list --status all"]["proposals"]}
     assert statuses(world) == {sig: each for sig, each in (then | {MINED: after}).items() if each}
+
+
+def test_an_upgrade_gives_each_stored_session_its_leads(world):
+    upgrade(world)
+    with closing(sqlite3.connect(world.data / "graph.db")) as database:
+        ran = (
+            "SELECT DISTINCT session FROM event WHERE text GLOB 'uv run pytest*' AND tool = 'shell'"
+        )
+        led = "SELECT DISTINCT session FROM lead WHERE words GLOB 'uv run pytest*'"
+        assert set(database.execute(led)) == set(database.execute(ran)) != set()

@@ -10,6 +10,7 @@ from ax_tui.core.text import count
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.timeline import timeline_of
 from ax_tui.lessons.learning.verifier import (
+    NEARLY_EVERY_SESSION,
     is_made_nearly_always,
     is_mostly_harmless,
     is_too_noisy_to_guard,
@@ -24,11 +25,12 @@ def backtest(scoped: ScopedCheck, witnesses: int, accepted_at: float = math.inf)
     rows = check_matches.results_of(scoped.key)
     tested, before = _counted(rows), _counted([row for row in rows if row[1] < accepted_at])
     if not scoped.symptom and is_mostly_harmless(before, witnesses):
+        too_many = int(before.mistakes / NEARLY_EVERY_SESSION) + 2
         # Only the sessions that commit can skip what is owed before a commit.
         sessions = (
             before.opportunities
             if orders_of(scoped.check)
-            else check_matches.families_with_commands(scoped.repositories, accepted_at)
+            else check_matches.families_with_commands(scoped.repositories, accepted_at, too_many)
         )
         tested.is_normal_work = is_made_nearly_always(before, sessions)
     return tested

@@ -1,11 +1,13 @@
 """The stage that records, session by session, where each live check applied."""
 
 from collections.abc import Iterator
+from itertools import starmap
 
+from ax_tui.fixes.proposals.check_index import CheckIndex
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.recent import Timelines
 from ax_tui.store.database import graph
-from ax_tui.store.graph import check_matches, queues
+from ax_tui.store.graph import check_matches, leads, queues
 from ax_tui.store.ledger import experiments, lessons
 
 
@@ -13,9 +15,10 @@ def record_check_matches(timelines: Timelines) -> Iterator[None]:
     """Pauses after each batch. Checks whose matches changed are queued for a new backtest."""
     live = _live_checks()
     _start_and_stop_tracking(live)
+    index = CheckIndex(live.values())
     for numbers in queues.batches("sightings"):
         found = {
-            number: _matches(number, [s for s in live.values() if s.covers(repository)], timelines)
+            number: _matches(number, index.possible_in(number, repository), timelines)
             for number, repository in check_matches.repositories_of(numbers).items()
         }
         with graph.writing():
@@ -39,14 +42,20 @@ def _live_checks() -> dict[int, ScopedCheck]:
 def _start_and_stop_tracking(live: dict[int, ScopedCheck]) -> None:
     if (known := check_matches.tracked()) == set(live):
         return
-    is_all_queued = check_matches.is_every_session_queued()
-    new = {key: [] if is_all_queued else live[key].candidates() for key in set(live) - known}
+    new = [live[key] for key in live.keys() - known]
+    candidates = _candidates(new) if new and not check_matches.is_every_session_queued() else ()
     with graph.writing():
         for key in known - set(live):
             check_matches.stop_tracking(key)
-        for key, candidates in new.items():
-            check_matches.start_tracking(key)
-            queues.add("sightings", candidates)
+        for scoped in new:
+            check_matches.start_tracking(scoped.key)
+        queues.add("sightings", candidates)
+
+
+def _candidates(checks: list[ScopedCheck]) -> set[int]:
+    """Many checks may ask the same, and it is looked up once."""
+    asked = {(lead, check.repositories) for check in checks for lead in check.leads}
+    return leads.unknown_sessions().union(*starmap(leads.sessions_with, asked))
 
 
 def _matches(

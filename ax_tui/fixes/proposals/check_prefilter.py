@@ -1,12 +1,15 @@
 """Rule out the steps that cannot match a predicate, far more cheaply than by parsing them."""
 
+from itertools import takewhile
 from typing import Any
 
 from ax_tui.core.checks.matcher import Step, matches
 from ax_tui.core.events import Event
 from ax_tui.core.shell.parser import QUOTING
+from ax_tui.history.activity import leads
 from ax_tui.history.session.timeline import Timeline
 
+_WILDCARDS = frozenset("*?[")
 _NOT_LITERAL = frozenset("*?[ " + QUOTING)
 
 
@@ -33,6 +36,16 @@ def sift(predicate: dict[str, Any], steps: list[Event], timeline: Timeline) -> l
         kept = {event.key for option in options for event in sift(option, steps, timeline)}
         steps = [step for step in steps if step.key in kept]
     return steps
+
+
+def leads_of(predicate: dict[str, Any]) -> set[str | None]:
+    """A step can match only if one of these begins one of its leads. None begins them all."""
+    starts = predicate.get("command", {}).get("starts", ())
+    if words := list(takewhile(_WILDCARDS.isdisjoint, starts)):
+        return {leads.of_words(words)}
+    if "name" in predicate and _WILDCARDS.isdisjoint(predicate["name"]):
+        return {leads.of_tool(predicate["name"])}
+    return {lead for option in predicate.get("any", ()) for lead in leads_of(option)} or {None}
 
 
 def needles_of(predicate: dict[str, Any]) -> list[list[str]]:

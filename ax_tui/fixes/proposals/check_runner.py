@@ -16,13 +16,13 @@ from ax_tui.core.markdown import spans_in
 from ax_tui.core.places import Place
 from ax_tui.core.shell.bypass import advised_parts
 from ax_tui.core.shell.parser import is_unresolved
-from ax_tui.fixes.proposals.check_prefilter import needles_of, sift
+from ax_tui.fixes.proposals.check_prefilter import leads_of, sift
 from ax_tui.fixes.proposals.stand_ins import stand_ins
 from ax_tui.history.session.diagnosis import MISUSE
 from ax_tui.history.session.scripts import Scripts
 from ax_tui.history.session.timeline import Timeline, timeline_of
 from ax_tui.store.database import as_json
-from ax_tui.store.graph import check_matches
+from ax_tui.store.graph import leads
 from ax_tui.store.graph.check_matches import Result
 from ax_tui.store.ledger import repositories
 from ax_tui.store.ledger.models import Lesson
@@ -74,12 +74,14 @@ class ScopedCheck:
             *self.repositories,
         )
 
-    def covers(self, repository: str | None) -> bool:
-        return not self.repositories or repository in self.repositories
+    @cached_property
+    def leads(self) -> set[str | None]:
+        return leads_of(self.check["when"])
 
     def candidates(self) -> list[int]:
         """The sessions in scope in which the check may apply, newest first."""
-        return check_matches.candidates(needles_of(self.check["when"]), self.repositories)
+        found = (leads.sessions_with(lead, self.repositories) for lead in self.leads)
+        return leads.newest_first(leads.unknown_sessions(self.repositories).union(*found))
 
     def finds_a_mistake(self) -> bool:
         found = (

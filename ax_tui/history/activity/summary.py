@@ -8,6 +8,7 @@ from msgspec.structs import astuple
 from ax_tui.core.events import Event
 from ax_tui.history.activity.commit_calls import commit_calls
 from ax_tui.history.activity.diagnostics import diagnostics_in
+from ax_tui.history.activity.leads import leads_in
 from ax_tui.history.activity.skill_uses import skill_uses
 from ax_tui.history.activity.tool_uses import tool_uses
 from ax_tui.history.session.timeline import Timeline
@@ -24,6 +25,7 @@ def activity_of(timeline: Timeline) -> Activity:
         "tool_use": list(map(astuple, tool_uses(timeline))),
         "skill_use": skill_uses(timeline.events),
         "diagnostic": list(diagnostics_in(timeline)),
+        "lead": list(zip(leads_in(timeline))),
     }
 
 

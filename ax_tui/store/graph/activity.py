@@ -7,7 +7,7 @@ from ax_tui.store.database import graph
 from ax_tui.store.graph import queues
 from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
-Table = Literal["commit_call", "edited_file", "tool_use", "skill_use", "diagnostic"]
+Table = Literal["commit_call", "edited_file", "tool_use", "skill_use", "diagnostic", "lead"]
 Activity = dict[Table, Sequence[Sequence[object]]]
 CHECK_KINDS = ("tests", "types", "lint", "format", "build", "check")
 RECENT_SESSIONS = 100

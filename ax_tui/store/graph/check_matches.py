@@ -1,16 +1,13 @@
 """Where each live check applied in each session, and with what result. Checks go by their keys."""
 
-from collections.abc import Collection, Iterable, Sequence
-from functools import reduce
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from ax_tui.core.shell.parser import QUOTING
 from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph import queues
-from ax_tui.store.graph.sessions import count_with_turns
+from ax_tui.store.graph.sessions import count_with_turns, in_any_of
 
 Result = Literal["right", "mistake", "harmless", "unclear", "prevented", "backfired"]
-_UNQUOTED_TEXT = reduce(lambda sql, each: f"replace({sql}, char({ord(each)}), '')", QUOTING, "text")
 
 
 def tracked() -> set[int]:
@@ -74,31 +71,13 @@ def checks_matched_in(sessions: Iterable[int]) -> list[int]:
     return graph.column(sql, array(sessions))
 
 
-def candidates(needles: Sequence[Collection[str]], repositories: Sequence[str]) -> list[int]:
-    """The sessions, newest first, with a command that holds every word of one of the needles.
-
-    A needle with no words fits any call or prompt. With no `repositories`, it looks in all.
-    """
-    holds = f"tool = 'shell' AND instr({_UNQUOTED_TEXT}, ?)"
-    tests = [" AND ".join([holds] * len(words)) or "1" for words in needles]
-    return graph.column(
-        f"""SELECT number FROM session
-            WHERE (? OR repository IN (SELECT value FROM json_each(?)))
-              AND EXISTS (SELECT 1 FROM event WHERE session = session.number
-                          AND kind IN ('call', 'prompt') AND ({" OR ".join(tests)}))
-            ORDER BY started_at DESC""",
-        not repositories,
-        array(repositories),
-        *(word for words in needles for word in words),
-    )
-
-
-def families_with_commands(repositories: Sequence[str], before: float) -> int:
+def families_with_commands(repositories: Sequence[str], before: float, at_most: int) -> int:
     """How many had begun by then and ran a shell command. With no `repositories`, in all."""
-    found: int = graph.value(
-        """SELECT count(DISTINCT family) FROM session
-           WHERE (? OR repository IN (SELECT value FROM json_each(?))) AND started_at < ?
-             AND EXISTS (SELECT 1 FROM event WHERE session = session.number AND tool = 'shell')""",
-        *(not repositories, array(repositories), before),
+    families = graph.column(
+        f"""SELECT DISTINCT family FROM session
+            WHERE {in_any_of(repositories)} AND started_at < ?
+              AND EXISTS (SELECT 1 FROM event WHERE session = session.number AND tool = 'shell')
+            LIMIT ?""",
+        *(array(repositories), before, at_most),
     )
-    return found
+    return len(families)

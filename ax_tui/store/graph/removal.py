@@ -3,9 +3,8 @@
 from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph import commits, events, queues, search
 
-_BY_SESSION = (
-    "friction charge derived_retro sighting commit_call edited_file tool_use skill_use diagnostic"
-).split()
+_BY_SESSION = """friction charge derived_retro sighting commit_call edited_file tool_use skill_use
+    diagnostic lead""".split()
 
 
 def remove_sessions(numbers: list[int]) -> None:

@@ -1,6 +1,6 @@
 """Save a session's row, and look up sessions and single facts about them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, cast
 
 import peewee as pw
@@ -209,3 +209,11 @@ def latest_version(client: str) -> str:
     sql = """SELECT version FROM session WHERE turns > 0 AND client = ?
              ORDER BY started_at DESC LIMIT 1"""
     return graph.value(sql, client) or ""
+
+
+def in_any_of(repositories: Sequence[str]) -> str:
+    """A condition whose parameter is their `array`, and which all meet if there are none.
+
+    One that said both with an OR could use no index.
+    """
+    return f"repository {AMONG}" if repositories else "? NOT NULL"
