@@ -36,6 +36,7 @@ class Retros(_Section, frozen=True):
 
 class Ingest(_Section, frozen=True):
     exclude: tuple[Annotated[str, Meta(pattern=r"^(~|/|[A-Za-z]:[\\/])[^*?]*$")], ...] = ()
+    workers: Literal["auto"] | Annotated[int, Meta(ge=0, le=16)] = "auto"
 
 
 class Prime(_Section, frozen=True):
@@ -85,6 +86,7 @@ _CHOICES = {
     "reflect.background": "true or false",
     "retros.mode": "derived, agent or inline",
     "models": MODEL_NAMES,
+    "ingest.workers": "auto, or a number from 0 to 16",
     "ingest": 'a list of whole folders with no wildcards, such as ["~/work/client"]',
 }
 

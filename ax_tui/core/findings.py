@@ -1,9 +1,10 @@
 """The records that pass from one stage of the loop to the next, and are stored as JSON."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal, NamedTuple
 
+import msgspec
 from msgspec import UNSET, Struct, UnsetType
 
 from ax_tui.core.paths import Client
@@ -128,6 +129,10 @@ class Friction(Struct, omit_defaults=True):
     is_told: bool = True
     toll: Toll = NO_TOLL
 
+    def __reduce__(self) -> tuple[Callable[[bytes], "Friction"], tuple[bytes]]:
+        """Defaults are left out of the JSON by identity, which a plain pickle would lose."""
+        return friction_from, (msgspec.json.encode(self),)
+
     @property
     def quote(self) -> str:
         return f"{self.problem}; {self.remedy}" if self.remedy else self.problem
@@ -137,6 +142,10 @@ class Friction(Struct, omit_defaults=True):
         """Whether it may be about the machine, so that other repositories' sessions bear on it."""
         failure = self.failure
         return bool(failure and (failure.is_about_machine or failure.symptom == "missing_program"))
+
+
+def friction_from(stored: bytes | str) -> Friction:
+    return msgspec.json.decode(stored, type=Friction)
 
 
 class Witnessed(NamedTuple):

@@ -1,48 +1,56 @@
 """The stage that finds what each changed session did, and its friction, and derives its retro."""
 
 from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
 
 from ax_tui.core import faults, paths
+from ax_tui.core.pool import Pool
 from ax_tui.history.session.recent import Timelines
+from ax_tui.history.session.sharing import tasks_in
 from ax_tui.lessons.analysis import Analysis, analyse
 from ax_tui.lessons.friction import catalogue, phrases
-from ax_tui.lessons.retros import receipts
 from ax_tui.store.database import graph
 from ax_tui.store.graph import activity, charges, frictions, queues, retros, usage
 from ax_tui.store.ledger import entries
 
 
-def analyse_sessions(timelines: Timelines | None = None) -> Iterator[None]:
-    """Analyse each queued session, and then save the batch in one short transaction. Pauses after each."""
-    timelines = timelines or Timelines()
+class _Analysed(NamedTuple):
+    repository: str | None
+    analysis: Analysis
+
+
+def analyse_sessions(
+    timelines: Timelines | None = None, pool: Pool | None = None
+) -> Iterator[None]:
+    """Analyse the queued sessions a few at a time, and save those in one short transaction. Pauses after each."""
+    timelines, pool = timelines or Timelines(), pool or Pool()
     queues.requeue_on_new_version(catalogue.VERSION)
     retros.note_first_look()
     retros.queue_sessions_with_new_entries()
-    for numbers in queues.batches("friction"):
-        analysed = list(_analyses(numbers, timelines))
+    for batch in pool.map(partial(_analyse_each, timelines), tasks_in("friction", pool)):
         with graph.writing():
-            for number, repository, analysis in analysed:
-                _save(number, repository, analysis)
-            queues.done("friction", numbers)
-            queues.add("search", numbers)
+            for number, analysed in batch.items():
+                if analysed:
+                    _save(number, *analysed)
+            queues.done("friction", batch)
+            queues.add("retros", batch)
         yield
 
 
-def _analyses(
-    numbers: list[int], timelines: Timelines
-) -> Iterator[tuple[int, str | None, Analysis]]:
-    for number in numbers:
-        try:
-            timeline = timelines.whole(number)
-            receipts.redeem(timeline)
-            yield (
-                number,
-                timeline.repository,
-                analyse(timeline, entries.retros_of(timeline.session), usage.of_session(number)),
-            )
-        except (ValueError, LookupError, TypeError, AttributeError) as error:
-            # A bug that shows on one odd session must not hold up all the others.
-            faults.log(str(paths.data_folder()), "detectors", faults.locate(error))
+def _analyse_each(timelines: Timelines, numbers: list[int]) -> dict[int, _Analysed | None]:
+    return {number: _analyse_one(timelines, number) for number in numbers}
+
+
+def _analyse_one(timelines: Timelines, number: int) -> _Analysed | None:
+    try:
+        timeline = timelines.whole(number)
+        written, replies = entries.retros_of(timeline.session), usage.of_session(number)
+        return _Analysed(timeline.repository, analyse(timeline, written, replies))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        # A bug that shows on one odd session must not hold up all the others.
+        faults.log(str(paths.data_folder()), "detectors", faults.locate(error))
+        return None
 
 
 def _save(number: int, repository: str | None, analysis: Analysis) -> None:

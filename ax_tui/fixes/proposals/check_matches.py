@@ -1,31 +1,43 @@
 """The stage that records, session by session, where each live check applied."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import starmap
 
+from ax_tui.core.pool import Pool
 from ax_tui.fixes.proposals.check_index import CheckIndex
 from ax_tui.fixes.proposals.check_runner import ScopedCheck
 from ax_tui.history.session.recent import Timelines
+from ax_tui.history.session.sharing import tasks_in
 from ax_tui.store.database import graph
 from ax_tui.store.graph import check_matches, leads, queues
 from ax_tui.store.ledger import experiments, lessons
 
 
-def record_check_matches(timelines: Timelines) -> Iterator[None]:
+def record_check_matches(timelines: Timelines, pool: Pool) -> Iterator[None]:
     """Pauses after each batch. Checks whose matches changed are queued for a new backtest."""
     live = _live_checks()
     _start_and_stop_tracking(live)
     index = CheckIndex(live.values())
-    for numbers in queues.batches("sightings"):
-        found = {
-            number: _matches(number, index.possible_in(number, repository), timelines)
+    tasks = (
+        {
+            number: index.possible_in(number, repository)
             for number, repository in check_matches.repositories_of(numbers).items()
         }
+        for numbers in tasks_in("sightings", pool)
+    )
+    for found in pool.map(partial(_matches_in_each, timelines), tasks):
         with graph.writing():
             for number, matches in found.items():
                 check_matches.replace(number, matches)
-            queues.done("sightings", numbers)
+            queues.done("sightings", found)
         yield
+
+
+def _matches_in_each(
+    timelines: Timelines, checks: dict[int, list[ScopedCheck]]
+) -> dict[int, list[tuple[int, int, float, str]]]:
+    return {number: _matches(number, own, timelines) for number, own in checks.items()}
 
 
 def _live_checks() -> dict[int, ScopedCheck]:

@@ -20,6 +20,7 @@ from ax_tui.store.ledger.tombstones import Covers
 
 class Exclusions:
     def __init__(self, covers: list[Covers]) -> None:
+        self._covers = covers
         self._sessions = {session for own in covers for session in own.sessions}
         self._turns = {turn for own in covers for turn in own.turns}
         self._forgotten = [ForgottenRepository(own) for own in covers if own.aliases]
@@ -39,6 +40,10 @@ class Exclusions:
         self.stamp = str([self._folders, *(len(own.aliases or own.sessions) for own in covers)])
         self.excludes_path = lru_cache(maxsize=4_096)(self._look_at)
         self._checkout_at = lru_cache(maxsize=1_024)(checkout_at)
+
+    def __reduce__(self) -> tuple[type["Exclusions"], tuple[list[Covers]]]:
+        """A worker gets it without its caches."""
+        return Exclusions, (self._covers,)
 
     def reconsider_excluded_files(self) -> None:
         """After a bar is lifted, the files that it kept out have not changed, but must be read."""

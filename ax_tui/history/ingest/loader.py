@@ -3,21 +3,29 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import tee
 
 from ax_tui.clients.transcripts.files import find_transcripts
 from ax_tui.clients.transcripts.reader import reader_of
 from ax_tui.clients.transcripts.stores import find_stores, newest_first, transcripts_in
 from ax_tui.core.clients import CLIENTS
 from ax_tui.core.paths import Client
+from ax_tui.core.pool import Pool, in_groups
 from ax_tui.core.text import plain
 from ax_tui.history.ingest import spool, store_marks
 from ax_tui.history.ingest.exclusions import Exclusions, current_exclusions
+from ax_tui.history.ingest.intake import Intake
+from ax_tui.history.ingest.nearness import nearest_first
 from ax_tui.history.ingest.plan import Job, jobs_for
-from ax_tui.history.ingest.reading import Reading
+from ax_tui.history.ingest.reading import Chunk, read_ahead
 from ax_tui.store.database import graph
 from ax_tui.store.graph import queues, sessions
 
 COMMIT_SECONDS = 0.25
+# Less than this is read before a worker has paid for its start.
+BYTES_WORTH_WORKERS = 24 << 20
+TASK_BYTES = 3 << 20
 
 
 @dataclass
@@ -42,7 +50,9 @@ class Progress:
         self.unreadable[plain(path)] = error.strerror or str(error)
 
 
-def load(progress: Progress, since: float | None = None) -> Iterator[None]:
+def load(
+    progress: Progress, pool: Pool, since: float | None = None, here_first: bool = False
+) -> Iterator[None]:
     """Pauses after each commit, so that the caller can show progress, analyse or stop."""
     exclusions = current_exclusions()
     exclusions.reconsider_excluded_files()
@@ -54,7 +64,10 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
     jobs = jobs_for(newest_first(transcripts), since, unopened)
     progress.total_files += len(jobs)
     progress.total_bytes += sum(job.transcript.size for job in jobs)
-    steps = (True for job in jobs for _ in _read(job, exclusions, progress))
+    if sum(job.unread_bytes for job in jobs) >= BYTES_WORTH_WORKERS:
+        pool.start()
+        jobs = nearest_first(jobs) if here_first else jobs
+    steps = (True for _ in _read_and_save(jobs, exclusions, pool, progress))
     more = bool(jobs)
     while more:
         deadline = time.monotonic() + COMMIT_SECONDS
@@ -69,17 +82,29 @@ def load(progress: Progress, since: float | None = None) -> Iterator[None]:
         _give_titles(client, progress, any(job.transcript.client == client for job in jobs))
 
 
-def _read(job: Job, exclusions: Exclusions, progress: Progress) -> Iterator[None]:
-    end = progress.bytes + job.transcript.size
+def _read_and_save(
+    jobs: list[Job], exclusions: Exclusions, pool: Pool, progress: Progress
+) -> Iterator[None]:
+    groups = in_groups(jobs, lambda job: job.unread_bytes, TASK_BYTES)
+    to_read, to_save = tee([Intake(job, exclusions) for job in group] for group in groups)
+    requests = ([intake.request for intake in group] for group in to_read)
+    for read in pool.map(partial(read_ahead, exclusions), requests):
+        for intake, ahead in zip(next(to_save), read, strict=True):
+            yield from _save(intake, ahead, progress)
+
+
+def _save(intake: Intake, ahead: list[Chunk | OSError], progress: Progress) -> Iterator[None]:
+    transcript = intake.transcript
+    end = progress.bytes + transcript.size
     try:
-        for chunk in Reading(job, exclusions).chunks():
+        for chunk, changed in intake.save(ahead):
             progress.bytes = min(end, progress.bytes + chunk.size)
-            progress.sessions |= chunk.sessions
+            progress.sessions |= changed
             progress.skipped_lines += chunk.skipped_lines
             yield
         progress.files += 1
     except OSError as error:
-        progress.cannot_read(job.transcript.store or job.transcript.path, error)
+        progress.cannot_read(transcript.store or transcript.path, error)
     progress.bytes = end
 
 

@@ -14,6 +14,7 @@ class Job(Struct, frozen=True):
 
     transcript: Transcript
     file: int | None
+    unread_bytes: int
 
 
 def has_outdated_files() -> bool:
@@ -39,11 +40,12 @@ def jobs_for(
         if since is not None and transcript.modified_ns < since * 1e9:
             continue
         if transcript.path not in records:
-            jobs.append(Job(transcript, vanished.pop(transcript.name, None)))
-        elif records[transcript.path][1] != (
-            transcript.size,
-            transcript.modified_ns,
-            reader_of(transcript.client).VERSION,
-        ):
-            jobs.append(Job(transcript, records[transcript.path][0]))
+            jobs.append(Job(transcript, vanished.pop(transcript.name, None), transcript.size))
+            continue
+        file, (size, modified_ns, version) = records[transcript.path]
+        if version != reader_of(transcript.client).VERSION:
+            jobs.append(Job(transcript, file, transcript.size))
+        elif (size, modified_ns) != (transcript.size, transcript.modified_ns):
+            added = transcript.size - size
+            jobs.append(Job(transcript, file, added if added > 0 else transcript.size))
     return jobs

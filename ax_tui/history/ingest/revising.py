@@ -8,12 +8,13 @@ class Revision:
     """What the newer reader makes of one file, before anything is excluded."""
 
     def __init__(self) -> None:
-        self.times: set[float] = set()
+        self._times: set[float] = set()
         self._positions: dict[int, int] = {}
         self._sessions: set[str] = set()
         self._copies: set[str] = set()
 
-    def note(self, batch: Batch) -> None:
+    def note(self, batch: Batch, row_times: set[float]) -> None:
+        self._times |= row_times
         self._sessions.update(batch.sessions)
         copies = {
             event.session
@@ -34,7 +35,7 @@ class Revision:
         for number in numbers:
             stored = events.times_in_file(number, file)
             events.delete(
-                "event", [k for k, at in stored if k not in self._positions and at in self.times]
+                "event", [k for k, at in stored if k not in self._positions and at in self._times]
             )
             events.put_in_order(number, self._positions)
         return numbers

@@ -6,28 +6,36 @@ from collections.abc import Iterator
 from ax_tui.clients.setup.installed_skills import SkillFile, project_skills, user_skills
 from ax_tui.core.events import id_of
 from ax_tui.core.findings import Retro
+from ax_tui.core.pool import in_groups
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
 from ax_tui.history.ingest.exclusions import current_exclusions
 from ax_tui.store.database import graph
 from ax_tui.store.graph import commits, queues, retros, search
-from ax_tui.store.graph.search import Document
+from ax_tui.store.graph.search import Document, Waiting
 from ax_tui.store.ledger import entries, experiments, lessons, repositories
 
-# Of a call, the start of its command or path, and of its error.
+TURNS_AT_ONCE = 2_500
+
+
+def index_turns() -> Iterator[None]:
+    """Sessions go oldest first, so that the newest matches are those with the highest ids."""
+    waiting = search.waiting_sessions("search")
+    for batch in in_groups(waiting, lambda session: session.turns, TURNS_AT_ONCE):
+        with graph.writing():
+            for session in batch:
+                search.index_turns(session.number, session.repository)
+            queues.done("search", (session.number for session in batch))
+        yield
 
 
 def index_documents() -> Iterator[None]:
-    """Sessions go oldest first, so that the newest matches are those with the highest ids."""
-    waiting = search.waiting_sessions()
-    for start in range(0, len(waiting), queues.BATCH):
-        batch = waiting[start : start + queues.BATCH]
+    yield from index_turns()
+    for batch in in_groups(search.waiting_sessions("retros"), lambda _: 1, queues.BATCH):
         with graph.writing():
-            for number, _, _, repository in batch:
-                search.index_turns(number, repository)
-            for number, session, ended_at, repository in batch:
-                search.replace(-number, _retro(number, session, ended_at, repository))
-            queues.done("search", (row[0] for row in batch))
+            for session in batch:
+                search.replace(-session.number, _retro(session))
+            queues.done("retros", (session.number for session in batch))
         yield
     with graph.writing():
         search.replace("lessons", _lessons())
@@ -51,14 +59,16 @@ def index_commits(repository: str) -> None:
     )
 
 
-def _retro(number: int, session: str, ended_at: float, repository: str | None) -> list[Document]:
+def _retro(session: Waiting) -> list[Document]:
     """What a derived retro says was tried or worked only repeats the turns."""
-    derived = retros.derived(number)
+    derived = retros.derived(session.number)
     items = [*derived.failed, *derived.next]
-    written = entries.latest_retro(session)
+    written = entries.latest_retro(session.id)
     own = written.retro if written else Retro()
     text = "\n".join([*own.tried, *own.worked, *own.failed, *own.next, *items])
-    return [Document(session, "retro", ended_at, text, repository)] if text else []
+    return (
+        [Document(session.id, "retro", session.ended_at, text, session.repository)] if text else []
+    )
 
 
 def _lessons() -> Iterator[Document]:

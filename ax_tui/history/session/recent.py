@@ -13,6 +13,10 @@ class Timelines:
         self._kept: dict[int, Timeline] = {}
         self._room = MAX_EVENTS
 
+    def __reduce__(self) -> tuple[type["Timelines"], tuple[()]]:
+        """A worker builds its own, which is quicker than being sent them."""
+        return Timelines, ()
+
     def whole(self, number: int) -> Timeline:
         timeline = self._kept.get(number) or timeline_of(number)
         if number not in self._kept and (len(timeline.events) <= self._room or not self._kept):

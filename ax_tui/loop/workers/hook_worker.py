@@ -44,14 +44,14 @@ def main() -> None:
 
 
 def _work() -> None:
-    catch_up()
+    catch_up(is_background=True)
     while write_next_retro():
-        catch_up()
+        catch_up(is_background=True)
     if model := config.model_in_use():
         judge_new_commits(model)
     if config.load_or_default().reflect.background:
         from ax_tui.fixes.reflect.background import reflect_on_what_is_due  # Slow to import.
 
         if reflect_on_what_is_due():
-            catch_up()
+            catch_up(is_background=True)
     spool.sweep_hook_state()

@@ -37,7 +37,9 @@ def watch(
 
     try:
         for _ in _changes(stop):
-            on_caught_up(catch_up(report, since=since, wait=False, analyse_early=True))
+            on_caught_up(
+                catch_up(report, since=since, wait=False, is_background=True, analyse_early=True)
+            )
     except Stopped:
         return
 

@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable
 
-import msgspec
-
-from ax_tui.core.findings import Friction, Witnessed
+from ax_tui.core.findings import Friction, Witnessed, friction_from
 from ax_tui.store.database import AMONG, array, as_json, graph
 from ax_tui.store.graph import queues
 
@@ -15,7 +13,6 @@ IS_NOT_THE_WORK = """(kind != 'check' OR json_extract(finding, '$.remedy') IS NO
                      AND json_extract(finding, '$.is_told') IS NULL"""
 _WITNESSED = f"""SELECT finding, id, family, coalesce(repository, '') FROM friction
                  JOIN session ON number = friction.session WHERE {HAS_READ_NO_DOSSIER}"""
-_decode = msgspec.json.Decoder(Friction).decode
 
 
 def replace(session: int, frictions: list[Friction]) -> None:
@@ -44,7 +41,7 @@ def mark_reflected(session: int) -> None:
 def of_session(session: int) -> list[Friction]:
     """What went wrong, without the requests and notes that are stored only to be counted."""
     rows = graph.column("SELECT finding FROM friction WHERE session = ? ORDER BY rowid", session)
-    return [friction for friction in map(_decode, rows) if friction.is_told]
+    return [friction for friction in map(friction_from, rows) if friction.is_told]
 
 
 def of_cause(cause: str) -> list[Witnessed]:
@@ -64,7 +61,7 @@ def _witnessed(condition: str, *values: object) -> list[Witnessed]:
     rows = graph.rows(
         f"{_WITNESSED} AND {condition} ORDER BY at DESC, event, friction.rowid", *values
     )
-    return [Witnessed(_decode(finding), *rest) for finding, *rest in rows]
+    return [Witnessed(friction_from(finding), *rest) for finding, *rest in rows]
 
 
 def causes_in(sessions: Iterable[int]) -> list[str]:

@@ -16,6 +16,7 @@ Stage = Literal[
     "sightings",
     "backtests",
     "search",
+    "retros",
     "drift",
     "receipts",
 ]
@@ -30,6 +31,7 @@ def session_changed(numbers: Iterable[int]) -> None:
     numbers = list(numbers)
     add("friction", numbers)
     add("sightings", numbers)
+    add("search", numbers)
 
 
 def session_moved(numbers: list[int]) -> None:
@@ -48,6 +50,13 @@ def causes_changed(numbers: list[int]) -> None:
 
 def waiting(stage: Stage) -> list[Any]:
     return graph.column("SELECT item FROM pending WHERE stage = ?", stage)
+
+
+def waiting_turns(stage: Stage) -> list[tuple[int, int]]:
+    """Each waiting session's number, and how many turns it has."""
+    sql = """SELECT item, coalesce(turns, 0) FROM pending LEFT JOIN session ON number = item
+             WHERE stage = ? ORDER BY item"""
+    return graph.rows(sql, stage).fetchall()
 
 
 def batches(stage: Stage) -> Iterator[list[Any]]:

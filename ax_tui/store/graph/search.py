@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from zlib import crc32
 
 from msgspec import Struct
@@ -28,6 +28,7 @@ ANYWHERE = "anywhere"
 TURN_KINDS = ("prompt", "brief", "reply", "call")
 # They stand around each match in a snippet.
 OPEN, CLOSE = "\x01", "\x02"
+# Of a call, the start of its command or path, and of its error.
 _TURNS = """
     SELECT key, kind, at,
            CASE WHEN kind != 'call' THEN text
@@ -115,12 +116,19 @@ def _add(owner: int | str, fresh: list[tuple[Document, int]], low: int, high: in
     )
 
 
-def waiting_sessions() -> list[tuple[int, str, float, str | None]]:
-    """The number, id, end and repository of each that is queued for the index, oldest first."""
-    return graph.rows(
-        """SELECT number, id, ended_at, repository FROM pending JOIN session ON number = item
-           WHERE stage = 'search' ORDER BY ended_at"""
-    ).fetchall()
+class Waiting(NamedTuple):
+    number: int
+    id: str
+    ended_at: float
+    repository: str | None
+    turns: int
+
+
+def waiting_sessions(stage: Literal["search", "retros"]) -> list[Waiting]:
+    """Those whose turns, or whose retros, are queued for the index, oldest first."""
+    sql = """SELECT number, id, ended_at, repository, turns FROM pending JOIN session ON number = item
+             WHERE stage = ? ORDER BY ended_at, number"""
+    return list(map(Waiting._make, graph.rows(sql, stage)))
 
 
 def index_turns(session: int, repository: str | None) -> None:
