@@ -16,5 +16,5 @@ def switch(on: bool) -> None:
     embeddings.download() if on else embeddings.remove()
     with lock("catch-up"), graph.writing():
         phrases.clear()
-        queues.add("friction", sessions.all_numbers())
+        queues.analyse_afresh(sessions.all_numbers())
     catch_up()

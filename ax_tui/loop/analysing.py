@@ -9,9 +9,10 @@ from ax_tui.core.pool import Pool
 from ax_tui.history.session.recent import Timelines
 from ax_tui.history.session.sharing import tasks_in
 from ax_tui.lessons.analysis import Analysis, analyse
+from ax_tui.lessons.chapters import chapter_from, read_since
 from ax_tui.lessons.friction import catalogue, phrases
 from ax_tui.store.database import graph
-from ax_tui.store.graph import activity, charges, frictions, queues, retros, usage
+from ax_tui.store.graph import activity, chapters, charges, frictions, queues, retros, usage
 from ax_tui.store.ledger import entries
 
 
@@ -45,8 +46,10 @@ def _analyse_each(timelines: Timelines, numbers: list[int]) -> dict[int, _Analys
 def _analyse_one(timelines: Timelines, number: int) -> _Analysed | None:
     try:
         timeline = timelines.whole(number)
-        written, replies = entries.retros_of(timeline.session), usage.of_session(number)
-        return _Analysed(timeline.repository, analyse(timeline, written, replies))
+        finished = list(map(chapter_from, chapters.of_session(number)))
+        replies = usage.of_session(number, read_since(timeline, len(finished)))
+        written = entries.retros_of(timeline.session)
+        return _Analysed(timeline.repository, analyse(timeline, written, replies, finished))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         # A bug that shows on one odd session must not hold up all the others.
         faults.log(str(paths.data_folder()), "detectors", faults.locate(error))
@@ -60,8 +63,10 @@ def _save(number: int, repository: str | None, analysis: Analysis) -> None:
     if analysis.has_a_receipt:
         queues.add("receipts", [number])
     for friction in analysis.frictions:
-        if friction.phrase:
+        if friction.phrase and not friction.cause:
             friction.cause = phrases.cause_of(friction.phrase)
     frictions.replace(number, analysis.frictions)
     charges.replace(number, analysis.charges)
     retros.save_derived(number, analysis.retro)
+    for chapter in analysis.newly_finished:
+        chapters.add(number, chapter.last_turn_read, chapter)

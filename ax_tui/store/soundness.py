@@ -40,6 +40,7 @@ _DECODERS: dict[tuple[str, str], Decode] = {
             ("event", "arguments"),
             ("git_commit", "files"),
             ("commit_call", "files"),
+            ("chapter", "findings"),
         ],
         msgspec.json.decode,
     ),

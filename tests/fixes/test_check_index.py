@@ -12,7 +12,7 @@ from ax_tui.core.checks.matcher import matches
 from ax_tui.core.events import Event
 from ax_tui.fixes.proposals.check_index import CheckIndex
 from ax_tui.fixes.proposals.check_runner import ScopedCheck, step_of
-from ax_tui.history.activity.summary import activity_of
+from ax_tui.history.activity.summary import activity_of, count_calls
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.store.backing_up import close_store
 from ax_tui.store.database import graph, open_store
@@ -71,7 +71,7 @@ def test_neither_look_up_misses_a_call_that_matches(world, repo):
     def holds(drawn):
         call, check = drawn[0], scoped(drawn[1])
         timeline = Timeline("s", [call], "/p")
-        activity.replace(number, None, activity_of(timeline))
+        activity.replace(number, None, activity_of(timeline, [count_calls(timeline)]))
         if matches(check.check["when"], step_of(timeline, call)):
             matched.append(call)
             assert check.candidates() == [number]

@@ -1,5 +1,7 @@
 """How each tool, and each shell command, fared in one session."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from ax_tui.core.events import Event
@@ -48,6 +50,26 @@ def tool_uses(timeline: Timeline) -> list[ToolUse]:
                     uses[name] = ToolUse(name, verifications.check_kind(command) or "command")
                 _count(uses[name], timeline, call, command, passed)
     return list(uses.values())
+
+
+def added_up(uses: Iterable[ToolUse]) -> list[ToolUse]:
+    """One for each name, with the shortest example and the last failure."""
+    totals: dict[str, ToolUse] = {}
+    for use in uses:
+        if total := totals.get(use.name):
+            best = use if use.example and not 0 < len(total.example) <= len(use.example) else total
+            last = use if use.failed else total
+            counts = (
+                total.worked + use.worked,
+                total.failed + use.failed,
+                total.misused + use.misused,
+            )
+            totals[use.name] = ToolUse(
+                use.name, total.kind, *counts, best.example, best.folder, last.failure, last.error
+            )
+        else:
+            totals[use.name] = use
+    return list(totals.values())
 
 
 def _count(use: ToolUse, timeline: Timeline, call: Event, command: Command, passed: bool) -> None:

@@ -14,11 +14,11 @@ def price_replies() -> None:
     """The price list is loaded only for a model that is new here, or after the list has changed."""
     usage.reprice_on_new_list(_list_version())
     for numbers in queues.batches("prices"):
-        replies = [reply for number in numbers for reply in usage.of_session(number)]
+        replies = usage.unpriced(numbers)
         rates = {model: _rates_of(model) for model in {reply.model for reply in replies}}
         priced = ((price(reply, rates[reply.model]), reply) for reply in replies)
         with graph.writing():
-            usage.set_prices((now, reply.key) for now, reply in priced if now != reply.dollars)
+            usage.set_prices((now, reply.key) for now, reply in priced if now is not None)
             queues.done("prices", numbers)
 
 

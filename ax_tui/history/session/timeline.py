@@ -46,6 +46,15 @@ class Timeline:
         self._diagnoses: dict[int, Diagnosis | None] = {}
         self._paths: dict[tuple[str, str], str | None] = {}
 
+    def part(self, start: int, end: int) -> "Timeline":
+        """Those turns alone. What was parsed and diagnosed is shared."""
+        if start == 0 and end >= len(self.events):
+            return self
+        setting = self.cwd, self.checkout, self.repository, self.role
+        part = Timeline(self.session, self.events[start:end], *setting)
+        part._commands, part._diagnoses, part._paths = self._commands, self._diagnoses, self._paths
+        return part
+
     def commands(self, call: Event) -> list[shell.Command]:
         if call.tool != "shell":
             return []

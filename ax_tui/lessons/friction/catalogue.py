@@ -5,16 +5,18 @@ from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.friction import failures, notes, prompts, unverified
 from ax_tui.store.ledger.entries import Written
 
-VERSION = 11
+VERSION = 12
 
 
-def find_friction(timeline: Timeline, retros: list[Written]) -> list[Friction]:
-    """In the order of the session. What has a `phrase` gets its cause later, from other sessions' phrases."""
-    found = [
-        *failures.find(timeline),
-        *prompts.find(timeline),
-        *notes.find(retros),
-        *unverified.find(timeline),
-    ]
+def friction_at_turns(timeline: Timeline) -> list[Friction]:
+    """What a turn and its neighbours show. What has a `phrase` gets its cause later, from other sessions'."""
+    return in_order([*failures.find(timeline), *prompts.find(timeline)], timeline)
+
+
+def friction_of_the_whole(timeline: Timeline, retros: list[Written]) -> list[Friction]:
+    return [*notes.find(retros), *unverified.find(timeline)]
+
+
+def in_order(frictions: list[Friction], timeline: Timeline) -> list[Friction]:
     order = {event.key: index for index, event in enumerate(timeline.events)}
-    return sorted(found, key=lambda friction: order.get(friction.event, len(order)))
+    return sorted(frictions, key=lambda friction: order.get(friction.event, len(order)))

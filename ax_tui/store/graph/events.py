@@ -45,7 +45,7 @@ _SAVE_USAGE = """
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
     ON CONFLICT (key) DO UPDATE SET (model, input, output, cache_read, cache_write, cache_write_1h, at)
         = (excluded.model, excluded.input, excluded.output, excluded.cache_read, excluded.cache_write,
-           excluded.cache_write_1h, excluded.at)
+           excluded.cache_write_1h, excluded.at), dollars = NULL
     WHERE excluded.output >= output
 """
 _TALLY = """

@@ -1,6 +1,8 @@
 """Friction, stored by session and read back by cause."""
 
 from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
 
 from ax_tui.core.findings import Friction, Witnessed, friction_from
 from ax_tui.store.database import AMONG, array, as_json, graph
@@ -17,9 +19,18 @@ _WITNESSED = f"""SELECT finding, id, family, coalesce(repository, '') FROM frict
 
 def replace(session: int, frictions: list[Friction]) -> None:
     """Save a session's friction, and queue only the causes whose friction is not as it was."""
-    before = graph.rows("SELECT cause, finding FROM friction WHERE session = ?", session).fetchall()
+    sql = "SELECT cause, finding FROM friction WHERE session = ? ORDER BY rowid"
+    before = graph.rows(sql, session).fetchall()
     after = [(friction.cause, as_json(friction)) for friction in frictions]
-    graph.rows("DELETE FROM friction WHERE session = ?", session)
+    # A session that grows keeps its earlier friction.
+    same = sum(takewhile(bool, map(eq, before, after)))
+    before, after, frictions = before[same:], after[same:], frictions[same:]
+    if before:
+        graph.rows(
+            """DELETE FROM friction WHERE rowid IN (
+                   SELECT rowid FROM friction WHERE session = ? ORDER BY rowid DESC LIMIT ?)""",
+            *(session, len(before)),
+        )
     graph.run_many(
         "INSERT INTO friction VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal
 
 from ax_tui.store.database import array, graph
+from ax_tui.store.graph import chapters
 
 # `lessons` holds causes of friction, `backtests` keys of checks, `commits` and `drift` ids of repositories,
 # and the others session numbers.
@@ -36,8 +37,15 @@ def session_changed(numbers: Iterable[int]) -> None:
 
 def session_moved(numbers: list[int]) -> None:
     """To another family or repository, which changes what its friction counts towards."""
+    chapters.drop(numbers)
     session_changed(numbers)
     causes_changed(numbers)
+
+
+def analyse_afresh(numbers: list[int]) -> None:
+    """Their turns are as they were, but something else that the analysis rests on is not."""
+    chapters.drop(numbers)
+    add("friction", numbers)
 
 
 def causes_changed(numbers: list[int]) -> None:

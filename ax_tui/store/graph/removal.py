@@ -4,7 +4,7 @@ from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph import commits, events, queues, search
 
 _BY_SESSION = """friction charge derived_retro sighting commit_call edited_file tool_use skill_use
-    diagnostic lead""".split()
+    diagnostic lead chapter""".split()
 
 
 def remove_sessions(numbers: list[int]) -> None:

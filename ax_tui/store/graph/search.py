@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from ax_tui.core.lazy_regex import lazy
 from ax_tui.store.database import graph
+from ax_tui.store.graph import chapters
 from ax_tui.store.graph.sessions import Within
 
 # Turns are numbered below this and all else above, so that a search can skip either at no cost.
@@ -34,9 +35,10 @@ _TURNS = """
            CASE WHEN kind != 'call' THEN text
                 WHEN outcome = 'failed' THEN substr(text, 1, 300) || char(10) || substr(output, 1, 400)
                 ELSE substr(text, 1, 300) END, ?2
-    FROM event WHERE session = ?1
+    FROM event WHERE session = ?1 AND number > ?3
       AND (kind IN ('prompt', 'brief', 'reply') OR tool IN ('shell', 'edit', 'web') OR outcome = 'failed')
 """
+_STORED = "SELECT ref, digest, id FROM document WHERE owner = ?1"
 _MATCHES = """
     SELECT bm25(document_text, 1, 0), document.id, kind, ref, at, owner, repository
     FROM document_text CROSS JOIN document ON document.id = document_text.rowid
@@ -85,8 +87,13 @@ def replace(owner: int | str, documents: Iterable[Document]) -> None:
 
     Only what has changed is written. A session's number owns its turns, and its negative its retro.
     """
-    sql = "SELECT ref, digest, id FROM document WHERE owner = ?"
-    stale = {(ref, digest): number for ref, digest, number in graph.rows(sql, owner)}
+    _replace(owner, documents, graph.rows(_STORED, owner))
+
+
+def _replace(
+    owner: int | str, documents: Iterable[Document], stored: Iterable[tuple[int | str, int, int]]
+) -> None:
+    stale = {(ref, digest): number for ref, digest, number in stored}
     fresh = []
     for document in documents:
         digest = crc32(f"{document.repository}{document.text}".encode(errors="replace"))
@@ -132,7 +139,14 @@ def waiting_sessions(stage: Literal["search", "retros"]) -> list[Waiting]:
 
 
 def index_turns(session: int, repository: str | None) -> None:
-    replace(session, map(Document._make, graph.rows(_TURNS, session, repository)))
+    """Of a long session, only those after its finished chapters."""
+    if after := chapters.indexed_to(session):
+        late = "SELECT key FROM event WHERE session = ?1 AND number > ?2"
+        stored = graph.rows(f"{_STORED} AND ref IN ({late})", session, after)
+    else:
+        stored = graph.rows(_STORED, session)
+    _replace(session, map(Document._make, graph.rows(_TURNS, session, repository, after)), stored)
+    chapters.note_indexed(session)
 
 
 def matches(expression: str, within: Within, sources: Collection[str], limit: int) -> list[Match]:

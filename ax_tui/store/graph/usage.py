@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ax_tui.store.database import as_json, graph
+from ax_tui.store.database import AMONG, array, as_json, graph
 from ax_tui.store.graph import queues, sessions
 from ax_tui.store.graph.sessions import Within
 
@@ -18,6 +18,8 @@ IN_PERIOD = (
 LOCAL_DAY = "date(at, 'unixepoch', 'localtime')"
 _TOKENS = "input + output + cache_read + cache_write"
 _SPEND = f"total(dollars), sum({_TOKENS}), sum(iif(dollars IS NULL, {_TOKENS}, 0))"
+_REPLIES = f"""SELECT key, at, model, input, output, cache_read, cache_write, cache_write_1h, dollars
+               FROM usage WHERE {_TOKENS} > 0"""
 _KEYS: dict[Grouping, str] = {
     "day": LOCAL_DAY,
     "model": "model",
@@ -44,11 +46,16 @@ class Reply(Struct, frozen=True, gc=False):
         return self.input + self.output + self.cache_read + self.cache_write
 
 
-def of_session(number: int) -> list[Reply]:
+def of_session(number: int, since: float = 0) -> list[Reply]:
     """In order of time."""
-    sql = f"""SELECT key, at, model, input, output, cache_read, cache_write, cache_write_1h, dollars
-              FROM usage WHERE session = ? AND {_TOKENS} > 0 ORDER BY at, key"""
-    return list(starmap(Reply, graph.rows(sql, number)))
+    sql = f"{_REPLIES} AND session = ? AND at >= ? ORDER BY at, key"
+    return list(starmap(Reply, graph.rows(sql, number, since)))
+
+
+def unpriced(sessions: Iterable[int]) -> list[Reply]:
+    """A reply loses its price whenever it is saved."""
+    sql = f"{_REPLIES} AND session {AMONG} AND dollars IS NULL"
+    return list(starmap(Reply, graph.rows(sql, array(sessions))))
 
 
 def set_prices(prices: Iterable[tuple[float | None, int]]) -> None:
@@ -65,12 +72,13 @@ def save_rates(model: str, rates: object) -> None:
 
 
 def reprice_on_new_list(version: str) -> None:
-    """Drop the stored rates and queue every session, once, after the price list has changed."""
+    """Drop the stored rates and prices and queue every session, once, after the price list has changed."""
     if queues.mark("price list") != version:
         with graph.writing():
             graph.rows("DELETE FROM model_rates")
+            graph.rows("UPDATE usage SET dollars = NULL WHERE dollars NOT NULL")
             queues.add("prices", numbers := sessions.all_numbers())
-            queues.add("friction", numbers)
+            queues.analyse_afresh(numbers)
             queues.set_mark("price list", version)
 
 

@@ -1,0 +1,36 @@
+"""What was found in the finished chapters of each long session, kept so that only its new part is read.
+
+Triggers drop a chapter when a turn that it read changes, and all of a session's when one is deleted.
+"""
+
+from collections.abc import Iterable
+
+from ax_tui.store.database import AMONG, array, as_json, graph
+
+
+def of_session(session: int) -> list[str]:
+    return graph.column("SELECT findings FROM chapter WHERE session = ? ORDER BY place", session)
+
+
+def add(session: int, last_turn_read: int | None, findings: object) -> None:
+    """After those that the session has."""
+    graph.rows(
+        """INSERT INTO chapter VALUES (
+               ?1, (SELECT count(*) FROM chapter WHERE session = ?1), (SELECT number FROM event WHERE key = ?2),
+               NOT EXISTS (SELECT 1 FROM pending WHERE stage = 'search' AND item = ?1), ?3)""",
+        *(session, last_turn_read, as_json(findings)),
+    )
+
+
+def drop(sessions: Iterable[int]) -> None:
+    graph.rows(f"DELETE FROM chapter WHERE session {AMONG}", array(sessions))
+
+
+def indexed_to(session: int) -> int:
+    """The number of the last turn up to which the search index is known to be right, or 0."""
+    sql = "SELECT max(read_to) FROM chapter WHERE session = ? AND is_indexed"
+    return graph.value(sql, session) or 0
+
+
+def note_indexed(session: int) -> None:
+    graph.rows("UPDATE chapter SET is_indexed = 1 WHERE session = ? AND NOT is_indexed", session)
