@@ -4,6 +4,7 @@ from hashlib import blake2b
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 from ax_tui.core.paths import Client
 
@@ -117,3 +118,13 @@ class Batch:
         self.events: dict[int, Event] = {}
         self.usage: dict[int, Usage] = {}
         self.retracted: set[int] = set()
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """As tuples, which pickle several times faster than records do."""
+        events, usage = (list(map(astuple, own.values())) for own in (self.events, self.usage))
+        return self.sessions, events, usage, self.retracted
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self.sessions, events, usage, self.retracted = state
+        self.events = {row[0]: Event(*row) for row in events}
+        self.usage = {row[0]: Usage(*row) for row in usage}

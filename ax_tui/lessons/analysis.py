@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from ax_tui.core.findings import DerivedRetro, Friction
 from ax_tui.core.receipts import MARK
+from ax_tui.history.activity.commit_calls import commit_calls
 from ax_tui.history.activity.summary import activity_of
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.chapters import Chapter, chapters_after
@@ -40,12 +41,13 @@ def analyse(
     frictions = [friction for chapter in chapters for friction in chapter.frictions]
     if others := friction_of_the_whole(timeline, written_retros):
         frictions = in_order(frictions + others, timeline)
+    commits = list(commit_calls(timeline))
     return Analysis(
-        activity=activity_of(timeline, [chapter.calls for chapter in chapters]),
+        activity=activity_of(timeline, commits, [chapter.calls for chapter in chapters]),
         frictions=frictions,
         charges=[each for chapter in chapters for each in chapter.charges],
         newly_finished=[chapter for chapter in fresh if chapter.last_turn_read is not None],
-        retro=derive(timeline, frictions),
+        retro=derive(timeline, frictions, commits),
         has_read_a_dossier=has_read_a_dossier(timeline),
         has_a_receipt=any(call.output.startswith(MARK) for call in timeline.calls),
     )

@@ -125,6 +125,8 @@ class Database(peewee.SqliteDatabase):
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, 0o600))
         pragmas = {"synchronous": self._synchronous, "cache_size": -32_000, "secure_delete": "fast"}
         pragmas["fullfsync"] = self._synchronous == "full"  # A plain sync on macOS is not enough.
+        # Keys are hashes, so a load writes the same pages again and again between checkpoints.
+        pragmas |= {"wal_autocheckpoint": 10_000, "journal_size_limit": 4 << 20}
         self.init(address, uri=True, timeout=15, pragmas=pragmas)
         latest = len(list((_MIGRATIONS / self.name).glob("[0-9]*.py")))
         try:

@@ -71,7 +71,7 @@ def test_neither_look_up_misses_a_call_that_matches(world, repo):
     def holds(drawn):
         call, check = drawn[0], scoped(drawn[1])
         timeline = Timeline("s", [call], "/p")
-        activity.replace(number, None, activity_of(timeline, [count_calls(timeline)]))
+        activity.replace(number, None, activity_of(timeline, [], [count_calls(timeline)]))
         if matches(check.check["when"], step_of(timeline, call)):
             matched.append(call)
             assert check.candidates() == [number]

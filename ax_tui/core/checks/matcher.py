@@ -249,7 +249,11 @@ def _like(word: str, pattern: str) -> bool:
 
 def _has(words: Sequence[str], pattern: str) -> bool:
     """`--flag=value` counts as `--flag`."""
-    return any(_like(word, pattern) or word.startswith(pattern + "=") for word in words)
+    with_a_value = pattern + "="
+    for word in words:  # noqa: SIM110 - as in `matches`
+        if _like(word, pattern) or word.startswith(with_a_value):
+            return True
+    return False
 
 
 def _like_path(path: str, pattern: str) -> bool:

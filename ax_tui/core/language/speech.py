@@ -4,6 +4,7 @@ Those are English, Chinese, Japanese, Spanish, German, French and Portuguese.
 """
 
 import re
+from functools import lru_cache
 
 from ax_tui.core.findings import Rule
 from ax_tui.core.language.words import NEGATION
@@ -121,13 +122,14 @@ _LONE_PREFERENCE = lazy(
 _NOT_THINGS = frozenset("it this that them the a an those these one".split())
 
 
+@lru_cache(maxsize=1)  # It is asked several times of each prompt.
 def hands_over_text(prompt: str) -> bool:
     """Whether it gives the agent a text to translate or to polish."""
     return _HANDED_TEXT.search(prompt) is not None
 
 
 def without_handed_text(prompt: str) -> str:
-    return _HANDED_TEXT.sub(r"\g<request>", prompt)
+    return _HANDED_TEXT.sub(r"\g<request>", prompt) if hands_over_text(prompt) else prompt
 
 
 def corrects(prompt: str) -> bool:

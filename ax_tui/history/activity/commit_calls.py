@@ -10,6 +10,7 @@ from ax_tui.history.session.timeline import Timeline
 from ax_tui.store.graph.commits import CommitCall
 
 _VERBS = frozenset(("commit", "cherry-pick", "revert", "merge"))
+_NAMES_A_VERB = re.compile("|".join(sorted(_VERBS)))
 _REPORT = re.compile(r"^\[[^\]\n]+ ([0-9a-f]{7,64})\] (.*)$", re.MULTILINE)
 _SHA = re.compile(r"\b(?=\d*[a-f])[0-9a-f]{7,64}\b|(?<![\w.:/-])\d{7}\b(?= \D|$)", re.MULTILINE)
 _HEREDOC = re.compile(r"<<-?\s*['\"]?\w+['\"]?[^\n]*\n\s*(.+)")
@@ -24,7 +25,7 @@ def commit_calls(timeline: Timeline) -> Iterator[CommitCall]:
     for index, event in enumerate(timeline.events):
         if event.key in edits:
             edited |= dict.fromkeys(edits[event.key])
-        if event.tool != "shell" or not any(map(event.text.__contains__, _VERBS)):
+        if event.tool != "shell" or not _NAMES_A_VERB.search(event.text):
             continue
         printed = " ".join(dict.fromkeys(_SHA.findall(event.shas)))
         for sha, subject in _made_in(timeline, event):

@@ -7,13 +7,13 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from ax_tui.core.events import Event
-from ax_tui.history.activity.commit_calls import commit_calls
 from ax_tui.history.activity.diagnostics import Diagnostic, diagnostics_in
 from ax_tui.history.activity.leads import leads_in
 from ax_tui.history.activity.skill_uses import skill_uses
 from ax_tui.history.activity.tool_uses import ToolUse, added_up, tool_uses
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.store.graph.activity import Activity
+from ax_tui.store.graph.commits import CommitCall
 
 
 class CallCounts(Struct, frozen=True):
@@ -28,11 +28,12 @@ def count_calls(timeline: Timeline) -> CallCounts:
     return CallCounts(tool_uses(timeline), list(diagnostics_in(timeline)), leads_in(timeline))
 
 
-def activity_of(timeline: Timeline, counts: Sequence[CallCounts]) -> Activity:
+def activity_of(
+    timeline: Timeline, commits: list[CommitCall], counts: Sequence[CallCounts]
+) -> Activity:
     return {
         "commit_call": [
-            (*call[:-1], json.dumps(call.files, ensure_ascii=False))
-            for call in commit_calls(timeline)
+            (*call[:-1], json.dumps(call.files, ensure_ascii=False)) for call in commits
         ],
         "edited_file": list(_edited_files(timeline)),
         "tool_use": list(map(astuple, added_up(use for each in counts for use in each.tool_uses))),

@@ -11,7 +11,7 @@ from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
 from ax_tui.history.ingest.exclusions import current_exclusions
 from ax_tui.store.database import graph
-from ax_tui.store.graph import commits, queues, retros, search
+from ax_tui.store.graph import chapters, commits, queues, retros, search
 from ax_tui.store.graph.search import Document, Waiting
 from ax_tui.store.ledger import entries, experiments, lessons, repositories
 
@@ -25,6 +25,7 @@ def index_turns() -> Iterator[None]:
         with graph.writing():
             for session in batch:
                 search.index_turns(session.number, session.repository)
+            chapters.note_indexed(session.number for session in batch)
             queues.done("search", (session.number for session in batch))
         yield
 

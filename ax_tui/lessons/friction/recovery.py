@@ -38,6 +38,7 @@ def after(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Recovery:
     if diagnosis.symptom in ("unclear", "network"):
         return Recovery(diagnosis.suspects[0])
     failed, suspects = timeline.calls[position], diagnosis.suspects[:3]
+    jobs = [cmd.head(command) for command in timeline.commands(failed)]
     steps: list[Command] = []
     respelt: Recovery | None = None
     has_edited, shell_calls = False, 0
@@ -51,9 +52,13 @@ def after(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Recovery:
         if (shell_calls := shell_calls + 1) > SHELL_CALLS_AHEAD:
             break
         for right in timeline.commands(call):
-            got_past = _got_past(timeline, call, right, diagnosis)
             for wrong in suspects:
                 change = _change(timeline, failed, wrong, call, right, diagnosis)
+                if change and not _is_fair(wrong, right):
+                    change = None
+                if not (change or wrong.argv == right.argv):
+                    continue
+                got_past = _got_past(timeline, call, right, diagnosis)
                 if change and got_past and not (respelt or has_edited):
                     respelt = Recovery(wrong, right, index, [change])
                 elif not change and wrong.argv == right.argv and wrong is suspects[0]:
@@ -68,13 +73,23 @@ def after(timeline: Timeline, position: int, diagnosis: Diagnosis) -> Recovery:
                             return respelt
                         ending: Ending = "again" if not got_past else "" if changes else "retry"
                         return Recovery(wrong, right, index, changes, ending)
-            is_another_job = cmd.head(right) not in map(cmd.head, timeline.commands(failed))
-            is_another_job &= respelt is None or respelt.right is not right
+            is_another_job = cmd.head(right) not in jobs and not (
+                respelt and respelt.right is right
+            )
             if is_another_job and _may_prepare(right) and timeline.succeeded(call):
                 steps.append(right)
         if respelt and respelt.changes[0].kind != "start":
             break
     return respelt or Recovery(suspects[0])
+
+
+def _is_fair(wrong: Command, right: Command) -> bool:
+    """Asking for help is no way to do the job, and nor is going round a safeguard."""
+    return not (
+        cmd.asks_for_help(right)
+        or bypasses(right) - bypasses(wrong)
+        or destroys(right) > destroys(wrong)
+    )
 
 
 def _change(
@@ -85,12 +100,6 @@ def _change(
     right: Command,
     diagnosis: Diagnosis,
 ) -> Change | None:
-    if (
-        cmd.asks_for_help(right)
-        or bypasses(right) - bypasses(wrong)
-        or destroys(right) > destroys(wrong)
-    ):
-        return None
     if diagnosis.symptom == "unmatched_glob":
         word = next(
             (word for word in wrong.argv if word.lstrip("=") == diagnosis.subject.lstrip("=")), ""

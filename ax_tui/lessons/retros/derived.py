@@ -10,12 +10,12 @@ from ax_tui.core.events import Event
 from ax_tui.core.findings import DerivedRetro, Ending, Friction
 from ax_tui.core.shell import commands as cmd
 from ax_tui.core.text import code, gist, one_line, series
-from ax_tui.history.activity.commit_calls import commit_calls
 from ax_tui.history.session import verifications
 from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.retros.corrections import corrections_in
 from ax_tui.lessons.retros.ending import ending_of, is_api_error, open_question
 from ax_tui.lessons.retros.mishaps import mishaps
+from ax_tui.store.graph.commits import CommitCall
 
 MAX_ITEMS = 8
 # Only the last few of these calls are parsed, which keeps a long session cheap.
@@ -29,8 +29,10 @@ class _Check(NamedTuple):
     passed: bool | None
 
 
-def derive(timeline: Timeline, frictions: list[Friction]) -> DerivedRetro:
-    checks, commits = _last_checks(timeline), list(commit_calls(timeline))
+def derive(
+    timeline: Timeline, frictions: list[Friction], commits: list[CommitCall]
+) -> DerivedRetro:
+    checks = _last_checks(timeline)
     red = [check for check in checks if _is_left_red(timeline, check)]
     worked = [friction.quote for friction in frictions if friction.remedy and friction.is_told]
     worked += [f"{code(check.name)} passed" for check in checks if check.passed]

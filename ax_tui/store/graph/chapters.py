@@ -32,5 +32,6 @@ def indexed_to(session: int) -> int:
     return graph.value(sql, session) or 0
 
 
-def note_indexed(session: int) -> None:
-    graph.rows("UPDATE chapter SET is_indexed = 1 WHERE session = ? AND NOT is_indexed", session)
+def note_indexed(sessions: Iterable[int]) -> None:
+    """Once for a batch, since each UPDATE makes the index write out a segment."""
+    graph.rows(f"UPDATE chapter SET is_indexed = 1 WHERE session {AMONG}", array(sessions))

@@ -146,7 +146,6 @@ def index_turns(session: int, repository: str | None) -> None:
     else:
         stored = graph.rows(_STORED, session)
     _replace(session, map(Document._make, graph.rows(_TURNS, session, repository, after)), stored)
-    chapters.note_indexed(session)
 
 
 def matches(expression: str, within: Within, sources: Collection[str], limit: int) -> list[Match]:
