@@ -7,3 +7,12 @@ class AxError(Exception):
 
 class UsageError(AxError):
     """The request itself is wrong. The command exits 2."""
+
+
+def how_to_add_extra(extra: str) -> str:
+    """A bare `pip install` would miss the environment that uv or pipx made for ax."""
+    return (
+        f"This needs the `{extra}` extra. In ax's clone, install it as you did before: "
+        f"`uv tool install --force '.[{extra}]'`, the same with `pipx install`, "
+        f"or `pip install '.[{extra}]'`."
+    )

@@ -38,3 +38,4 @@ def test_without_the_extra_it_says_how_to_install_it(world, monkeypatch):
     result = world.run("semantic", "on")
     assert result.code == 1
     assert "pip install '.[semantic]'" in result.err
+    assert "uv tool install --force '.[semantic]'" in result.err

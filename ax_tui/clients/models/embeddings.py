@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from ax_tui.core import paths
-from ax_tui.core.errors import AxError
+from ax_tui.core.errors import AxError, how_to_add_extra
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 FILES = ("tokenizer.json", "onnx/model.onnx")
@@ -26,9 +26,7 @@ def is_ready() -> bool:
 def download() -> None:
     """The only time that ax fetches anything, and only because the user asked."""
     if not all(map(find_spec, _PACKAGES)):
-        raise AxError(
-            "This needs the `semantic` extra. In ax's checkout, run: pip install '.[semantic]'"
-        )
+        raise AxError(how_to_add_extra("semantic"))
     from huggingface_hub import hf_hub_download
 
     try:

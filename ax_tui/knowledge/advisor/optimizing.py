@@ -16,7 +16,7 @@ from ax_tui.clients.models.budget import spent_today
 from ax_tui.clients.models.choosing import why_no_model
 from ax_tui.core import config
 from ax_tui.core.entry_bodies import Checkpoint
-from ax_tui.core.errors import AxError, UsageError
+from ax_tui.core.errors import AxError, UsageError, how_to_add_extra
 from ax_tui.core.locks import lock
 from ax_tui.knowledge.advisor import checkpoints, traces
 from ax_tui.knowledge.advisor.cases import HELD_OUT_EVERY, Case, split_cases
@@ -102,9 +102,7 @@ def _ensure_possible(training: list[Case], held_out: list[Case], teacher: str) -
     if not (traces.student() or teacher):
         raise AxError(why_no_model("models.student"))
     if not find_spec("gepa"):
-        raise AxError(
-            "This needs the `optimize` extra. In ax's checkout, run: pip install '.[optimize]'"
-        )
+        raise AxError(how_to_add_extra("optimize"))
 
 
 def _calls_allowed(budget: int | None) -> int:
