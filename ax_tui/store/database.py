@@ -197,7 +197,7 @@ def ensure_capable_sqlite() -> None:
         raise AxError(
             f"This Python's SQLite, {sqlite3.sqlite_version}, {' and '.join(lacks)}. ax needs "
             f"{'.'.join(map(str, OLDEST_SQLITE))} or later, with JSON and FTS5. Install ax with another "
-            "Python: `uv tool install --managed-python` brings one."
+            "Python: `uv tool install --managed-python .`, in its clone, brings one."
         )
 
 

@@ -32,7 +32,7 @@ def write(seen: list[Witnessed]) -> Draft:
     if any(witnessed.friction.rule for witnessed in seen):
         return _from_rules([witnessed for witnessed in seen if witnessed.friction.rule])
     if not any(witnessed.friction.failure for witnessed in seen):
-        raise verifier.Refused("Only a writer can say what these words call for.")
+        raise verifier.Refused("It takes `ax reflect`, or you, to say what these words call for.")
     key, support = verifier.proven_change(seen)
     failures = [witnessed.friction.failure for witnessed in seen if witnessed.friction.failure]
     cured = {

@@ -175,7 +175,7 @@ def _why_unfixed(failures: list[Failure]) -> str:
     if failures[0].symptom == "refused":
         return "A rule or a hook refused it, and ax teaches no way round that."
     if any(failure.ending == "edit" for failure in failures):
-        return "It took an edit to get past it, and only a writer can say what the edits share."
+        return "It took an edit to get past it. `ax reflect` can say what the edits share."
     return "No session shows the same job succeeding after a change."
 
 
