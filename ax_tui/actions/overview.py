@@ -13,7 +13,7 @@ from ax_tui.core.tolls import Toll
 from ax_tui.fixes.experiments.listing import ExperimentView, list_experiments
 from ax_tui.fixes.proposals.queue import ProposalView, list_proposals
 from ax_tui.fixes.reflect.patterns import Pattern, list_patterns
-from ax_tui.fixes.reflect.subjects import subjects_in
+from ax_tui.fixes.reflect.subjects import count_unreflected
 from ax_tui.history.queries.costs import Spend, spend, toll
 from ax_tui.history.queries.scope import Scope
 from ax_tui.history.queries.sessions import SessionView, sessions_by_id, why_no_sessions
@@ -92,7 +92,7 @@ def overview(scope: Scope, last_look: float | None) -> Overview:
         toll=toll(scope),
         has_hooks=hooks.are_installed(),
         why_no_sessions="" if sessions else why_no_sessions(),
-        unreflected=sum(subject.unread for subject in subjects_in(scope) if subject.is_due),
+        unreflected=count_unreflected(scope),
     )
 
 

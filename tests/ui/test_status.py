@@ -22,6 +22,14 @@ def test_it_counts_what_awaits_here_and_only_reads(world, here):
     assert world.run("status", "--repo", here, "--all").code == 2
 
 
+def test_a_sub_agent_whose_parent_is_gone_is_no_session(world, here):
+    parent = suite_run(here, day(5))
+    parent.subagent().prompt("Look around").run("ls")
+    parent.path.unlink()
+    world.proposed(here)
+    assert world.run("status").out == "ax: 1 proposal · 3 sessions to reflect on\n"
+
+
 def test_a_broken_fix_and_its_verdict(world, here):
     sig = accepted(world, here)
     work(here, "x" * 10)

@@ -67,3 +67,9 @@ def subjects_in(scope: Scope, reader: str = "") -> list[Subject]:
             )
         )
     return [subject for subject in found if subject.sessions_by_client()]
+
+
+def count_unreflected(scope: Scope) -> int:
+    """Where a reflection is due. As in the lists, a sub-agent is no session, even with its parent gone."""
+    due = (subject for subject in subjects_in(scope) if subject.is_due)
+    return sum(dossiers.count_started_by_a_person(each.shown, each.reflected_at) for each in due)

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ax_tui.fixes.experiments.listing import list_experiments
 from ax_tui.fixes.proposals.queue import list_proposals
-from ax_tui.fixes.reflect.subjects import subjects_in
+from ax_tui.fixes.reflect.subjects import count_unreflected
 from ax_tui.history.queries.scope import Scope
 
 
@@ -23,5 +23,5 @@ def awaiting_in(scope: Scope) -> Awaiting:
         proposals=len(list_proposals(repository=scope.repository)),
         verdicts=sum(experiment.is_due for experiment in experiments),
         broken=sum(experiment.is_being_broken for experiment in experiments),
-        unreflected=sum(subject.unread for subject in subjects_in(scope) if subject.is_due),
+        unreflected=count_unreflected(scope),
     )

@@ -73,6 +73,13 @@ def families_by_client(shown: Shown, since: float) -> dict[str, int]:
     return dict(graph.rows(sql, *shown, since))
 
 
+def count_started_by_a_person(shown: Shown, since: float) -> int:
+    sql = f"""SELECT count(DISTINCT family) FROM session
+              WHERE {_IS_SHOWN} AND turns > 1 AND ended_at > ?4 AND role = ''"""
+    total: int = graph.value(sql, *shown, since)
+    return total
+
+
 def sessions_elsewhere(shown: Shown) -> dict[str, str]:
     """The client of each session in another repository that a pooled error lets the dossier quote."""
     pooled = "FROM session JOIN friction ON friction.session = number WHERE is_pooled"
