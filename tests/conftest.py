@@ -1,3 +1,4 @@
+import contextlib
 import os
 import time
 from pathlib import Path
@@ -12,6 +13,7 @@ from ax_tui.core.clients import CLIENTS
 from ax_tui.store import backing_up
 from tests.support import transcripts
 from tests.support.models import ChatServer
+from tests.support.workers import Workers
 from tests.support.world import World
 
 ROOT = Path(__file__).parent.parent
@@ -74,6 +76,9 @@ def pytest_addoption(parser):
     parser.addoption(
         "--require-clients", action="store_true", help="Fail tests/e2e instead of skipping it."
     )
+    parser.addoption(
+        "--all-kills", action="store_true", help="Kill commands 1,000 times, which takes minutes."
+    )
 
 
 @pytest.fixture
@@ -81,3 +86,11 @@ def server():
     with ChatServer() as made:
         yield made
         made.shutdown()
+
+
+@pytest.fixture
+def workers(monkeypatch):
+    """The workers that pools start. None may outlive the test."""
+    with contextlib.closing(Workers(monkeypatch)) as made:
+        yield made
+        assert made.have_all_ended()

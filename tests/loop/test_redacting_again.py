@@ -16,6 +16,11 @@ from tests.support.world import tree
 
 SECRET = "Hunter22xyz"
 SAID = f"DB_PW={SECRET}"
+SECRET_IN_CLEAR = [
+    ("graph.db", f"UPDATE event SET text = text || ' # {SAID}' WHERE kind = 'prompt'"),
+    ("graph.db", f"UPDATE document_text SET text = text || ' {SAID}'"),
+    ("ledger.db", f"UPDATE evidence SET quote = quote || ' {SAID}'"),
+]
 
 
 def holders(world):
@@ -112,12 +117,7 @@ def test_an_altered_entry_is_still_found(world, accepted, when):
 
 
 def test_the_released_format_is_redacted(world):
-    expected = upgrade(
-        world,
-        ("graph.db", f"UPDATE event SET text = text || ' # {SAID}' WHERE kind = 'prompt'"),
-        ("graph.db", f"UPDATE document_text SET text = text || ' {SAID}'"),
-        ("ledger.db", f"UPDATE evidence SET quote = quote || ' {SAID}'"),
-    )
+    expected = upgrade(world, *SECRET_IN_CLEAR)
     assert holders(world) == [] and world.json("diary", "verify")["problems"] == []
     then = expected["improve list --status all"]["proposals"]
     assert statuses(world) == {each["sig"]: each["status"] for each in then}

@@ -46,14 +46,19 @@ def test_a_team_s_folder_opens(world, here, release):
     assert tree(here / ".ax/records") == records
 
 
-def upgrade(world, *changes):
-    """Open the first release's data, after changes to a copy of it. Returns what it showed then."""
+def lay_out_first_release(world, *changes):
+    """A copy of its data, with changes. Returns what it showed then."""
     shutil.copytree(RELEASES[0] / "data", world.data)
     for name, sql in changes:
         with closing(sqlite3.connect(world.data / name)) as database:
             database.executescript(sql)
     expected = json.loads((RELEASES[0] / "expected.json").read_text())
     os.environ["AX_NOW"] = expected["now"]
+    return expected
+
+
+def upgrade(world, *changes):
+    expected = lay_out_first_release(world, *changes)
     world.ingest()
     return expected
 
