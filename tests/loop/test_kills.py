@@ -17,7 +17,7 @@ import pytest
 from ax_tui.history.ingest import loader, reading
 from ax_tui.lessons import chapters
 from tests.loop.test_redacting_again import SECRET, SECRET_IN_CLEAR
-from tests.store.test_stored_formats import lay_out_first_release
+from tests.store.test_stored_formats import RELEASES, lay_out
 from tests.support.reflecting import lesson, ref, stale_pages
 from tests.support.states import files_that_hold, seen_by_a_user, snapshot, stored_rows
 from tests.support.transcripts import Claude, Codex, day, suite_run
@@ -167,7 +167,7 @@ def upgrading(world, repo, sig, server):
     """The first release's data, with a secret that it stored in clear, and no transcript to read again."""
     shutil.rmtree(world.home / ".claude/projects")
     shutil.rmtree(world.data)
-    lay_out_first_release(world, *SECRET_IN_CLEAR)
+    lay_out(world, RELEASES[0], *SECRET_IN_CLEAR)
     return Command(["ingest"])
 
 
@@ -185,7 +185,7 @@ def undoing(world, repo, sig, server):
 def migrating(world, repo, sig, server):
     """The ledger is the first release's, and the graph lacks all of its migrations."""
     shutil.rmtree(world.data)
-    lay_out_first_release(world)
+    lay_out(world, RELEASES[0])
     (world.data / "graph.db").unlink()
     return Command(["improve", "list"])
 

@@ -9,9 +9,12 @@ from pathlib import Path
 
 import pytest
 
+from ax_tui.lessons.friction import catalogue
+from tests.support.states import stored_rows
 from tests.support.world import tree
 
-RELEASES = sorted((Path(__file__).parents[1] / "fixtures/stored").iterdir())
+STORED = Path(__file__).parents[1] / "fixtures/stored"
+RELEASES = sorted(STORED.iterdir())
 MINED = "guidance__60d8d9b5f9b1b523"
 # No session ran the command that the lesson advises, which makes the lesson a guess.
 UNPROVEN = "graph.db", "UPDATE event SET text = 'ls tests' WHERE text GLOB 'uv run pytest*'"
@@ -46,19 +49,50 @@ def test_a_team_s_folder_opens(world, here, release):
     assert tree(here / ".ax/records") == records
 
 
-def lay_out_first_release(world, *changes):
+@pytest.mark.parametrize("release", RELEASES[1:], ids=lambda each: each.name)
+def test_a_pack_opens(world, here, release):
+    pack = release / "learnings.axpack"
+    came = world.json("diary", "import", pack)
+    assert sorted(came["proposals"]) == sorted(statuses(world)) and len(came["proposals"]) == 2
+    texts = " ".join(each["text"] for each in world.proposals())
+    assert "`make clients`" in texts and "`svc version`" in texts
+    assert world.json("diary", "verify")["problems"] == []
+
+
+@pytest.mark.parametrize("is_derived_again", [False, True], ids=["as it is", "new detectors"])
+def test_what_came_after_the_first_release_outlives_its_transcripts(
+    world, monkeypatch, is_derived_again
+):
+    expected = lay_out(world, STORED / "0.2")
+    then = stored_rows(world)
+    monkeypatch.setattr(catalogue, "VERSION", catalogue.VERSION + is_derived_again)
+    clients = {each["client"] for each in world.sessions().values()}
+    assert clients == {"claude", "codex", "copilot", "gemini", "opencode", "pi"}
+    now = stored_rows(world)
+    for table in ("reflection", "inspection", "breach", "clone", "checkout", "delivery"):
+        assert len(now[f"ledger.{table}"]) == len(then[f"ledger.{table}"]) > 0, table
+    for table in ("event", "usage", "model_rates", "charge", "lead", "chapter"):
+        assert now[f"graph.{table}"] and then[f"graph.{table}"], table
+    for command in (each for each in expected if each.startswith("improve")):
+        # The repository is not here, so the files that ax wrote count as deleted.
+        kept = {k: v for k, v in expected[command].items() if k not in ("artifact", "caveats")}
+        assert kept_of(world.json(*command.split()), kept) == kept, command
+    assert world.json("diary", "verify")["problems"] == []
+
+
+def lay_out(world, release, *changes):
     """A copy of its data, with changes. Returns what it showed then."""
-    shutil.copytree(RELEASES[0] / "data", world.data)
+    shutil.copytree(release / "data", world.data)
     for name, sql in changes:
         with closing(sqlite3.connect(world.data / name)) as database:
             database.executescript(sql)
-    expected = json.loads((RELEASES[0] / "expected.json").read_text())
+    expected = json.loads((release / "expected.json").read_text())
     os.environ["AX_NOW"] = expected["now"]
     return expected
 
 
 def upgrade(world, *changes):
-    expected = lay_out_first_release(world, *changes)
+    expected = lay_out(world, RELEASES[0], *changes)
     world.ingest()
     return expected
 
