@@ -18,7 +18,7 @@ from ax_tui.history.ingest import loader, reading
 from ax_tui.lessons import chapters
 from tests.loop.test_redacting_again import SECRET, SECRET_IN_CLEAR
 from tests.store.test_stored_formats import RELEASES, lay_out
-from tests.support.reflecting import lesson, ref, stale_pages
+from tests.support.reflecting import answer_of, lesson, ref, stale_pages
 from tests.support.states import files_that_hold, seen_by_a_user, snapshot, stored_rows
 from tests.support.transcripts import Claude, Codex, day, suite_run
 from tests.support.workers import share_any_load
@@ -81,7 +81,7 @@ def run_until(world, command, fatal_point=math.inf, kill=kill_itself):
         finally:
             os._exit(99)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    assert code in (0, -signal.SIGKILL if kill is kill_itself else 0)
+    assert code in (0, -signal.SIGKILL)
     return None if code else json.loads(tally.read_text())
 
 
@@ -274,3 +274,25 @@ def test_a_command_whose_worker_is_killed_stores_the_same_rows(world, workers, p
     for point in seeded_points("worker", points, kills):
         kill_at(world, command, point, restore, workers.kill_one)
         assert stored_rows(world) == undisturbed, f"killed at {point} of {points}"
+
+
+def test_an_error_that_a_writer_leaves_out_gets_its_lesson_back_after_a_kill(world, repo):
+    world.proposed(repo)
+    cited = [
+        Claude(repo, day(number))
+        .prompt(f"Ticket {number}")
+        .run("pytest tests/test_cart.py", "ModuleNotFoundError: No module named 'httpx'", 1)
+        .run("uv run pytest tests/test_cart.py", "3 passed")
+        for number in (4, 5, 6)
+    ]
+    (joined,) = world.proposals()
+    title = "The httpx module is only found in the project's environment"
+    answer = answer_of(lesson(cited, title=title, text=f"{title}, so test there."))
+
+    def kill_once_it_is_stored():
+        if stored_rows(world)["ledger.statement"]:
+            kill_itself()
+
+    command = Command(["reflect", "submit", "--repo", repo], answer)
+    assert run_until(world, command, 1, kill_once_it_is_stored) is None
+    assert {each["title"] for each in world.proposals()} == {title, joined["title"]}

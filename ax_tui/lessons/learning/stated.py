@@ -58,11 +58,14 @@ def state_with_evidence(
     It takes the place of its undecided `twins`, and keeps the id of the first. Returns that id.
     """
     lesson = next(iter(twins), None) or records.new_id(as_json(draft), sources[0].repository)
+    affected = [*causes, *(cause for twin in twins for cause in lesson_sources.causes_of(twin))]
+    _learn_again(affected)  # No transaction spans both files, so a crash must find them queued.
     with ledger.writing():
         for other in twins[1:]:
             lessons.merge(other, lesson)
         # Rules join the errors that one change cures. Those that these words leave out start again.
-        freed = [] if draft.about_machine or statements.of_lesson(lesson) else _unfed(lesson)
+        if not (draft.about_machine or statements.of_lesson(lesson)):
+            lesson_sources.remove_of_lesson(lesson)
         statements.reword(lesson, draft)
         lessons.reword([lesson], draft)
         for source in sources:
@@ -76,15 +79,13 @@ def state_with_evidence(
                 if holder:
                     records.rebuild(holder)
         records.rebuild(lesson)
-    with graph.writing():
-        queues.add("lessons", [*freed, *causes])
+    _learn_again(affected)  # A catch-up may have taken them meanwhile.
     return lesson
 
 
-def _unfed(lesson: str) -> list[str]:
-    causes = lesson_sources.causes_of(lesson)
-    lesson_sources.remove_of_lesson(lesson)
-    return causes
+def _learn_again(causes: list[str]) -> None:
+    with graph.writing():
+        queues.add("lessons", causes)
 
 
 def _is_only_mined(lesson: str) -> bool:
