@@ -3,25 +3,18 @@
 python -m tests.bench.screen [SESSIONS] [TURNS]
 """
 
-import fcntl
 import os
-import pty
-import select
 import statistics
-import struct
 import subprocess
 import sys
 import tempfile
-import termios
-import time
-from contextlib import contextmanager
-from pathlib import Path
 
 from ax_tui.store.backing_up import close_store
 from ax_tui.store.database import graph, open_store
+from tests.bench.processes import AX
+from tests.bench.terminal import terminal
 from tests.support.transcripts import Claude, day, suite_run
 
-AX = [sys.executable, "-m", "ax_tui"]
 EMPTY_APP = """
 from textual.app import App
 from textual.widgets import Static
@@ -39,53 +32,13 @@ CURSOR = "▌".encode()
 PRESSES = 100
 
 
-class Terminal:
-    def __init__(self, descriptor):
-        self.descriptor, self.started_at = descriptor, time.perf_counter()
-
-    def wait_for(self, text):
-        seen = b""
-        while text not in seen:
-            assert select.select([self.descriptor], [], [], 30)[0], f"No {text} in {seen[-3000:]}"
-            seen += os.read(self.descriptor, 1 << 16)
-        return time.perf_counter()
-
-    def rest(self, seconds):
-        """Returns what was drawn meanwhile."""
-        seen, deadline = b"", time.perf_counter() + seconds
-        while (left := deadline - time.perf_counter()) > 0:
-            if select.select([self.descriptor], [], [], left)[0]:
-                seen += os.read(self.descriptor, 1 << 16)
-        return seen
-
-    def press(self, key, until):
-        pressed_at = time.perf_counter()
-        os.write(self.descriptor, key)
-        return self.wait_for(until) - pressed_at
-
-    def key_times(self):
-        """From the key to the frame that shows the cursor's new place, at ten keys a second."""
-        times = []
-        for _ in range(PRESSES):
-            self.rest(0.1)
-            times.append(self.press(b"j", CURSOR) * 1000)
-        return statistics.median(times), statistics.quantiles(times, n=20)[-1]
-
-
-@contextmanager
-def terminal(command):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
-    screen = Terminal(ours)
-    with subprocess.Popen(
-        command, stdin=theirs, stdout=theirs, stderr=theirs, cwd=Path.home()
-    ) as process:
-        try:
-            yield screen
-        finally:
-            process.kill()
-            os.close(ours)
-            os.close(theirs)
+def key_times(screen):
+    """From the key to the frame that shows the cursor's new place, at ten keys a second."""
+    times = []
+    for _ in range(PRESSES):
+        screen.rest(0.1)
+        times.append(screen.press(b"j", CURSOR) * 1000)
+    return statistics.median(times), statistics.quantiles(times, n=20)[-1]
 
 
 def first_paint(command):
@@ -141,15 +94,15 @@ def main(sessions=100_000, turns=20_000):
     print(f"| First paint, {sessions:,} sessions | {ratio:.1f}x an empty Textual app's |")
     with terminal(empty) as screen:
         screen.wait_for(b"Sessions")
-        floor, _ = screen.key_times()
+        floor, _ = key_times(screen)
     add_backlog(4_000)
     with terminal([*AX, "tui"]) as screen:
         screen.wait_for(b"Reading")
         screen.press(b"1", b"A long session")
         screen.press(b"\r", b"turn 1 of")
-        in_a_transcript = screen.key_times()
+        in_a_transcript = key_times(screen)
         screen.press(b"q", b"Transcript")
-        in_the_list = screen.key_times()
+        in_the_list = key_times(screen)
         assert b"Watching" not in screen.rest(0.5), "the backlog ran out too soon"
     for name, (median, slow) in (
         (f"{turns:,} turns", in_a_transcript),
