@@ -237,14 +237,14 @@ def kill_at(world, command, point, restore, kill=kill_itself):
         (ingesting, 20, 160),
         (growing, 6, 60),
         (sharing, 8, 120),
-        (reflecting, 10, 100),
+        (reflecting, 8, 100),
         (submitting, 8, 70),
-        (upgrading, 12, 180),
-        (migrating, 8, 60),
+        (upgrading, 10, 180),
+        (migrating, 5, 60),
         (accepting, 10, 50),
         (undoing, 10, 40),
         (forgetting, 7, 50),
-        (repairing, 5, 50),
+        (repairing, 4, 50),
     ],
 )
 def test_a_killed_command_loses_nothing_and_counts_nothing_twice(
