@@ -87,7 +87,7 @@ _CHOICES = {
     "retros.mode": "derived, agent or inline",
     "models": MODEL_NAMES,
     "ingest.workers": "auto, or a number from 0 to 16",
-    "ingest": 'a list of whole folders with no wildcards, such as ["~/work/client"]',
+    "ingest": 'a list of whole folders with no wildcards: ["~/a", "~/b"] in the file, or ~/a,~/b on the command line',
 }
 
 

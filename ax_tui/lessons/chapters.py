@@ -16,9 +16,10 @@ from ax_tui.lessons.friction.charging import charge
 from ax_tui.store.graph.charges import Charge
 from ax_tui.store.graph.usage import Reply
 
-TURNS = 1_000
+# Stored chapters have these bounds, so a change needs `catalogue.VERSION` raised.
+TURNS = 500
 # The turns on either side that are read too, for what led to a moment and what followed it.
-MARGIN = 200
+MARGIN = 100
 
 
 class Chapter(Struct, frozen=True):

@@ -11,7 +11,7 @@ from ax_tui.history.session.sharing import tasks_in
 from ax_tui.lessons.analysis import Analysis, analyse
 from ax_tui.lessons.chapters import chapter_from, read_since
 from ax_tui.lessons.friction import catalogue, phrases
-from ax_tui.store.database import graph
+from ax_tui.store.database import graph, open_store
 from ax_tui.store.graph import activity, chapters, charges, frictions, queues, retros, usage
 from ax_tui.store.ledger import entries
 
@@ -19,6 +19,11 @@ from ax_tui.store.ledger import entries
 class _Analysed(NamedTuple):
     repository: str | None
     analysis: Analysis
+
+
+def prepare_worker() -> None:
+    """Being here, it has a worker import the analysis at its start, when nobody waits for it."""
+    open_store()
 
 
 def analyse_sessions(

@@ -24,12 +24,12 @@ from ax_tui.knowledge.team.sharing import read_records
 from ax_tui.lessons.learning.stage import learn_lessons
 from ax_tui.lessons.retros.inline import collect_inline_answers
 from ax_tui.lessons.retros.receipts import redeem_retros
-from ax_tui.loop.analysing import analyse_sessions
+from ax_tui.loop.analysing import analyse_sessions, prepare_worker
 from ax_tui.loop.commits import follow_commits
 from ax_tui.loop.forgetting.stage import carry_out_tombstones
 from ax_tui.loop.redacting.stage import redact_what_is_stored
 from ax_tui.store.backing_up import back_up_ledger
-from ax_tui.store.database import graph, ledger, open_store
+from ax_tui.store.database import graph, ledger
 from ax_tui.store.edits import journal
 from ax_tui.store.graph import queues
 
@@ -70,7 +70,9 @@ def catch_up(
 
 def _pool(is_background: bool) -> Pool:
     wanted = config.load_or_default().ingest.workers
-    return Pool(workers_for(spare_cores=is_background) if wanted == "auto" else wanted, open_store)
+    return Pool(
+        workers_for(spare_cores=is_background) if wanted == "auto" else wanted, prepare_worker
+    )
 
 
 def _stages(
@@ -84,6 +86,7 @@ def _stages(
     redact_what_is_stored()
     interval, last = FIRST_ANALYSIS_SECONDS, time.monotonic()
     for _ in load(progress, pool, since, analyse_early):
+        price_replies()  # While the workers have something to do.
         yield
         if analyse_early and time.monotonic() - last > interval:
             yield from _analyse(pool, meanwhile=())

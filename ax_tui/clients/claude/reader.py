@@ -168,7 +168,7 @@ class ClaudeReader(Reader[ClaudeState]):
             self._message(nested, progress.message.message, agent)
 
     def _message(self, row: Row, message: Message, session: SessionFacts) -> None:
-        texts = []
+        texts, has_a_result = [], False
         for block in message.blocks():
             if block.type == "text" and block.text:
                 texts.append(block.text)
@@ -177,6 +177,7 @@ class ClaudeReader(Reader[ClaudeState]):
                 self._call(row, session, block)
             elif block.type == "tool_result":
                 self._result(row, session, block)
+                has_a_result = True
         if row.type == "assistant":
             self._flush_reply(row, session, texts)
             self._usage(row, message, session)
@@ -184,7 +185,6 @@ class ClaudeReader(Reader[ClaudeState]):
             self.state.just_stopped = False
             return
         if reply := self.state.replies.get(session.id):
-            has_a_result = any(block.type == "tool_result" for block in message.blocks())
             reply.has_a_result |= has_a_result or bool(row.is_meta)
             reply.has_a_prompt |= not (has_a_result or row.is_meta)
         if texts and (found := prompts.classify(row, texts)):

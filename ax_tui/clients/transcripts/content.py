@@ -28,10 +28,8 @@ _RELAYED = "|".join(map(re.escape, of_every_client(lambda each: each.transcripts
 _HEADINGS = "|".join(
     map(re.escape, of_every_client(lambda each: each.transcripts.request_headings))
 )
-_TEAMMATE = lazy(
-    rf"(?s)\A(?:{_RELAYED})[^:\n]*:[ \t]*\r?\n.*"
-    r"|<((?:teammate|agent|cross-session)-message)(?: [^<>\n]*)?>.*?(?:</\1>|\Z)"
-)
+_RELAY = lazy(rf"(?:{_RELAYED})[^:\n]*:[ \t]*\r?\n")
+_TEAMMATE = lazy(r"(?s)<((?:teammate|agent|cross-session)-message)(?: [^<>\n]*)?>.*?(?:</\1>|\Z)")
 _REQUEST = lazy(f"## My request:|{_HEADINGS}")
 # Codex's app and editor put what is attached under headings, before the request.
 _WRAPPER = lazy(
@@ -109,7 +107,9 @@ def own_words(text: str) -> str:
     """What is left of a user message without the blocks that a client or an editor added."""
     if "<system-reminder>" in text:
         text = _REMINDER.sub("", text)
-    text = _IMAGE.sub("", _TEAMMATE.sub("", text.strip())).strip()
+    if _RELAY.match(text := text.strip()):
+        return ""
+    text = _IMAGE.sub("", _TEAMMATE.sub("", text)).strip()
     while opening := _INJECTED.match(text):
         _, closed, rest = text.partition(f"</{opening[1]}>")
         if not closed:

@@ -29,10 +29,7 @@ def other_error_lines(
     call: Event, commands: list[Command], diagnosis: Diagnosis | None
 ) -> Iterator[tuple[str, str, Command]]:
     """Each with its signature, and the command that most likely printed it."""
-    found = _LABELLED.findall(call.output)
-    if "...." in call.output:
-        found += _FAILED_ROW.findall(call.output)
-    if call.outcome not in ("ok", "failed") or not found:
+    if call.outcome not in ("ok", "failed"):
         return
     doers = [command for command in commands if not cmd.is_look_around(command)]
     only_logs = diagnosis is None and any(
@@ -40,6 +37,9 @@ def other_error_lines(
     )
     if not doers or only_logs or _shows_a_file(commands):  # Passing tests log errors on purpose.
         return
+    found = _LABELLED.findall(call.output)
+    if "...." in call.output:
+        found += _FAILED_ROW.findall(call.output)
     is_told = diagnosis and diagnosis.symptom != "work"
     seen = {""}
     for line in found:
