@@ -7,6 +7,7 @@ import pytest
 
 from ax_tui.lessons import chapters
 from ax_tui.store.database import graph, ledger
+from tests.support.copilot import MODEL, Copilot, tokens
 from tests.support.states import files_that_hold
 from tests.support.transcripts import Claude, day
 
@@ -104,6 +105,18 @@ def test_a_result_that_comes_chapters_later_is_seen(world, repo):
     )
     world.ingest()
     assert graph.value("SELECT count(*) FROM friction WHERE cause = 'missing:deploy'") == 1
+    assert stored() == stored_by_one_reading(world)
+
+
+def test_tokens_that_are_told_only_at_the_end_are_charged_in_every_chapter(world, repo):
+    session = Copilot(repo, day(0), old=True).prompt("Go")
+    for _ in range(30):
+        session.run("pytest", "zsh: command not found: pytest", 127).run("uv run pytest").say("Ok.")
+    world.ingest()
+    assert finished() == 4
+    session.row("session.shutdown", modelMetrics={MODEL: {"usage": tokens(900_000, 900)}})
+    world.ingest()
+    assert graph.value("SELECT count(*) FROM charge WHERE dollars > 0.01") == 30
     assert stored() == stored_by_one_reading(world)
 
 

@@ -1,6 +1,7 @@
 """What was found in the finished chapters of each long session, kept so that only its new part is read.
 
 Triggers drop a chapter when a turn that it read changes, and all of a session's when one is deleted.
+Saving a reply's tokens drops those that were costed without them.
 """
 
 from collections.abc import Iterable
@@ -24,6 +25,16 @@ def add(session: int, last_turn_read: int | None, findings: object) -> None:
 
 def drop(sessions: Iterable[int]) -> None:
     graph.rows(f"DELETE FROM chapter WHERE session {AMONG}", array(sessions))
+
+
+def drop_since(session: int, at: float) -> None:
+    """The first that read up to this time, and all after it."""
+    graph.rows(
+        """DELETE FROM chapter WHERE session = ?1 AND place >= (
+               SELECT min(place) FROM chapter JOIN event ON number = read_to
+               WHERE chapter.session = ?1 AND at >= ?2)""",
+        *(session, at),
+    )
 
 
 def indexed_to(session: int) -> int:

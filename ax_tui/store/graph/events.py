@@ -1,6 +1,6 @@
 """Write and read events and token usage in bulk."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import starmap
 from typing import Literal, NamedTuple
 
@@ -8,6 +8,7 @@ import msgspec
 
 from ax_tui.core.events import Event, Usage
 from ax_tui.store.database import array, as_json, graph
+from ax_tui.store.graph import chapters
 
 Table = Literal["event", "usage"]
 # `steps` are what a check looks at, and `placed` are the turns that may name a folder.
@@ -110,7 +111,10 @@ def put_in_order(session: int, positions: Mapping[int, int]) -> None:
     graph.rows("UPDATE event SET number = -number WHERE number < 0")
 
 
-def save_usage(usage: Iterable[Usage], numbers: Mapping[str, int]) -> None:
+def save_usage(usage: Collection[Usage], numbers: Mapping[str, int]) -> None:
+    """A client may tell a reply's tokens long after it, when its chapter has been costed without them."""
+    for session in {u.session for u in usage}:
+        chapters.drop_since(numbers[session], min(u.at for u in usage if u.session == session))
     graph.run_many(
         _SAVE_USAGE,
         (
