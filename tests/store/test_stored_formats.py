@@ -11,6 +11,7 @@ import pytest
 
 from ax_tui.lessons.friction import catalogue
 from tests.support.states import stored_rows
+from tests.support.transcripts import day
 from tests.support.world import tree
 
 STORED = Path(__file__).parents[1] / "fixtures/stored"
@@ -133,6 +134,12 @@ def test_an_upgrade_withdraws_only_an_undecided_guess(world, status, changes, af
     expected = upgrade(world, decide(status), *changes)
     then = {e["sig"]: e["status"] for e in expected["improve list --status all"]["proposals"]}
     assert statuses(world) == {sig: each for sig, each in (then | {MINED: after}).items() if each}
+
+
+def test_a_repository_that_was_never_on_disk_does_not_get_the_current_one_s_commits(world, here):
+    world.commit(here, "Paint the zeppelin", day(0))
+    upgrade(world, ("ledger.db", "DELETE FROM repository_alias WHERE alias GLOB 'git:*'"))
+    assert world.json("recall", "zeppelin", "--all")["hits"] == []
 
 
 def test_an_upgrade_gives_each_stored_session_its_leads(world):

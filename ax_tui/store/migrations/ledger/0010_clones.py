@@ -48,7 +48,8 @@ def _convert(db: Database, repository: str, main: str, aliases: list[str]) -> No
     is_doubtful = len(origins) > 1
     origin = origins[0] if len(origins) == 1 else ""
     clones = {main: repository}
-    sql = "INSERT INTO clone VALUES (?, ?, ?, '[]', ?, 0, '?', 0, 0, 1, ?)"
+    # No git folder has the stamp `?`, so each is looked at again. A clone with none is not on disk.
+    sql = "INSERT INTO clone VALUES (?1, ?2, ?3, '[]', ?4, 0, iif(?4 = '', '', '?'), 0, 0, 1, ?5)"
     db.rows(sql, repository, main, origin, own, is_doubtful)
     for folder in (each for each in folders if each != own):
         root = os.path.dirname(folder) if folder.endswith("/.git") else folder
