@@ -15,7 +15,7 @@ else:
     Client = Literal[tuple(CLIENTS)]
 # The folders of a checkout that hold its worktrees.
 WORKTREE_FOLDERS = (*of_every_client(lambda record: record.worktree_folders), ".worktrees")
-_VARIABLES = " or ".join(record.profile_variable for record in CLIENTS.values())
+_VARIABLES = "one of " + ", ".join(record.profile_variable for record in CLIENTS.values())
 
 
 def _from_variable(name: str) -> Path | None:
@@ -65,9 +65,9 @@ def clients_or_error() -> list[Client]:
 
 
 def where_ax_looked() -> str:
-    folders = " or ".join(tilde(client_folder(client)) for client in CLIENTS)
+    *others, last = (tilde(client_folder(client)) for client in CLIENTS)
     return (
-        f"Found no sessions in {folders}. Use {titles('or')} once, "
+        f"Found no sessions in {', '.join(others)} or {last}. Use {titles('or')} once, "
         f"or set {_VARIABLES} if they keep their files elsewhere."
     )
 

@@ -12,7 +12,7 @@ from ax_tui.lessons.analysis import Analysis, analyse
 from ax_tui.lessons.chapters import chapter_from, read_since
 from ax_tui.lessons.friction import catalogue, phrases
 from ax_tui.store.database import graph, open_store
-from ax_tui.store.graph import activity, chapters, charges, frictions, queues, retros, usage
+from ax_tui.store.graph import activity, chapters, charges, frictions, leads, queues, retros, usage
 from ax_tui.store.ledger import entries
 
 
@@ -34,11 +34,14 @@ def analyse_sessions(
     queues.requeue_on_new_version(catalogue.VERSION)
     retros.note_first_look()
     retros.queue_sessions_with_new_entries()
+    grouping = phrases.Grouping()
     for batch in pool.map(partial(_analyse_each, timelines), tasks_in("friction", pool)):
         with graph.writing():
             for number, analysed in batch.items():
                 if analysed:
-                    _save(number, *analysed)
+                    _save(number, *analysed, grouping)
+                else:
+                    leads.drop(number)
             queues.done("friction", batch)
             queues.add("retros", batch)
         yield
@@ -61,7 +64,9 @@ def _analyse_one(timelines: Timelines, number: int) -> _Analysed | None:
         return None
 
 
-def _save(number: int, repository: str | None, analysis: Analysis) -> None:
+def _save(
+    number: int, repository: str | None, analysis: Analysis, grouping: phrases.Grouping
+) -> None:
     activity.replace(number, repository, analysis.activity)
     if analysis.has_read_a_dossier:
         frictions.mark_reflected(number)
@@ -69,7 +74,7 @@ def _save(number: int, repository: str | None, analysis: Analysis) -> None:
         queues.add("receipts", [number])
     for friction in analysis.frictions:
         if friction.phrase and not friction.cause:
-            friction.cause = phrases.cause_of(friction.phrase)
+            friction.cause = grouping.cause_of(friction.phrase)
     frictions.replace(number, analysis.frictions)
     charges.replace(number, analysis.charges)
     retros.save_derived(number, analysis.retro)

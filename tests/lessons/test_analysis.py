@@ -5,7 +5,7 @@ from ax_tui.history.session.timeline import Timeline
 from ax_tui.lessons.analysis import analyse
 from ax_tui.loop import analysing
 from ax_tui.store.database import graph
-from tests.support.transcripts import day, suite_run
+from tests.support.transcripts import Claude, day, suite_run
 
 
 def test_it_needs_no_store(world):
@@ -37,3 +37,16 @@ def test_a_new_session_has_one_timeline_and_holds_no_lock_while_it_is_analysed(
     world.ingest()
     assert (built, writing) == ([session.id], [False])
     assert world.json("improve", "show", sig)["backtest"]["mistakes"] == 4
+
+
+def test_a_session_that_cannot_be_analysed_is_still_matched_against_checks(
+    world, repo, monkeypatch
+):
+    sig = world.proposed(repo)
+    session = Claude(repo, day(5)).prompt("Look around").run("ls")
+    world.ingest()
+    session.run("pytest", "zsh: command not found: pytest", 127)
+    monkeypatch.setattr(analysing, "analyse", lambda *given: {}["odd"])
+    world.ingest()
+    assert world.json("improve", "show", sig)["backtest"]["mistakes"] == 4
+    (world.data / "faults.log").unlink()  # It was logged, which every other test forbids.

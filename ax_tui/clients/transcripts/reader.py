@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -108,6 +109,7 @@ class Reader(ABC, Generic[State]):
             self.emit(earlier)
 
 
+@cache
 def reader_of(client: Client) -> type[Reader[Any]]:
     reader: type[Reader[Any]] = CLIENTS[client].code("reader").READER
     return reader

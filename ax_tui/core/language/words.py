@@ -4,7 +4,7 @@ import math
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Set
+from collections.abc import Callable, Collection, Set
 from functools import cache, lru_cache
 
 from ax_tui.core.lazy_regex import lazy
@@ -75,9 +75,9 @@ def keywords(text: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def overlap(one: Set[str], other: Set[str]) -> float:
-    """From 0 for no word in common to 1 for the same words."""
-    return 2 * len(one & other) / (len(one) + len(other)) if one and other else 0.0
+def overlap(one: set[str] | frozenset[str], other: Collection[str]) -> float:
+    """From 0 for no word in common to 1 for the same words. Neither repeats one."""
+    return 2 * len(one.intersection(other)) / (len(one) + len(other)) if one and other else 0.0
 
 
 def cosine(one: Set[str], other: Set[str]) -> float:

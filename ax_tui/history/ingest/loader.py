@@ -68,9 +68,11 @@ def load(
         pool.start()
         jobs = nearest_first(jobs) if here_first else jobs
     steps = (True for _ in _read_and_save(jobs, exclusions, pool, progress))
-    more = bool(jobs)
+    more, commits = bool(jobs), 0
     while more:
-        deadline = time.monotonic() + COMMIT_SECONDS
+        # A commit costs more as the graph grows, so a long load makes them up to five times as seldom.
+        commits += 1
+        deadline = time.monotonic() + COMMIT_SECONDS * min(5, 1 + commits / 20)
         with graph.writing():
             while (more := next(steps, False)) and time.monotonic() < deadline:
                 pass

@@ -10,18 +10,17 @@ from ax_tui.core.pool import in_groups
 from ax_tui.core.redaction import clean
 from ax_tui.core.text import plain
 from ax_tui.history.ingest.exclusions import current_exclusions
+from ax_tui.history.session.sharing import in_tasks
 from ax_tui.store.database import graph
 from ax_tui.store.graph import chapters, commits, queues, retros, search
 from ax_tui.store.graph.search import Document, Waiting
 from ax_tui.store.ledger import entries, experiments, lessons, repositories
 
-TURNS_AT_ONCE = 2_500
-
 
 def index_turns() -> Iterator[None]:
     """Sessions go oldest first, so that the newest matches are those with the highest ids."""
     waiting = search.waiting_sessions("search")
-    for batch in in_groups(waiting, lambda session: session.turns, TURNS_AT_ONCE):
+    for batch in in_tasks(waiting, lambda session: session.turns):
         with graph.writing():
             for session in batch:
                 search.index_turns(session.number, session.repository)

@@ -132,7 +132,7 @@ def tie_to_friction() -> None:
             cause = (
                 f"prefer:{draft.prefer}"
                 if draft.prefer
-                else phrases.cause_of(Phrase("rule", draft.title))
+                else phrases.Grouping().cause_of(Phrase("rule", draft.title))
             )
             queues.add("lessons", [cause])
         with ledger.writing():

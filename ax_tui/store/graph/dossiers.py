@@ -14,7 +14,7 @@ _MAY_BE_SHOWN = f"""?2 IN ('', client) AND {HAS_READ_NO_DOSSIER}
     AND family IS NOT (SELECT family FROM session WHERE id = ?3)"""
 _IS_SHOWN = f"repository IS ?1 AND {_MAY_BE_SHOWN}"
 _FRICTION = """SELECT cause, friction.rowid, family, event, at, kind, calls, tokens, coalesce(repository, ''),
-                      json_extract(finding, '$.toll')
+                      json_extract(finding, '$.toll'), is_pooled
                FROM session JOIN friction ON friction.session = number"""
 
 
@@ -120,11 +120,10 @@ def usual_commands(shown: Shown) -> list[tuple[str, int, int]]:
 def prompts(shown: Shown, kind: str, limit: int) -> Iterator[tuple[int, str, str, float, str, str]]:
     """The newest with one kind of friction: key, cause, family, time, text and the session's opening."""
     return graph.rows(
-        f"""SELECT friction.event, cause, family, friction.at, substr(text, 1, 2000), session.opening
-            FROM session JOIN friction ON friction.session = session.number
-            JOIN event ON key = friction.event
-            WHERE {_IS_SHOWN} AND friction.kind = ?4 AND event.kind = 'prompt'
-            ORDER BY friction.at DESC LIMIT ?5""",
+        f"""SELECT key, cause, family, said.at, substr(text, 1, 2000), opening
+            FROM (SELECT event, cause, family, at, opening FROM session JOIN friction ON session = number
+                  WHERE {_IS_SHOWN} AND kind = ?4 ORDER BY at DESC LIMIT ?5) AS said
+            JOIN event ON key = said.event WHERE event.kind = 'prompt' ORDER BY said.at DESC""",
         *(*shown, kind, limit),
     )
 
@@ -137,20 +136,15 @@ def friction_by_cause(shown: Shown, everywhere: bool = False) -> dict[str, list[
     where = (
         f"?1 IS NULL AND {_MAY_BE_SHOWN}" if everywhere and shown.repository is None else _IS_SHOWN
     )
-    pooled = graph.column(
-        f"SELECT DISTINCT cause FROM session JOIN friction ON session = number WHERE {where} AND is_pooled",
-        *shown,
-    )
-    own = graph.rows(
-        f"{_FRICTION} WHERE {where} AND cause != '' AND kind NOT IN ('', 'unverified') AND NOT is_pooled",
-        *shown,
-    )
+    sql = f"{_FRICTION} WHERE {where} AND cause != '' AND kind NOT IN ('', 'unverified')"
+    here = graph.rows(sql, *shown).fetchall()
+    own, pooled = (row for row in here if not row[-1]), {row[0] for row in here if row[-1]}
     shared = graph.rows(
         f"{_FRICTION} WHERE cause {AMONG} AND {_MAY_BE_SHOWN} AND is_pooled",
         *(array(pooled), shown.client, shown.reader),
     )
     by_cause: dict[str, list[FrictionRow]] = {}
-    for cause, *row in (*own, *shared):
+    for cause, *row, _ in (*own, *shared):
         by_cause.setdefault(cause, []).append(FrictionRow._make(row))
     return by_cause
 

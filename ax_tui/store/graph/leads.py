@@ -38,3 +38,8 @@ def unknown_sessions(repositories: Sequence[str] = ()) -> set[int]:
 def newest_first(sessions: Collection[int]) -> list[int]:
     sql = f"SELECT number FROM session WHERE turns AND number {AMONG} ORDER BY started_at DESC"
     return graph.column(sql, array(sessions))
+
+
+def drop(session: int) -> None:
+    """It then counts as having any."""
+    graph.rows("DELETE FROM lead WHERE session = ?", session)

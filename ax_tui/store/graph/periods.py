@@ -10,7 +10,8 @@ from ax_tui.store.database import AMONG, array, graph
 from ax_tui.store.graph.frictions import IS_NOT_THE_WORK
 from ax_tui.store.graph.sessions import IN_SCOPE, Within
 
-_FRICTION = f"FROM session JOIN friction ON friction.session = number WHERE {IN_SCOPE} AND at BETWEEN ?3 AND ?4"
+# CROSS JOIN has SQLite pick the sessions first, and not read all friction.
+_FRICTION = f"FROM session CROSS JOIN friction ON friction.session = number WHERE {IN_SCOPE} AND at BETWEEN ?3 AND ?4"
 # A call that one of ax's guards stopped is a fix at work.
 _IS_A_FAILURE = f"""kind IN ('error', 'check') AND {IS_NOT_THE_WORK}
                     AND NOT (cause = '' AND instr(finding, '{GUARD_MARK}'))"""

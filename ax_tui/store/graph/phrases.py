@@ -1,14 +1,15 @@
 """Wordings, grouped by cause. One that leads its group can be found by each of its words."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable
+import sys
+from collections.abc import Collection
 from typing import NamedTuple
 
-from ax_tui.store.database import AMONG, array, graph
+from ax_tui.store.database import graph
 
 
 class Leader(NamedTuple):
-    words: str
+    kind: str
+    words: list[str]
     cause: str
     meaning: bytes | None
 
@@ -27,16 +28,15 @@ def add(kind: str, words: str, cause: str, meaning: bytes | None, leads: bool) -
         _lead(number or 0, words)
 
 
-def leaders_sharing(words: Iterable[str], kind: str, per_word: int, limit: int) -> list[Leader]:
-    """Those of one kind among the `limit` that share the most words, oldest first."""
+def first_leaders_with(word: str, limit: int) -> list[int]:
     sql = "SELECT phrase FROM phrase_word WHERE word = ? ORDER BY phrase LIMIT ?"
-    shared = Counter(each for word in sorted(words) for each in graph.column(sql, word, per_word))
-    rows = graph.rows(
-        f"SELECT words, cause, meaning FROM phrase WHERE id {AMONG} AND +kind = ? ORDER BY id",
-        array(number for number, _ in shared.most_common(limit)),
-        kind,
-    )
-    return list(map(Leader._make, rows))
+    return graph.column(sql, word, limit)
+
+
+def leader(number: int) -> Leader:
+    sql = "SELECT kind, words, cause, meaning FROM phrase WHERE id = ?"
+    kind, words, cause, meaning = graph.rows(sql, number).fetchone()
+    return Leader(kind, list(map(sys.intern, words.split())), cause, meaning)
 
 
 def keep_only(cause: str, kept: Collection[str]) -> None:

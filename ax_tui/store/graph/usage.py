@@ -84,7 +84,7 @@ def reprice_on_new_list(version: str) -> None:
 
 def spend_by(within: Within, by: Grouping) -> list[tuple[str, float, int, int]]:
     """Each group's key, dollars, tokens and unpriced tokens."""
-    sql = f"""SELECT {_KEYS[by]}, {_SPEND} FROM session JOIN usage AS own ON own.session = number
+    sql = f"""SELECT {_KEYS[by]}, {_SPEND} FROM session CROSS JOIN usage AS own ON own.session = number
               WHERE {IN_PERIOD} AND {_TOKENS} > 0 GROUP BY 1"""
     return graph.rows(sql, *within).fetchall()
 

@@ -11,8 +11,6 @@ CREATE TABLE chapter (
     findings TEXT NOT NULL,
     PRIMARY KEY (session, place)
 );
-DROP INDEX usage_session;
-CREATE INDEX usage_session ON usage (session, at);
 CREATE TRIGGER turn_changed AFTER UPDATE ON event BEGIN
     DELETE FROM chapter WHERE session = old.session AND read_to >= old.number; END;
 CREATE TRIGGER turn_deleted AFTER DELETE ON event BEGIN
