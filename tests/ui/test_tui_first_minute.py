@@ -25,7 +25,7 @@ async def test_three_presses_from_the_first_screen_accept_the_top_fix(world, rep
 
 async def test_with_no_history_it_says_where_it_looked_and_offers_the_demo():
     async with running(first_key="0") as pilot:
-        await until(pilot, "Found no sessions in ~/.claude or ~/.codex")
+        await until(pilot, "Found no sessions in ~/.claude, ~/.codex")
         await until(pilot, "Try the demo")
         await pilot.press("d")
     assert pilot.app.return_value == WANTS_THE_DEMO
