@@ -3,7 +3,7 @@
 from ax_tui.history.session.timeline import Timeline, timeline_of
 
 # A first load has more than memory should hold. Those past this are built again if they are needed.
-MAX_EVENTS = 20_000
+MAX_EVENTS = 5_000
 
 
 class Timelines:

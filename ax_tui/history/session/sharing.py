@@ -9,7 +9,7 @@ from ax_tui.store.graph import queues
 TURNS_WORTH_WORKERS = 30_000
 TASK_TURNS = 1_200
 # In a large graph each commit rewrites pages all over its indexes, so a large load gets larger tasks.
-LARGEST_TASK = 8_000
+LARGEST_TASK = 6_000
 _TASKS_WANTED = 100
 # What any session costs, however short, in turns.
 _OVERHEAD = 15
