@@ -88,7 +88,8 @@ def test_a_killed_worker_loses_nothing(workers, moment):
         "1 / 0",
         "(lambda: 'cannot be pickled')",
         "__import__('sys').exit()",
-        "__import__('signal').raise_signal(2)",
+        # As Ctrl+C does, though a shell has its background jobs ignore that signal.
+        "__import__('signal').default_int_handler(2, None)",
         # It dies part of the way through a result.
         "(__import__('os').write(0, b'\\0\\0\\1\\0cut'), __import__('os')._exit(0))",
     ],

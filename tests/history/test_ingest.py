@@ -143,7 +143,7 @@ def test_a_home_with_no_client_says_where_it_looked(world):
         (world.home / client).rmdir()
     result = world.run("ingest")
     assert result.code == 0
-    assert "~/.claude or ~/.codex" in result.out
+    assert "~/.claude, ~/.codex" in result.out
 
 
 def test_the_clients_variables_are_honoured(world):
